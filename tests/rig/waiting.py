@@ -1,0 +1,13 @@
+"""Polling, because a fixed sleep is too short on a busy machine and too long on any other."""
+
+import time
+
+
+def wait_for(predicate, timeout=30):
+    """Return the first true value of `predicate()`, or raise TimeoutError."""
+    deadline = time.monotonic() + timeout
+    while not (value := predicate()):
+        if time.monotonic() >= deadline:
+            raise TimeoutError(f"{predicate!r} still gave {value!r} after {timeout} s")
+        time.sleep(0.05)
+    return value
