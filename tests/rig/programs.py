@@ -36,7 +36,7 @@ def npm_program(package, version, program):
     cache = cache_folder()
     cache.mkdir(parents=True, exist_ok=True)
     folder = cache / f"{package.lstrip('@').replace('/', '-')}-{version}"
-    with open(f"{folder}.lock", "w") as lock:
+    with Path(f"{folder}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             _npm_install(f"{package}@{version}", folder)
