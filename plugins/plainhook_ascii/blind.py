@@ -1,0 +1,9 @@
+"""A preset that substitutes everywhere, with none of the guards. It can break files."""
+
+defaults = {
+    "restore": False,
+    "preserve": False,
+    "syntax": False,
+    "notice": False,
+    "results": {"keepJson": False},
+}

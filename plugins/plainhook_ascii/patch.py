@@ -1,0 +1,6 @@
+"""The policy for `patch`: its context and removed lines must match the file, so it passes as is."""
+
+
+class Patch:
+    order = 300
+    project_options = True

@@ -1,0 +1,3 @@
+from plainhook.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""One adapter for each agent host. They translate, and decide nothing."""

@@ -1,0 +1,1 @@
+"""OpenCode: a JS shim inside it, and the Python worker that the shim starts."""

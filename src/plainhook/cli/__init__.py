@@ -1,0 +1,5 @@
+"""The command line. A plugin adds a command with an entry point in `plainhook.commands`."""
+
+from plainhook.cli.settings import Settings, pass_settings
+
+__all__ = ["Settings", "pass_settings"]

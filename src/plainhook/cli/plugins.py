@@ -1,0 +1,19 @@
+"""`plainhook plugins`."""
+
+import click
+
+from plainhook.cli.settings import Settings, pass_settings
+from plainhook.discovery import discover, in_order
+
+
+@click.command()
+@pass_settings
+def plugins(settings: Settings) -> None:
+    """List every plugin in the order it runs."""
+    on = {plugin.name: plugin for plugin in settings.host().plugins}
+    everything = in_order((discover() | on).values())
+    width = max(len(plugin.name) for plugin in everything)
+    for plugin in everything:
+        state = "failed" if plugin.fault else "on" if plugin.name in on else "off"
+        row = f"{plugin.order:>4}  {plugin.name:<{width}}  {state:<6}  {plugin.distribution}"
+        click.echo(f"{row}  {plugin.fault}".rstrip())

@@ -1,0 +1,99 @@
+"""`--set` and `--config`, which every command takes."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import attrs
+import click
+
+from plainhook import config
+from plainhook.adapters.opencode.options import split_options
+from plainhook.agent_host import AgentHost
+from plainhook.errors import OptionsError
+from plainhook.host import Host
+from plainhook.options import merge
+
+P = ParamSpec("P")
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@attrs.define
+class Settings:
+    """What the command line says about options."""
+
+    overrides: dict[str, Any] = attrs.field(factory=dict)
+    file: Path | None = None
+
+    def options(self, root: Path | None = None) -> dict[str, Any]:
+        """The options for a `Host`: the config files with the command line laid over them."""
+        return split_options(config.load(root or Path.cwd(), self.file, self.overrides))[1]
+
+    def host(
+        self, *needed: str, root: Path | None = None, agent_host: AgentHost | None = None
+    ) -> Host:
+        """A host that closes with the command. The plugins that it `needed` are switched on."""
+        options = merge(self.options(root), dict.fromkeys(needed, True))
+        host = Host(options, root=root, agent_host=agent_host)
+        return click.get_current_context().with_resource(host)
+
+
+def with_option_flags(command: F) -> F:
+    command = click.option(
+        "--config",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        expose_value=False,
+        callback=_take_file,
+        help="Read options from this TOML file too.",
+    )(command)
+    return click.option(
+        "--set",
+        multiple=True,
+        metavar="KEY=VALUE",
+        expose_value=False,
+        callback=_take_assignments,
+        help="Set an option, such as emojis=false or patch.addedLines=true.",
+    )(command)
+
+
+def pass_settings(command: Callable[Concatenate[Settings, P], T]) -> Callable[P, T]:
+    """Give a click command `--set` and `--config`, and `Settings` as its first argument."""
+
+    @wraps(command)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        return command(_settings(click.get_current_context()), *args, **kwargs)
+
+    return with_option_flags(run)
+
+
+def _settings(context: click.Context) -> Settings:
+    return context.find_root().ensure_object(Settings)
+
+
+def _take_file(context: click.Context, _: click.Parameter, file: Path | None) -> None:
+    if file:
+        _settings(context).file = file.absolute()
+
+
+def _take_assignments(context: click.Context, _: click.Parameter, given: tuple[str, ...]) -> None:
+    settings = _settings(context)
+    for assignment in given:
+        key, equals, text = assignment.partition("=")
+        if not (key and equals):
+            raise OptionsError(f"--set takes KEY=VALUE, not {assignment!a}")
+        value = _parse_value(text)
+        for name in reversed(key.strip().split(".")):
+            value = {name: value}
+        settings.overrides = merge(settings.overrides, value)
+
+
+def _parse_value(text: str) -> Any:
+    """JSON if it is JSON, and otherwise the text itself."""
+    try:
+        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
+    except (ValueError, RecursionError):
+        return text

@@ -1,0 +1,70 @@
+"""All that a plugin can reach."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from plainhook.agent_host import AgentHost
+from plainhook.dispatch import current_event
+from plainhook.events import BeforeTool
+from plainhook.text.changes import FileChange, FileReview
+from plainhook.text.passes import Surface
+from plainhook.text.replacements import Replacement
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from plainhook.host import Host
+
+T = TypeVar("T")
+
+
+class Context:
+    """Given to a plugin class when a `Host` builds it.
+
+    Other plugins may not be there yet, so rewrite and review from hooks, not from `__init__`.
+    """
+
+    def __init__(self, host: "Host", name: str, options: Any) -> None:
+        self._host = host
+        self.name = name
+        self.options = options
+        """An instance of the plugin's `Options`."""
+        self.root: Path = host.root
+        """The project's directory."""
+
+    @property
+    def agent_host(self) -> AgentHost:
+        return self._host.agent_host
+
+    @property
+    def substitutions(self) -> Mapping[str, str]:
+        """Every plugin's table, fused."""
+        return self._host._rewriter.substitutions
+
+    def options_of(self, plugin: str) -> Any:
+        """Another plugin's options, or None if it is off."""
+        return self._host._options.get(plugin)
+
+    def rewrite(self, text: str, surface: Surface = "transcript") -> str:
+        """Send text through the tables and the passes of a surface."""
+        return self._host.rewrite(text, surface)
+
+    def replacements(self, text: str, surface: Surface) -> list[Replacement]:
+        """What `rewrite` would do, as ordered replacements at positions in `text`."""
+        return self._host._rewriter.replacements(text, surface)
+
+    def review(self, change: FileChange) -> FileReview:
+        """As `Host.review`. In a before hook, the notes travel on to the call's after hooks."""
+        review = self._host.review(change)
+        if isinstance(call := current_event.get(), BeforeTool):
+            call.notes += review.notes
+        return review
+
+    def spawn(self, work: Awaitable[T]) -> "Future[T]":
+        """Run work on the host's own event loop, which lasts until the host closes."""
+        return self._host.spawn(work)
+
+    def on_close(self, callback: Callable[[], object]) -> None:
+        """Call `callback`, which may be async, when the host closes. The last one goes first."""
+        self._host._closers.append((self.name, callback))

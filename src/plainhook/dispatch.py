@@ -1,0 +1,85 @@
+"""Carries one event through the plugins, one at a time."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from typing import Any
+
+from plainhook import events, faults
+from plainhook.errors import Refused
+from plainhook.manager import Manager
+from plainhook.records import Json, Record, copy_json
+from plainhook.text.notes import Note, Notebook
+
+HOOKS: dict[str, tuple[str, type[Record]]] = {
+    "context": ("session_context", events.ModelRequest),
+    "compaction": ("session_compaction", events.ModelRequest),
+    "generate": ("session_generate", events.ModelRequest),
+    "title": ("session_title", events.ModelRequest),
+    "execute.before": ("tool_execute_before", events.BeforeTool),
+    "execute.after": ("tool_execute_after", events.AfterTool),
+    "reply": ("reply_text", events.ReplyText),
+}
+"""The names that `Host.dispatch` takes, each with its hookspec and its event."""
+
+current_event: ContextVar[Record | None] = ContextVar("plainhook_event", default=None)
+
+Settle = Callable[[Awaitable[Any]], Awaitable[Any]]
+
+
+class Dispatcher:
+    """Each plugin gets a fresh event, so a failure leaves the JSON as it was before that plugin."""
+
+    def __init__(self, manager: Manager) -> None:
+        self._manager = manager
+        self.notebook = Notebook()
+
+    def protected_tools(self) -> dict[str, str]:
+        """The tools that must not run without a plugin, each with that plugin's name."""
+        return {
+            tool: plugin.name
+            for plugin in self._manager.plugins
+            for tool in self._manager.declared(plugin, "protects", ())
+        }
+
+    async def run(self, hook: str, data: Json, settle: Settle) -> Json:
+        """`settle` waits for an async plugin. Nothing else here suspends."""
+        if hook not in HOOKS:
+            raise ValueError(f"unknown hook {hook!r}; use one of {', '.join(HOOKS)}")
+        spec, kind = HOOKS[hook]
+        given, call = data, (str(data.get("sessionID", "")), str(data.get("id", "")))
+        notes: list[Note] = self.notebook.take(*call) if kind is events.AfterTool else []
+        guarding = kind is events.BeforeTool
+        if guarding:
+            self._refuse_without(data, *(p.name for p in self._manager.plugins if p.fault))
+
+        for implementation in self._manager.implementations(spec):
+            event = kind.from_json(data)
+            if isinstance(event, events.ToolEvent):
+                event.notes = list(notes)
+            token = current_event.set(event)
+            try:
+                if inspect.isawaitable(outcome := implementation(event)):
+                    await settle(outcome)
+                data, notes = event.to_json(), getattr(event, "notes", notes)
+            except BaseException as error:
+                if guarding and isinstance(error, Refused):
+                    raise
+                faults.report(implementation.plugin, f"in {spec}", error)
+                if guarding:
+                    self._refuse_without(data, implementation.plugin)
+            finally:
+                current_event.reset(token)
+
+        if guarding:
+            self.notebook.put(*call, notes)
+        return copy_json(data) if data is given else data
+
+    def _refuse_without(self, call: Json, *broken: str) -> None:
+        for plugin in self._manager.plugins if broken else ():
+            protects = self._manager.declared(plugin, "protects", ())
+            if plugin.name in broken and call.get("tool") in tuple(protects):
+                raise Refused(
+                    f"plainhook's {plugin.name} check failed, so this {call['tool']} call was not "
+                    "run. Tell the user to run `plainhook doctor`."
+                )

@@ -1,0 +1,102 @@
+"""What event hooks receive and change in place. The shapes are those of OpenCode V2."""
+
+from typing import Any
+
+import attrs
+
+from plainhook.records import Json, Record, wire
+from plainhook.text.notes import Note
+
+
+@attrs.define
+class Part(Record):
+    """A piece of a message or result: `text`, `reasoning`, `tool-call`, `file` and so on."""
+
+    type: str = wire(str)
+    text: str | None = wire(str, default=None)
+
+
+@attrs.define
+class Message(Record):
+    """One turn of the transcript, whose `role` is `user`, `assistant` or `tool`."""
+
+    role: str = wire(str)
+    content: list[Part] = wire(list, of=Part)
+
+
+@attrs.define
+class Event(Record):
+    """Something that happens in a session."""
+
+    session_id: str = wire(str, key="sessionID")
+    agent: str = wire(str)
+
+
+@attrs.define
+class ModelRequest(Event):
+    """A request on its way to the model. It is a copy: the stored session does not change."""
+
+    model: Json = wire(dict)
+    system: list[Part] = wire(list, of=Part)
+    messages: list[Message] = wire(list, of=Message)
+    tools: Json = wire(dict)
+
+
+@attrs.define
+class ToolEvent(Event):
+    """A tool call, in V2's vocabulary. `input` is not validated yet, so fields may be missing."""
+
+    tool: str = wire(str)
+    input: Json = wire(dict)
+    id: str = wire(str)
+    message_id: str = wire(str, key="messageID")
+    notes: list[Note] = attrs.field(factory=list)
+    """What became of the call's text. The before hooks add to it and the after hooks read it."""
+
+
+@attrs.define
+class BeforeTool(ToolEvent):
+    """A tool call that is about to run."""
+
+
+@attrs.define
+class Result(Record):
+    """What a tool returned. The model sees `content` alone."""
+
+    content: list[Part] = wire(list, of=Part)
+    output: Any = wire(object, default=None)
+    metadata: Json = wire(dict)
+
+    @property
+    def verbatim(self) -> bool:
+        """Whether the tool asks that its text reach the model byte for byte."""
+        return self.metadata.get("verbatim") is True
+
+
+@attrs.define
+class Failure(Record):
+    """Why a tool call or a model request failed."""
+
+    message: str = wire(str)
+
+
+@attrs.define
+class AfterTool(ToolEvent):
+    """A tool call that has run: `completed` with a `result`, or `error` with an `error`."""
+
+    status: str = wire(str)
+    result: Result = wire(Result)
+    error: Failure = wire(Failure)
+
+    @property
+    def failed(self) -> bool:
+        return self.status == "error"
+
+
+@attrs.define
+class ReplyText(Event):
+    """Whole lines of a reply that is streaming; only its last piece may lack a line end."""
+
+    text: str = wire(str)
+    state: Json = wire(dict)
+    """Kept from one piece of a reply to the next. Use your plugin's name as the key."""

@@ -1,0 +1,103 @@
+"""Every hook that a plugin can implement.
+
+Implementations run in plugin order: by `order`, then by name. One that raises is logged and
+skipped, and its changes are dropped. A hook that takes an `event` changes it in place, and may be
+async unless it says otherwise. The `register_*` hooks run once for each `Host`.
+"""
+
+from collections.abc import Iterable, Mapping
+
+import pluggy
+
+from plainhook.events import AfterTool, BeforeTool, ModelRequest, ReplyText
+from plainhook.text.changes import FileReview
+from plainhook.text.passes import RewritePass
+
+hookspec = pluggy.HookspecMarker("plainhook")
+hookimpl = pluggy.HookimplMarker("plainhook")
+
+
+@hookspec
+def register_substitutions() -> Mapping[str, str]:
+    """Return a table from single non-ASCII characters to printable ASCII.
+
+    All tables are fused into one step, and on the same character the later plugin wins. A
+    character that is mapped to itself is kept, by the passes too.
+
+        @hookimpl
+        def register_substitutions():
+            return {"\\N{EURO SIGN}": "EUR"}
+    """
+
+
+@hookspec
+def register_passes() -> Iterable[RewritePass]:
+    """Return pattern replacements, which run line by line after the tables.
+
+    @hookimpl
+    def register_passes():
+        return [RewritePass("terse", r"\\bin order to\\b", "to")]
+    """
+
+
+@hookspec
+def review_file_change(event: FileReview) -> None:
+    """Veto replacements that are proposed for a file. Not async.
+
+    It fires from `Context.review` while any replacement is left. If it raises, nothing is
+    substituted in that file.
+
+        @hookimpl
+        def review_file_change(event):
+            if event.change.path.suffix == ".snap":
+                event.veto(event.replacements, "snapshots are compared byte for byte")
+    """
+
+
+@hookspec
+def session_context(event: ModelRequest) -> None:
+    """Fires before each model request of the agent loop, with the whole transcript.
+
+    Give the same result for a message every time: prompt caches and signed reasoning need it.
+    """
+
+
+@hookspec
+def session_compaction(event: ModelRequest) -> None:
+    """Fires before the request that summarises a session."""
+
+
+@hookspec
+def session_generate(event: ModelRequest) -> None:
+    """Fires before a one-off request that is made on a session's transcript."""
+
+
+@hookspec
+def session_title(event: ModelRequest) -> None:
+    """Fires before the request that names a session."""
+
+
+@hookspec
+def tool_execute_before(event: BeforeTool) -> None:
+    """Fires before a tool runs. Change `event.input`, or raise `Refused` to stop the call.
+
+    The transcript keeps the input that the model sent.
+
+        @hookimpl
+        def tool_execute_before(event):
+            if event.tool == "read" and event.input.get("path") == ".env":
+                raise Refused("Read .env.example instead.")
+    """
+
+
+@hookspec
+def tool_execute_after(event: AfterTool) -> None:
+    """Fires after a tool has run or failed, but not after a refusal.
+
+    Changes to `event.result.content` and `event.error.message` are stored and replayed.
+    """
+
+
+@hookspec
+def reply_text(event: ReplyText) -> None:
+    """Fires for the assistant's text as it streams, before it is shown and stored. Not async."""

@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from plainhook import Host
+from support import Agent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Config and state of the test's own, so that the developer's are neither read nor changed."""
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("config", "state", "data"):
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", os.fspath(home / kind))
+    return home
+
+
+@pytest.fixture
+def make_host(tmp_path):
+    """Builds hosts on `tmp_path` and closes them after the test."""
+    hosts = []
+
+    def make(options=None, **keywords):
+        hosts.append(Host(options, **{"root": tmp_path, **keywords}))
+        return hosts[-1]
+
+    yield make
+    for host in hosts:
+        host.close()
+
+
+@pytest.fixture
+def make_agent(make_host):
+    return lambda options=None, **keywords: Agent(make_host(options, **keywords))
