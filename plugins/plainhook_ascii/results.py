@@ -12,6 +12,7 @@ class Results:
     @attrs.frozen
     class Options:
         skip_tools: tuple[str, ...] = ()
+        keep_json: bool = True
 
     def __init__(self, context: Context) -> None:
         self._context = context
