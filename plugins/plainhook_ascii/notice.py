@@ -1,0 +1,68 @@
+"""Tells the model what its write became, since the transcript replays only what it sent."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from plainhook import AfterTool, Note, Part, hookimpl
+from plainhook_ascii.naming import name, quote
+
+_NO_NEWS = "already in the file"
+_MOST_NAMED = 3
+_MOST_CHARACTERS = 120
+
+
+class Notice:
+    order = 950
+    project_options = True
+
+    @hookimpl
+    def tool_execute_after(self, event: AfterTool) -> None:
+        notes = [note for note in event.notes if note.reason != _NO_NEWS]
+        if event.failed or not notes:
+            return
+        sentences = [
+            f"{opening} {_list(told)}."
+            for outcome, opening in _OPENINGS.items()
+            if (told := [note for note in notes if note.outcome == outcome])
+        ]
+        line = (
+            f"[plainhook] {' '.join(sentences)} `plainhook fix` converts existing text on purpose."
+        )
+        event.result.content.append(Part("text", line))
+
+
+_OPENINGS = {
+    "substituted": "Substituted",
+    "restored": "Restored the file's own",
+    "left": "Left",
+    "unexamined": "Did not examine",
+}
+
+
+def _list(notes: Iterable[Note]) -> str:
+    """The commonest few, counted over all the files of the call."""
+    counts: Counter[str] = Counter()
+    for note in notes:
+        counts[_describe(note)] += note.count
+    items = [
+        f"{count}x {what}" if count > 1 else what for what, count in counts.most_common(_MOST_NAMED)
+    ]
+    if rest := counts.total() - sum(count for _, count in counts.most_common(_MOST_NAMED)):
+        items.append(f"and {rest} more")
+    return ", ".join(items)
+
+
+def _describe(note: Note) -> str:
+    subject = _short(PurePath(note.path).name if note.outcome == "unexamined" else name(note.old))
+    if note.outcome == "substituted":
+        return f"{subject} with {_short(quote(note.new))}"
+    if note.outcome == "restored":
+        return f"{subject} (shown as {_short(quote(note.new))})"
+    return f"{subject} ({_short(note.reason)})"
+
+
+def _short(text: str) -> str:
+    """Paths, reasons and values are others' text, of any length and in any script."""
+    text = "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in text[: _MOST_CHARACTERS + 1])
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 3]}..."
