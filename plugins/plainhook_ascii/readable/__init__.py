@@ -1,0 +1,84 @@
+"""Values that keep their meaning, laid over the vendored table: `!=`, `->`, `[OK]`."""
+
+import re
+import unicodedata
+
+from plainhook import Context, RewritePass, Surface, hookimpl
+from plainhook_ascii.anyascii import category
+from plainhook_ascii.map import user_table
+from plainhook_ascii.readable import emoji, spacing, values
+
+_EVERYWHERE: tuple[Surface, ...] = ("transcript", "result", "display", "file")
+
+
+class Readable:
+    order = 160
+    project_options = True
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._table: dict[str, str] = {}
+        self._spared: set[str] = set()
+        for name in values.CATEGORIES:
+            if self._is_on(name):
+                self._table |= values.of(name)
+            else:
+                self._spared |= {*category(name), *values.of(name)}
+
+    @hookimpl
+    def register_substitutions(self) -> dict[str, str]:
+        return self._table
+
+    @hookimpl
+    def register_passes(self) -> list[RewritePass]:
+        early = [
+            ("sequences", emoji.SEQUENCE, self._shorten_sequence),
+            ("strokes", r"(.)\u0338+", self._join_stroke),
+            ("spacing", f"([{''.join(values.SET_APART)}])\\1*", self._set_apart),
+        ]
+        passes = [
+            RewritePass(*each, surfaces=_EVERYWHERE, before_tables=True, skip_ascii=True)
+            for each in early
+        ]
+        if self._is_on("emojis"):
+            # After the tables, so that whatever any of them gives a value is no decoration.
+            run = emoji.decoration(sparing=user_table(self._context.options_of("map") or {}))
+            passes.append(
+                RewritePass("decoration", run, emoji.remove, surfaces=_EVERYWHERE, skip_ascii=True)
+            )
+        return passes
+
+    def _is_on(self, plugin: str) -> bool:
+        return self._context.options_of(plugin) is not None
+
+    def _shorten_sequence(self, match: re.Match[str]) -> str:
+        """Drop the selectors, skin tones and joined parts that would outlive their character."""
+        base, substitutions = match["base"], self._context.substitutions
+        if base in substitutions:
+            return base
+        if base in self._spared or not self._is_on("emojis"):
+            return match[0]
+        if not emoji.PICTURE.match(match[0]):
+            return base
+        first, *joined = match[0].split(emoji.JOINER)
+        return emoji.JOINER.join([first, *(p for p in joined if p[0] not in substitutions)])
+
+    def _join_stroke(self, match: re.Match[str]) -> str:
+        """Decomposed text spells a negation as the plain relation and a combining stroke."""
+        base, substitutions = match[1], self._context.substitutions
+        if (negation := unicodedata.normalize("NFC", match[0][:2])) in substitutions:
+            return negation
+        return f"!{base}" if base in substitutions and self._is_on("math") else match[0]
+
+    def _set_apart(self, match: re.Match[str]) -> str:
+        """Put spaces around a character whose value would run into the words beside it."""
+        character, line = match[1], match.string
+        if self._context.substitutions.get(character) != values.SET_APART[character]:
+            return match[0]
+        left = spacing.word_ends_at(line, match.start())
+        right = spacing.word_starts_at(line, match.end())
+        if character not in values.DASHES:
+            return " " * left + match[0] + " " * right
+        if not (left and right) or (line[match.start() - 1] + line[match.end()]).isdigit():
+            return match[0]
+        return f" {character} "

@@ -1,0 +1,57 @@
+"""Finds emoji sequences, and removes those that only decorate."""
+
+import re
+from collections.abc import Iterable
+
+from plainhook_ascii.readable.spacing import word_ends_at, word_starts_at
+
+JOINER = "\N{ZERO WIDTH JOINER}"
+
+PICTURE = re.compile(
+    r"(?:[\u231a\u231b\u2328\u23cf\u23e9-\u23f3\u23f8-\u23fa\u2b55"
+    r"\u2600-\u263f\u2643-\u265f\u2667-\u2793\u27b0\u27bf"
+    r"\U0001f004\U0001f0cf\U0001f18e\U0001f191-\U0001f19a\U0001f1e6-\U0001f1ff"
+    r"\U0001f300-\U0001f64f\U0001f680-\U0001f6ff\U0001f7e0-\U0001f7ff"
+    r"\U0001f90c-\U0001f9ff\U0001fa70-\U0001faff]"
+    # Sexes and card suits are text, unless a selector asks for the picture.
+    r"|[\u2640\u2642\u2660\u2663\u2665\u2666](?=\ufe0f))"
+)
+# A variation selector, keycap or skin tone; a region's tags; or a joiner and the next picture.
+_EXTENSION = (
+    r"(?:[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]"
+    r"|(?<=\U0001f3f4)[\U000e0020-\U000e007f]+"
+    r"|\u200d[\u2194-\u2b55\U0001f300-\U0001faff])"
+)
+SEQUENCE = rf"(?P<base>[^\x00-\x7f\ufe0e\ufe0f\u20e3]?){_EXTENSION}+"
+
+# Between such neighbours an emoji is the whole of a string, an element, a cell or a value.
+_ENCLOSURES = {
+    *('""', "''", "``", "><", "||", "[]", "()", "{}"),
+    *(sign + end for sign in ":=" for end in ("", ",", ";", "}")),
+}
+
+
+def decoration(sparing: Iterable[str]) -> str:
+    """The pattern of a run of emoji, with the blanks around it."""
+    spared = "".join(f"(?!{character})" for character in sparing if PICTURE.match(character))
+    one = rf"{spared}{PICTURE.pattern}{_EXTENSION}*+"
+    return rf"(?<![ \t\u200d])(?P<left>[ \t]*+){one}(?:[ \t]*+{one})*+(?P<right>[ \t]*)"
+
+
+def remove(run: re.Match[str]) -> str:
+    """What takes the place of a run: the one gap that its neighbours need, if they need any."""
+    line, left, right = run.string, run["left"], run["right"]
+    before, after = line[run.start() - 1 : run.start()], line[run.end() : run.end() + 1]
+    indented_alone = not after and left not in ("", " ")
+    if before + after in _ENCLOSURES or indented_alone:
+        return run[0]
+    if not after:
+        return right if before else ""
+    if not before or (left and right):
+        return left
+    if left:
+        return left if word_starts_at(line, run.end()) else ""
+    if right:
+        return right if word_ends_at(line, run.start()) else ""
+    joins_words = (before + after).isascii() and after.isalnum() and word_ends_at(line, run.start())
+    return " " if joins_words else ""

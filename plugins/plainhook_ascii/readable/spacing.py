@@ -1,0 +1,20 @@
+"""Tells where words begin and end, through the quotes, brackets and emphasis around them."""
+
+import re
+
+_WORD = r"(?:[^\W_]|[^\s\x00-\x7f\u2018-\u201f])"
+_QUOTE = r"""["'\u2019\u201d]"""
+_END = re.compile(rf"{_WORD}[)\]}}%*_`+#.!?]*{_QUOTE}?[)*.,:;!?]*\Z")
+_START = re.compile(rf"""[(\[{{*_`"'\u2018\u201c$#@~./-]{{0,4}}{_WORD}""")
+# In code these look like the end of a word, but text begins after them: f" and \n.
+_OPENING = re.compile(r"""(?:\b[bfruBFLRU]{1,2}["']|\\[nrt])\Z""")
+_REACH = 8
+
+
+def word_ends_at(line: str, position: int) -> bool:
+    start = max(0, position - _REACH)
+    return bool(_END.search(line, start, position) and not _OPENING.search(line, start, position))
+
+
+def word_starts_at(line: str, position: int) -> bool:
+    return bool(_START.match(line, position))
