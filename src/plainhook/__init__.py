@@ -1,38 +1,69 @@
 """Keeps a coding agent's text plain ASCII without harming a file."""
 
 from plainhook.agent_host import AgentHost
+from plainhook.catalog import Agent, Command, Skill
 from plainhook.context import Context
 from plainhook.errors import OptionsError, PlainhookError, PluginError, Refused
-from plainhook.events import AfterTool, BeforeTool, Message, ModelRequest, Part, ReplyText
+from plainhook.events import (
+    AfterTool,
+    BeforeTool,
+    BusEvent,
+    Idle,
+    Message,
+    ModelRequest,
+    Part,
+    PermissionCheck,
+    ReplyText,
+    Retry,
+)
+from plainhook.extras import needs_extra
 from plainhook.hookspecs import hookimpl
 from plainhook.host import Host, rewrite
+from plainhook.store import Store
 from plainhook.text.changes import FileChange, FileReview, Veto
 from plainhook.text.notes import Note
 from plainhook.text.passes import RewritePass, Surface
 from plainhook.text.replacements import Replacement, apply_replacements
+from plainhook.tools.permission import PermissionRequest
+from plainhook.tools.records import Image, Tool, ToolCall, ToolError, ToolResult
 
 __all__ = [
     "AfterTool",
+    "Agent",
     "AgentHost",
     "BeforeTool",
+    "BusEvent",
+    "Command",
     "Context",
     "FileChange",
     "FileReview",
     "Host",
+    "Idle",
+    "Image",
     "Message",
     "ModelRequest",
     "Note",
     "OptionsError",
     "Part",
+    "PermissionCheck",
+    "PermissionRequest",
     "PlainhookError",
     "PluginError",
     "Refused",
     "Replacement",
     "ReplyText",
+    "Retry",
     "RewritePass",
+    "Skill",
+    "Store",
     "Surface",
+    "Tool",
+    "ToolCall",
+    "ToolError",
+    "ToolResult",
     "Veto",
     "apply_replacements",
     "hookimpl",
+    "needs_extra",
     "rewrite",
 ]

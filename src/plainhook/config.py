@@ -34,6 +34,13 @@ def project_file(root: Path) -> Path | None:
     return None
 
 
+def project_root(directory: Path) -> Path | None:
+    """Where the project's options are, or else the top of the repository, if there is either."""
+    if file := project_file(directory):
+        return file.parent
+    return next((d for d in (directory, *directory.parents) if (d / ".git").exists()), None)
+
+
 def load(root: Path, file: Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Options from, weakest first: the user's file, the project's, `file` and `overrides`."""
     options = read(user_file()) if user_file().exists() else {}

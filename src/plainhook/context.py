@@ -1,15 +1,21 @@
 """All that a plugin can reach."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from plainhook.agent_host import AgentHost
 from plainhook.dispatch import current_event
+from plainhook.errors import Refused
 from plainhook.events import BeforeTool
+from plainhook.sessions import Sessions
+from plainhook.store import Store
 from plainhook.text.changes import FileChange, FileReview
 from plainhook.text.passes import Surface
 from plainhook.text.replacements import Replacement
+from plainhook.tools.permission import requests_for
+from plainhook.tools.records import Tool, ToolCall
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -32,6 +38,8 @@ class Context:
         """An instance of the plugin's `Options`."""
         self.root: Path = host.root
         """The project's directory."""
+        self.store = Store(host.root, name)
+        self.sessions: Sessions = host.sessions
 
     @property
     def agent_host(self) -> AgentHost:
@@ -41,6 +49,15 @@ class Context:
     def substitutions(self) -> Mapping[str, str]:
         """Every plugin's table, fused."""
         return self._host._rewriter.substitutions
+
+    @property
+    def tools(self) -> list[Tool]:
+        """Every plugin's tools that are on offer, under their own names, as hooks see them."""
+        return self._host._toolbox.registered
+
+    def tool_name(self, name: str) -> str:
+        """What the model calls a tool, which `toolNames` may have changed."""
+        return self._host._toolbox.offered_name(name)
 
     def options_of(self, plugin: str) -> Any:
         """Another plugin's options, or None if it is off."""
@@ -60,6 +77,19 @@ class Context:
         if isinstance(call := current_event.get(), BeforeTool):
             call.notes += review.notes
         return review
+
+    async def ask(self, call: ToolCall, action: str, resources: Iterable[str | Path]) -> None:
+        """Ask permission for a tool call, and raise `Refused` if it is not given."""
+        for request in requests_for(call, action, resources, self.root):
+            answer = self._host._permission(request) if self._host._permission else True
+            if inspect.isawaitable(answer):
+                answer = await answer
+            if not (answer and await self.agent_host.permits(request)):
+                raise Refused(f"Permission denied: {request.action}")
+
+    def post(self, session_id: str, text: str, *, key: str = "", when_idle: bool = False) -> None:
+        """Send a session a message, as `Sessions.post`, once it has been rewritten as a result."""
+        self.sessions.post(session_id, self.rewrite(text, "result"), key=key, when_idle=when_idle)
 
     def spawn(self, work: Awaitable[T]) -> "Future[T]":
         """Run work on the host's own event loop, which lasts until the host closes."""

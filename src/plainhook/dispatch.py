@@ -19,6 +19,10 @@ HOOKS: dict[str, tuple[str, type[Record]]] = {
     "execute.before": ("tool_execute_before", events.BeforeTool),
     "execute.after": ("tool_execute_after", events.AfterTool),
     "reply": ("reply_text", events.ReplyText),
+    "experimental.idle": ("session_idle", events.Idle),
+    "retry": ("session_retry", events.Retry),
+    "permission.evaluate": ("permission_evaluate", events.PermissionCheck),
+    "event": ("session_event", events.BusEvent),
 }
 """The names that `Host.dispatch` takes, each with its hookspec and its event."""
 
@@ -41,6 +45,12 @@ class Dispatcher:
             for plugin in self._manager.plugins
             for tool in self._manager.declared(plugin, "protects", ())
         }
+
+    def timeout(self, hook: str) -> float:
+        """The seconds that plugins have declared they may spend in a hook."""
+        here = {each.plugin for each in self._manager.implementations(HOOKS[hook][0])}
+        plugins = [plugin for plugin in self._manager.plugins if plugin.name in here]
+        return sum(float(self._manager.declared(plugin, "timeout", 0)) for plugin in plugins)
 
     async def run(self, hook: str, data: Json, settle: Settle) -> Json:
         """`settle` waits for an async plugin. Nothing else here suspends."""

@@ -100,3 +100,42 @@ class ReplyText(Event):
     text: str = wire(str)
     state: Json = wire(dict)
     """Kept from one piece of a reply to the next. Use your plugin's name as the key."""
+
+
+@attrs.define
+class Idle(Event):
+    """A session is about to stop, having finished its turn."""
+
+
+@attrs.define
+class Retry(Event):
+    """A model request has failed. `attempt` is the number that the next try would have."""
+
+    model: Json = wire(dict)
+    error: Failure = wire(Failure)
+    attempt: int = wire(int)
+    decision: Json = wire(dict)
+    """`{"retry": True, "delay": milliseconds}` or `{"retry": False}`."""
+
+
+@attrs.define
+class PermissionCheck(Event):
+    """The agent host's rules have come to an `effect`: `allow` or `ask`."""
+
+    action: str = wire(str)
+    resources: list[str] = wire(list)
+    effect: str = wire(str)
+    message: str = wire(str)
+
+
+@attrs.define
+class BusEvent(Record):
+    """Something that has happened in this project, such as `session.step.ended`."""
+
+    type: str = wire(str)
+    id: str = wire(str)
+    data: Json = wire(dict)
+
+    @property
+    def session_id(self) -> str:
+        return str(self.data.get("sessionID", ""))

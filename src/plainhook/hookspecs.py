@@ -9,9 +9,20 @@ from collections.abc import Iterable, Mapping
 
 import pluggy
 
-from plainhook.events import AfterTool, BeforeTool, ModelRequest, ReplyText
+from plainhook.catalog import Agent, Command, Skill
+from plainhook.events import (
+    AfterTool,
+    BeforeTool,
+    BusEvent,
+    Idle,
+    ModelRequest,
+    PermissionCheck,
+    ReplyText,
+    Retry,
+)
 from plainhook.text.changes import FileReview
 from plainhook.text.passes import RewritePass
+from plainhook.tools.records import Tool
 
 hookspec = pluggy.HookspecMarker("plainhook")
 hookimpl = pluggy.HookimplMarker("plainhook")
@@ -38,6 +49,31 @@ def register_passes() -> Iterable[RewritePass]:
     def register_passes():
         return [RewritePass("terse", r"\\bin order to\\b", "to")]
     """
+
+
+@hookspec
+def register_tools() -> Iterable[Tool]:
+    """Return tools for the model. Every agent host offers them.
+
+    @hookimpl
+    def register_tools():
+        return [Tool("today", "The date.", {"type": "object"}, lambda call: str(date.today()))]
+    """
+
+
+@hookspec
+def register_agents() -> Iterable[Agent]:
+    """Return agents for an agent host that has them. A user's own of the same name wins."""
+
+
+@hookspec
+def register_skills() -> Iterable[Skill]:
+    """Return skills, likewise."""
+
+
+@hookspec
+def register_commands() -> Iterable[Command]:
+    """Return slash commands, likewise."""
 
 
 @hookspec
@@ -101,3 +137,26 @@ def tool_execute_after(event: AfterTool) -> None:
 @hookspec
 def reply_text(event: ReplyText) -> None:
     """Fires for the assistant's text as it streams, before it is shown and stored. Not async."""
+
+
+@hookspec
+def session_idle(event: Idle) -> None:
+    """Fires just before a session goes idle, but not after a failure or an abort.
+
+    The session waits for it, and goes on if a message is posted. Bound your own loops.
+    """
+
+
+@hookspec
+def session_retry(event: Retry) -> None:
+    """Fires when a model request has failed. Set `event.decision` to overrule the agent host."""
+
+
+@hookspec
+def permission_evaluate(event: PermissionCheck) -> None:
+    """Fires unless a rule has already denied. Set `effect` to `deny`, with a `message`."""
+
+
+@hookspec
+def session_event(event: BusEvent) -> None:
+    """Fires for each event of this project's sessions, in order. It may lag behind other hooks."""

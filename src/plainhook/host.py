@@ -3,24 +3,32 @@
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import attrs
 
 from plainhook import faults
 from plainhook.agent_host import AgentHost
 from plainhook.background import Background
+from plainhook.catalog import Agent, Catalog, Command, Skill
 from plainhook.context import Context
 from plainhook.discovery import Plugin, check_keys, discover, select
-from plainhook.dispatch import HOOKS, Dispatcher
-from plainhook.errors import OptionsError
+from plainhook.dispatch import HOOKS, Dispatcher, Settle
+from plainhook.errors import OptionsError, Refused
 from plainhook.manager import Manager
+from plainhook.options import option_keys, split
 from plainhook.records import Json
+from plainhook.sessions import Sessions
 from plainhook.text.changes import FileChange, FileReview
 from plainhook.text.passes import RewritePass, Surface
 from plainhook.text.reply import ReplyStream
 from plainhook.text.rewriter import Rewriter
 from plainhook.text.table import checked_table
+from plainhook.tools.permission import PermissionCallback
+from plainhook.tools.records import Tool, ToolCall, ToolResult
+from plainhook.tools.toolbox import Toolbox, ToolOptions
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -32,7 +40,7 @@ class Host:
     """The plugins for one project. It reads no config file, and any thread may call it.
 
     `options` maps a plugin's name to `False`, `True` or its own options. `plugins` adds modules,
-    classes or objects to the installed ones.
+    classes or objects to the installed ones. `permission` is asked whenever a tool asks.
     """
 
     def __init__(
@@ -41,24 +49,33 @@ class Host:
         *,
         root: str | os.PathLike[str] | None = None,
         plugins: Iterable[object] = (),
+        permission: PermissionCallback | None = None,
         agent_host: AgentHost | None = None,
     ) -> None:
         options = {} if options is None else options
         if not isinstance(options, Mapping):
             raise OptionsError(f"options must be a table, not {options!a:.60}")
         available = discover(plugins)
-        check_keys(options, available)
+        check_keys(options, [*available, *option_keys(ToolOptions)])
+        tool_options, options = split(ToolOptions, options)
         chosen = select(available, options)
 
         self.root = Path(root or ".").resolve()
         self.agent_host = agent_host or AgentHost()
+        self.sessions = Sessions(self)
+        self._permission = permission
         self._options = {p.name: p.read_options(chosen[p]) for p in chosen if not p.fault}
         self._background = Background()
         self._closers: list[tuple[str, Callable[[], object]]] = []
         self._manager = Manager()
         self._dispatcher = Dispatcher(self._manager)
-        for plugin in chosen:
-            self._manager.add(plugin, partial(self._build, plugin))
+        try:
+            for plugin in chosen:
+                self._manager.add(plugin, partial(self._build, plugin))
+        except BaseException:
+            self.close()
+            raise
+        self._toolbox = Toolbox(self._manager.records("register_tools", Tool), tool_options)
         tables = self._manager.collect("register_substitutions", checked_table)
         self._rewriter = Rewriter(
             {character: value for _, table in tables for character, value in table.items()},
@@ -70,6 +87,20 @@ class Host:
         """The plugins that are switched on, in order. One that is broken has a `fault`."""
         return list(self._manager.plugins)
 
+    @property
+    def tools(self) -> list[Tool]:
+        """The tools to offer the model, under the names that `call_tool` takes."""
+        return self._toolbox.offered
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The agents, skills and slash commands that plugins add."""
+        return Catalog(
+            tuple(each for _, each in self._manager.records("register_agents", Agent)),
+            tuple(each for _, each in self._manager.records("register_skills", Skill)),
+            tuple(each for _, each in self._manager.records("register_commands", Command)),
+        )
+
     def rewrite(self, text: str, surface: Surface = "transcript") -> str:
         """Send text through the tables and the passes of a surface. No veto applies."""
         return self._rewriter.rewrite(text, surface)
@@ -77,6 +108,9 @@ class Host:
     def review(self, change: FileChange) -> FileReview:
         """Propose replacements for a file's new text, and let each plugin veto some."""
         review = FileReview(change, self._rewriter.replacements(change.after, "file"))
+        for plugin in self._manager.plugins:
+            if plugin.fault and hasattr(plugin.target, "review_file_change"):
+                review.veto(review.replacements, f"the {plugin.name} check is not working")
         for implementation in self._manager.implementations("review_file_change"):
             if review.replacements:
                 review.consult(implementation.plugin, implementation)
@@ -90,14 +124,33 @@ class Host:
 
         # `block` never suspends, so one step runs the whole coroutine, with no event loop.
         try:
-            self._dispatcher.run(hook, event, block).send(None)
+            self._dispatch(hook, event, block).send(None)
         except StopIteration as done:
             result: Json = done.value
         return result
 
     async def adispatch(self, hook: str, event: Json) -> Json:
         """As `dispatch`, but awaits async plugins on the caller's event loop."""
-        return await self._dispatcher.run(hook, event, lambda outcome: outcome)
+        return await self._dispatch(hook, event, lambda outcome: outcome)
+
+    async def call_tool(
+        self, name: str, arguments: Json, *, session_id: str = "", agent: str = ""
+    ) -> ToolResult:
+        """Run a tool with the hooks around it. Any failure or refusal is an error result."""
+        call_id = f"call_{os.urandom(8).hex()}"
+        event: Json = {"tool": name, "input": arguments, "id": call_id}
+        event |= {"sessionID": session_id, "agent": agent}
+        try:
+            event = await self.adispatch("execute.before", event)
+        except Refused as refusal:
+            return ToolResult(str(refusal), is_error=True)
+        result = await self._toolbox.run(ToolCall(name, event["input"], session_id, agent, call_id))
+        if result.is_error:
+            event |= {"status": "error", "error": {"message": result.text}}
+            event = await self.adispatch("execute.after", event)
+            return attrs.evolve(result, text=event["error"]["message"])
+        event |= {"status": "completed", "result": result.to_json()}
+        return ToolResult.from_json((await self.adispatch("execute.after", event))["result"])
 
     def handles(self, hook: str) -> bool:
         """Whether any plugin implements a hook, named as for `dispatch`."""
@@ -127,6 +180,15 @@ class Host:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    async def _dispatch(self, hook: str, event: Json, settle: Settle) -> Json:
+        if hook == "event":
+            self.sessions.observe(event)
+        if not isinstance(offered := event.get("tool"), str):
+            return await self._dispatcher.run(hook, event, settle)
+        own = self._toolbox.own_name(offered)
+        result = await self._dispatcher.run(hook, {**event, "tool": own}, settle)
+        return {**result, "tool": offered}
 
     def _build(self, plugin: Plugin) -> object:
         target = plugin.target

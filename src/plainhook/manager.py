@@ -8,7 +8,7 @@ import pluggy
 
 from plainhook import hookspecs
 from plainhook.discovery import Plugin
-from plainhook.errors import PluginError
+from plainhook.errors import OptionsError, PluginError
 from plainhook.options import nearest
 
 T = TypeVar("T")
@@ -52,12 +52,10 @@ class Manager:
         except BaseException as error:
             if self._pluggy.has_plugin(plugin.name):
                 self._pluggy.unregister(name=plugin.name)
-            if isinstance(error, OrderError) and not plugin.installed:
-                raise  # The caller's own code is at fault, so the caller can mend it.
+            own_code = isinstance(error, OrderError) and not plugin.installed
+            if own_code or isinstance(error, OptionsError):
+                raise  # The caller is at fault, so the caller can mend it.
             plugin.fail("to start", error)
-
-    def running(self, name: str) -> bool:
-        return self._pluggy.has_plugin(name)
 
     def declared(self, plugin: Plugin, attribute: str, default: object) -> Any:
         """An attribute of the running plugin, or of its class if it did not start."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 import attrs
 
 from plainhook.errors import OptionsError
+
+T = TypeVar("T")
 
 _NAMES: dict[Any, str] = {
     bool: "true or false",
@@ -39,6 +41,13 @@ def camel_case(name: str) -> str:
 def option_keys(cls: type) -> list[str]:
     """The keys under which users set the fields of an attrs class."""
     return [camel_case(field.alias) for field in attrs.fields(cls) if field.init]
+
+
+def split(cls: type[T], options: Mapping[str, Any]) -> tuple[T, dict[str, Any]]:
+    """An attrs class built from the top-level keys that are its own, and the other options."""
+    keys = option_keys(cls)
+    own = {key: value for key, value in options.items() if key in keys}
+    return structure(cls, own, ""), {key: options[key] for key in options if key not in keys}
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:

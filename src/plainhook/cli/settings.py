@@ -10,11 +10,11 @@ import attrs
 import click
 
 from plainhook import config
-from plainhook.adapters.opencode.options import split_options
+from plainhook.adapters.opencode.options import OpenCodeOptions
 from plainhook.agent_host import AgentHost
 from plainhook.errors import OptionsError
 from plainhook.host import Host
-from plainhook.options import merge
+from plainhook.options import merge, split
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,14 +30,16 @@ class Settings:
 
     def options(self, root: Path | None = None) -> dict[str, Any]:
         """The options for a `Host`: the config files with the command line laid over them."""
-        return split_options(config.load(root or Path.cwd(), self.file, self.overrides))[1]
+        return split(OpenCodeOptions, config.load(root or Path.cwd(), self.file, self.overrides))[1]
 
     def host(
         self, *needed: str, root: Path | None = None, agent_host: AgentHost | None = None
     ) -> Host:
-        """A host that closes with the command. The plugins that it `needed` are switched on."""
+        """A host that closes with the command. The `needed` plugins are switched on."""
         options = merge(self.options(root), dict.fromkeys(needed, True))
-        host = Host(options, root=root, agent_host=agent_host)
+        host = Host(
+            options, root=root, agent_host=agent_host or AgentHost("command", lasting=False)
+        )
         return click.get_current_context().with_resource(host)
 
 

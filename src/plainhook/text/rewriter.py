@@ -8,6 +8,8 @@ from plainhook.text.passes import SURFACES, RewritePass, Surface
 from plainhook.text.replacements import Replacement, apply_replacements, compose
 from plainhook.text.table import Table
 
+_BOM = "\ufeff"
+
 
 class Rewriter:
     """Built once from the plugins' tables, and from their passes with each plugin's name."""
@@ -26,6 +28,8 @@ class Rewriter:
             self._steps[surface] = [*early, ("", table), *late]
 
     def rewrite(self, text: str, surface: Surface) -> str:
+        if surface == "file" and text.startswith(_BOM):
+            return apply_replacements(text, self.replacements(text, surface))
         for plugin, step in self._steps_on(surface):
             if isinstance(step, Table):
                 text = step.apply(text)
@@ -38,6 +42,12 @@ class Rewriter:
 
     def replacements(self, text: str, surface: Surface) -> list[Replacement]:
         """What `rewrite` does, as ordered replacements at positions in `text`."""
+        if surface == "file" and text.startswith(_BOM):  # It is not text, so no plugin sees it.
+            found = self._replacements(text[1:], surface)
+            return [Replacement(start + 1, end + 1, new) for start, end, new in found]
+        return self._replacements(text, surface)
+
+    def _replacements(self, text: str, surface: Surface) -> list[Replacement]:
         composed: list[Replacement] = []
         current = text
         for plugin, step in self._steps_on(surface):

@@ -1,0 +1,1 @@
+"""Structural search and refactoring, on ast-grep."""

@@ -1,0 +1,1 @@
+"""The workflow suite: each feature is an optional plugin of its own."""

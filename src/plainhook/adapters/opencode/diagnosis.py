@@ -1,0 +1,119 @@
+"""Checks an OpenCode install the way that it will really run."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from plainhook.adapters.opencode import install
+from plainhook.adapters.opencode.install import Launch
+
+_START_SECONDS = 30
+_REINSTALL = "run `plainhook install opencode` again, with the same --project or --dir"
+_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[\]}])')
+
+
+@attrs.frozen
+class Finding:
+    """One thing that was checked. It is a fault if it has a `remedy`."""
+
+    topic: str
+    text: str
+    remedy: str = ""
+
+
+def diagnose(root: Path, directory: Path | None) -> Iterator[Finding]:
+    listed = dict(_listed_plugins(root))
+    discovered = [install.global_directory(), *map(install.project_directory, _upwards(root))]
+    places = [directory] if directory else [*discovered, *listed]
+    found = {p.resolve(): launch for p in places if (launch := install.read_launch(p))}
+    if not found:
+        where = f"at {directory}" if directory else "for this project or this user"
+        yield Finding("install", f"no OpenCode plugin {where}", "run `plainhook install opencode`")
+    if len(found) > 1:
+        yield Finding(
+            "install",
+            "OpenCode loads only one of " + " and ".join(map(str, found)),
+            "remove the others with `plainhook uninstall opencode --dir DIR`",
+        )
+    for place, launch in found.items():
+        if stale := install.stale_files(place):
+            yield Finding("install", f"{place} is out of date ({', '.join(stale)})", _REINSTALL)
+        else:
+            yield Finding("install", str(place))
+        yield _check_log(Path(launch.log))
+        yield from _check_worker(launch, root, listed.get(place, {}))
+
+
+def read_jsonc(path: Path) -> Any:
+    """OpenCode's config files may hold comments and trailing commas."""
+    text = _COMMENT.sub(r"\1", path.read_text("utf-8-sig"))
+    return json.loads(_TRAILING_COMMA.sub(r"\1", text))
+
+
+def _upwards(root: Path) -> list[Path]:
+    return [*reversed(root.parents), root]
+
+
+def _listed_plugins(root: Path) -> Iterator[tuple[Path, Any]]:
+    """The plugin directories that OpenCode's config names, with their options, weakest first."""
+    folders = [install.global_directory().parents[1]]
+    folders += [place for folder in _upwards(root) for place in (folder, folder / ".opencode")]
+    for file in (f / name for f in folders for name in ("opencode.json", "opencode.jsonc")):
+        try:
+            config = read_jsonc(file)
+            entries = [*config.get("plugin", []), *config.get("plugins", [])]
+        except (OSError, ValueError, AttributeError, TypeError):
+            continue  # OpenCode reports faults in its own config.
+        for entry in entries:
+            match entry:
+                case [str(package), options] | {"package": str(package), "options": options}:
+                    pass
+                case str(package) | [str(package)] | {"package": str(package)}:
+                    options = {}
+                case _:
+                    continue
+            yield (file.parent / package.removeprefix("file://")).resolve(), options
+
+
+def _check_worker(launch: Launch, root: Path, options: Any) -> Iterator[Finding]:
+    if not Path(launch.python).is_file():
+        yield Finding("worker", f"the interpreter {launch.python} is missing", _REINSTALL)
+        return
+    params = {"directory": str(root), "options": options, "config": launch.config, "trial": True}
+    request = json.dumps({"id": 1, "method": "start", "params": params}) + "\n"
+    command = [launch.python, "-E", "-P", "-X", "utf8", "-m", f"{__package__}.worker"]
+    try:
+        done = subprocess.run(
+            command, input=request.encode(), capture_output=True, timeout=_START_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        yield Finding("worker", f"it does not start: {error}", _REINSTALL)
+        return
+    answer = next((line for line in done.stdout.splitlines() if line.startswith(b'{"id":1,')), None)
+    hello = answer and json.loads(answer).get("result")
+    if not hello:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        yield Finding("worker", f"it does not start: {cause}", _REINSTALL)
+        return
+    for fault in hello["faults"]:
+        yield Finding("worker", fault, "correct that option or plugin, then restart OpenCode")
+    if not hello["faults"]:
+        yield Finding("worker", f"it starts with {launch.python}")
+
+
+def _check_log(log: Path) -> Finding:
+    nearest = next(path for path in (log, *log.parents) if path.exists())
+    if not os.access(nearest, os.W_OK) or nearest.is_dir() == (nearest == log):
+        return Finding("log", f"{log} cannot be written", f"make {nearest} writable, or move it")
+    lines = log.read_text("utf-8", "replace").splitlines() if log.exists() else []
+    errors = [line for line in lines if " ERROR " in line[:26]]
+    if not errors:
+        return Finding("log", f"no errors in {log}")
+    return Finding("log", f"{len(errors)} past errors in {log}; the last is: {errors[-1]}")

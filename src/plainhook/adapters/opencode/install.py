@@ -1,0 +1,94 @@
+"""The plugin directory that OpenCode loads: a copy of the shim, and how to start the worker."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import attrs
+
+from plainhook.errors import PlainhookError
+from plainhook.store import state_directory
+
+_SHIM = Path(__file__).with_name("shim")
+_LAUNCH = "launch.json"
+
+
+@attrs.frozen
+class Launch:
+    """What `launch.json` holds. Every path is absolute, since OpenCode's environment varies."""
+
+    python: str
+    log: str
+    config: str | None
+    files: list[str]
+    """What was installed, so that nothing else is ever removed."""
+
+
+def global_directory() -> Path:
+    # OpenCode uses the XDG layout on every system.
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return config / "opencode" / "plugins" / "plainhook"
+
+
+def project_directory(root: Path) -> Path:
+    return root / ".opencode" / "plugins" / "plainhook"
+
+
+def log_file() -> Path:
+    return state_directory() / "opencode.log"
+
+
+def read_launch(directory: Path) -> Launch | None:
+    """None if plainhook is not installed there."""
+    try:
+        return Launch(**json.loads((directory / _LAUNCH).read_bytes()))
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+        return None
+
+
+def stale_files(directory: Path) -> list[str]:
+    """The shim's files that are missing there, or are not this version's."""
+    return [name for name, data in _shim().items() if not _holds(directory / name, data)]
+
+
+def install(directory: Path, config: Path | None) -> None:
+    """The shim is copied, so that it can still report an interpreter that has gone."""
+    shim, earlier = _shim(), read_launch(directory)
+    ours = earlier or ((directory / _LAUNCH).exists() and (directory / "worker.js").exists())
+    if not ours and (taken := [name for name in (*shim, _LAUNCH) if (directory / name).exists()]):
+        raise PlainhookError(f"{directory / taken[0]} is not plainhook's; choose another directory")
+    launch = Launch(sys.executable, str(log_file()), str(config) if config else None, sorted(shim))
+    files = {_LAUNCH: json.dumps(attrs.asdict(launch), indent=2).encode() + b"\n", **shim}
+    # A running OpenCode reloads when index.js changes, so that goes last.
+    for name in sorted(files, key=lambda name: name == "index.js"):
+        if not _holds(path := directory / name, files[name]):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(files[name])
+    if earlier:
+        _remove(directory, set(earlier.files) - set(shim))
+
+
+def uninstall(directory: Path) -> bool:
+    """Remove what `install` wrote, and say whether there was anything."""
+    if launch := read_launch(directory):
+        _remove(directory, {*launch.files, _LAUNCH})
+    return launch is not None
+
+
+def _shim() -> dict[str, bytes]:
+    paths = (path for path in _SHIM.rglob("*") if path.suffix in (".js", ".json"))
+    return {path.relative_to(_SHIM).as_posix(): path.read_bytes() for path in paths}
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == data
+
+
+def _remove(directory: Path, names: set[str]) -> None:
+    """Delete these files, and the folders that they leave empty."""
+    for path in [*sorted(directory.rglob("*"), reverse=True), directory]:
+        if path.relative_to(directory).as_posix() in names:
+            path.unlink()
+        elif path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
+            path.rmdir()

@@ -1,0 +1,29 @@
+"""The worker's half of shim/tools.js. OpenCode fires the tool hooks itself."""
+
+from plainhook.adapters.opencode.link import OpenCode
+from plainhook.host import Host
+from plainhook.records import Json
+from plainhook.tools.records import ToolCall
+
+# An agent that is denied one of these outright is not offered the tool.
+_PERMISSIONS = {"write": "edit", "command": "shell"}
+
+
+def attach(host: Host, opencode: OpenCode) -> Json:
+    async def tool(params: Json) -> Json:
+        ids = (params.get(key, "") for key in ("sessionID", "agent", "id", "messageID"))
+        result = await host._toolbox.run(ToolCall(params["name"], params["input"], *ids))
+        return {"failure": result.text} if result.is_error else result.to_json()
+
+    opencode.channel.methods["tool"] = tool
+    return {
+        "tools": [
+            {
+                "name": each.name,
+                "description": each.description,
+                "input": each.parameters,
+                "permission": _PERMISSIONS.get(each.effect),
+            }
+            for each in host.tools
+        ]
+    }

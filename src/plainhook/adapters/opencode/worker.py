@@ -1,0 +1,120 @@
+"""The process that the shim starts for one directory. It ends when its input does."""
+
+import faulthandler
+import logging
+import os
+import sys
+from collections.abc import Awaitable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from plainhook import config
+from plainhook.adapters.opencode import catalog, hooks, reply, sessions, tools
+from plainhook.adapters.opencode.channel import Channel
+from plainhook.adapters.opencode.link import OpenCode
+from plainhook.adapters.opencode.options import OpenCodeOptions
+from plainhook.discovery import discover, select
+from plainhook.errors import PlainhookError
+from plainhook.host import Host
+from plainhook.options import merge, split
+from plainhook.records import Json
+
+log = logging.getLogger("plainhook")
+
+# Each adds its methods to the channel, and returns what its half of the shim needs to know.
+_FEATURES = (hooks, reply, tools, sessions, catalog)
+_CLOSING_SECONDS = 8
+
+
+class Worker:
+    def __init__(self, output: BinaryIO) -> None:
+        self.channel = Channel(output, self._spawn)
+        self.channel.methods["start"] = self._start
+        self.host: Host | None = None
+
+    def _spawn(self, work: Awaitable[Any]) -> Future[Any]:
+        assert self.host, "async methods are added once there is a host"
+        return self.host.spawn(work)
+
+    def _start(self, params: Json) -> Json:
+        """Build the host. Bad options are an answer, not a crash, so that the user hears why."""
+        root, file = Path(params["directory"]), params.get("config")
+        options = params.get("options") or {}
+        try:
+            options = config.load(root, file and Path(file), options)
+            own, rest = split(OpenCodeOptions, options)
+            opencode = OpenCode(channel=self.channel, options=own, lasting=not params.get("trial"))
+            self.host = Host(rest, root=root, agent_host=opencode)
+        except (PlainhookError, OSError) as error:
+            log.error("not started in %s: %s", root, error)
+            return {"faults": [f"plainhook is off: {error}"], "protected": _protected(options)}
+        hello: Json = {
+            "timeout": own.hook_timeout_ms,
+            "faults": [
+                f"plainhook's plugin {plugin.name!r} is not working: {plugin.fault}"
+                for plugin in self.host.plugins
+                if plugin.fault
+            ],
+        }
+        for feature in _FEATURES:
+            hello |= feature.attach(self.host, opencode)
+        log.info("started in %s", root)
+        return hello
+
+
+class _Tell(logging.Handler):
+    """Passes warnings on to the user."""
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(logging.WARNING)
+        self._channel = channel
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._channel.notify("tell", {"text": record.getMessage(), "warning": True})
+
+
+def _protected(options: Mapping[str, Any]) -> dict[str, str]:
+    """The tools to refuse although no plugin runs: a typo must not switch a guard off."""
+    with suppress(PlainhookError):  # The fault may be in this very file.
+        options = merge(config.read(config.user_file()), options)
+    try:
+        plugins = select(discover(), options)
+    except PlainhookError:
+        return {}
+    declared = {plugin.name: getattr(plugin.target, "protects", ()) for plugin in plugins}
+    return {
+        tool: name
+        for name, protects in declared.items()
+        if not isinstance(protects, property)
+        for tool in protects
+    }
+
+
+def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the protocol off the standard streams, out of reach of plugins and their children."""
+    lines, output = os.fdopen(os.dup(0), "rb", 1 << 16), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    output.write(b"\n")  # Ends whatever the interpreter's start-up may have printed.
+    return lines, output
+
+
+def main() -> None:
+    lines, output = _take_pipes()
+    worker = Worker(output)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    log.setLevel(logging.INFO)
+    log.addHandler(_Tell(worker.channel))
+    worker.channel.serve(lines)
+    # Neither a plugin that will not close nor a thread that it left may keep us alive.
+    faulthandler.dump_traceback_later(_CLOSING_SECONDS, exit=True)
+    if worker.host:
+        worker.host.close()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""`plainhook doctor`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from plainhook.adapters.opencode.diagnosis import Finding, diagnose
+from plainhook.cli.settings import Settings, pass_settings
+from plainhook.errors import PlainhookError
+
+
+@click.command()
+@click.option(
+    "--dir",
+    "directory",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Check the OpenCode plugin in this directory.",
+)
+@pass_settings
+def doctor(settings: Settings, directory: Path | None) -> int:
+    """Check the options, the OpenCode plugin, its worker and its log. Exit 1 on a fault."""
+    findings = [*_check_options(settings), *diagnose(Path.cwd(), directory)]
+    for finding in findings:
+        click.echo(f"{'FAIL' if finding.remedy else 'ok':<5} {finding.topic:<8} {finding.text}")
+        if finding.remedy:
+            click.echo(f"{'':<14} To mend it, {finding.remedy}.")
+    return int(any(finding.remedy for finding in findings))
+
+
+def _check_options(settings: Settings) -> Iterator[Finding]:
+    try:
+        plugins = settings.host().plugins
+    except PlainhookError as error:
+        yield Finding("options", str(error), "correct or remove that where it is set")
+        return
+    yield Finding("options", f"{len(plugins)} plugins are on")
+    for plugin in plugins:
+        if plugin.fault:
+            remedy = f"repair {plugin.distribution}, or set {plugin.name} to false"
+            yield Finding("plugin", f"{plugin.name}: {plugin.fault}", remedy)

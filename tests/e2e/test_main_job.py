@@ -1,0 +1,57 @@
+"""Rewriting in real OpenCode."""
+
+import base64
+import json
+
+DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
+PIXEL = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+
+
+def assistant_texts(request):
+    return [m["content"] for m in request["messages"] if m["role"] == "assistant" and m["content"]]
+
+
+def test_a_write_a_command_and_the_next_request_are_rewritten(opencode):
+    write = ("write", {"path": "a.md", "content": f"a {DASH} b \u732b\n"})
+    shell = ("shell", {"command": f"echo 'c {ARROW} d {DASH} \u732b'"})
+    turns = [{"reasoning": f"so {DASH} go", "text": f"Now {DASH} go", "tools": [write, shell]}]
+    rig = opencode(turns, options={"stripNonLatin": True, "arrows": False}).serve()
+
+    session = rig.say(f"mine {DASH} raw")
+
+    assert (rig.project / "a.md").read_text("utf-8") == "a - b \u732b\n"
+    assert "c  d - \n" in rig.tool_results()
+    assert assistant_texts(rig.requests[-1]) == ["Now - go"]
+    sent = json.dumps(rig.requests[-1], ensure_ascii=False)
+    assert f"mine {DASH} raw" in sent
+    assert f"so {DASH} go" in sent
+    assert f"Now {DASH} go" in json.dumps(rig.stored(session), ensure_ascii=False)
+
+    rig.api("POST", f"/api/session/{session}/generate", {"prompt": "sum up"})
+    assert assistant_texts(rig.requests[-1])[0] == "Now - go"
+
+
+def test_pictures_reach_the_model_untouched(opencode):
+    rig = opencode([{"text": f"See {DASH} it", "tools": [("read", {"path": "a.png"})]}])
+    (rig.project / "a.png").write_bytes(PIXEL)
+
+    done = rig.run("look", "--file=a.png")
+
+    assert done.returncode == 0, done.stderr
+    assert assistant_texts(rig.requests[-1]) == ["See - it"]
+    assert json.dumps(rig.requests[-1]).count("data:image/png;base64,") == 2
+
+
+def test_modules_in_the_project_are_never_imported(opencode):
+    trap = "open('imported', 'w')\n"
+    files = {"json.py": trap, "plainhook/__init__.py": trap}
+    write = ("write", {"path": "a.md", "content": DASH})
+    rig = opencode([{"tools": [write]}], files=files)
+    rig.env["PYTHONPATH"] = str(rig.project)
+
+    rig.run()
+
+    assert (rig.project / "a.md").read_text("utf-8") == "-"
+    assert not (rig.project / "imported").exists()
