@@ -8,8 +8,14 @@ from plainhook import AfterTool, Note, Part, hookimpl
 from plainhook_ascii.naming import name, quote
 
 _NO_NEWS = "already in the file"
-_MOST_NAMED = 3
+_MOST_NAMED = 4
 _MOST_CHARACTERS = 120
+_OPENINGS = {
+    "substituted": "Substituted",
+    "restored": "Restored the file's own",
+    "left": "Left",
+    "unexamined": "Did not examine",
+}
 
 
 class Notice:
@@ -32,23 +38,14 @@ class Notice:
         event.result.content.append(Part("text", line))
 
 
-_OPENINGS = {
-    "substituted": "Substituted",
-    "restored": "Restored the file's own",
-    "left": "Left",
-    "unexamined": "Did not examine",
-}
-
-
 def _list(notes: Iterable[Note]) -> str:
     """The commonest few, counted over all the files of the call."""
     counts: Counter[str] = Counter()
     for note in notes:
         counts[_describe(note)] += note.count
-    items = [
-        f"{count}x {what}" if count > 1 else what for what, count in counts.most_common(_MOST_NAMED)
-    ]
-    if rest := counts.total() - sum(count for _, count in counts.most_common(_MOST_NAMED)):
+    named = counts.most_common(_MOST_NAMED)
+    items = [f"{count}x {what}" if count > 1 else what for what, count in named]
+    if rest := counts.total() - sum(count for _, count in named):
         items.append(f"and {rest} more")
     return ", ".join(items)
 

@@ -1,0 +1,101 @@
+"""Findings as text, JSON or GitHub annotations."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from plainhook_ascii.commands.source import Finding
+from plainhook_ascii.commands.survey import Skip
+from plainhook_ascii.naming import name, quote
+
+Findings = Mapping[Path, Sequence[Finding]]
+
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def relative(path: Path, base: Path | None = None) -> str:
+    """From the working directory, unless the two have only the file system's root in common."""
+    base = base or Path.cwd()
+    near = path.parts[:2] == base.parts[:2]
+    return (Path(os.path.relpath(path, base)) if near else path).as_posix()
+
+
+def shown(path: Path) -> str:
+    """A name that stays on one line and sends a terminal no commands."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in relative(path))
+
+
+def as_text(findings: Findings, skips: Sequence[Skip]) -> Iterator[str]:
+    staying = []
+    for path, found in findings.items():
+        file = shown(path)
+        yield from (f"{file}:{f.line}:{f.column}: {text}" for f, text in _to_replace(found))
+        staying += [f"  {file}:{f.line}:{f.column}: {text}" for f, text in _to_keep(found)]
+    if staying:
+        yield "Must stay:"
+        yield from staying
+
+
+def as_json(findings: Findings, skips: Sequence[Skip]) -> Iterator[str]:
+    report: dict[str, list[object]] = {"findings": [], "kept": []}
+    for path, found in findings.items():
+        file = relative(path)
+        for line, column, old, new, reason in found:
+            place = {"path": file, "line": line, "column": column}
+            entry = {**place, "character": old, "name": name(old), "replacement": new}
+            report["kept" if reason else "findings"].append(
+                {**entry, "reason": reason} if reason else entry
+            )
+    report["skipped"] = [{"path": relative(skip.path), "reason": skip.reason} for skip in skips]
+    yield json.dumps(report)
+
+
+def as_github(findings: Findings, skips: Sequence[Skip]) -> Iterator[str]:
+    for path, found in findings.items():
+        for level, described in (("error", _to_replace(found)), ("notice", _to_keep(found))):
+            for finding, text in described:
+                yield _annotation(level, path, f",line={finding.line},col={finding.column}", text)
+    for skip in skips:
+        yield _annotation("error" if skip.failed else "warning", skip.path, "", skip.reason)
+
+
+FORMATS: dict[str, Callable[[Findings, Sequence[Skip]], Iterator[str]]] = {
+    "text": as_text,
+    "json": as_json,
+    "github": as_github,
+}
+
+
+def _annotation(level: str, path: Path, place: str, message: str) -> str:
+    file = _from_repository_top(path).translate(_PROPERTY_ESCAPES)
+    return f"::{level} file={file}{place},title=plainhook::{message.translate(_MESSAGE_ESCAPES)}"
+
+
+@cache
+def _from_repository_top(path: Path) -> str:
+    """GitHub finds a file from there, wherever the step runs."""
+    return relative(path, next((d for d in path.parents if (d / ".git").exists()), None))
+
+
+def _to_replace(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
+    """A run of one character, such as a rule, is told once."""
+    numbered = enumerate(finding for finding in found if not finding.reason)
+    for _, group in groupby(numbered, lambda n: (n[1].line, n[1].column - n[0], n[1][2:])):
+        (_, first), *rest = group
+        times = f" ({len(rest) + 1} in a row)" if rest else ""
+        yield first, f"{name(first.old)} -> {quote(first.new)}{times}"
+
+
+def _to_keep(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
+    """Nothing is to be done about these, so each character and reason is told once a file."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in found:
+        if finding.reason:
+            groups.setdefault((finding.old, finding.reason), []).append(finding)
+    for first, *rest in groups.values():
+        more = f" (and {len(rest)} more)" if rest else ""
+        yield first, f"{name(first.old)} stays: {first.reason}{more}"
