@@ -1,0 +1,76 @@
+"""Ends a command together with every process that it started."""
+
+import os
+import signal
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from plainhook import needs_extra
+
+if TYPE_CHECKING:
+    from psutil import Process
+
+MARK = "PLAINHOOK_TREE"
+"""Give a command this variable, with a value of its own, and `end_tree` finds its daemons too."""
+
+_KILL_ROUNDS = 50
+_POLL_SECONDS = 0.02
+
+
+def end_tree(leader: int, *, mark: str = "", grace: float = 3.0) -> None:
+    """Send TERM to a process tree, and KILL to what is left of it after `grace` seconds.
+
+    `leader` was started with `start_new_session=True`, and may have ended since. This blocks
+    until the tree is gone. It reaps nothing, so the leader's parent still gets its exit status.
+    """
+    tree = _members(leader, mark, ())
+    _send(tree, signal.SIGTERM)
+    deadline = time.monotonic() + grace
+    while (tree := list(filter(_alive, tree))) and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+    # Look again each time: a process may fork between being listed and being killed.
+    for _ in range(_KILL_ROUNDS):
+        if not (tree := _members(leader, mark, tree)):
+            return
+        _send(tree, getattr(signal, "SIGKILL", signal.SIGTERM))
+        time.sleep(_POLL_SECONDS)
+
+
+def _members(leader: int, mark: str, known: Iterable["Process"]) -> list["Process"]:
+    """Parentage alone misses `(child &)`, the session alone misses `setsid`, and both a daemon."""
+    with needs_extra("suite"):
+        import psutil
+
+    members = set(known)
+    children: dict[int, list[Process]] = {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            children.setdefault(process.ppid(), []).append(process)
+            in_session = pid == leader or (os.name == "posix" and os.getsid(pid) == leader)
+            if in_session or (mark and process.environ().get(MARK) == mark):
+                members.add(process)
+    unvisited = list(filter(_alive, members))
+    while unvisited:
+        offspring = children.pop(unvisited.pop().pid, [])
+        members.update(offspring)
+        unvisited += offspring
+    return [process for process in members if process.pid != os.getpid() and _alive(process)]
+
+
+def _alive(process: "Process") -> bool:
+    import psutil
+
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def _send(processes: Iterable["Process"], number: int) -> None:
+    import psutil
+
+    for process in processes:
+        with suppress(psutil.Error):
+            process.send_signal(number)
