@@ -1,0 +1,53 @@
+"""What a shell text comes to."""
+
+import attrs
+
+
+@attrs.frozen
+class Redirect:
+    """Such as `2> log`. The `operator` lacks the file descriptor."""
+
+    operator: str
+    target: str
+    """A file or a descriptor, unquoted. For `<<` and `<<<` it is the text that is fed in."""
+
+    @property
+    def writes(self) -> bool:
+        """Whether it opens a file for writing. `2>&1` does not; `> /dev/null` does."""
+        duplicates = self.operator == ">&" and self.target.rstrip("-").isdigit()
+        return ">" in self.operator and bool(self.target.strip("-")) and not duplicates
+
+
+@attrs.frozen
+class SimpleCommand:
+    """One program with its arguments. A bare assignment or redirection has no words."""
+
+    words: tuple[str, ...]
+    """Unquoted. Expansions stay as they were written: `$HOME`, `$(date)`, `*.py`."""
+    text: str
+    """Its source, with its own assignments and redirections."""
+    assignments: tuple[str, ...] = ()
+    """The `NAME=value` words before the program."""
+    redirects: tuple[Redirect, ...] = ()
+    """Its own, after those of the groups, loops and wrappers around it."""
+    piped: bool = False
+    """Whether its input comes from a pipe."""
+    wrapped: bool = False
+    """Whether another command runs it, as `sudo`, `xargs` and `sh -c` do. That is listed too."""
+    literal: bool = True
+    """Whether the words are final, with no variable, substitution, glob or braces to expand."""
+
+    @property
+    def program(self) -> str:
+        """The first word in lower case, without its directory or `.exe`."""
+        path = self.words[0] if self.words else ""
+        return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+@attrs.frozen
+class Script:
+    """Every command of a text, on whichever branch, each before those that it holds."""
+
+    commands: tuple[SimpleCommand, ...]
+    parsed: bool
+    """If false, some of the text was not understood, and commands may be missing or wrong."""
