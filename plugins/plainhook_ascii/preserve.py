@@ -1,16 +1,27 @@
 """Characters that are already in a file are the user's: only new ones are substituted."""
 
 from plainhook import FileReview, hookimpl
+from plainhook_ascii.alignment import align
 
 order = 400
 project_options = ()
 
+_REASON = "already in the file"
+
 
 @hookimpl
 def review_file_change(event: FileReview) -> None:
-    old, kept, start = set(event.change.before.splitlines()), set(), 0
-    for line in event.change.after.splitlines(keepends=True):
-        if line.rstrip("\r\n") in old:
-            kept.update(range(start, start + len(line)))
-        start += len(line)
-    event.veto([r for r in event.replacements if r.start in kept], "already in the file")
+    before, after = event.change.before, event.change.after
+    if not before or any(veto.reason == _REASON for veto in event.vetoes):
+        return  # When it is asked again, the answer is the same.
+    pieces = {after[start:end] for start, end, _ in event.replacements}
+    if before.isascii() and not any(map(str.isascii, pieces)):
+        return
+    alignment = align(after, before, [r.start for r in event.replacements])
+
+    def is_old(start: int, end: int) -> bool:
+        # A pass may also take the spaces or letters around the character that it is after.
+        own = [at for at in range(start, end) if not after[at].isascii()] if end - start > 1 else []
+        return any(alignment.find(at, at + 1) for at in own) or bool(alignment.find(start, end))
+
+    event.veto([r for r in event.replacements if is_old(r.start, r.end)], _REASON)

@@ -1,6 +1,7 @@
-"""Substitutes in the content of a `write`."""
+"""Substitutes in the content of a `write`, judged beside the file that it replaces."""
 
-from plainhook import BeforeTool, Context, FileChange, hookimpl
+from plainhook import BeforeTool, Context, FileChange, apply_replacements, hookimpl
+from plainhook_ascii import files
 
 
 class Write:
@@ -12,6 +13,12 @@ class Write:
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
-        if event.tool == "write" and isinstance(content := event.input.get("content"), str):
-            change = FileChange(event.input.get("path", ""), "", content)
-            event.input["content"] = self._context.review(change).text
+        context, content = self._context, event.input.get("content")
+        if event.tool != "write" or not isinstance(content, str):
+            return
+        if context.rewrite(content, "file") != content:
+            file = files.examine(context, event.input.get("path"))
+            change = FileChange(file.path, file.text or "", content)
+            content = apply_replacements(content, files.allowed(context, event, file, change))
+            event.input["content"] = content
+        files.expect(context, event, lambda _: content)

@@ -1,7 +1,8 @@
 """The path of every change to a file: propose replacements, let plugins veto, apply the rest."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import attrs
@@ -18,6 +19,23 @@ class FileChange:
     path: Path = attrs.field(converter=Path)
     before: str
     after: str
+    editable: tuple[tuple[int, int], ...] | None = attrs.field(default=None, kw_only=True)
+    """The only spans of `after` that may be substituted, in order. None stands for all of it."""
+    repeated: bool = attrs.field(default=False, kw_only=True)
+    """Whether the spans are copies of one text, so that a veto in one holds for all."""
+    fragment: bool = attrs.field(default=False, kw_only=True)
+    """Whether `after` is a piece from an unknown place in the file, which no grammar can judge."""
+
+    def within_span(self, replacement: Replacement) -> Replacement | None:
+        """A replacement as counted from the start of its editable span, if it lies in one."""
+        if self.editable is None:
+            return replacement
+        start, end, text = replacement
+        index = bisect_right(self.editable, (start, len(self.after))) - 1
+        if index < 0 or end > self.editable[index][1]:
+            return None
+        origin = self.editable[index][0]
+        return Replacement(start - origin, end - origin, text)
 
 
 @attrs.frozen
@@ -38,13 +56,39 @@ class FileReview:
     vetoes: list[Veto] = attrs.field(factory=list)
     _reviewer: str = attrs.field(default="", init=False)
 
+    def __attrs_post_init__(self) -> None:
+        change = self.change
+        if change.editable is not None:
+            places = list(map(change.within_span, self.replacements))
+            counts, needed = Counter(places), len(change.editable) if change.repeated else 1
+            self.replacements = [
+                replacement
+                for replacement, place in zip(self.replacements, places, strict=True)
+                if place and counts[place] >= needed
+            ]
+
     def veto(self, replacements: Iterable[Replacement], reason: str) -> None:
         """Withdraw replacements. Give all that share a reason at once: each call costs a scan."""
-        if vetoed := set(replacements):
-            self.vetoes += [
-                Veto(r, self._reviewer, reason) for r in self.replacements if r in vetoed
-            ]
-            self.replacements = [r for r in self.replacements if r not in vetoed]
+        if not (vetoed := set(replacements)):
+            return
+        if self.change.repeated:
+            places = set(map(self.change.within_span, vetoed))
+            vetoed = {r for r in self.replacements if self.change.within_span(r) in places}
+        self.vetoes += [Veto(r, self._reviewer, reason) for r in self.replacements if r in vetoed]
+        self.replacements = [r for r in self.replacements if r not in vetoed]
+
+    def settle(self, hooks: Mapping[str, Callable[["FileReview"], object]]) -> None:
+        """Consult the plugins in order, until each has accepted the very set that is left.
+
+        One may allow two quotes only as a pair, which a later veto would otherwise split.
+        """
+        accepted: dict[str, int] = {}
+        while self.replacements and any(accepted.get(p) != len(self.vetoes) for p in hooks):
+            for plugin, hook in hooks.items():
+                if self.replacements and accepted.get(plugin) != (seen := len(self.vetoes)):
+                    self.consult(plugin, hook)
+                    # A veto that spreads to the copies withdraws more than the plugin meant.
+                    accepted[plugin] = seen if self.change.repeated else len(self.vetoes)
 
     def consult(self, plugin: str, hook: Callable[["FileReview"], object]) -> None:
         """Let a plugin veto. If it fails, nothing is substituted."""

@@ -1,0 +1,93 @@
+"""The file that a tool call names, as far as plainhook will examine it."""
+
+import errno
+import stat
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import attrs
+
+from plainhook import AgentHost, BeforeTool, Context, FileChange, Note, Replacement
+
+_MOST_BYTES = 5 * 2**20
+_TOO_LARGE = "over 5 MiB"
+_MOST_PENDING = 32
+
+_Pending = tuple[tuple[str, str, Path], str, Callable[[str], str]]
+_pending: WeakKeyDictionary[AgentHost, deque[_Pending]] = WeakKeyDictionary()
+
+
+@attrs.frozen
+class File:
+    """A file's `text`, which is None if it is not there or there is a reason to leave it `unexamined`."""
+
+    path: Path
+    text: str | None = None
+    unexamined: str = ""
+
+
+def guarded(context: Context) -> bool:
+    """Whether any guard is on. With none, every payload and result is substituted."""
+    return any(context.options_of(name) is not None for name in ("restore", "preserve", "syntax"))
+
+
+def resolve(context: Context, name: str) -> Path:
+    return Path.home() / name[2:] if name.startswith("~/") else context.root / name
+
+
+def examine(context: Context, name: object) -> File:
+    """Read the file behind a tool's `path`, which may be anything the model sent."""
+    path = resolve(context, name if isinstance(name, str) else "")
+    if not name or not isinstance(name, str) or not context.agent_host.local_files:
+        return File(path)
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            return File(path, unexamined="not a regular file")
+        if status.st_size > _MOST_BYTES:
+            return File(path, unexamined=_TOO_LARGE)
+        return File(path, path.read_bytes().decode())
+    except UnicodeDecodeError:
+        return File(path, unexamined="not UTF-8")
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return File(path)
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            return File(path)
+        return File(path, unexamined=error.strerror or "not readable")
+
+
+def allowed(
+    context: Context, event: BeforeTool, file: File, change: FileChange
+) -> list[Replacement]:
+    """The replacements that may be made in a change: none in a file that is not examined."""
+    reason = file.unexamined
+    if len(change.after.encode(errors="surrogatepass")) > _MOST_BYTES:
+        reason = reason or _TOO_LARGE
+    if reason and guarded(context):
+        event.notes.append(Note(str(file.path), "unexamined", reason=reason))
+        return []
+    return context.review(change).replacements
+
+
+def expect(context: Context, event: BeforeTool, change: Callable[[str], str]) -> None:
+    """Remember what a call will do to its file, for the other calls of the same message."""
+    if isinstance(name := event.input.get("path"), str):
+        calls = _pending.setdefault(context.agent_host, deque(maxlen=_MOST_PENDING))
+        calls.append(
+            ((event.session_id, event.message_id, resolve(context, name)), event.id, change)
+        )
+
+
+def expected(context: Context, event: BeforeTool, file: File) -> str:
+    """A file's text once the earlier calls of this message have run.
+
+    An agent host fires their before hooks all at once, and one edit may build on another.
+    """
+    text = file.text or ""
+    for place, call, change in tuple(_pending.get(context.agent_host, ())):
+        if place == (event.session_id, event.message_id, file.path) and call != event.id:
+            text = change(text)
+    return text

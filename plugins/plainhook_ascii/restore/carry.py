@@ -1,0 +1,169 @@
+"""Carries a file's real characters over to the text that the model sends in its place."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import attrs
+
+from plainhook import BeforeTool, Context, Note, Refused, Replacement, apply_replacements
+from plainhook_ascii.alignment import Alignment, Run, align
+from plainhook_ascii.restore.view import Lens, View
+
+_ESCAPABLE = frozenset("\"'`\\")
+_OPERATOR = frozenset("-<>=")
+_PARSE_BUDGET = 2_000_000  # Characters parsed in search of the guess that breaks a file.
+_MOST_QUOTED = 200
+
+
+class _Restoration(NamedTuple):
+    replacement: Replacement
+    certain: bool
+
+
+@attrs.frozen
+class Carrier:
+    """Restores the new text of one call to one file."""
+
+    context: Context
+    event: BeforeTool
+    path: Path
+
+    def carry(
+        self, real: str, sent: str, lens: Lens, whole: Callable[[str], str], quoted: str = ""
+    ) -> str:
+        """Restore in `sent` what it repeats of `real`, for which the model wrote `quoted`.
+
+        `whole` gives the file that a new text would leave.
+        """
+        old, new = View(real, lens), View(sent, lens)
+        remembered = set(quoted).difference(real) if quoted else set()
+        alignment = align(old.text, new.text, range(len(old.text)) if remembered else old.starts)
+        found = [*_shown(old, new, alignment), *self._hidden(old, new, alignment)]
+        if remembered:
+            found += _remembered(old, new, alignment.reversed(), remembered)
+        chosen = self._parsing(sent, list(_apart(sorted(found))), whole)
+        counts = Counter((text, sent[start:end]) for start, end, text in chosen)
+        self.event.notes += [
+            Note(str(self.path), "restored", text, shown, count)
+            for (text, shown), count in counts.items()
+        ]
+        return apply_replacements(sent, chosen)
+
+    def _hidden(self, old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]:
+        """Put back text that the model never saw, or refuse if its place is gone."""
+        spelt = {text for start, end, text in new.pieces() if start == end}
+        for at, end, text in old.pieces():
+            if at != end:
+                continue
+            left = alignment.find(at - 1, at) if at and old.text[at - 1] != "\n" else None
+            right = alignment.find(at, at + 1) if old.text[at : at + 1] not in "\r\n" else None
+            run = left or right or alignment.find(at, at)
+            place = run.new + (run is left) if run else 0
+            own = new.hidden_at(place) if run else ""
+            if own and text in own:
+                continue
+            # Beside a quote or bracket that is gone, it would end up in some other value.
+            settled = (left or _is_soft(old.text, at - 1)) and (right or _is_soft(old.text, at))
+            position = new.position(place, after_hidden=False)
+            if run and position is not None and not own and (settled or self._is_filler(text)):
+                yield _Restoration(Replacement(position, position, text), True)
+            elif text not in spelt and not self._is_filler(text):
+                raise Refused(self._unseen(old, at))
+
+    def _is_filler(self, text: str) -> bool:
+        """Whether it is something that would be deleted from a file too, such as a bidi mark."""
+        return not self.context.rewrite(text, "file").strip(" \ufe0e\ufe0f\ufeff")
+
+    def _unseen(self, old: View, at: int) -> str:
+        position = old.position(at, after_hidden=False) or 0
+        start = max(old.real.rfind("\n", 0, position) + 1, position - _MOST_QUOTED // 2)
+        line = old.real[start : start + _MOST_QUOTED].partition("\n")[0].rstrip("\r")
+        return (
+            f"This would drop text in {self.path.name} that was removed from what you were shown. "
+            "Keep that line as you saw it, or change it first with an edit that quotes it as it "
+            f"really is:\n{line}"
+        )
+
+    def _parsing(
+        self, sent: str, found: list[_Restoration], whole: Callable[[str], str]
+    ) -> list[Replacement]:
+        """The restorations, less any guess in a changed line that would stop the file parsing."""
+        from plainhook_ascii import syntax
+
+        parses = getattr(syntax, "parses", lambda path, text: True)
+
+        def without(dropped: set[Replacement]) -> list[Replacement]:
+            return [replacement for replacement, _ in found if replacement not in dropped]
+
+        def works(dropped: set[Replacement]) -> bool:
+            return parses(self.path, whole(apply_replacements(sent, without(dropped))))
+
+        guesses = [replacement for replacement, certain in found if not certain]
+        if not guesses or works(set()):
+            return without(set())
+        tries = _PARSE_BUDGET // (len(whole(sent)) + _PARSE_BUDGET // 64)
+        lines = groupby(guesses, lambda guess: sent.rfind("\n", 0, guess.start))
+        suspects = [set(line) for _, line in islice(lines, tries if len(guesses) < 4096 else 0)]
+        # If nothing helps, the fault is in the model's own text.
+        dropped = next(filter(works, [*suspects, set(guesses)]), set())
+        for guess in sorted(dropped)[:tries]:
+            if works(dropped - {guess}):
+                dropped.remove(guess)
+        return without(dropped)
+
+
+def _shown(old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]:
+    for start, end, text in old.pieces():
+        if start == end or not (run := alignment.find(start, end)):
+            continue
+        span = new.span(run.new, run.new + run.size)
+        if not span or new.real[span[0] : span[1]] != old.text[start:end]:
+            continue  # The model spelt a character of its own here.
+        if not run.certain and _grew(old, new, run):
+            continue
+        escaped = old.text[start] in _ESCAPABLE and _is_escaped(new.text, run.new)
+        added = escaped and not _is_escaped(old.text, start) and new.real[span[0] - 1] == "\\"
+        yield _Restoration(Replacement(span[0] - added, span[1], text), run.certain)
+
+
+def _remembered(
+    old: View, new: View, backwards: Alignment, characters: set[str]
+) -> Iterator[_Restoration]:
+    """Where the model repeats a character that it once sent, the file has its value."""
+    for (start, end, text), (a, b, _) in zip(new.pieces(), new.replacements, strict=True):
+        run = backwards.find(start, end) if start < end and characters.intersection(text) else None
+        if run and (span := old.span(run.new, run.new + run.size)):
+            yield _Restoration(Replacement(a, b, old.real[span[0] : span[1]]), run.certain)
+
+
+def _grew(old: View, new: View, run: Run) -> bool:
+    """Whether the model made a longer sign of it, as `->` of an arrow that it saw as `>`."""
+    start, end, stop = run.old, run.old + run.size, run.new + run.size
+    was = old.text[max(start - 1, 0) : start], old.text[end : end + 1]
+    now = new.text[max(run.new - 1, 0) : run.new], new.text[stop : stop + 1]
+    if not _OPERATOR.issuperset(old.text[start:end]) or _OPERATOR.intersection(was):
+        return False
+    return now[0] == "!" != was[0] or not _OPERATOR.isdisjoint(now)
+
+
+def _is_escaped(text: str, at: int) -> bool:
+    start = at
+    while start and text[start - 1] == "\\":
+        start -= 1
+    return (at - start) % 2 == 1
+
+
+def _is_soft(text: str, at: int) -> bool:
+    """Whether this neighbour of hidden text is a word, which may change, or the line's edge."""
+    return not 0 <= at < len(text) or text[at] in "\r\n" or text[at].isalnum()
+
+
+def _apart(restorations: list[_Restoration]) -> Iterator[_Restoration]:
+    end = 0
+    for restoration in restorations:
+        if restoration.replacement.start >= end:
+            end = restoration.replacement.end
+            yield restoration
