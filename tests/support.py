@@ -1,8 +1,17 @@
 """Small drivers for the public API and the command."""
 
+import inspect
+import json
 import os
 import subprocess
 import sys
+import sysconfig
+import textwrap
+import types
+import venv
+from pathlib import Path
+
+from plainhook import hookimpl
 
 IDS = {"sessionID": "ses_1", "agent": "build", "messageID": "msg_1", "id": "call_1"}
 
@@ -38,3 +47,37 @@ def plainhook(*arguments, stdin=b"", cwd=None, env=None, python=sys.executable):
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done
+
+
+def recorded(name):
+    """An event as real OpenCode sent it."""
+    return json.loads((Path(__file__).parent / "host" / "events" / f"{name}.json").read_bytes())
+
+
+def plugin(name, order=None, **members):
+    """A plugin module. Its members that are functions become hook implementations."""
+    module = types.ModuleType(name)
+    for key, member in members.items():
+        setattr(module, key, hookimpl(member) if inspect.isfunction(member) else member)
+    if order is not None:
+        module.order = order
+    return module
+
+
+def fake_distribution(folder, name, source, entry_points):
+    """Lay out an installed distribution with one module, for a folder that is on the path."""
+    info = folder / f"{name}-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(textwrap.dedent(entry_points))
+    (folder / f"{name}.py").write_text(textwrap.dedent(source))
+
+
+def python_with(folder, name, source, entry_points):
+    """The interpreter of a new environment that has this one's packages, and one more."""
+    venv.create(folder, symlinks=True)
+    (site,) = folder.glob("lib/python*/site-packages")
+    ours = sysconfig.get_path("purelib")
+    (site / "ours.pth").write_text(f"import site; site.addsitedir({ours!r})\n")
+    fake_distribution(site, name, source, entry_points)
+    return os.fspath(folder / "bin" / "python")

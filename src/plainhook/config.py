@@ -7,9 +7,11 @@ from typing import Any
 
 import platformdirs
 
+from plainhook.adapters.opencode.options import OpenCodeOptions
 from plainhook.discovery import Plugin, discover, select
 from plainhook.errors import OptionsError
-from plainhook.options import camel_case, merge, nearest
+from plainhook.options import camel_case, merge, option_keys, unknown_option
+from plainhook.tools.toolbox import ToolOptions
 
 log = logging.getLogger("plainhook")
 
@@ -26,8 +28,8 @@ def project_file(root: Path) -> Path | None:
         if (own := directory / "plainhook.toml").is_file():
             return own
         shared = directory / "pyproject.toml"
-        # A pyproject.toml that does not concern us is not parsed, so its faults are not ours.
-        if shared.is_file() and b"tool.plainhook" in shared.read_bytes():
+        # A pyproject.toml that does not mention us is not parsed, so its faults are not ours.
+        if shared.is_file() and b"plainhook" in shared.read_bytes() and read(shared):
             return shared
         if (directory / ".git").exists():
             break
@@ -98,23 +100,20 @@ def _trusted_part(path: Path, user: Mapping[str, Any]) -> dict[str, Any]:
     """What a project's file may set. It could have come with any cloned repository."""
     plugins = discover()
     running = select(plugins, user)
+    known = [*plugins, *option_keys(ToolOptions), *option_keys(OpenCodeOptions)]
     trusted = {}
     for name, setting in read(path).items():
+        if name not in known:
+            raise OptionsError(f"{path}: {unknown_option(name, known)}")
         plugin = plugins.get(name)
-        # Asking an optional plugin what it allows would run its code.
+        # Asking a stranger's optional plugin what it allows would run its code.
         loadable = plugin and (plugin in running or plugin.distribution == "plainhook")
         if plugin and loadable and _allows(plugin, setting):
-            beneath = user.get(name)
-            extends = isinstance(setting, list) and isinstance(beneath, list)
+            extends = isinstance(setting, list) and isinstance(user.get(name), list)
             trusted[name] = [*user[name], *setting] if extends else setting
-        elif plugin:
-            log.warning(
-                "%s may not set %r, so that is ignored; set it in %s", path, name, user_file()
-            )
         else:
             log.warning(
-                "%s: %r is ignored, since it names no plugin; the nearest is %r",
-                *(path, name, nearest(name, plugins)),
+                "%s may not set %r, so that is ignored; set it in %s", path, name, user_file()
             )
     return trusted
 

@@ -80,8 +80,8 @@ def register_commands() -> Iterable[Command]:
 def review_file_change(event: FileReview) -> None:
     """Veto replacements that are proposed for a file. Not async.
 
-    It fires from `Context.review` while any replacement is left. If it raises, nothing is
-    substituted in that file.
+    It fires from `Context.review` while any replacement is left, and again if a later plugin
+    vetoes some. If it raises, nothing is substituted in that file.
 
         @hookimpl
         def review_file_change(event):

@@ -111,9 +111,8 @@ class Host:
         for plugin in self._manager.plugins:
             if plugin.fault and hasattr(plugin.target, "review_file_change"):
                 review.veto(review.replacements, f"the {plugin.name} check is not working")
-        for implementation in self._manager.implementations("review_file_change"):
-            if review.replacements:
-                review.consult(implementation.plugin, implementation)
+        hooks = self._manager.implementations("review_file_change")
+        review.settle({hook.plugin: hook for hook in hooks})
         return review
 
     def dispatch(self, hook: str, event: Json) -> Json:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import attrs
@@ -87,8 +88,11 @@ def _holds(path: Path, data: bytes) -> bool:
 
 def _remove(directory: Path, names: set[str]) -> None:
     """Delete these files, and the folders that they leave empty."""
-    for path in [*sorted(directory.rglob("*"), reverse=True), directory]:
-        if path.relative_to(directory).as_posix() in names:
-            path.unlink()
-        elif path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
-            path.rmdir()
+    ours = [
+        path for path in directory.rglob("*") if path.relative_to(directory).as_posix() in names
+    ]
+    for path in ours:
+        path.unlink()
+    for folder in sorted({path.parent for path in ours}, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()

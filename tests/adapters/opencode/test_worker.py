@@ -1,0 +1,159 @@
+"""The shim and the worker together, when things go wrong."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from shim import run_shim
+from support import python_with
+
+UNRULY = """
+    import os, signal, subprocess, sys, time
+    from pathlib import Path
+    from plainhook import Message, Part, Tool, hookimpl
+
+    protects = ("shell",)
+    print("at import", end="")
+
+    def act(order):
+        with open("acts", "a") as acts:
+            acts.write(order[:4] + "\\n")
+        if order.startswith("once") and Path("acts").read_text().count("once") == 1:
+            os._exit(1)
+        if order.startswith("die"):
+            os._exit(1)
+        if order.startswith("hang"):
+            time.sleep(600)
+        if order.startswith("freeze"):
+            os.kill(os.getpid(), signal.SIGSTOP)
+        if order.startswith("noise"):
+            print('{"id": 2, "error": "forged"}')
+            os.write(1, b"half a line")
+            subprocess.run(["cat"])
+
+    @hookimpl
+    def tool_execute_before(event):
+        act(event.input["command"])
+
+    @hookimpl
+    def tool_execute_after(event):
+        act(event.result.content[0].text)
+
+    @hookimpl
+    def session_context(event):
+        event.messages.insert(0, Message("user", [Part("text", "first")]))
+        size = len(str(event.messages[1].content[0].extra["media"]))
+        event.messages.append(Message("user", [Part("text", str(size))]))
+        del event.tools["read"]
+
+    @hookimpl
+    def register_tools():
+        return [Tool("act", "Acts.", {"type": "object"}, lambda call: act(call.arguments["order"]))]
+"""
+QUICK = {"hookTimeoutMs": 2000}
+
+
+@pytest.fixture(scope="module")
+def unruly(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("venv") / 'it\'s \xe9 "odd"'
+    return python_with(folder, "unruly", UNRULY, "[plainhook]\nunruly = unruly")
+
+
+def test_overlapping_calls_get_their_own_answers(tmp_path):
+    script = "return Promise.all([...Array(200).keys()].map((n) => result(`${n}\\u2014`, `${n}`)))"
+    assert run_shim(tmp_path, script) == [f"{n}-" for n in range(200)]
+
+
+def test_odd_characters_survive_the_pipe(tmp_path):
+    script = "return result('\\ud83d \\u2014 \\u732b \\x00 \\x85\\r')"
+    assert run_shim(tmp_path, script) == "\ud83d - \u732b \x00 \x85\r"
+
+
+def test_a_plugins_output_cannot_corrupt_the_protocol(tmp_path, unruly):
+    script = "return [await result('noise\\u2014'), await result('\\u2014')]"
+    assert run_shim(tmp_path, script, python=unruly) == ["noise-", "-"]
+
+
+def test_a_hook_is_retried_once_when_the_worker_dies(tmp_path, unruly):
+    script = (
+        "return [await result('once\\u2014'), await result('die \\u2014'), await result('\\u2014')]"
+    )
+    assert run_shim(tmp_path, script, python=unruly) == ["once-", "die \u2014", "-"]
+    assert (tmp_path / "acts").read_text().split() == ["once", "once", "die", "die", "\u2014"]
+
+
+@pytest.mark.parametrize("order", ["hang", "freeze"])
+def test_a_stuck_worker_is_replaced_and_the_user_told(tmp_path, home, unruly, order):
+    script = f"""
+        const texts = [await result('{order}\\u2014'), await result('\\u2014')]
+        for (const _ of [1, 2]) await fire("prompt", {{ sessionID: "s" }})
+        return [texts, told]
+    """
+    texts, told = run_shim(tmp_path, script, QUICK, unruly)
+    assert texts == [f"{order}\u2014", "-"]
+    assert ["did not answer within 2 s" in text for text in told] == [True]
+    assert "did not answer" in (home / "state" / "plainhook" / "opencode.log").read_text()
+
+
+@pytest.mark.parametrize("order", ["die", "freeze"])
+def test_a_tool_is_never_retried(tmp_path, unruly, order):
+    script = f"return tools.act.execute({{ order: '{order}' }}, {{}}).catch((e) => e.message)"
+    assert "may be half done" in run_shim(tmp_path, script, QUICK, unruly)
+    assert (tmp_path / "acts").read_text().split() == [order[:4]]
+
+
+@pytest.mark.parametrize("options", [{}, {"emoji": False}])
+def test_protected_tools_are_refused_while_no_plugin_can_check_them(tmp_path, unruly, options):
+    script = """
+        const call = (tool) => fire("execute.before", { tool, input: { command: "die" } })
+        return [await call("shell").catch((e) => e.message), (await call("glob")).tool]
+    """
+    refusal, other = run_shim(tmp_path, script, options, unruly)
+    assert "unruly check is down" in refusal
+    assert other == "glob"
+
+
+def test_pictures_stay_behind_even_when_their_message_moves(tmp_path, unruly):
+    script = """
+        const media = new (class { data = "x".repeat(1e6) })()
+        const messages = [{ role: "user", content: [{ type: "media", media }] }]
+        const event = await fire("context", { messages, tools: { read: {}, shell: {} } })
+        const [first, moved, size] = messages.map((message) => message.content[0])
+        return [first.text, moved.media === media, Number(size.text) < 100, event.tools]
+    """
+    assert run_shim(tmp_path, script, python=unruly) == ["first", True, True, {"shell": {}}]
+
+
+def test_rewriting_goes_on_when_the_state_directory_cannot_be_written(tmp_path, home):
+    (home / "state").write_text("")
+    assert run_shim(tmp_path, "return result('\\u2014')") == "-"
+
+
+JSON = st.recursive(
+    st.none() | st.integers(0, 3) | st.sampled_from(["hook", "cancel", "tool", "context", "x"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["id", "method", "params", "error", "name", "event"]), inner
+        )
+    ),
+)
+JUNK = st.binary(max_size=20) | JSON.map(lambda value: json.dumps(value).encode())
+
+
+@settings(max_examples=4)
+@given(st.lists(JUNK, min_size=60, max_size=60))
+def test_the_worker_outlives_any_junk_and_ends_with_its_input(junk):
+    start = {"id": "start", "method": "start", "params": {"directory": "."}}
+    lines = [json.dumps(start).encode(), *junk, b"[" * 100_000, b'{"id":"last","method":"ping"}\n']
+    argv = [sys.executable, "-m", "plainhook.adapters.opencode.worker"]
+    with subprocess.Popen(argv, stdin=-1, stdout=-1, stderr=subprocess.DEVNULL) as worker:
+        worker.stdin.write(b"\n".join(lines))
+        worker.stdin.flush()
+        assert any(json.loads(line).get("id") == "last" for line in worker.stdout if line.strip())
+        worker.stdin.close()
+        assert worker.wait(30) == 0

@@ -1,0 +1,86 @@
+"""How the plugin is found, how its worker ends, and how faults reach the user."""
+
+import json
+import sys
+
+import psutil
+import pytest
+
+from rig import wait_for
+
+DASH = "\N{EM DASH}"
+
+
+def write(name):
+    return {"tools": [("write", {"path": name, "content": DASH})]}
+
+
+def workers(rig):
+    children = psutil.Process(rig.server.pid).children(recursive=True)
+    return [child for child in children if alive(child) and "plainhook" in child.cmdline()[-1]]
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("flags", [[], ["--project"]])
+def test_opencode_finds_the_plugin_with_no_config(opencode, flags):
+    rig = opencode(
+        [write("a.md"), {"tools": [("shell", {"command": "echo \u732b!"})]}], plugin=None
+    )
+    install = [sys.executable, "-m", "plainhook", "install", "opencode", *flags]
+    assert rig.sandbox.run([*install, "--set", "stripNonLatin=true"]).returncode == 0
+
+    rig.run()
+
+    assert (rig.project / "a.md").read_text() == "-"
+    assert rig.tool_results()[-1] == "!\n"
+
+
+def test_a_worker_is_replaced_when_killed_or_reloaded_and_never_outlives_opencode(opencode):
+    rig = opencode([write("a.md"), {}, write("b.md"), {}, write("c.md")]).serve()
+    session = rig.say()
+    (first,) = workers(rig)
+
+    first.kill()
+    rig.say(session=session)
+    assert (rig.project / "b.md").read_text() == "-"
+    (second,) = workers(rig)
+
+    rig.config["plugins"][-1]["options"] = {"punctuation": False}
+    rig.save_config()
+    wait_for(lambda: not alive(second) and workers(rig))
+    rig.say(session=session)
+    assert (rig.project / "c.md").read_text("utf-8") == DASH
+    (third,) = workers(rig)
+
+    rig.server.kill()
+    wait_for(lambda: not alive(third))
+
+
+@pytest.mark.parametrize(
+    ("options", "python", "fault"),
+    [
+        ({"emoji": False}, sys.executable, "the nearest is 'emojis'"),
+        ({}, "/gone/python", "/gone/python cannot be run"),
+    ],
+    ids=["options", "interpreter"],
+)
+def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(opencode, options, python, fault):
+    rig = opencode([write("a.md")], options=options)
+    launch = rig.plugin / "launch.json"
+    launch.write_text(json.dumps({**json.loads(launch.read_bytes()), "python": python}))
+
+    session = rig.serve().say()
+    rig.say(session=session)
+
+    assert (rig.project / "a.md").read_text("utf-8") == DASH
+    assert fault in json.dumps(rig.requests[0])
+    assert [fault in m["description"] for m in rig.stored(session) if "description" in m] == [True]
+    doctor = rig.sandbox.run([sys.executable, "-m", "plainhook", "doctor"])
+    assert doctor.returncode == 1
+    assert fault in doctor.stdout

@@ -1,0 +1,87 @@
+"""plainhook as users install it: in a new environment, away from the checkout."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from rig import require
+from support import plainhook
+
+ROOT = Path(__file__).parents[2]
+DASH, EURO = "\N{EM DASH}", "\N{EURO SIGN}"
+
+
+def run(*argv, cwd=None):
+    done = subprocess.run(argv, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def uv(*arguments):
+    run(sys.executable, "-m", "uv", "--quiet", *arguments)
+
+
+def environment(folder, *requirements):
+    python = folder / "my env" / "bin" / "python"
+    uv("venv", "--python", sys.executable, python.parents[1])
+    uv("pip", "install", "--python", python, *requirements)
+    return python
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    uv("build", "--out-dir", folder, ROOT)  # by way of the source distribution
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_carries_the_table_its_licence_and_type_markers(wheel):
+    names = set(zipfile.ZipFile(wheel).namelist())
+    assert {"plainhook_anyascii/table.tsv", "plainhook_anyascii/LICENSE"} <= names
+    assert "plainhook/py.typed" in names
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_main_job_in_opencode(opencode, tmp_path, wheel, source):
+    if source == "git":
+        require("git")
+        if not (ROOT / ".git").exists():
+            pytest.skip("this copy is not a git repository")
+    python = environment(tmp_path, wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
+    write = ("write", {"path": "a.py", "content": f"x = 1  # a {DASH} b\n"})
+    shell = ("shell", {"command": f"echo 'c {DASH} d'"})
+    rig = opencode([{"text": f"e {DASH} f", "tools": [write, shell]}], python=python)
+
+    assert rig.run().returncode == 0
+
+    assert (rig.project / "a.py").read_text() == "x = 1  # a - b\n"
+    assert "c - d\n" in rig.tool_results()
+    assert "e - f" in [message["content"] for message in rig.requests[-1]["messages"]]
+
+
+def test_without_extras_every_plugin_loads_and_a_missing_one_is_one_line(tmp_path, wheel):
+    python = environment(tmp_path, wheel)
+    listing = plainhook("plugins", python=python, cwd=tmp_path)
+    assert (listing.returncode, listing.stderr) == (0, "")
+    assert plainhook("--help", python=python, cwd=tmp_path).returncode == 0
+    done = plainhook("mcp", python=python, cwd=tmp_path)
+    assert done.returncode == 2
+    (line,) = done.stderr.splitlines()
+    assert 'pip install "plainhook[mcp]"' in line
+
+
+def test_the_example_plugin_acts_through_its_entry_point_alone(opencode, tmp_path, wheel):
+    example = shutil.copytree(ROOT / "docs" / "example-plugin", tmp_path / "example")
+    python = environment(tmp_path, wheel, example, "pytest")
+    (example / "plainhook_money.py").unlink()
+    assert "3 passed" in run(python, "-m", "pytest", "-q", cwd=example)
+
+    for options, expected in [({}, "EUR 5\n"), ({"money": False}, f"{EURO}5\n")]:
+        turns = [{"tools": [("shell", {"command": f"echo {EURO}5"})]}]
+        rig = opencode(turns, python=python, options=options)
+        rig.run()
+        assert rig.tool_results() == [expected]
