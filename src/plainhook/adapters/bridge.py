@@ -1,0 +1,51 @@
+"""What every adapter is built from: a host, and the names of the framework's tools."""
+
+import atexit
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+import attrs
+
+from plainhook.adapters.files import FrameworkHost
+from plainhook.adapters.vocabulary import ToolMap, Vocabulary
+from plainhook.agent_host import AgentHost
+from plainhook.errors import OptionsError
+from plainhook.host import Host
+
+Options = Mapping[str, Any] | Host | None
+Root = str | os.PathLike[str] | None
+
+_built_here: WeakSet[Host] = WeakSet()
+
+
+class Bridge:
+    """Builds a host from `options`, or attaches to a ready one, which stays its owner's to close.
+
+    `traits` are the fields of `AgentHost` in which this framework differs from a bare host.
+    """
+
+    def __init__(
+        self, name: str, options: Options, root: Root, tools: ToolMap | None, **traits: bool
+    ) -> None:
+        self.vocabulary = Vocabulary(tools)
+        if not isinstance(options, Host):
+            self.host = Host(options, root=root, agent_host=FrameworkHost(name, **traits))
+            _built_here.add(self.host)
+            return
+        self.host = options
+        if root is not None and Path(root).resolve() != self.host.root:
+            raise OptionsError(f"root is {root}, but the Host has {self.host.root}; give only one")
+        if type(self.host.agent_host) is AgentHost:  # A subclass has rules of its own to keep.
+            self.host.agent_host = FrameworkHost(**attrs.asdict(self.host.agent_host))
+            self.host.agent_host.name = name
+        for trait, value in traits.items():
+            setattr(self.host.agent_host, trait, value)
+
+
+@atexit.register
+def _close_hosts() -> None:
+    for host in list(_built_here):
+        host.close()

@@ -1,0 +1,115 @@
+"""Takes one of a framework's own tool calls through the before and after hooks."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import attrs
+
+from plainhook.adapters.files import HERE, Files
+from plainhook.adapters.session import Session
+from plainhook.adapters.vocabulary import Spelling
+from plainhook.records import Json
+
+_LARGEST_FILE = 5 * 2**20  # Plugins examine none that is larger.
+
+
+@attrs.define
+class Call:
+    """Plugins see a batch of edits or commands as one call for each."""
+
+    session: Session
+    id: str
+    files: Files = HERE
+    _events: list[Json] = attrs.field(factory=list, init=False)
+
+    async def before(self, name: str, arguments: Json) -> Json:
+        """The arguments to run with, in the framework's own names. Raises `Refused`."""
+        spelling = self.session.bridge.vocabulary.spelling(name, arguments)
+        if spelling.batch:
+            return await self._before_batch(spelling, arguments)
+        given = await self.announce(spelling.tool, spelling.to_v2(arguments))
+        return spelling.from_v2(given, arguments)
+
+    async def announce(self, tool: str, given: Json) -> Json:
+        """As `before`, for a call that is in V2's vocabulary already."""
+        path, root = given.get("path"), self.session.host.root
+        if isinstance(path, str):
+            given = given | {"path": self.files.real(path, root)}
+        call_id = f"{self.id}.{len(self._events)}" if self._events else self.id
+        event = {"tool": tool, "input": given, "id": call_id, "messageID": self.session.message_id}
+        self._events.append(await self._fire("execute.before", event))
+        final: Json = self._events[-1]["input"]
+        if isinstance(path, str) and isinstance(real := final.get("path"), str):
+            return final | {"path": path if real == given["path"] else self.files.spelt(real, root)}
+        return final
+
+    async def completed(self, items: Sequence[object], metadata: object = None) -> list[Any]:
+        """What the model is to read. Strings are text; any other item passes unopened."""
+        content = [
+            {"type": "text", "text": item} if isinstance(item, str) else {"type": "file", "at": at}
+            for at, item in enumerate(items)
+        ]
+        metadata = metadata if isinstance(metadata, dict) else {}
+        parts = []
+        for event in self._events:
+            outcome = {"status": "completed", "result": {"content": content, "metadata": metadata}}
+            parts += (await self._fire("execute.after", event | outcome))["result"]["content"]
+            content = []  # The rest of a batch can only add to the result.
+        return [
+            items[part["at"]] if "at" in part else part["text"]
+            for part in parts
+            if "at" in part or "text" in part
+        ]
+
+    async def completed_json(self, text: str, raw: object, metadata: object = None) -> Any:
+        """The same for a value that is `text` in JSON: `raw` itself, a new value, or text."""
+        shown = "\n".join(await self.completed([text], metadata))
+        if shown == text:
+            return raw
+        with suppress(ValueError):
+            return json.loads(shown)
+        return shown
+
+    async def failed(self, message: str) -> str:
+        """What the model is to read of a failure."""
+        for event in self._events:
+            outcome = {"status": "error", "error": {"_tag": "Tool.Error", "message": message}}
+            message = (await self._fire("execute.after", event | outcome))["error"]["message"]
+        return message
+
+    async def _fire(self, hook: str, event: Json) -> Json:
+        with self.files.declared():
+            return await self.session.fire(hook, event)
+
+    async def _before_batch(self, spelling: Spelling, arguments: Json) -> Json:
+        path_key = spelling.keys["path"]
+        path, sent = arguments[path_key], arguments[spelling.batch]
+        edits = [spelling.to_v2(edit) for edit in sent]
+        edits = self._as_one(path, edits) or edits
+        finals = [await self.announce("edit", edit | {"path": path}) for edit in edits]
+        paths = [final.pop("path", path) for final in finals]
+        batch = sent if finals == edits else [spelling.from_v2(final, {}) for final in finals]
+        return arguments | {path_key: paths[0], spelling.batch: batch}
+
+    def _as_one(self, path: Any, edits: list[Json]) -> list[Json] | None:
+        """One edit that does the work of all, so that the file is judged as it will finally be.
+
+        None unless each fits one place, both in the file and in what the model was shown of it.
+        """
+        host = self.session.host
+        if len(edits) == 1 or not (self.files.local and host.agent_host.local_files):
+            return None
+        with suppress(OSError, ValueError, TypeError, KeyError):  # The tool reports those itself.
+            file = host.root / self.files.real(str(path), host.root)
+            if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+                return None
+            before = after = file.read_bytes().decode("utf-8-sig")
+            shown = host.rewrite(before, "result")
+            for edit in edits:
+                if after.count(old := edit["oldString"]) != 1 or shown.count(old) > 1:
+                    return None
+                after = after.replace(old, edit["newString"])
+            return [{"oldString": before, "newString": after}]
+        return None

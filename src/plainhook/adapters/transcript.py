@@ -1,0 +1,83 @@
+"""Takes a framework's outgoing messages through the `context` hook, and tracks what came back."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from plainhook.adapters.session import Session
+from plainhook.records import Json
+
+_MARK = "plainhookSource"  # Unknown fields come back as they went, wherever plugins move them.
+
+
+class Piece(NamedTuple):
+    """A V2 part, and what it stands for in the framework. One that a plugin added has no source."""
+
+    part: Json
+    source: Any = None
+    changed: bool = False
+
+
+class Turn(NamedTuple):
+    """A V2 message, likewise."""
+
+    role: str
+    pieces: list[Piece]
+    source: Any = None
+    changed: bool = False
+
+
+async def send(
+    session: Session, system: Sequence[str], turns: Sequence[Turn]
+) -> tuple[list[str], list[Turn]]:
+    """The system prompt and the turns as plugins want them sent."""
+    pieces: list[Piece] = []
+    messages = []
+    for at, turn in enumerate(turns):
+        content = [p.part | {_MARK: n} for n, p in enumerate(turn.pieces, len(pieces))]
+        pieces += turn.pieces
+        messages.append({"role": turn.role, "content": content, _MARK: at})
+
+    def piece(part: Json) -> Piece:
+        if (at := part.pop(_MARK, None)) is None:
+            return Piece(part, None, True)
+        return Piece(part, pieces[at].source, part != pieces[at].part)
+
+    def returned(message: Json) -> Turn:
+        at = message.get(_MARK)
+        if at is not None and message == messages[at]:
+            return turns[at]
+        source = None if at is None else turns[at].source
+        return Turn(
+            message.get("role", ""), [*map(piece, message.get("content", ()))], source, True
+        )
+
+    prompt = [text_part(text) for text in system]
+    request = {"model": session.model, "system": prompt, "messages": messages}
+    event = await session.fire("context", request)
+    texts = [part["text"] for part in event["system"] if "text" in part]
+    return texts, [returned(message) for message in event["messages"]]
+
+
+def text_part(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def call_part(call_id: str | None, name: str, arguments: object) -> Json:
+    return {"type": "tool-call", "id": call_id, "name": name, "input": arguments}
+
+
+def result_part(call_id: str, name: str, text: str, failed: bool = False) -> Json:
+    error = {"error": {"type": "tool.execution", "message": text}, "content": []}
+    result = {"type": "error", "value": error} if failed else {"type": "text", "value": text}
+    return {"type": "tool-result", "id": call_id, "name": name, "result": result}
+
+
+def read_result(part: Json) -> tuple[str, bool]:
+    """The text of a `tool-result` part, and whether it tells of a failure."""
+    result = part.get("result", {})
+    value = result.get("value", "")
+    if result.get("type") == "content":
+        value = "\n".join(each["text"] for each in value if "text" in each)
+    elif isinstance(value, dict) and isinstance(error := value.get("error"), dict):
+        value = error.get("message", "")
+    return str(value), result.get("type") == "error"
