@@ -10,7 +10,10 @@ from support import plainhook
 # The least of OpenCode's context that the shim needs. `fire` calls a hook as OpenCode does.
 PRELUDE = """
 const hooks = {}, tools = {}, told = [], kept = new Map()
-const hook = async (name, callback) => void (hooks[name] = callback)
+const hook = async (name, callback) => {
+  const earlier = hooks[name]
+  hooks[name] = async (event) => (await earlier?.(event), callback(event))
+}
 const transform = async () => {}
 const ctx = {
   options: %(options)s,

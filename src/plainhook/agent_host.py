@@ -41,8 +41,12 @@ class AgentHost:
     async def create_session(self, title: str, like: str) -> str:
         raise PlainhookError(f"this agent host ({self.name}) cannot start a session")
 
-    def keep_loaded(self, wanted: bool) -> None:
-        """Ask that the agent host not unload this project for being idle."""
+    def reaches(self, session_id: str) -> bool:
+        """Whether `deliver` is for this session. Several agent hosts may work in one project."""
+        return self.can_wake
+
+    def keep_loaded(self, wanted: bool, reason: str = "") -> None:
+        """Ask that the agent host not unload this project for being idle, while a reason holds."""
 
     def tell(self, text: str) -> None:
         """Show the user a line."""

@@ -21,7 +21,8 @@ const best = async (rounds, prepare, work) => {
   return least
 }
 const worker = fs.readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").trim()
-const megabytes = () => fs.readFileSync(`/proc/${worker}/status`, "utf8").match(/RSS:\\s*(\\d+)/)[1] / 1024
+const status = () => fs.readFileSync(`/proc/${worker}/status`, "utf8")
+const megabytes = () => status().match(/RSS:\\s*(\\d+)/)[1] / 1024
 const calls = async (count) => {
   while (count--) {
     const input = { path: "a.md", content: `${count} \\u2014` }
@@ -31,7 +32,10 @@ const calls = async (count) => {
   return megabytes()
 }
 const context = (file, rounds) =>
-  best(rounds, () => JSON.parse(fs.readFileSync(file, "utf8")), (event) => fire("context", event))
+  best(rounds, () => JSON.parse(fs.readFileSync(file, "utf8")), async (event) => {
+    await fire("context", event)
+    if (/[^\\0-~]/.test(event.messages[0].content[0].text)) throw new Error("not rewritten")
+  })
 const output = (size) =>
   best(2, () => "some words \\u2014 and more\\n".repeat(size / 24), async (text) => {
     if ((await result(text)).includes("\\u2014")) throw new Error("not rewritten")

@@ -15,8 +15,6 @@ def attach(host: Host, opencode: OpenCode) -> Json:
             answer = {"changes": list(changes(event, host.dispatch(name, event)))}
         except Refused as refusal:
             return {"refused": str(refusal)}
-        if name == "experimental.idle":  # Only what is posted by now continues this execution.
-            host.spawn(host.sessions.flush()).result()
         return {**answer, "protected": host._dispatcher.protected_tools()}
 
     opencode.channel.methods["hook"] = hook
