@@ -54,7 +54,6 @@ class ToolEvent(Event):
     """What became of the call's text. The before hooks add to it and the after hooks read it."""
 
 
-@attrs.define
 class BeforeTool(ToolEvent):
     """A tool call that is about to run."""
 
@@ -102,7 +101,6 @@ class ReplyText(Event):
     """Kept from one piece of a reply to the next. Use your plugin's name as the key."""
 
 
-@attrs.define
 class Idle(Event):
     """A session is about to stop, having finished its turn."""
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import pkgutil
 import sys
 from functools import cache
 from importlib import metadata
@@ -18,31 +19,44 @@ _GROUPS = {
     "install": "Add plainhook to an agent host.",
     "uninstall": "Remove plainhook from an agent host.",
 }
+_OWN = {
+    "demo": "plainhook.cli.demo:demo",
+    "doctor": "plainhook.cli.doctor:doctor",
+    "hook.claude": "plainhook.cli.claude:hook",
+    "install.claude": "plainhook.cli.claude:install",
+    "install.opencode": "plainhook.cli.opencode:install",
+    "mcp": "plainhook.cli.mcp:mcp",
+    "plugins": "plainhook.cli.plugins:plugins",
+    "rewrite": "plainhook.cli.rewrite:rewrite",
+    "uninstall.claude": "plainhook.cli.claude:uninstall",
+    "uninstall.opencode": "plainhook.cli.opencode:uninstall",
+}
 
 
 @cache
-def _entry_points() -> metadata.EntryPoints:
-    return metadata.entry_points(group="plainhook.commands")
+def _every_command() -> dict[str, str]:
+    """The host's commands and the plugins'. Only these need a scan of what is installed."""
+    return {e.name: e.value for e in metadata.entry_points(group="plainhook.commands")} | _OWN
 
 
 class _Commands(click.Group):
-    """Imports a command only to run it. The entry point `install.x` is `plainhook install x`."""
+    """Imports a command only to run it. The name `install.x` is `plainhook install x`."""
 
     def __init__(self, *args: Any, prefix: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._prefix = prefix
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (name for name in _entry_points().names if name.startswith(self._prefix))
+        names = (name for name in _every_command() if name.startswith(self._prefix))
         return sorted({name.removeprefix(self._prefix).partition(".")[0] for name in names})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = self._prefix + cmd_name
-        if name in _entry_points().names:
-            command: click.Command = _entry_points()[name].load()
+        if name in _GROUPS:
+            return _Commands(name, prefix=f"{name}.", help=_GROUPS[name])
+        if target := _OWN.get(name) or _every_command().get(name):
+            command: click.Command = pkgutil.resolve_name(target)
             return command
-        if cmd_name in self.list_commands(ctx):
-            return _Commands(cmd_name, prefix=f"{name}.", help=_GROUPS.get(name))
         return None
 
 

@@ -50,6 +50,8 @@ class Table:
                 yield Replacement(match.start(), match.end(), value)
 
     def _apply_to_chunk(self, chunk: str) -> str:
+        if len(self._values.keys() & set(chunk[:_SHORT])) > _SEARCHES:
+            return chunk.translate(self._translation)
         search, position = self._candidates.search, 0
         for _ in range(_SEARCHES):
             if chunk.isascii() or not (match := search(chunk, position)):
