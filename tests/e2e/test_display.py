@@ -146,7 +146,8 @@ def test_no_text_is_lost_when_the_worker_dies_in_mid_line(start, python, transpo
 
 def test_a_broken_connection_keeps_the_held_text_and_an_interrupt_ends_the_reply(start):
     released = threading.Event()
-    broken = {"text": ["one\n", f"two {ARROW}", "never sent"], "cut": 3}
+    broken = {"text": [f"one\ntwo {ARROW}", "never sent"], "cut": 2}
+    broken["between"] = lambda event: "two" in str(event) and wait_for(streamed)
     stalled = {"text": ["three\n"], "between": lambda e: "three" in str(e) and released.wait(60)}
     rig, _, streamed = start("chat", [broken, stalled, {"text": [ARROW]}])
     session = rig.say(title="broken", wait=False)

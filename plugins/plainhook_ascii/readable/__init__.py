@@ -9,6 +9,8 @@ from plainhook_ascii.map import user_table
 from plainhook_ascii.readable import emoji, spacing, values
 
 _EVERYWHERE: tuple[Surface, ...] = ("transcript", "result", "display", "file")
+_LABELLED = f"[{values.LABELLED}]"
+_LABEL = rf"\[(?P<boxed>{_LABELLED})\](?![(\[])|{_LABELLED}(?=\(|:\s*+\S{{1,200}}+\s*$)"
 
 
 class Readable:
@@ -33,8 +35,9 @@ class Readable:
     def register_passes(self) -> list[RewritePass]:
         early = [
             ("sequences", emoji.SEQUENCE, self._shorten_sequence),
-            ("strokes", r"(.)\u0338+", self._join_stroke),
+            ("strokes", f"([^{values.STROKE}]){values.STROKE}+", self._join_stroke),
             ("spacing", f"([{''.join(values.SET_APART)}])\\1*", self._set_apart),
+            ("labels", _LABEL, self._fit_label),
         ]
         passes = [
             RewritePass(*each, surfaces=_EVERYWHERE, before_tables=True, skip_ascii=True)
@@ -42,7 +45,8 @@ class Readable:
         ]
         if self._is_on("emojis"):
             # After the tables, so that whatever any of them gives a value is no decoration.
-            run = emoji.decoration(sparing=user_table(self._context.options_of("map") or {}))
+            table = user_table(self._context.options_of("map") or {})
+            run = emoji.decoration(kept="".join(key for key in table if table[key] == key))
             passes.append(
                 RewritePass("decoration", run, emoji.remove, surfaces=_EVERYWHERE, skip_ascii=True)
             )
@@ -56,10 +60,8 @@ class Readable:
         base, substitutions = match["base"], self._context.substitutions
         if base in substitutions:
             return base
-        if base in self._spared or not self._is_on("emojis"):
-            return match[0]
-        if not emoji.PICTURE.match(match[0]):
-            return base
+        if not match["picture"]:
+            return base if self._is_on("emojis") and base not in self._spared else match[0]
         first, *joined = match[0].split(emoji.JOINER)
         return emoji.JOINER.join([first, *(p for p in joined if p[0] not in substitutions)])
 
@@ -68,7 +70,17 @@ class Readable:
         base, substitutions = match[1], self._context.substitutions
         if (negation := unicodedata.normalize("NFC", match[0][:2])) in substitutions:
             return negation
-        return f"!{base}" if base in substitutions and self._is_on("math") else match[0]
+        is_letter = base.isalnum() and base not in substitutions
+        if is_letter or base in self._spared or not self._is_on("math"):
+            return match[0]
+        # Even a stray stroke is spelt out: a removal could bring it up against a relation.
+        return f"!{base}" if base in substitutions else f"{base}!"
+
+    def _fit_label(self, match: re.Match[str]) -> str:
+        """In Markdown `[OK](x)` is a link, and `[OK]: x` is not shown. `[[OK]]` is just ugly."""
+        if not self._context.substitutions.get(match["boxed"] or match[0], "").startswith("["):
+            return match[0]
+        return match["boxed"] or f"{match[0]} "
 
     def _set_apart(self, match: re.Match[str]) -> str:
         """Put spaces around a character whose value would run into the words beside it."""

@@ -1,13 +1,12 @@
 """Finds emoji sequences, and removes those that only decorate."""
 
 import re
-from collections.abc import Iterable
 
 from plainhook_ascii.readable.spacing import word_ends_at, word_starts_at
 
 JOINER = "\N{ZERO WIDTH JOINER}"
 
-PICTURE = re.compile(
+_PICTURE = (
     r"(?:[\u231a\u231b\u2328\u23cf\u23e9-\u23f3\u23f8-\u23fa\u2b55"
     r"\u2600-\u263f\u2643-\u265f\u2667-\u2793\u27b0\u27bf"
     r"\U0001f004\U0001f0cf\U0001f18e\U0001f191-\U0001f19a\U0001f1e6-\U0001f1ff"
@@ -16,13 +15,16 @@ PICTURE = re.compile(
     # Sexes and card suits are text, unless a selector asks for the picture.
     r"|[\u2640\u2642\u2660\u2663\u2665\u2666](?=\ufe0f))"
 )
-# A variation selector, keycap or skin tone; a region's tags; or a joiner and the next picture.
+_MODIFIERS = r"\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff"  # selectors, keycap, skin tones
 _EXTENSION = (
-    r"(?:[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]"
-    r"|(?<=\U0001f3f4)[\U000e0020-\U000e007f]+"
-    r"|\u200d[\u2194-\u2b55\U0001f300-\U0001faff])"
+    rf"(?:[{_MODIFIERS}]"
+    r"|(?<=\U0001f3f4)[\U000e0020-\U000e007f]+"  # the tags of a region's flag
+    r"|\u200d[\u2194\u2195\u2600-\u27bf\u2b1b\U0001f300-\U0001faff])"
 )
-SEQUENCE = rf"(?P<base>[^\x00-\x7f\ufe0e\ufe0f\u20e3]?){_EXTENSION}+"
+SEQUENCE = (
+    rf"(?P<base>(?P<picture>{_PICTURE})|[^\x00-\x7f{_MODIFIERS}]?)"
+    rf"(?(picture){_EXTENSION}|[{_MODIFIERS}])+"
+)
 
 # Between such neighbours an emoji is the whole of a string, an element, a cell or a value.
 _ENCLOSURES = {
@@ -31,11 +33,15 @@ _ENCLOSURES = {
 }
 
 
-def decoration(sparing: Iterable[str]) -> str:
-    """The pattern of a run of emoji, with the blanks around it."""
-    spared = "".join(f"(?!{character})" for character in sparing if PICTURE.match(character))
-    one = rf"{spared}{PICTURE.pattern}{_EXTENSION}*+"
-    return rf"(?<![ \t\u200d])(?P<left>[ \t]*+){one}(?:[ \t]*+{one})*+(?P<right>[ \t]*)"
+def decoration(kept: str) -> str:
+    """The pattern of a run of emoji, with the blanks around it.
+
+    The host skips a match that holds a `kept` character, so those match apart from the rest.
+    """
+    keeper = f"[{kept}]" if kept else "(?!)"
+    one = rf"(?!{keeper}){_PICTURE}{_EXTENSION}*+"
+    run = rf"(?<![ \t])(?P<left>[ \t]*+){one}(?:[ \t]*+{one})*+(?P<right>[ \t]*)"
+    return f"{run}|{keeper}{_EXTENSION}*"
 
 
 def remove(run: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ import re
 
 _WORD = r"(?:[^\W_]|[^\s\x00-\x7f\u2018-\u201f])"
 _QUOTE = r"""["'\u2019\u201d]"""
-_END = re.compile(rf"{_WORD}[)\]}}%*_`+#.!?]*{_QUOTE}?[)*.,:;!?]*\Z")
+_END = re.compile(rf"{_WORD}(?:\(\)|[)\]}}%*_`+#.!?])*{_QUOTE}?[)*.,:;!?]*\Z")
 _START = re.compile(rf"""[(\[{{*_`"'\u2018\u201c$#@~./-]{{0,4}}{_WORD}""")
 # In code these look like the end of a word, but text begins after them: f" and \n.
 _OPENING = re.compile(r"""(?:\b[bfruBFLRU]{1,2}["']|\\[nrt])\Z""")

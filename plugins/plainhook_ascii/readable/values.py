@@ -19,6 +19,10 @@ _ARROWS = {
     "^": "\u2b06\u2934",
     "v": "\u2b07\u2935",
     "^v": "\u2195",
+    "/^": "\N{NORTH EAST ARROW}",
+    "\\v": "\N{SOUTH EAST ARROW}",
+    "v/": "\N{SOUTH WEST ARROW}",
+    "^\\": "\N{NORTH WEST ARROW}",
     "!->": "\u21f8\u21fb\u2b7c",
     "!<-": "\u21f7\u21fa\u2b34\u2b35\u2b39\u2b3a\u2b3c\u2b3d\u2b7a",
     "!<->": "\u21f9\u21fc",
@@ -81,8 +85,16 @@ _EMOJIS = {
 }
 _SHAPES = {">": "\u25b6", "<": "\u25c0", "*": "\u25aa\u25ab", "#": "\u25fb\u25fc\u25fd\u25fe"}
 
-CATEGORIES = {"arrows": _ARROWS, "math": _MATH, "emojis": _EMOJIS, "shapes": _SHAPES}
+CATEGORIES = {
+    "punctuation": {},
+    "arrows": _ARROWS,
+    "math": _MATH,
+    "emojis": _EMOJIS,
+    "shapes": _SHAPES,
+}
 
+LABELLED = "".join(row for value, row in _EMOJIS.items() if value.startswith("["))
+STROKE = "\N{COMBINING LONG SOLIDUS OVERLAY}"
 DASHES = "\N{EM DASH}\N{HORIZONTAL BAR}"
 SET_APART = _table({"-": DASHES} | {v: row for v, row in _MATH.items() if v[0].isalpha()})
 """Characters that need a space on either side, as long as they have these values."""
@@ -98,8 +110,8 @@ def of(name: str) -> dict[str, str]:
     } | listed
     plain = vendored | own
     for character in vendored.keys() - listed.keys():
-        relation, *stroke = unicodedata.normalize("NFD", character)
-        if stroke == ["\N{COMBINING LONG SOLIDUS OVERLAY}"]:
+        relation, stroke, _ = unicodedata.normalize("NFD", character).partition(STROKE)
+        if stroke:
             own[character] = "!" + plain.get(relation, relation)
     return own
 

@@ -8,7 +8,8 @@ export async function attach(ctx, worker) {
   /** The worker's answer, or nothing if it fails: the rest of that reply then passes as it is. */
   const ask = (method, params) =>
     worker.ask(method, params).catch((error) => {
-      worker.fault(`a reply was not rewritten to its end: ${error.message}`)
+      if (worker.faults.has(error.message)) return // It did not start, which is known.
+      worker.fault(`plainhook left the rest of a reply as it was: ${error.message}`)
     })
 
   await ctx.session.hook("http.response", (event) => {

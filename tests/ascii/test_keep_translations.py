@@ -1,0 +1,64 @@
+import pytest
+
+ON = {"keepTranslations": True}
+DASH = "\N{EM DASH}"
+
+
+def write(agent, path, content):
+    return agent.before("write", path=path, content=content)["content"]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["locales/en.md", "a/I18N/b/c.md", "lang/x.txt", "fr.po", "_locales/a.md", "de.lproj/a.txt"],
+)
+def test_translation_files_are_left_alone(make_agent, path):
+    assert write(make_agent(), path, f"one {DASH} two\n") == "one - two\n"
+    assert write(make_agent(ON), path, f"one {DASH} two\n") == f"one {DASH} two\n"
+
+
+@pytest.mark.parametrize("path", ["slang/a.md", "langchain/a.md", "locale.md"])
+def test_only_whole_folders_inside_the_project_count(make_agent, tmp_path, path):
+    (root := tmp_path / "i18n" / "project").mkdir(parents=True)
+    assert write(make_agent(ON, root=root), str(root / path), f"a {DASH} b\n") == "a - b\n"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "\u8bf7\u70b9\u51fb",
+        "Click the \u4fdd\u5b58 button",
+        "\u042d\u0442\u043e",
+        "\u03ba\u03b1\u03b9 \u03c4\u03bf",
+        "Cliquez sur R\xe9essayer",
+        "Cliquez sur Re\u0301essayer",
+        "Cliquez sur \xab\xa0OK\xa0\xbb",
+        "\xc5bn filen for at se den",
+        "Czy to dzia\u0142a",
+        "\xbfVienes?",
+    ],
+    ids=ascii,
+)
+def test_a_line_in_another_language_keeps_its_punctuation(make_agent, words):
+    content = f"a {DASH} b\r\n{words} {DASH} \u2026\r\nc {DASH} d"
+    assert write(make_agent(ON), "a.md", content) == f"a - b\r\n{words} {DASH} \u2026\r\nc - d"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Set \u03b1 = 0.5, \u0394t = 3 \xb5s, 2\u03c0r",
+        "Written by Jos\xe9 Garc\xeda",
+        "Meet at the caf\xe9",
+        "The na\xefve way",
+        "x\u207f, 1\xba",
+    ],
+    ids=ascii,
+)
+def test_symbols_names_and_loanwords_do_not_make_a_line_foreign(make_agent, words):
+    assert write(make_agent(ON), "a.md", f"{words} {DASH} ok\n") == f"{words} - ok\n"
+
+
+def test_hidden_tags_are_not_protected(make_agent):
+    agent = make_agent({"recommended": True})
+    assert write(agent, "locales/a.md", f"\u8bf7{DASH}\U000e0061\n") == f"\u8bf7{DASH}\n"
