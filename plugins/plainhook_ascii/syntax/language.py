@@ -1,0 +1,93 @@
+"""What is known about a kind of file, and the two ways of finding its comments and strings."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, TypeAlias
+
+import attrs
+
+from plainhook_ascii.syntax.roles import Role, Site, in_code
+from plainhook_ascii.syntax.rules import Kept, Rule, regex
+
+
+@attrs.frozen
+class Embedded:
+    """Text in another language, which must satisfy the rule of the file around it as well."""
+
+    language: "Language"
+    rule: Rule
+    in_json: bool = False
+    """Whether it is spelt as a JSON string, or a list of them."""
+
+
+Kind: TypeAlias = (
+    Literal[
+        "comment",
+        "string",  # with its delimiters
+        "heredoc",  # its body
+        "bare",  # a value with no delimiters
+        "hole",  # code inside a string
+        "pattern",  # code whose strings are all data
+        "error",
+    ]
+    | Rule
+    | Embedded
+)
+Piece: TypeAlias = tuple[int, int, Kind]
+Lexer: TypeAlias = Callable[[str], Iterable[Piece]]
+"""Gives pieces in order, an outer one before those inside it. All the rest is code."""
+
+
+@attrs.frozen(eq=False)
+class Language:
+    lex: Lexer
+    role: Callable[[Site], Role] = in_code
+    exact: bool = True
+    """False if `lex` may take a string for a comment, or the reverse."""
+    comment_tokens: str = ""
+    line_tokens: str = ""
+    """Tokens in comments that run to the end of the line."""
+    directives: tuple[Kept, ...] = ()
+    """The parts of comments and docstrings that a tool reads."""
+    preamble: str = ""
+    """Matches after a comment that is compiled."""
+    string_tokens: str = ""
+    expansions: tuple[Kept, ...] = ()
+    """Code inside strings that `lex` does not report as a hole."""
+    strays: str = ""
+    """Characters that the grammar accepts in code, though they are a mistake."""
+    pairs_only: bool = False
+    """Whether a curly quote in code is a stray only as one of a pair."""
+
+
+def by_grammar(grammar: str, kinds: dict[str, Kind]) -> Lexer:
+    """Find pieces with one of ast-grep's grammars. A key lists node kinds, parted by spaces."""
+    meanings = {name: kind for names, kind in kinds.items() for name in names.split()}
+    meanings["ERROR"] = "error"
+
+    def lex(text: str) -> Iterator[Piece]:
+        from ast_grep_py import SgRoot
+
+        # A lone surrogate becomes one question mark, so positions hold.
+        root = SgRoot(text.encode(errors="replace").decode(), grammar).root()
+        for node in root.find_all(any=[{"kind": name} for name in meanings]):
+            place = node.replace("")  # `range` counts columns, which is quadratic on one line.
+            yield place.start_pos, place.end_pos, meanings[node.kind()]
+
+    return lex
+
+
+def by_pattern(*choices: tuple[str, Kind]) -> Lexer:
+    """Find pieces with patterns, each of which has one group: the piece."""
+    pattern = "|".join(pattern for pattern, _ in choices)
+
+    def lex(text: str) -> Iterator[Piece]:
+        for match in regex(pattern).finditer(text):
+            group = match.lastindex or 0
+            yield match.start(group), match.end(group), choices[group - 1][1]
+
+    return lex
+
+
+def throughout(rule: Rule) -> Language:
+    """A language in which one rule holds everywhere."""
+    return Language(lambda text: [(0, len(text), rule)])

@@ -1,0 +1,96 @@
+"""Gives each replacement in a text its verdict."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from plainhook import Replacement, apply_replacements
+from plainhook_ascii.syntax.language import Embedded, Language
+from plainhook_ascii.syntax.mending import menders
+from plainhook_ascii.syntax.rules import CODE, regex
+from plainhook_ascii.syntax.survey import Survey
+
+_BOM = "\ufeff"
+_ROUNDS = 3  # A curly string can hide the next one from the parser until it is mended.
+
+
+def review(text: str, proposed: Sequence[Replacement], language: Language) -> list[str]:
+    """For each replacement, the reason against it, or an empty string."""
+    if text.startswith(_BOM):
+        rest = [r for r in proposed if r.start > 0]
+        reasons = _review(text[1:], _shifted(rest, -1), language, _ROUNDS)[0]
+        return ["it is the byte order mark"] * (len(proposed) - len(rest)) + reasons
+    return _review(text, proposed, language, _ROUNDS)[0]
+
+
+def _review(
+    text: str, proposed: Sequence[Replacement], language: Language, rounds: int
+) -> tuple[list[str], bool]:
+    """The reasons, and whether the text parses once it is mended."""
+    # Only a pass that rewrites ASCII can reach into a string that is all ASCII.
+    thorough = any(text[start:end].isascii() for start, end, _ in proposed)
+    survey = Survey(text, language, thorough)
+    starts = [replacement.start for replacement in proposed]
+    reasons = [CODE] * len(proposed)
+    for start, end, rule in survey.stretches():
+        low, high = bisect_left(starts, start), bisect_left(starts, end)
+        if low < high and proposed[high - 1].end > end:
+            high -= 1
+        if low < high and isinstance(rule, Embedded):
+            reasons[low:high] = _review_embedded(text, start, end, proposed[low:high], rule)
+        elif low < high and not isinstance(rule, Embedded):
+            reasons[low:high] = rule.judge(text, start, end, proposed[low:high])
+
+    in_code = [index for index, reason in enumerate(reasons) if reason is CODE]
+    if rounds and (mends := set(menders(text, proposed, in_code, language, survey.broken))):
+        mended = apply_replacements(text, [proposed[index] for index in sorted(mends)])
+        others, parses = _review(mended, _remaining(proposed, mends), language, rounds - 1)
+        if parses:
+            other = iter(others)
+            return ["" if i in mends else next(other) for i in range(len(proposed))], True
+    return reasons, not survey.broken
+
+
+def _review_embedded(
+    text: str, start: int, end: int, proposed: Sequence[Replacement], embedded: Embedded
+) -> list[str]:
+    reasons = embedded.rule.judge(text, start, end, proposed)
+    allowed = [r for r, reason in zip(proposed, reasons, strict=True) if not reason]
+    source, allowed = text[start:end], _shifted(allowed, -start)
+    if embedded.in_json:
+        source, allowed = _decoded(source, allowed)
+    inner = iter(review(source, allowed, embedded.language))
+    # The inner verdict is final: mending is the embedded language's own affair.
+    return [
+        reason or next(inner).replace(CODE, "it is part of embedded code") for reason in reasons
+    ]
+
+
+def _decoded(source: str, proposed: list[Replacement]) -> tuple[str, list[Replacement]]:
+    """The text that JSON strings spell together, and the replacements at their places in it."""
+    spelling = regex(r'\A[^"]*"|"[^"]*(?:"|\Z)|\\(?:u....|.)').finditer(source)
+    escapes = [
+        Replacement(*match.span(), json.loads(f'"{match[0]}"') if match[0][0] == "\\" else "")
+        for match in spelling
+    ]
+    ends, shifts = [0], [0]
+    for start, end, new in escapes:
+        ends.append(end)
+        shifts.append(shifts[-1] + len(new) - (end - start))
+    moved = [_shifted([r], shifts[bisect_right(ends, r.start) - 1])[0] for r in proposed]
+    return apply_replacements(source, escapes), moved
+
+
+def _shifted(replacements: Sequence[Replacement], shift: int) -> list[Replacement]:
+    return [Replacement(start + shift, end + shift, new) for start, end, new in replacements]
+
+
+def _remaining(proposed: Sequence[Replacement], made: set[int]) -> list[Replacement]:
+    """The other replacements, at their places once those at some indexes are made."""
+    remaining, shift = [], 0
+    for index, (start, end, new) in enumerate(proposed):
+        if index in made:
+            shift += len(new) - (end - start)
+        else:
+            remaining.append(Replacement(start + shift, end + shift, new))
+    return remaining

@@ -1,0 +1,49 @@
+"""What a string is for in a shell command, told from the same outline as in `roles`."""
+
+from plainhook_ascii.syntax.roles import COMMAND, DATA, PRINTED, TEXT, Role, Site, role_of_name
+from plainhook_ascii.syntax.rules import regex
+
+_START = r"(?s:.*)(?:[\n;|(`{]|(?<!>)&)"
+_PREFIXES = (
+    r"(?:[\s@+!-]+|(?:if|then|elif|else|while|until|do|time|sudo|command|RUN)\s|\w+=\S*\s)*+"
+)
+_READS = (
+    r"\[\[?|test|case|[ef]?grep|rg|sed|g?awk|jq|yq|tr|cut|find|expr|date|cd|pushd|ls|cp|mv|rm|ln|cat"
+    r"|tee|touch|mkdir|rmdir|chmod|chown|stat|tar|zip|unzip|rsync|head|tail|wc|diff|source|\.|open"
+    r"|python[\d.]*|node|perl|ruby|psql|mysql|sqlite3|COPY|ADD|WORKDIR|VOLUME"
+)
+_RUNS = r"(?:ba|z|da|k)?sh|eval|ssh|su|trap|alias|watch|xargs|CMD|ENTRYPOINT"
+_LOGS = r"(?i)(?:\w+_)?(?:echo|log|print|say|die|info|warn(?:ing)?|error|fail|success)(?:_\w+)?"
+_PASSED_ON = r"(?<!\|)\|(?!\|)|>(?!&|\s*/dev/(?:std|tty|null))"
+_OPTION = r"\A-"
+
+
+def in_shell(site: Site) -> Role:
+    before = site.before.replace("\\\r\n", " ").replace("\\\n", " ")
+    after = regex(r"(?:\\\r?\n|>&|[^\n;&])*").match(site.after)[0]  # type: ignore[index]
+    captured = any(frame.endswith(("$(", "<(")) for frame in site.frames) or before.count("`") % 2
+    if site.opener == "<<":
+        line = before.rstrip().rpartition("\n")[2]
+        if not regex(r"\b(?:cat|tee|read)\b").search(line) or regex(r"\|(?! *tee)").search(line):
+            return DATA
+        return TEXT if captured or regex(rf"{_PASSED_ON}|\btee|\bread").search(line) else PRINTED
+
+    start = regex(_START).match(before)
+    command = before[start.end() if start else 0 :]
+    words = regex(_PREFIXES).sub("", command, count=1).split()
+    if not words or command.rstrip().endswith((">", "<", " =", "==", "!=", "=~")):
+        is_item = site.frames and site.frames[0].endswith("=(")
+        return TEXT if is_item else DATA
+    # A case label comes before its command, on the same line.
+    program = next((word for word in words if not word.endswith(")")), "").rpartition("/")[2]
+    if regex(_LOGS).fullmatch(program) or program == "printf":
+        printed = not (captured or "-v" in words or regex(_PASSED_ON).search(command + after))
+        tokens = _OPTION if words[-1] == "printf" else ""
+        return Role("printed" if printed else "text", tokens)
+    if regex(_READS).fullmatch(program):
+        return DATA
+    if regex(_RUNS).fullmatch(program):
+        return COMMAND
+    if command.endswith("=") or words[-1].startswith("--"):
+        return role_of_name(words[-1]) or (TEXT if command.endswith("=") else Role("text", _OPTION))
+    return TEXT if site.frames and site.frames[0].endswith("=(") else Role("text", _OPTION)

@@ -1,0 +1,126 @@
+"""The rule for a string, from its delimiters, its role and how it reads."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from plainhook_ascii.syntax import rules
+from plainhook_ascii.syntax.language import Language
+from plainhook_ascii.syntax.roles import Role, Site
+from plainhook_ascii.syntax.rules import Rule, either, regex
+
+_OPENER = either(
+    r'\w{0,2}R"[^\s()"]{0,16}\(',  # C++
+    r"\[=*\[",  # Lua
+    r"%[qQ]?[^\w\s]",  # Ruby
+    r"[|>].*",  # a YAML block
+    r"\\\\",  # Zig
+    r"""@["'](?=\r?\n)""",  # PowerShell
+    r"""[\w@$#]*(?:"{3,}(?=[^"])|'{3}(?=[^'])|''(?=[^'])|["'`\u2018-\u201e])""",
+)
+_MIRROR = str.maketrans("([{<", ")]}>")
+
+_FRAME = r"[\u2500-\u257f]"
+_BANNER = _FRAME + "{4}"
+_REPEATED = r"\s*\*|\.repeat\b|\)?:rep\("
+_PATTERN = either(
+    r"""\\(?![nrt"'`$\r\n]|033|x1[bB]|e\[|u[0-9a-fA-F{]|\Z)""",
+    r"\[(?![^\]]{0,40}[a-z]{2})[^\[\]]{0,40}[^\x00-\x7f][^\[\]]{0,40}\]",
+    r"\[[^\[\]\s]{0,20}(?:a-z|A-Z|0-9)",
+    r"\(\?[:=!<Pi]|\.[*+](?!\*)|\$\Z",
+    r"\.(?<=\S\.)[a-z][a-z0-9]{1,4}\Z(?<!\.com)",  # a file name
+)
+_STARTS_AS_DATA = either(
+    r"\^|(?:\.{0,2}|~|[A-Za-z]:|[a-z_.-]{3,}|\{\})/[^\s{]|\w+://",
+    r'\w+:\\?"',  # a Go struct tag
+    r"\s*(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|WITH)\s"
+    r"(?s:.{0,2000}?)\b(?:FROM|INTO|SET|TABLE|VIEW|INDEX|AS)\b",
+    r"\s*(?:select\s(?s:.{0,2000}?)\bwhere\s|insert\s+into\s|update\s+\w+\s+set\s|delete\s+from\s)",
+)
+_NOT_A_MESSAGE = rules.untouched("the string does not read as a message")
+_DOCSTRING = Rule(
+    "it would end the docstring or change how it is read",
+    either(r"\\(?:x\w{0,2}|[0-7]+|(?s:.))?", rules.CONTROL),
+    rules.COMMENT.kept,
+)
+
+
+def delimiters(text: str, start: int, end: int) -> tuple[str, str]:
+    """A literal's opening and closing delimiters."""
+    match = regex(_OPENER).match(text, start, end)
+    opener = match[0] if match else ""
+    if opener.endswith("(") and '"' in opener:
+        closer = ")" + opener[opener.index('"') + 1 : -1] + '"'
+        if text.endswith(closer, start, end):
+            return opener, closer
+        match = regex(r'\w+(?:"""|")').match(text, start, end)  # Python has `R"` too.
+        opener = match[0] if match else ""
+    return opener, _closer(opener)
+
+
+@lru_cache(maxsize=256)
+def _closer(opener: str) -> str:
+    if opener.startswith(("|", ">", "\\")):
+        return ""
+    if opener.startswith(("[", "%")):
+        return (opener if opener[0] == "[" else opener[-1]).translate(_MIRROR)
+    return regex(r"^[\w@$#]*").sub("", opener) + "#" * opener.count("#")
+
+
+def rule_for(content: str, role: Role, site: Site) -> Rule:
+    """The rule for a string's content, in which each hole is written `{}`."""
+    if role.use == "data":
+        return rules.DATA
+    if role.use == "doc":
+        return _DOCSTRING
+    if role.use == "command":
+        return rules.COMMAND
+    has_word = regex(r"[A-Za-z]{2}").search(content)
+    has_space = " " in content or "\xa0" in content
+    if role.use == "printed" and (has_word or has_space):
+        return rules.PRINTED
+    if regex(_STARTS_AS_DATA).match(content) or regex(_PATTERN).search(content):
+        return rules.DATA
+    if regex(_BANNER).search(content):
+        # Some lines of a longer text may be a banner, and others a script.
+        whole = "\n" not in content.strip() or regex(rf"(?:\s|\\n?)*{_FRAME}").match(content)
+        return rules.PRINTED if whole else _PARTLY_BANNER
+    if regex(_REPEATED).match(site.after) and regex(f"{_FRAME}+").fullmatch(content):
+        return rules.PRINTED
+    return rules.MESSAGE if has_word and has_space else _NOT_A_MESSAGE
+
+
+_PARTLY_BANNER = Rule("")
+
+
+def stretches(text: str, start: int, end: int, rule: Rule) -> Iterator[tuple[int, int, Rule]]:
+    """Part of a string, cut into lines if only some of them are a banner."""
+    if rule is not _PARTLY_BANNER:
+        yield start, end, rule
+        return
+    for line in regex(r".+").finditer(text, start, end):
+        drawn = regex(rf"^\s*{_FRAME}|{_BANNER}").search(line[0])
+        yield line.start(), line.end(), rules.PRINTED if drawn else rules.MESSAGE
+
+
+@lru_cache(maxsize=1024)
+def enclosed(rule: Rule, language: Language, opener: str, closer: str, tokens: str) -> Rule:
+    """Add to a rule what the language and the string's own delimiters forbid."""
+    if not rule.tokens:
+        return rule
+    own = ""
+    if opener.startswith("%"):
+        own = f"[{re.escape(opener[-1] + closer)}]"
+    elif closer:
+        own = rf"{re.escape(closer)}+|{re.escape(closer[0])}\Z"
+    elif opener == "\\\\":
+        own = r"^[ \t]*\\\\"
+    kept = language.expansions + (language.directives if rule is _DOCSTRING else ())
+    inner = language.comment_tokens if rule is _DOCSTRING else ""
+    return rule.plus(either(tokens, inner, language.string_tokens, own), *kept)
+
+
+def heredoc_ends(text: str) -> str:
+    """A pattern for the lines that could end a heredoc in this text."""
+    names = regex(r"""<<[<~-]?[ \t]*["'\\]?([^\s"';|&<>(),]+)""").findall(text)
+    return rf"^[ \t]*(?:{'|'.join(map(re.escape, sorted(set(names))))})(?!\w)" if names else ""
