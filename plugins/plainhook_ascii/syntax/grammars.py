@@ -1,11 +1,12 @@
 """The languages that ast-grep has a grammar for. HTML, PHP and Markdown build on these."""
 
+import re
 from collections.abc import Iterator
 
 from plainhook_ascii.syntax.language import Kind, Language, Lexer, Piece, by_grammar, by_pattern
 from plainhook_ascii.syntax.mending import DASHES, INVISIBLES, QUOTES, SPACES
 from plainhook_ascii.syntax.roles import in_config, in_elixir, in_hcl, in_python, in_yaml
-from plainhook_ascii.syntax.rules import LITERAL, MARKUP, SUBSTITUTION, Kept, Rule, either
+from plainhook_ascii.syntax.rules import LITERAL, MARKUP, SUBSTITUTION, Kept, Rule, either, regex
 from plainhook_ascii.syntax.shell import in_shell
 
 
@@ -40,11 +41,17 @@ CONTINUATION = r"\\[ \t]*(?:\r?\n|\r?\Z)"
 _UNTIL_BLANK = r".*(?:\n[ \t]*\S.*)*"
 
 _MACRO = Rule("")
+_DEFINE = r"#[ \t]*define\b(?:\\\r?\n|.)*"
+_SLASHED = r'"(?:[^"\\\n]|\\.)*+"?'
 _lex_macro = by_pattern(
     (r"(//(?:\\\r?\n|.)*|/\*(?s:.*?)(?:\*/|\Z))", "comment"),
     (r'("(?:[^"\\\n]|\\\r?(?s:.))*+")', "string"),
     (r"('(?:[^'\\\n]|\\.)*+'|\A#\s*(?:error|warning|pragma|line|import)\b[^/\n]*)", LITERAL),
 )
+
+
+def _unslash(string: re.Match[str]) -> str:
+    return string[0].replace("//", "__").replace("/*", "__")
 
 
 def _c_family(grammar: str, strings: str) -> Language:
@@ -56,8 +63,9 @@ def _c_family(grammar: str, strings: str) -> Language:
 
     def lex(text: str) -> Iterator[Piece]:
         """The grammar does not look into a macro's body, and sees comments in its strings."""
+        masked = regex(_DEFINE).sub(lambda line: regex(_SLASHED).sub(_unslash, line[0]), text)
         macro_end = 0
-        for start, end, kind in parse(text):
+        for start, end, kind in parse(masked):
             if kind is _MACRO:
                 yield from ((start + a, start + b, k) for a, b, k in _lex_macro(text[start:end]))
                 macro_end = end
@@ -302,4 +310,18 @@ YAML = Language(
     in_yaml,
     directives=(directive(r"\$schema=.*"),),
 )
-ZIG = Language(_lexer("zig", strings="string multiline_string", literals="character"))
+
+
+def _lex_zig(text: str) -> Iterator[Piece]:
+    """Each line of a long string has an opener of its own."""
+    for start, end, kind in _parse_zig(text):
+        if kind == "heredoc":
+            yield from (
+                (*line.span(), "string") for line in regex(r"\\.*").finditer(text, start, end)
+            )
+        else:
+            yield start, end, kind
+
+
+_parse_zig = _lexer("zig", literals="character", multiline_string="heredoc")
+ZIG = Language(_lex_zig)

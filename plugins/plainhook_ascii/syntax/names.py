@@ -43,8 +43,8 @@ _NAMES = {
     markup.XML: ".xml .xhtml .svg .xsl .xslt .xsd .plist .xaml .csproj .props .resx .rss .atom .xlf .ui",
     notebook.NOTEBOOK: ".ipynb",
     prose.TEXT: ".md .markdown .mdown .mkd .mdc .txt .text .rst .adoc .asciidoc .org readme.*"
-    " license.* licence.* copying.* notice.* authors.* contributors.* contributing.* changelog.*"
-    " changes.* history.* news.* todo.* notes.* install.* thanks.*",
+    " license.* licence.* copying.* notice authors contributors contributing changelog changes"
+    " history news todo notes install thanks",
     prose.MDX: ".mdx",
     prose.COMMIT_MESSAGE: "commit_editmsg merge_msg squash_msg tag_editmsg .gitmessage",
     formats.TOML: ".toml pipfile cargo.lock poetry.lock uv.lock",
@@ -79,11 +79,7 @@ def language_of(path: PurePath, text: str) -> Language:
     if shebang := regex(_SHEBANG).match(text):
         return _LANGUAGES.get(f"!{shebang[1].lower()}", formats.UNKNOWN)
     stem = name[:1] + regex(r"[.-].*").sub("", name[1:])
-    language = _LANGUAGES.get(f"{stem}.*", formats.UNKNOWN)
-    # README.ja and LICENSE-MIT are prose, but history.dat and install.vbs are not.
-    if language is prose.TEXT and dot and not path.name.partition(".")[0].isupper():
-        return formats.UNKNOWN
-    return language
+    return _LANGUAGES.get(f"{stem}.*", formats.UNKNOWN)
 
 
 def language_of_fragment(path: PurePath) -> Language:

@@ -60,13 +60,11 @@ _READS = either(
     r"(?:^|\.)(?:r?find(?:all|iter)?|r?index|(?:last)?indexof|count|equals?\w*|eq|compare\w*)$",
     r"(?:^|\.)(?:strn?(?:case)?cmp|memcmp|strstr|strpos|strtok|[sf]?scanf|\w+equal|inarray)$",
     r"\.(?:to(?:be|contain|match|throw|have)\w*|test)$|(?:^|\.)(?:get|find|query)(?:all)?by\w+$",
-    r"(?:^|\.)(?:f?open|path|file|url|fetch|require|import|load|eval|(?:read|include)(?:file|str)\w*)$",
+    r"(?:^|\.)(?:f?open|path|file|url|fetch|import|load|eval|(?:read|include)(?:file|str)\w*)$",
     r"(?:^|\.)(?:execute\w*|query\w*|prepare\w*|str[fp]time|encode|sha\d+|md5|symbol(?:\.for)?)$",
     r"^$|^t$|\.t$|(?:^|\.)(?:tr|\w*gettext\w*|translate|nslocalizedstring)$",  # `_` has no letters
 )
-_LOOKS_UP = (
-    r"(?:^|\.)(?:get|set|has|put|pop|delete|remove|insert|entry)(?:attr|item|env|\w*default)?$"
-)
+_LOOKS_UP = r"(?:^|\.)(?:get|set|has|put|pop|delete|remove|insert|entry|require)(?:attr|item|env|\w*default)?$"
 
 _COMPARED = (
     r"(?:[=!]=|[=!]~|~=|/=|<>|-[ci]?(?:eq|ne|(?:not)?(?:match|like|contains)|replace|split)"
@@ -162,8 +160,10 @@ def in_yaml(site: Site) -> Role:
 @lru_cache(maxsize=4096)
 def role_of_name(name: str) -> Role | None:
     """What the name of a variable, key or attribute says of its value, if anything."""
-    words = regex(r"[A-Z]?[a-z]+|[A-Z]+").findall(name)
-    last = words[-1].lower() if words else ""
+    words = [word.lower() for word in regex(r"[A-Z]?[a-z]+|[A-Z]+").findall(name)]
+    if words[-1:] == ["name"]:  # As in `className`.
+        words.pop()
+    last = words[-1] if words else ""
     # Alone, `key` is as often a placeholder as a name.
     if regex(f"(?:{_DATA_NAME})s?").fullmatch(last) or (last == "key" and len(words) > 1):
         return DATA
@@ -206,6 +206,8 @@ def _in_bracket(frame: str, site: Site, before: str) -> Role | None:
         return DATA
     if bracket == "(" and regex(r"\w[!?]?\Z").search(callee[-2:]):
         role = _role_of_callee(callee, before.endswith("("))
+        if role is TEXT and regex(r"(?i)regex \w+\Z").search(head):
+            return DATA
         if role is TEXT and regex(r"\b(?:raise|throw(?: new)?) [\w.:]+\Z").search(head):
             return PRINTED
         if role is TEXT and regex(r"(?i)printf?(?:ln)?\((?:os\.)?std(?:err|out),\Z").search(before):

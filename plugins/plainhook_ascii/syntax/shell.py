@@ -19,8 +19,8 @@ _OPTION = r"\A-"
 
 
 def in_shell(site: Site) -> Role:
-    before = site.before.replace("\\\r\n", " ").replace("\\\n", " ")
-    after = regex(r"(?:\\\r?\n|>&|[^\n;&])*").match(site.after)[0]  # type: ignore[index]
+    before = _flattened(site.before)
+    after = regex(r"(?:>&|[^\n;&])*").match(_flattened(site.after))[0]  # type: ignore[index]
     captured = any(frame.endswith(("$(", "<(")) for frame in site.frames) or before.count("`") % 2
     if site.opener == "<<":
         line = before.rstrip().rpartition("\n")[2]
@@ -47,3 +47,11 @@ def in_shell(site: Site) -> Role:
     if command.endswith("=") or words[-1].startswith("--"):
         return role_of_name(words[-1]) or (TEXT if command.endswith("=") else Role("text", _OPTION))
     return TEXT if site.frames and site.frames[0].endswith("=(") else Role("text", _OPTION)
+
+
+def _flattened(outline: str) -> str:
+    """With continued lines joined, and without the commands nested in finished words."""
+    outline, found = regex(r"\\\r?\n").sub(" ", outline), 1
+    while found:
+        outline, found = regex(r"\([^()]*\)|`[^`\n]*`").subn("", outline)
+    return outline

@@ -113,8 +113,6 @@ def enclosed(rule: Rule, language: Language, opener: str, closer: str, tokens: s
         own = f"[{re.escape(opener[-1] + closer)}]"
     elif closer:
         own = rf"{re.escape(closer)}+|{re.escape(closer[0])}\Z"
-    elif opener == "\\\\":
-        own = r"^[ \t]*\\\\"
     kept = language.expansions + (language.directives if rule is _DOCSTRING else ())
     inner = language.comment_tokens if rule is _DOCSTRING else ""
     return rule.plus(either(tokens, inner, language.string_tokens, own), *kept)
