@@ -1,38 +1,30 @@
-"""Which sessions are busy, and the messages that wait to be posted into them."""
+"""Which sessions are busy, and the posting of messages into them."""
 
 import logging
 import os
+import time
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-import attrs
-
-from plainhook.errors import explain
+from plainhook.errors import PlainhookError, explain
+from plainhook.outbox import LEASE_SECONDS, Outbox
+from plainhook.outbox import Post as Post
 from plainhook.records import Json
-from plainhook.store import Store
 
 if TYPE_CHECKING:
+    from asyncio import Lock, Task
+
     from plainhook.host import Host
 
 log = logging.getLogger("plainhook")
 
-_SCHEMA = """
-CREATE TABLE post (
-    key TEXT PRIMARY KEY, session_id TEXT NOT NULL, text TEXT NOT NULL,
-    when_idle INTEGER NOT NULL, failures INTEGER NOT NULL DEFAULT 0
-)
-"""
-
-
-@attrs.frozen
-class Post:
-    """A message for a session, which the model reads as the user's."""
-
-    key: str
-    session_id: str
-    text: str
-    when_idle: bool = False
-    failures: int = 0
-    """How many attempts to deliver it have failed."""
+_ENDINGS = {
+    "session.execution.succeeded",
+    "session.execution.failed",
+    "session.execution.interrupted",
+    "session.deleted",
+}
 
 
 class Sessions:
@@ -41,10 +33,11 @@ class Sessions:
     def __init__(self, host: "Host") -> None:
         self._host = host
         self._busy: set[str] = set()
-        self._store = Store(host.root, "_outbox")
-        self._store.define(_SCHEMA)
+        self._outbox = Outbox(host.root)
+        self._next_look: Task[None] | None = None
 
     def busy(self, session_id: str) -> bool:
+        """Whether the session is in the middle of a turn, in this process."""
         return session_id in self._busy
 
     async def create(self, title: str, like: str = "") -> str:
@@ -56,44 +49,89 @@ class Sessions:
 
         While one with the same `key` is waiting, no other is added.
         """
-        row = (key or os.urandom(8).hex(), session_id, text, when_idle)
-        with self._store.transaction() as database:
-            database.execute("INSERT OR IGNORE INTO post VALUES (?, ?, ?, ?, 0)", row)
-        if self._host.agent_host.can_wake:
-            self._host.spawn(self.flush())
+        post = Post(key or os.urandom(8).hex(), session_id, text, when_idle)
+        self._outbox.add(post, claimed=self._host.agent_host.reaches(session_id))
+        self.flush()
 
     def waiting(self, key: str) -> Post | None:
         """The message with this key, if it has not been delivered yet."""
-        return next(iter(self._rows("SELECT * FROM post WHERE key = ?", key)), None)
+        return self._outbox.find(key)
 
     def withdraw(self, key: str) -> None:
-        self._rows("DELETE FROM post WHERE key = ?", key)
+        """Drop the message with this key, if it has not been delivered yet."""
+        self._outbox.remove(key)
 
     def collect(self, session_id: str, *, idle: bool) -> list[str]:
         """Hand over a session's waiting messages, for an adapter that delivers them itself."""
-        sql = "DELETE FROM post WHERE session_id = ? AND when_idle <= ? RETURNING *"
-        return [post.text for post in self._rows(sql, session_id, idle)]
+        return [post.text for post in self._outbox.take(session_id, idle=idle)]
 
-    async def flush(self) -> None:
-        """Deliver what is waiting, in an agent host that can be woken."""
-        for post in self._rows("DELETE FROM post RETURNING *"):
-            try:
-                await self._host.agent_host.deliver(post)
-            except Exception as error:
-                log.warning("could not post to %s: %s", post.session_id, explain(error))
-                row = attrs.astuple(attrs.evolve(post, failures=post.failures + 1))
-                self._rows("INSERT OR IGNORE INTO post VALUES (?, ?, ?, ?, ?)", *row)
+    def flush(self, finishing: str = "") -> None:
+        """Deliver what is waiting, in an agent host that can be woken.
+
+        Name a session that is `finishing` its turn, and this returns once it has its messages.
+        """
+        if self._host.agent_host.can_wake and self._outbox.used:
+            delivering = self._host.spawn(self._deliver_all(finishing))
+            if finishing:
+                with suppress(TimeoutError):  # They are still delivered, in a turn of their own.
+                    delivering.result(LEASE_SECONDS)
 
     def observe(self, event: Json) -> None:
         """Follow the event bus. The host calls this."""
-        kind, session_id = event.get("type", ""), event.get("data", {}).get("sessionID", "")
+        kind, data = event.get("type"), event.get("data")
+        session_id = data.get("sessionID", "") if isinstance(data, dict) else ""
         if kind == "session.execution.started":
             self._busy.add(session_id)
-        elif kind.startswith("session.execution.") or kind == "session.deleted":
+        elif kind in _ENDINGS:
+            try:
+                if kind == "session.execution.interrupted":
+                    self._outbox.hush(session_id)
+            except PlainhookError as error:
+                log.error("%s", error)
             self._busy.discard(session_id)
+            self.flush()
 
-    def _rows(self, sql: str, *values: object) -> list[Post]:
-        if not self._store.path.exists():
-            return []
-        with self._store.transaction() as database:
-            return [Post(**row) for row in database.execute(sql, values)]
+    @cached_property
+    def _delivering(self) -> "Lock":
+        import asyncio
+
+        return asyncio.Lock()
+
+    async def _deliver_all(self, finishing: str) -> None:
+        import asyncio
+
+        def busy(session_id: str) -> bool:
+            return session_id != finishing and self.busy(session_id)
+
+        async with self._delivering:
+            try:
+                while True:
+                    post, again = self._outbox.claim(self._host.agent_host.reaches, busy)
+                    if post is None:
+                        break
+                    await self._deliver(post)
+            except PlainhookError as error:
+                log.error("messages cannot be posted for now: %s", error)
+                again = time.time() + 60
+            if self._next_look and self._next_look is not asyncio.current_task():
+                self._next_look.cancel()
+            self._next_look = asyncio.create_task(self._deliver_at(again)) if again else None
+
+    async def _deliver_at(self, moment: float) -> None:
+        import asyncio
+
+        await asyncio.sleep(moment - time.time())
+        await self._deliver_all("")
+
+    async def _deliver(self, post: Post) -> None:
+        import asyncio
+
+        try:
+            async with asyncio.timeout(LEASE_SECONDS - 1):
+                await self._host.agent_host.deliver(post)
+        except Exception as error:
+            self._outbox.failed(post)
+            level = logging.INFO if post.failures else logging.WARNING
+            log.log(level, "a message for %s has to wait: %s", post.session_id, explain(error))
+        else:
+            self._outbox.delivered(post)

@@ -6,6 +6,7 @@ A turn is a dict, or a function from the request body to one. Every key is optio
     tools             a list of (name, input) to call
     delay             seconds to wait before each piece of text or reasoning
     status, error     fail with this HTTP status and message
+    headers           more headers for that failure
 
 When the script runs out, the model says "ok".
 """
@@ -85,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
         turn = model.next_turn(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         with contextlib.suppress(ConnectionError):  # an interrupted host hangs up mid-answer
             if "status" in turn:
-                self._begin(turn["status"], "application/json")
+                self._begin(turn["status"], "application/json", turn.get("headers", ()))
                 self._send(json.dumps({"error": {"message": turn.get("error", "scripted")}}))
                 return
             self._begin(200, "text/event-stream")
@@ -93,8 +94,10 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(f"data: {json.dumps(chunk, ensure_ascii=False)}\n\n")
             self._send("data: [DONE]\n\n")
 
-    def _begin(self, status, content_type):
+    def _begin(self, status, content_type, headers=()):
         self.send_response(status)
+        for name, value in dict(headers).items():
+            self.send_header(name, value)
         self.send_header("Content-Type", content_type)
         self.end_headers()
 

@@ -1,11 +1,15 @@
 """OpenCode as plugins see it: each method is a call to the shim."""
 
+from concurrent.futures import Future
+from typing import Any
+
 import attrs
 
 from plainhook.adapters.opencode.channel import Channel
 from plainhook.adapters.opencode.options import OpenCodeOptions
 from plainhook.agent_host import AgentHost
-from plainhook.sessions import Post
+from plainhook.outbox import Post
+from plainhook.records import Json
 from plainhook.tools.permission import PermissionRequest
 
 
@@ -15,6 +19,8 @@ class OpenCode(AgentHost):
     options: OpenCodeOptions
     name: str = "opencode"
     can_wake: bool = True
+    _attached: Future[None] = attrs.field(factory=Future, init=False)
+    _reasons_to_stay: set[str] = attrs.field(factory=set, init=False)
 
     async def permits(self, request: PermissionRequest) -> bool:
         call = request.call
@@ -28,16 +34,40 @@ class OpenCode(AgentHost):
         }
         return await self.channel.call("permits", question) is True
 
+    def reaches(self, session_id: str) -> bool:
+        return session_id.startswith("ses")
+
     async def deliver(self, post: Post) -> None:
-        delivery = "queue" if post.when_idle else "steer"
-        message = {"sessionID": post.session_id, "text": post.text, "delivery": delivery}
-        await self.channel.call("post", message)
+        # OpenCode admits an id once. Its own ids begin with the time, in this form.
+        stamp = (int(post.queued * 1000) << 12) % (1 << 48)
+        message = {
+            "id": f"msg_{stamp:012x}{post.id}",
+            "sessionID": post.session_id,
+            "text": post.text,
+            "delivery": "queue" if post.when_idle and post.wakes else "steer",
+            "resume": post.wakes,
+        }
+        await self._call_sessions("post", message)
 
     async def create_session(self, title: str, like: str) -> str:
-        return str(await self.channel.call("createSession", {"title": title, "like": like}))
+        return str(await self._call_sessions("createSession", {"title": title, "like": like}))
 
-    def keep_loaded(self, wanted: bool) -> None:
-        self.channel.notify("keepLoaded", {"wanted": wanted})
+    def keep_loaded(self, wanted: bool, reason: str = "") -> None:
+        (self._reasons_to_stay.add if wanted else self._reasons_to_stay.discard)(reason)
+
+    @property
+    def stays_loaded(self) -> bool:
+        return bool(self._reasons_to_stay)
+
+    def attached(self) -> None:
+        """shim/sessions.js is listening. Plugins start before it does."""
+        self._attached.set_result(None)
+
+    async def _call_sessions(self, method: str, params: Json) -> Any:
+        import asyncio
+
+        await asyncio.shield(asyncio.wrap_future(self._attached))
+        return await self.channel.call(method, params)
 
     def tell(self, text: str) -> None:
         self.channel.notify("tell", {"text": text})

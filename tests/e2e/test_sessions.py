@@ -1,0 +1,188 @@
+"""Busy and idle, the event bus and posting, as a plugin sees them in real OpenCode."""
+
+import json
+import threading
+
+import psutil
+import pytest
+
+from rig import wait_for
+from support import python_with
+
+# Evaluates each `*.ask` file that appears in its directory, and answers beside it.
+PROBE = """
+import asyncio, inspect, json
+from plainhook import hookimpl
+
+class Probe:
+    def __init__(self, context):
+        self.context, self.seen = context, []
+        context.spawn(self.obey())
+
+    async def obey(self):
+        context = self.context
+        names = {"context": context, "sessions": context.sessions, "seen": self.seen}
+        while True:
+            for file in context.root.glob("*.ask"):
+                source = file.read_text()
+                file.unlink()
+                value = eval(source, names)
+                value = await value if inspect.isawaitable(value) else value
+                file.with_suffix(".answer").write_text(json.dumps([value]))
+            await asyncio.sleep(0.02)
+
+class Listener(Probe):
+    @hookimpl
+    def session_event(self, event):
+        self.seen.append([event.type, event.session_id])
+        if event.session_id:
+            (self.context.root / "last").write_text(event.type)
+
+class Nagger:
+    def __init__(self, context):
+        self.context, self.left = context, ["second", "first"]
+
+    @hookimpl
+    def session_idle(self, event):
+        while self.left:
+            self.context.post(event.session_id, self.left.pop() + " \\u2014 more", when_idle=True)
+"""
+ENTRY_POINTS = """
+[plainhook.optional]
+probe = probe:Probe
+listener = probe:Listener
+nagger = probe:Nagger
+"""
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    return python_with(tmp_path_factory.mktemp("venv"), "probe", PROBE, ENTRY_POINTS)
+
+
+def ask(folder, source):
+    answer = folder / "q.answer"
+    answer.unlink(missing_ok=True)
+    (folder / "q.new").write_text(source)
+    (folder / "q.new").rename(folder / "q.ask")
+    return json.loads(wait_for(lambda: answer.exists() and answer.read_text()))[0]
+
+
+def said(request):
+    return [message["content"] for message in request["messages"] if message["role"] == "user"]
+
+
+def held_turn():
+    """A turn that the model answers only once the event is set."""
+    release = threading.Event()
+    return release, lambda _: release.wait(60) and {"text": "done"}
+
+
+def settle(rig, session):
+    rig.api("POST", f"/api/experimental/session/{session}/wait")
+
+
+def worker(rig):
+    children = psutil.Process(rig.server.pid).children(recursive=True)
+    return next(child for child in children if "plainhook" in " ".join(child.cmdline()[-1:]))
+
+
+def test_a_post_from_the_idle_hook_continues_the_run(opencode, python):
+    rig = opencode(options={"nagger": True, "listener": True}, python=python)
+
+    assert rig.run().returncode == 0
+
+    assert said(rig.requests[-1])[1:] == ["first - more", "second - more"]
+    assert (rig.project / "last").read_text() == "session.execution.succeeded"
+
+
+def test_with_default_options_no_state_is_kept(opencode):
+    rig = opencode()
+
+    rig.run()
+
+    assert len(rig.requests) == 1
+    assert not list(rig.home.rglob("plainhook/projects"))
+
+
+def test_posts_and_new_sessions_keep_the_agent_and_the_model(opencode, python):
+    config = {"agents": {"pirate": {"mode": "primary", "system": "You are a pirate."}}}
+    rig = opencode(options={"probe": True}, python=python, config=config)
+    rig.config["providers"]["mock"]["models"]["other"] = {}
+    rig.save_config()
+    session = rig.serve().say(agent="pirate", model={"providerID": "mock", "id": "other"})
+
+    ask(rig.project, f"context.post({session!r}, 'wake up')")
+    wait_for(lambda: len(rig.requests) == 2)
+    twin = ask(rig.project, f"sessions.create('twin', like={session!r})")
+    ask(rig.project, f"context.post({twin!r}, 'hello')")
+    wait_for(lambda: len(rig.requests) == 3)
+
+    assert [said(request) for request in rig.requests[1:]] == [["go", "wake up"], ["hello"]]
+    assert [request["model"] for request in rig.requests] == ["other"] * 3
+    assert all("pirate" in request["messages"][0]["content"] for request in rig.requests)
+
+    ask(rig.project, "context.post('ses_gone', 'anyone?', key='lost')")
+    ask(rig.project, "context.post('a-claude-session', 'not for OpenCode', key='theirs')")
+    wait_for(lambda: ask(rig.project, "sessions.waiting('lost').failures") >= 2)
+    assert ask(rig.project, "sessions.waiting('theirs').failures") == 0
+
+    again = f"context.agent_host.deliver(Post('k', {twin!r}, 'once', id='a' * 14, queued=1))"
+    for _ in range(2):
+        ask(rig.project, again.replace("Post", "__import__('plainhook').outbox.Post"))
+        settle(rig, twin)
+    assert said(rig.requests[-1]) == ["hello", "once"]
+    assert len(rig.requests) == 4
+
+
+def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, python):
+    (first, first_turn), (second, second_turn) = held_turn(), held_turn()
+    rig = opencode(
+        [first_turn, {"text": "ok"}, second_turn], options={"probe": True}, python=python
+    )
+    session = rig.serve().say(wait=False)
+    busy = f"sessions.busy({session!r})"
+    wait_for(lambda: rig.requests)
+    assert ask(rig.project, busy) is True
+    for text in ("kept", "withdrawn"):
+        ask(rig.project, f"context.post({session!r}, {text!r}, key={text!r}, when_idle=True)")
+    ask(rig.project, "sessions.withdraw('withdrawn')")
+
+    worker(rig).kill()
+    rig.api("DELETE", f"/api/session/{rig.api('POST', '/api/session', {})['data']['id']}")
+    wait_for(lambda: ask(rig.project, busy))
+    assert ask(rig.project, "sessions.waiting('kept').text") == "kept"
+    first.set()
+    wait_for(lambda: len(rig.requests) == 2)
+    assert said(rig.requests[-1]) == ["go", "kept"]
+    wait_for(lambda: not ask(rig.project, busy))
+
+    rig.say("again", session, wait=False)
+    wait_for(lambda: len(rig.requests) == 3)
+    ask(rig.project, f"context.post({session!r}, 'late', key='late', when_idle=True)")
+    rig.api("POST", f"/api/session/{session}/interrupt")
+    wait_for(lambda: ask(rig.project, "sessions.waiting('late') is None"))
+    settle(rig, session)
+    second.set()
+    assert len(rig.requests) == 3
+    rig.say("back", session)
+    assert said(rig.requests[3])[-2:] == ["late", "back"]
+
+
+def test_each_directory_hears_of_its_own_sessions_and_can_stay_loaded(opencode, python):
+    rig = opencode(options={"listener": True}, python=python)
+    shim = rig.plugin / "sessions.js"
+    shim.write_text(shim.read_text().replace("300_000", "200"))
+    other = rig.root / "other"
+    other.mkdir()
+    rig.serve()
+    places = (rig.project, other)
+    sessions = [rig.say(location={"directory": str(place)}) for place in places]
+    ask(other, "context.agent_host.keep_loaded(True, 'test')")
+    for session in sessions:
+        rig.say(session=session)
+
+    for place, session in zip(places, sessions, strict=True):
+        done = ["session.execution.succeeded", session]
+        wait_for(lambda: ask(place, "seen").count(done) == 2)  # noqa: B023
+        assert {each for _, each in ask(place, "seen")} - {""} == {session}
