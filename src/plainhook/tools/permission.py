@@ -26,14 +26,23 @@ PermissionCallback = Callable[[PermissionRequest], bool | Awaitable[bool]]
 def requests_for(
     call: ToolCall, action: str, resources: Iterable[str | Path], root: Path
 ) -> list[PermissionRequest]:
-    """The questions to ask, in order. Paths become project-relative, or absolute if outside."""
+    """The questions to ask, in order.
+
+    As in OpenCode, a path is relative to `root` anywhere in the repository that holds it, and so
+    may begin with `..`. Any other is absolute, and its directory is asked for first.
+    """
     if action not in _PATH_ACTIONS:
         return [PermissionRequest(action, tuple(map(str, resources)), call)]
     # A rule may name a symbolic link or its target, so both must be allowed.
-    written = [Path(os.path.normpath(root / resource)) for resource in resources]
-    paths = dict.fromkeys(form for path in written for form in (path, path.resolve()))
-    outside = [path for path in paths if not path.is_relative_to(root)]
-    folders = dict.fromkeys(f"{(p if p.is_dir() else p.parent).as_posix()}/*" for p in outside)
-    names = tuple((p if p in outside else p.relative_to(root)).as_posix() for p in paths)
-    first = [PermissionRequest("external_directory", tuple(folders), call)] if outside else []
-    return [*first, PermissionRequest(action, names, call)]
+    forms = (os.path.normpath, os.path.realpath)
+    paths = dict.fromkeys(Path(form(root / resource)) for resource in resources for form in forms)
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    names, folders = [], {}
+    for path in paths:
+        if path.is_relative_to(top):
+            names.append(os.path.relpath(path, root).replace(os.sep, "/"))
+        else:
+            names.append(path.as_posix())
+            folders[((path if path.is_dir() else path.parent) / "*").as_posix()] = None
+    first = [PermissionRequest("external_directory", tuple(folders), call)] if folders else []
+    return [*first, PermissionRequest(action, tuple(names), call)]

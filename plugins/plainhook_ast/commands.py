@@ -1,0 +1,103 @@
+"""`plainhook ast`: the same tools, for people."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from plainhook import Host, PlainhookError, ToolResult
+from plainhook.cli import Settings, pass_settings
+from plainhook_ast.display import counted
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _scope_options(command: F) -> F:
+    for option in (
+        click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these out."),
+        click.option("--include", multiple=True, metavar="GLOB", help="Take only these files."),
+        click.option(
+            "-l", "--lang", "--language", "language", required=True, help="Such as python."
+        ),
+        click.argument("paths", nargs=-1),
+    ):
+        command = option(command)
+    return command
+
+
+@click.group()
+def ast() -> None:
+    """Search and rewrite code by its structure."""
+
+
+@ast.command()
+@click.argument("pattern")
+@_scope_options
+@click.option("-C", "--context", type=int, help="Lines to show around each match.")
+@click.option("--max-results", type=int, help="Stop after this many matches.")
+@pass_settings
+def search(
+    settings: Settings, pattern: str, context: int | None, max_results: int | None, **scope: Any
+) -> None:
+    """Show the code that matches PATTERN, in PATHS or the current directory."""
+    limits = {"contextLines": context, "maxResults": max_results}
+    click.echo(_call(_host(settings), "search", pattern=pattern, **_scope(**scope), **limits).text)
+
+
+@ast.command()
+@click.argument("pattern")
+@click.argument("replacement")
+@_scope_options
+@click.option("--max-files", type=int, help="Fail if more files would change.")
+@click.option("--max-replacements", type=int, help="Fail if there are more replacements.")
+@click.option("--apply", is_flag=True, help="Write the changes.")
+@pass_settings
+def replace(
+    settings: Settings,
+    pattern: str,
+    replacement: str,
+    max_files: int | None,
+    max_replacements: int | None,
+    apply: bool,
+    **scope: Any,
+) -> None:
+    """Show the diff of rewriting PATTERN as REPLACEMENT. Only --apply writes it."""
+    host, operations = _host(settings), [{"pattern": pattern, "replacement": replacement}]
+    limits = {"maxFiles": max_files, "maxReplacements": max_replacements}
+    preview = _call(host, "replace", operations=operations, **_scope(**scope), **limits)
+    plan = preview.metadata
+    if "planId" not in plan:
+        click.echo(preview.text, err=True)
+        return
+    click.echo("".join(file["patch"] for file in plan["files"]).encode(), nl=False)
+    for warning in plan["warnings"]:
+        click.echo(f"Warning: {warning}", err=True)
+    if apply:
+        _call(host, "apply", planId=plan["planId"])
+    totals = plan["totals"]
+    what = f"{counted(totals['replacements'], 'replacement')} in {counted(totals['files'], 'file')}"
+    click.echo(f"Wrote {what}." if apply else f"{what}. Add --apply to write.", err=True)
+
+
+def _host(settings: Settings) -> Host:
+    """With this plugin's options alone: what is renamed, withheld or cut for a model is not here."""
+    host = Host({"ast": settings.options().get("ast") or True})
+    return click.get_current_context().with_resource(host)
+
+
+def _scope(
+    language: str, paths: list[str], include: list[str], exclude: list[str]
+) -> dict[str, Any]:
+    # A shell completes paths in any form, and the tools take only relative ones.
+    relative = [os.path.relpath(Path(path).resolve()) for path in paths or ["."]]
+    return {"language": language, "paths": relative, "include": [*include], "exclude": [*exclude]}
+
+
+def _call(host: Host, tool: str, **arguments: Any) -> ToolResult:
+    result = asyncio.run(host.call_tool(f"ast_grep_{tool}", arguments))
+    if result.is_error:
+        raise PlainhookError(result.text.partition("\n")[0])
+    return result

@@ -1,0 +1,183 @@
+"""Writes a plan: all of its files or, even after a crash, none.
+
+The journal, which holds every original, is on disk before any file is touched. The store's write
+lock is held throughout, so a journal that is found under that lock is a dead process's.
+"""
+
+import json
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+
+import attrs
+
+from plainhook import PlainhookError, Store
+from plainhook_ast import worktree
+from plainhook_ast.errors import AstError
+from plainhook_ast.plans import Plan
+from plainhook_ast.worktree import Source, sha256
+
+log = logging.getLogger("plainhook.ast")
+
+
+@attrs.frozen
+class _Entry:
+    """One file in the journal."""
+
+    name: str
+    staged: str
+    """The name of the new text, beside the file, until it is renamed over it."""
+    before: str
+    after_sha256: str
+
+
+@attrs.frozen
+class Committer:
+    root: Path
+    store: Store
+
+    def commit(self, plan: Plan, cancelled: Event) -> None:
+        entries = []
+        for index, change in enumerate(plan.changes):
+            old = change.before
+            staged = Path(old.name).with_name(f".plainhook-{plan.id[:12]}-{index}.tmp").as_posix()
+            entries.append(_Entry(old.name, staged, old.data.decode(), sha256(change.after)))
+        try:
+            with self.store.transaction():
+                self._recover()
+                self._verify(*(change.before for change in plan.changes))
+                self._write(plan, entries, cancelled)
+        except (OSError, PlainhookError) as error:
+            raise AstError("STAGING_FAILED", f"nothing was written: {error}") from None
+
+    def recover(self) -> None:
+        """Undo a commit that a crash left half done."""
+        if self.store.path.exists() and self._journal.exists():
+            try:
+                with self.store.transaction():
+                    self._recover()
+            except (OSError, PlainhookError) as error:
+                log.warning("an interrupted rewrite could not be undone yet: %s", error)
+
+    @property
+    def _journal(self) -> Path:
+        return self.store.folder / "journal-1.json"
+
+    def _write(self, plan: Plan, entries: list[_Entry], cancelled: Event) -> None:
+        try:
+            self._stage(plan, entries)
+            if cancelled.is_set():
+                raise AstError("ABORTED", "the call was cancelled, and nothing was written")
+            self._rename(plan, entries)
+        except (OSError, AstError):
+            # A file that could not be restored keeps the journal, for the next start to try again.
+            if not any(map(self._written, entries)):
+                self._close(entries)
+            raise
+        self._close(entries)
+
+    def _stage(self, plan: Plan, entries: list[_Entry]) -> None:
+        draft = self._journal.with_suffix(".tmp")
+        draft.unlink(missing_ok=True)
+        _create(draft, json.dumps([attrs.asdict(entry) for entry in entries]).encode())
+        draft.replace(self._journal)
+        _sync(self._journal.parent)
+        for entry, change in zip(entries, plan.changes, strict=True):
+            _create(self.root / entry.staged, change.after, like=self.root / entry.name)
+        self._verify(*(change.before for change in plan.changes))
+
+    def _rename(self, plan: Plan, entries: list[_Entry]) -> None:
+        for done, (entry, change) in enumerate(zip(entries, plan.changes, strict=True)):
+            try:
+                self._verify(change.before)
+                (self.root / entry.staged).replace(self.root / entry.name)
+            except (OSError, AstError) as error:
+                if not done and isinstance(error, AstError):
+                    raise
+                reason = f"{entry.name} could not be replaced: {error}."
+                if not done:
+                    raise AstError("COMMIT_FAILED", f"{reason} Nothing was written.") from None
+                left = self._undo(entries[:done])
+                outcome = f"Check {', '.join(left)}." if left else "All were restored."
+                reason += f" {done} of {len(entries)} files had been. {outcome}"
+                raise AstError("COMMIT_PARTIAL", reason) from None
+        for folder in {(self.root / entry.name).parent for entry in entries}:
+            _sync(folder)
+
+    def _verify(self, *sources: Source) -> None:
+        for source in sources:
+            if self._current(source.name) != source:
+                reason = f"{source.name} has changed since the preview. Preview again."
+                raise AstError("STALE_PLAN", reason)
+
+    def _current(self, name: str) -> Source | None:
+        try:
+            return worktree.read(self.root, name)
+        except AstError:
+            return None
+
+    def _recover(self) -> None:
+        if not self._journal.exists():
+            return
+        entries = [_Entry(**entry) for entry in json.loads(self._journal.read_bytes())]
+        renamed = [entry for entry in entries if not self._waiting(entry)]
+        if len(renamed) < len(entries):
+            left = self._undo(renamed)
+            if stuck := [entry.name for entry in renamed if self._written(entry)]:
+                raise OSError(f"{', '.join(stuck)} cannot be restored from {self._journal}")
+            kept = f"; changed since, and so left alone: {', '.join(left)}" if left else ""
+            log.warning("an interrupted rewrite of %d files was undone%s", len(entries), kept)
+        self._close(entries)
+
+    def _waiting(self, entry: _Entry) -> bool:
+        now = self._current(entry.name)
+        untouched = now is not None and now.data == entry.before.encode()
+        return untouched or os.path.lexists(self.root / entry.staged)
+
+    def _written(self, entry: _Entry) -> bool:
+        now = self._current(entry.name)
+        return now is not None and sha256(now.data) == entry.after_sha256
+
+    def _undo(self, entries: list[_Entry]) -> list[str]:
+        """Restore the files that hold just what was written, and name the others."""
+        restored = []
+        for entry in filter(self._written, entries):
+            file, spare = self.root / entry.name, self.root / f"{entry.staged}.undo"
+            with suppress(OSError):
+                spare.unlink(missing_ok=True)
+                _create(spare, entry.before.encode(), like=file)
+                spare.replace(file)
+                restored.append(entry)
+        return [entry.name for entry in entries if entry not in restored]
+
+    def _close(self, entries: list[_Entry]) -> None:
+        for entry in entries:
+            for name in (entry.staged, f"{entry.staged}.undo"):
+                with suppress(OSError):
+                    (self.root / name).unlink()
+        with suppress(OSError):
+            self._journal.unlink()
+
+
+def _create(path: Path, data: bytes, like: Path | None = None) -> None:
+    """Write a new file, which is private until it takes the owner and mode of `like`."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    if like:
+        status = like.stat()
+        with suppress(AttributeError, OSError):  # Windows has no owners, and only root may give.
+            os.chown(path, status.st_uid, status.st_gid)
+        path.chmod(status.st_mode & 0o7777)
+
+
+def _sync(folder: Path) -> None:
+    with suppress(OSError):  # Not every system can open a directory.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

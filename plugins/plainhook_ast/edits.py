@@ -1,0 +1,121 @@
+"""Edits to one file: which of them to keep, what they make, and their diff."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
+
+import attrs
+
+from plainhook_ast.engine import Match
+from plainhook_ast.errors import AstError
+from plainhook_ast.template import Template
+from plainhook_ast.worktree import Source
+
+_CONTEXT_LINES = 3
+
+
+@attrs.frozen
+class Edit:
+    match: Match
+    template: Template
+    text: str
+
+
+@attrs.define
+class _Block:
+    """Whole lines that change: the index of the first, and the lines before and after."""
+
+    at: int
+    old: list[bytes]
+    new: list[bytes]
+
+    @property
+    def end(self) -> int:
+        return self.at + len(self.old)
+
+
+def outermost(source: Source, edits: Iterable[Edit]) -> tuple[list[Edit], int]:
+    """The edits to make, in order, and how many others are nested inside them."""
+    distinct = {(e.match.start, e.match.end, e.text): e for e in edits}.values()
+    kept: list[Edit] = []
+    for edit in sorted(distinct, key=lambda e: (e.match.start, -e.match.end)):
+        if not kept or edit.match.start >= kept[-1].match.end:
+            kept.append(edit)
+        elif not _nested(edit, kept[-1]):
+            raise AstError(
+                "OVERLAPPING_EDITS",
+                f"{kept[-1].template.pattern!r:.100} and {edit.template.pattern!r:.100} rewrite "
+                f"the same code at {source.place(edit.match.start)}; run them one after the other",
+            )
+    return kept, len(distinct) - len(kept)
+
+
+def _nested(inner: Edit, outer: Edit) -> bool:
+    """Two operations clash unless one works only on what the other captures."""
+    start, end = inner.match.start, inner.match.end
+    if inner.template == outer.template:
+        return end <= outer.match.end
+    same = (start, end) == (outer.match.start, outer.match.end)
+    return not same and any(a <= start and end <= b for a, b in outer.match.captures.values())
+
+
+def edited(source: Source, edits: Sequence[Edit], start: int = 0, end: int | None = None) -> bytes:
+    pieces = []
+    for edit in edits:
+        pieces += [source.data[start : edit.match.start], edit.text.encode()]
+        start = edit.match.end
+    return b"".join([*pieces, source.data[start:end]])
+
+
+def unified_diff(source: Source, edits: Sequence[Edit]) -> str:
+    """Made from the edits, since difflib takes minutes over many changes to a long file."""
+    lines = _lines(source.data)
+    hunks: list[list[_Block]] = []
+    for block in _blocks(source, edits):
+        if not hunks or block.at - hunks[-1][-1].end > 2 * _CONTEXT_LINES:
+            hunks.append([])
+        hunks[-1].append(block)
+
+    tab = "\t" if " " in source.name else ""  # It tells `patch` where the name ends.
+    parts, shift = [f"--- a/{source.name}{tab}\n+++ b/{source.name}{tab}\n"], 0
+    for hunk in hunks:
+        top, bottom = max(hunk[0].at - _CONTEXT_LINES, 0), hunk[-1].end + _CONTEXT_LINES
+        old, growth = len(lines[top:bottom]), sum(len(b.new) - len(b.old) for b in hunk)
+        new = old + growth
+        parts.append(f"@@ -{top + bool(old)},{old} +{top + shift + bool(new)},{new} @@\n")
+        for block in hunk:
+            parts += _marked(" ", lines[top : block.at])
+            parts += _marked("-", block.old) + _marked("+", block.new)
+            top = block.end
+        parts += _marked(" ", lines[top:bottom])
+        shift += growth
+    return "".join(parts)
+
+
+def _blocks(source: Source, edits: Sequence[Edit]) -> Iterator[_Block]:
+    groups: list[list[Edit]] = []
+    for edit in edits:
+        if not groups or edit.match.start >= source.line_end(groups[-1][-1].match.end):
+            groups.append([])
+        groups[-1].append(edit)
+    at = counted_to = 0
+    for group in groups:
+        start, end = source.line_start(group[0].match.start), source.line_end(group[-1].match.end)
+        at, counted_to = at + source.data.count(b"\n", counted_to, start), start
+        block = _Block(
+            at, _lines(source.data[start:end]), _lines(edited(source, group, start, end))
+        )
+        while block.old and block.new and block.old[-1] == block.new[-1]:
+            del block.old[-1], block.new[-1]
+        while block.old and block.new and block.old[0] == block.new[0]:
+            del block.old[0], block.new[0]
+            block.at += 1
+        yield block
+
+
+def _lines(data: bytes) -> list[bytes]:
+    return BytesIO(data).readlines()  # Unlike `splitlines`, it leaves a lone CR in its line.
+
+
+def _marked(mark: str, lines: list[bytes]) -> list[str]:
+    unended = "\n\\ No newline at end of file\n"
+    return [mark + line.decode() + ("" if line.endswith(b"\n") else unended) for line in lines]

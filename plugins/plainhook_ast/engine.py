@@ -1,0 +1,197 @@
+"""Runs ast-grep: the `ast-grep-cli` package's own executable, and `trees.py` beside it."""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from importlib import metadata
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import Any, Self
+
+import attrs
+
+from plainhook import needs_extra
+from plainhook_ast.errors import AstError
+from plainhook_ast.worktree import Source
+
+VERSION = "0.51.3"
+_MOST_RECORD_BYTES = 8 * 1024 * 1024
+
+Span = tuple[int, int]
+
+
+@attrs.frozen(order=True)
+class Match:
+    """Offsets are in bytes. A `$$$` capture runs from its first node to its last."""
+
+    start: int
+    end: int
+    captures: dict[str, Span] = attrs.field(order=False)
+
+
+@attrs.frozen
+class Query:
+    """A pattern as the engine takes it. A `selector` picks the node that is meant out of it."""
+
+    language: str
+    pattern: str
+    selector: str | None = None
+
+    @property
+    def arguments(self) -> list[str]:
+        # Without `--config`, any sgconfig.yml in the project or above it would be loaded.
+        given = {"config": os.devnull, "lang": self.language, "pattern": self.pattern}
+        given |= {"selector": self.selector} if self.selector else {}
+        return ["run", *(f"--{flag}={value}" for flag, value in given.items())]
+
+
+@attrs.frozen
+class Outline:
+    """What a parse shows of a text."""
+
+    errors: list[int]
+    """The lines where the grammar fails."""
+    strict_error: str | None
+    """For Python and JSON, what their own parser says: empty if it accepts the text."""
+    strings: list[Span]
+    """The string literals that span lines."""
+
+
+@attrs.frozen
+class Engine:
+    executable: Path
+    root: Path
+
+    @classmethod
+    async def checked(cls, root: Path) -> Self:
+        """The installed engine, if it is the version whose ways this plugin knows."""
+        with needs_extra("ast"):
+            files = metadata.files("ast-grep-cli") or ()
+        found = [file.locate() for file in files if file.name in ("ast-grep", "ast-grep.exe")]
+        engine = cls(Path(found[0]), root) if found else None
+        version = (await engine._say("--version"))[1].strip() if engine else "nothing"
+        if engine is None or version != f"ast-grep {VERSION}":
+            raise AstError(
+                "ENGINE_OUTPUT_INVALID",
+                f"ast-grep {VERSION} is needed, but {version:.80} is installed; run: "
+                f"{sys.executable} -m pip install --force-reinstall ast-grep-cli=={VERSION}",
+            )
+        return engine
+
+    async def describe(self, query: Query) -> tuple[bool, str]:
+        """Whether the engine takes a pattern, and its tree or else the reason."""
+        status, said = await self._say(*query.arguments, "--debug-query=pattern", "--stdin")
+        return status in (0, 1), said
+
+    async def find(
+        self, query: Query, sources: Sequence[Source], most: int
+    ) -> dict[str, list[Match]]:
+        """The first `most` matches in each file, outer ones before those inside them."""
+        found: dict[str, list[Match]] = {source.name: [] for source in sources}
+        plain = {source.name: source for source in sources if not _unwieldy(source)}
+        if plain:  # Given no file, it would search the whole directory.
+            argv = [self.executable, *query.arguments, "--json=stream", "--", *plain]
+            async with self._records(argv) as records:
+                async for record in records:
+                    source = plain[record["file"]]
+                    if len(found[source.name]) < most:
+                        found[source.name].append(_match(record, source))
+        for source in sources:
+            if source.name not in plain:
+                job = {"text": source.data.decode(), "most": most, **attrs.asdict(query)}
+                [matches] = await self._trees("find", [job])
+                found[source.name] = [Match(*match) for match in matches]
+        return found
+
+    async def outline(self, language: str, texts: Sequence[bytes]) -> list[Outline]:
+        jobs = [{"language": language, "text": text.decode()} for text in texts]
+        return [Outline(**answer) for answer in await self._trees("outline", jobs)]
+
+    async def _trees(self, task: str, jobs: list[dict[str, Any]]) -> list[Any]:
+        flags = ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
+        argv = [sys.executable, *flags, Path(__file__).with_name("trees.py"), task]
+        async with self._records(argv, json.dumps(jobs).encode()) as records:
+            answers = [record async for record in records]
+        if len(answers) != len(jobs):
+            raise AstError("ENGINE_OUTPUT_INVALID", "the parser ended without an answer")
+        return answers
+
+    async def _say(self, *arguments: str) -> tuple[int, str]:
+        async with self._running([self.executable, *arguments], DEVNULL) as process:
+            output = b"".join(await process.communicate())
+            return await process.wait(), output.decode(errors="replace")
+
+    @asynccontextmanager
+    async def _records(
+        self, argv: Sequence[str | Path], given: bytes = b""
+    ) -> AsyncIterator[AsyncIterator[Any]]:
+        """A program's JSON lines. Anything else from it is a failure, never an empty result."""
+        async with self._running(argv, PIPE) as process:
+            assert process.stdin and process.stdout and process.stderr
+            process.stdin.write(given)
+            process.stdin.close()
+            complaints = asyncio.create_task(process.stderr.read())
+            try:
+                yield (json.loads(line) async for line in process.stdout)
+                said = (await complaints).decode(errors="replace").strip()
+            except (ValueError, LookupError, TypeError) as error:
+                reason = f"ast-grep's output cannot be read: {error!r:.200}"
+                raise AstError("ENGINE_OUTPUT_INVALID", reason) from None
+            finally:
+                complaints.cancel()
+            # 1 means no match, unless a message comes with it.
+            if (status := await process.wait()) and (status != 1 or said):
+                raise AstError(
+                    "ENGINE_OUTPUT_INVALID", f"ast-grep failed ({status}): {said[-300:]}"
+                )
+
+    @asynccontextmanager
+    async def _running(
+        self, argv: Sequence[str | Path], stdin: int
+    ) -> AsyncIterator[asyncio.subprocess.Process]:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *argv,
+                stdin=stdin,
+                stdout=PIPE,
+                stderr=PIPE,
+                cwd=self.root,
+                limit=_MOST_RECORD_BYTES,
+            )
+        except OSError as error:
+            raise AstError("ENGINE_OUTPUT_INVALID", f"ast-grep cannot be run: {error}") from None
+        try:
+            yield process
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    process.kill()
+            assert process.stdout
+            await process.stdout.read()  # `wait` never returns while the pipe is full.
+            await process.wait()
+
+
+def _unwieldy(source: Source) -> bool:
+    """Whether the executable would skip a file in silence, or run out of memory on it.
+
+    It holds all of a file's matches at once, each with a copy of its whole line: gigabytes, for a
+    minified file. It also passes over very large files, and extensions in capitals.
+    """
+    width = max(64, *map(len, source.data.split(b"\n")))
+    suffix = Path(source.name).suffix
+    return len(source.data) * width > 2**26 or not suffix.islower()
+
+
+def _match(record: dict[str, Any], source: Source) -> Match:
+    def span(first: dict[str, Any], last: dict[str, Any]) -> Span:
+        return first["range"]["byteOffset"]["start"], last["range"]["byteOffset"]["end"]
+
+    start, end = span(record, record)
+    if source.text(start, end) != record["text"]:
+        raise AstError("STALE_PLAN", f"{source.name} changed while it was searched; try again")
+    variables = record.get("metaVariables", {"single": {}, "multi": {}})
+    nodes = {name: [node] for name, node in variables["single"].items()} | variables["multi"]
+    return Match(start, end, {name: span(n[0], n[-1]) for name, n in nodes.items() if n})

@@ -1,0 +1,100 @@
+"""A pattern: how to put it to the engine, and what to say when it finds nothing."""
+
+import re
+from itertools import accumulate
+from typing import Self
+
+import attrs
+
+from plainhook_ast.engine import Engine, Query
+from plainhook_ast.errors import AstError
+
+VARIABLE = re.compile(r"\$\$\$[A-Z0-9_]*|\$\$?[A-Z_][A-Z0-9_]*")
+WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+_MOST_BYTES = 8192
+_QUOTED = re.compile(r"""(["'`/])(?:\\.|(?!\1).)*\1""")
+# On its own, `f(x)` is a type or a declaration in these grammars.
+_CALL_CONTEXTS = {
+    "c": "void f() {{ {}; }}",
+    "go": "func f() {{ {} }}",
+    "solidity": "contract C {{ function f() {{ {}; }} }}",
+}
+_ANY_CASE = ("css", "html", "php")
+_GENERAL_HINT = (
+    "A pattern is one whole piece of code, not text or a regex. "
+    "$A stands for exactly one node and $$$A for any number, as in f($$$ARGS)."
+)
+_HINTS = {
+    "c": "A statement needs its semicolon.",
+    "cpp": "Files ending in .h count as c.",
+    "css": "A declaration needs its semicolon, as in color: $VALUE;",
+    "json": 'A pair needs its braces, as in {"name": $VALUE}.',
+    "python": "For any function, annotated or not, leave out the colon: def $NAME($$$ARGS)",
+    "typescript": "A function with a return type needs one in the pattern. .tsx files are tsx.",
+}
+
+
+def check_text(what: str, text: str) -> None:
+    if re.search(r"[\x00\ud800-\udfff]", text):
+        raise AstError("INVALID_ARGUMENT", f"the {what} holds a NUL or a lone surrogate")
+    if len(text.encode()) > _MOST_BYTES:
+        raise AstError("INVALID_ARGUMENT", f"the {what} is longer than {_MOST_BYTES:,} bytes")
+
+
+def hint(language: str) -> str:
+    return f"{_GENERAL_HINT} {_HINTS.get(language, '')}".strip()
+
+
+@attrs.frozen
+class Pattern:
+    text: str
+    query: Query
+    malformed: bool
+    """It does not parse. Some such fragments, like `class $A`, find what they should even so."""
+    words: tuple[bytes, ...]
+    """What a file must hold to be worth parsing."""
+
+    @classmethod
+    async def parsed(cls, engine: Engine, language: str, text: str) -> Self:
+        check_text("pattern", text)
+        literal = "" if language in _ANY_CASE else VARIABLE.sub(" ", text)
+        words = tuple({word.encode() for word in WORD.findall(literal)})
+        queries = [Query(language, text)]
+        if language in _CALL_CONTEXTS and _is_call(text.strip()):
+            wrapped = _CALL_CONTEXTS[language].format(text.strip())
+            queries.insert(0, Query(language, wrapped, "call_expression"))
+        for query in queries:
+            accepted, said = await engine.describe(query)
+            if accepted:
+                has_error = re.search(r"^\s*ERROR\b|contains an ERROR", said, re.MULTILINE)
+                unbalanced = _unbalanced(text) and _unbalanced(_QUOTED.sub("", text))
+                return cls(text, query, bool(has_error) or unbalanced, words)
+        cause = re.search(r"Caused by\n\W*(.*)", said)
+        raise _parse_error(text, language, cause[1] if cause else said.strip())
+
+    def could_match(self, data: bytes) -> bool:
+        return all(word in data for word in self.words)
+
+    def explain_no_match(self) -> None:
+        """Raise if it found nothing because it is malformed."""
+        if self.malformed:
+            raise _parse_error(self.text, self.query.language, "It is incomplete or has an error.")
+
+
+def _parse_error(text: str, language: str, cause: str) -> AstError:
+    reason = f"{text!r:.200} is not a {language} pattern. {cause:.300} {hint(language)}"
+    return AstError("PATTERN_PARSE_ERROR", reason)
+
+
+def _unbalanced(text: str) -> bool:
+    return any(
+        text.count(opening) != text.count(closing) for opening, closing in ("()", "[]", "{}")
+    )
+
+
+def _is_call(text: str) -> bool:
+    """A name, and one pair of brackets that closes at the very end."""
+    call = re.fullmatch(r"[\w$.]+\((.*)\)", text, re.DOTALL)
+    inside = _QUOTED.sub("", call[1]) if call else ")"
+    return min(accumulate((c == "(") - (c == ")") for c in f" {inside}")) >= 0

@@ -1,0 +1,96 @@
+"""Structural search, and refactoring in two steps: a preview, and then exactly that."""
+
+from collections.abc import Awaitable, Callable
+
+from plainhook import Context, Refused, Tool, ToolCall, ToolResult, hookimpl
+from plainhook_ast import schemas
+from plainhook_ast.commit import Committer
+from plainhook_ast.display import counted, printable
+from plainhook_ast.errors import AstError
+from plainhook_ast.plans import Plans
+
+_Run = Callable[[ToolCall], Awaitable[ToolResult]]
+
+_SEARCH = (
+    "Find code by its syntax tree, whatever its layout and never inside comments or strings: "
+    "console.log($$$ARGS) finds every such call. Lines and columns count from 1. It writes nothing."
+)
+_REPLACE = (
+    "Preview a structural rewrite, such as console.log($$$ARGS) to logger.info($$$ARGS). It writes "
+    "nothing: it returns the diff and a planId. Read the diff, then give ast_grep_apply the planId."
+)
+_APPLY = (
+    "Write exactly the diff that ast_grep_replace previewed. A plan works once, in the session "
+    "that made it, and writes nothing if any of its files has changed since."
+)
+
+
+class Ast:
+    """The modules that need asyncio are imported by the first call: command hooks load this too."""
+
+    Options = schemas.AstOptions
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._plans = Plans(context.options.limits.plan_ttl_seconds)
+        self._committer = Committer(context.root, context.store)
+        self._committer.recover()
+
+    @hookimpl
+    def register_tools(self) -> list[Tool]:
+        limits = self._context.options.limits
+        return [
+            Tool("ast_grep_search", _SEARCH, schemas.search_schema(limits), _coded(self._search)),
+            Tool(
+                "ast_grep_replace", _REPLACE, schemas.replace_schema(limits), _coded(self._replace)
+            ),
+            Tool(
+                "ast_grep_apply",
+                _APPLY,
+                schemas.apply_schema(),
+                _coded(self._apply),
+                effect="write",
+            ),
+        ]
+
+    async def _search(self, call: ToolCall) -> ToolResult:
+        from plainhook_ast.search import search
+
+        return await search(self._context, call)
+
+    async def _replace(self, call: ToolCall) -> ToolResult:
+        from plainhook_ast.preview import preview
+
+        return await preview(self._context, self._plans, call)
+
+    async def _apply(self, call: ToolCall) -> ToolResult:
+        import asyncio
+
+        from plainhook_ast.engine import Engine
+
+        plan = self._plans.get(call.arguments["planId"], call.session_id)
+        names = [change.before.name for change in plan.changes]
+        await self._context.ask(call, "edit", names)
+        try:
+            await Engine.checked(self._context.root)
+        except AstError as error:
+            raise AstError("STALE_PLAN", f"the engine has changed: {error.reason}") from None
+
+        def write() -> None:  # A thread runs to its end, even if the call is cancelled.
+            with self._plans.claim(plan.id, call.session_id):
+                self._committer.commit(plan, call.cancelled)
+
+        await asyncio.to_thread(write)
+        text = "\n".join([f"Applied the plan to {counted(len(names), 'file')}:", *names])
+        metadata = {"planId": plan.id, "files": [{"file": name} for name in names]}
+        return ToolResult(printable(text), metadata=metadata, verbatim=True)
+
+
+def _coded(run: _Run) -> _Run:
+    async def coded(call: ToolCall) -> ToolResult:
+        try:
+            return await run(call)
+        except Refused as refusal:
+            raise AstError("PERMISSION_DENIED", str(refusal)) from None
+
+    return coded

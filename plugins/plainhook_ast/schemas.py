@@ -1,0 +1,107 @@
+"""The options of the plugin, and the parameters of its tools."""
+
+from typing import Any
+
+import attrs
+
+from plainhook_ast.languages import EXTENSIONS
+
+Schema = dict[str, Any]
+
+MOST_RESULTS, MOST_CHANGED_FILES, MOST_REPLACEMENTS = 200, 200, 2000
+
+
+def _limit(default: int, key: str, most: int) -> Any:
+    def check(_: object, __: object, value: int) -> None:
+        if not 1 <= value <= most:
+            raise ValueError(f"{key} must be from 1 to {most}, not {value}")
+
+    return attrs.field(default=default, validator=check)
+
+
+@attrs.frozen
+class Limits:
+    """The first three are defaults, which a call may raise as far as the hard bound."""
+
+    max_search_results: int = _limit(50, "maxSearchResults", MOST_RESULTS)
+    max_changed_files: int = _limit(50, "maxChangedFiles", MOST_CHANGED_FILES)
+    max_replacements: int = _limit(500, "maxReplacements", MOST_REPLACEMENTS)
+    plan_ttl_seconds: int = _limit(900, "planTtlSeconds", 3600)
+
+
+@attrs.frozen
+class AstOptions:
+    limits: Limits = attrs.field(factory=Limits)
+    respect_gitignore: bool = True
+    allow_ignored_files: bool = False
+
+
+def search_schema(limits: Limits) -> Schema:
+    return _object(
+        ["pattern", "language"],
+        pattern=_PATTERN,
+        **_SCOPE,
+        contextLines=_number("Lines to show around each match.", 1, 0, 8),
+        maxResults=_number("Stop after this many.", limits.max_search_results, 1, MOST_RESULTS),
+    )
+
+
+def replace_schema(limits: Limits) -> Schema:
+    replacement = _string("The new code, with the pattern's variables. Empty deletes the match.")
+    operation = _object(["pattern", "replacement"], pattern=_PATTERN, replacement=replacement)
+    return _object(
+        ["operations", "language"],
+        operations={
+            "description": "Each matches the original code, not the result of another.",
+            **{"type": "array", "items": operation, "minItems": 1, "maxItems": 16},
+        },
+        **_SCOPE,
+        maxFiles=_number(
+            "Fail if more would change.", limits.max_changed_files, 1, MOST_CHANGED_FILES
+        ),
+        maxReplacements=_number(
+            "Fail if there are more.", limits.max_replacements, 1, MOST_REPLACEMENTS
+        ),
+    )
+
+
+def apply_schema() -> Schema:
+    plan_id = _string("From a preview by ast_grep_replace.") | {"pattern": "^[0-9a-f]{32}$"}
+    return _object(["planId"], planId=plan_id)
+
+
+def _object(required: list[str], **properties: Schema) -> Schema:
+    closed = {"required": required, "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
+
+
+def _string(description: str) -> Schema:
+    return {"type": "string", "description": description}
+
+
+def _strings(description: str) -> Schema:
+    return {
+        "type": "array",
+        "description": description,
+        "items": {"type": "string"},
+        "maxItems": 32,
+    }
+
+
+def _number(description: str, default: int, least: int, most: int) -> Schema:
+    bounds = {"default": default, "minimum": least, "maximum": most}
+    return {"type": "integer", "description": description, **bounds}
+
+
+_PATTERN = {"minLength": 1} | _string(
+    "One whole piece of code. $NAME captures one node and $$$NAME any number; "
+    "$_ and $$$ match without capturing. Not a regex."
+)
+_SCOPE = {
+    # Not an `enum`: OpenCode would enforce it, and the model would never see our error code.
+    "language": _string(f"One of {', '.join(EXTENSIONS)}."),
+    "paths": _strings("Files and directories, relative to the project.")
+    | {"minItems": 1, "default": ["."]},
+    "include": _strings("Globs that a file must match, such as src/**/*.ts."),
+    "exclude": _strings("Globs of files and directories to leave out."),
+}

@@ -1,0 +1,53 @@
+"""Serves a host's tools over the Model Context Protocol, which has no place for other hooks."""
+
+import os
+from importlib import metadata
+from typing import Any
+
+from plainhook.extras import needs_extra
+from plainhook.host import Host
+from plainhook.tools.records import Tool
+
+with needs_extra("mcp"):
+    from mcp import types
+    from mcp.server import Server
+    from mcp.server.stdio import stdio_server
+
+
+async def serve(host: Host) -> None:
+    """Answer one client on the standard streams until it leaves. That is one session."""
+    session_id = f"mcp_{os.urandom(8).hex()}"
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in host.tools])
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        result = await host.call_tool(params.name, params.arguments or {}, session_id=session_id)
+        # A client cannot be woken, so what plugins have posted rides on the next result.
+        texts = [result.text, *host.sessions.collect(session_id, idle=True)]
+        # No `structured_content`: some clients would show the model that instead of the text.
+        content: list[Any] = [types.TextContent(text=_encodable(text)) for text in texts]
+        content += [types.ImageContent(data=i.data, mime_type=i.mime) for i in result.images]
+        return types.CallToolResult(
+            content=content, is_error=result.is_error, _meta=result.metadata or None
+        )
+
+    version = metadata.version("plainhook")
+    server = Server("plainhook", version=version, on_list_tools=list_tools, on_call_tool=call_tool)
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+
+def _described(tool: Tool) -> types.Tool:
+    reads = tool.effect == "read"
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.parameters,
+        annotations=types.ToolAnnotations(read_only_hint=reads, destructive_hint=not reads),
+    )
+
+
+def _encodable(text: str) -> str:
+    """A lone surrogate, as from a file name that is not UTF-8, would end the connection."""
+    return text.encode(errors="backslashreplace").decode()

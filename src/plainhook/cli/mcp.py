@@ -1,0 +1,30 @@
+"""`plainhook mcp`."""
+
+import logging
+from pathlib import Path
+
+import click
+
+from plainhook.agent_host import AgentHost
+from plainhook.cli.settings import Settings, pass_settings
+
+log = logging.getLogger("plainhook")
+
+
+@click.command()
+@click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The project, if it is not the current directory.",
+)
+@pass_settings
+def mcp(settings: Settings, root: Path | None) -> None:
+    """Serve the plugins' tools to an MCP client, on standard input and output."""
+    import asyncio
+
+    from plainhook.adapters.mcp import serve
+
+    host = settings.host(root=root, agent_host=AgentHost("mcp"))
+    if not host.tools:
+        log.warning("no plugin with tools is on; try --set ast=true")
+    asyncio.run(serve(host))
