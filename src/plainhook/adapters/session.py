@@ -5,6 +5,7 @@ import json
 import os
 import time
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import attrs
@@ -170,9 +171,9 @@ def _describe(error: Exception) -> Json:
     kind = _ERROR_TYPES.get(status, "internal" if status >= 500 else "invalid-request")
     body = getattr(error, "body", None) or ""
     headers = getattr(getattr(error, "response", error), "headers", None) or {}
-    response = {
-        "body": body if isinstance(body, str) else json.dumps(body, default=str),
-        "headers": {name.lower(): value for name, value in headers.items()},
-    }
-    error_type = f"provider.{kind}"
-    return {"type": error_type, "message": str(error), "status": status, "response": response}
+    described = {"type": f"provider.{kind}", "message": str(error), "status": status}
+    with suppress(KeyError, ValueError, OverflowError):  # It may be absent, or a date.
+        seconds = {name.lower(): value for name, value in headers.items()}["retry-after"]
+        described["retryAfterMs"] = round(float(seconds) * 1000)
+    text = body if isinstance(body, str) else json.dumps(body, default=str)
+    return described | {"response": {"body": text}}

@@ -1,5 +1,6 @@
 """Takes a framework's outgoing messages through the `context` hook, and tracks what came back."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -81,3 +82,12 @@ def read_result(part: Json) -> tuple[str, bool]:
     elif isinstance(value, dict) and isinstance(error := value.get("error"), dict):
         value = error.get("message", "")
     return str(value), result.get("type") == "error"
+
+
+def read_arguments(sent: object) -> Json | None:
+    """A call's arguments, which may still be JSON text. None if they are no JSON object."""
+    try:
+        arguments = json.loads(sent or "{}") if isinstance(sent, str | None) else sent
+    except ValueError:
+        return None
+    return arguments if isinstance(arguments, dict) else None

@@ -1,0 +1,170 @@
+"""The middleware. Each hook has one body, which `invoke` and `ainvoke` share."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    ModelRequest,
+    ModelResponse,
+    ToolCallRequest,
+    hook_config,
+)
+from langchain_core.messages import AIMessage, HumanMessage
+from langgraph.config import get_config
+from langgraph.errors import GraphBubbleUp
+
+from plainhook.adapters.bridge import Bridge, Options, Root
+from plainhook.adapters.langchain import display, messages
+from plainhook.adapters.langchain.deep import Subagents
+from plainhook.adapters.langchain.tools import execute, execute_offered, offer
+from plainhook.adapters.session import Session, Tokens, complete
+from plainhook.adapters.vocabulary import ToolMap
+
+_Request = ModelRequest[Any]
+_Response = ModelResponse[Any]
+
+
+class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Runs every plugin in an agent. `options` may be a ready `Host`."""
+
+    def __init__(
+        self, options: Options = None, *, root: Root = None, tools: ToolMap | None = None
+    ) -> None:
+        self._bridge = Bridge("langchain", options, root, tools)
+        self.host = self._bridge.host
+        self.tools = [offer(tool) for tool in self.host.tools]
+        self._subagents = Subagents(self)
+
+    def wrap_model_call(
+        self, request: _Request, handler: Callable[[_Request], _Response]
+    ) -> _Response:
+        session = self._session(request.state, blocking=True)
+        return complete(_follow(session, self._step(session, request, _awaitable(handler))))
+
+    async def awrap_model_call(
+        self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
+    ) -> _Response:
+        session = self._session(request.state)
+        return await _follow(session, self._step(session, request, handler))
+
+    def wrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
+    ) -> Any:
+        session = self._session(request.state, blocking=True)
+        return complete(_follow(session, self._tool(session, request, _awaitable(handler))))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
+    ) -> Any:
+        session = self._session(request.state)
+        return await _follow(session, self._tool(session, request, handler))
+
+    @hook_config(can_jump_to=["model"])
+    def after_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:
+        return complete(_stop(self._session(state, blocking=True)))
+
+    @hook_config(can_jump_to=["model"])
+    async def aafter_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:
+        return await _stop(self._session(state))
+
+    def _session(self, state: Any, blocking: bool = False) -> Session:
+        config = get_config()
+        settings, history = config.get("configurable", {}), state.get("messages")
+        # With no thread, a conversation is known by its first message, which keeps its id.
+        key = str(settings.get("thread_id") or (history[0].id if history else ""))
+        if settings.get("ls_agent_type") == "subagent":  # It inherits its parent's thread.
+            key += "/" + settings.get("checkpoint_ns", "").rpartition("|")[0]
+        agent = config.get("metadata", {}).get("lc_agent_name", "")
+        return Session(self._bridge, key, agent, blocking)
+
+    async def _step(
+        self,
+        session: Session,
+        request: _Request,
+        handler: Callable[[_Request], Awaitable[_Response]],
+    ) -> _Response:
+        # A `before_agent` or `before_model` node would use up steps of the recursion limit.
+        if not self.host.sessions.busy(session.id):
+            await session.started()
+        posts = session.posts(idle=False)
+        said = [HumanMessage(text) for text in posts]
+        if said:
+            request = request.override(messages=[*request.messages, *said])
+        try:
+            response = await _ask(session, request, handler)
+        except BaseException:
+            session.give_back(posts)
+            raise
+        return replace(response, result=[*said, *response.result]) if said else response
+
+    async def _tool(
+        self,
+        session: Session,
+        request: ToolCallRequest,
+        handler: Callable[[ToolCallRequest], Awaitable[Any]],
+    ) -> Any:
+        if any(request.tool is tool for tool in self.tools):
+            return await execute_offered(session, request, handler)
+        return await execute(session, self._subagents.cover(request), handler)
+
+
+def _awaitable(handler: Callable[[Any], Any]) -> Callable[[Any], Awaitable[Any]]:
+    async def call(request: Any) -> Any:
+        return handler(request)
+
+    return call
+
+
+async def _follow(session: Session, work: Awaitable[Any]) -> Any:
+    """No hook fires when a run fails or pauses, but what causes it passes through here."""
+    try:
+        return await work
+    except BaseException as error:
+        if session.host.sessions.busy(session.id):
+            paused = isinstance(error, GraphBubbleUp)
+            await (session.interrupted() if paused else session.ended(error))
+        raise
+
+
+async def _ask(
+    session: Session, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
+) -> _Response:
+    for attempt in count(1):
+        await session.step_started(*_names(request.model))
+        try:
+            with display.shown(session, await messages.outgoing(session, request)) as outgoing:
+                response = await handler(outgoing)
+            break
+        except Exception as error:
+            if isinstance(error, GraphBubbleUp) or not await session.retry(error, attempt):
+                raise
+    if reply := next((m for m in response.result if isinstance(m, AIMessage)), None):
+        await session.step_ended(_tokens(reply.usage_metadata or {}), bool(reply.tool_calls))
+    return response
+
+
+async def _stop(session: Session) -> dict[str, Any] | None:
+    await session.idle()
+    if posts := session.posts(idle=True):
+        return {"messages": [HumanMessage(text) for text in posts], "jump_to": "model"}
+    await session.ended()
+    return None
+
+
+def _names(model: Any) -> tuple[str, str]:
+    known = model._get_ls_params() if hasattr(model, "_get_ls_params") else {}
+    return known.get("ls_provider", ""), known.get("ls_model_name") or type(model).__name__
+
+
+def _tokens(usage: Any) -> Tokens:
+    cache = usage.get("input_token_details", {})
+    return Tokens(
+        usage.get("input_tokens", 0),
+        usage.get("output_tokens", 0),
+        usage.get("output_token_details", {}).get("reasoning") or 0,
+        cache.get("cache_read") or 0,
+        cache.get("cache_creation") or 0,
+    )

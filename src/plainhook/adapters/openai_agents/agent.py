@@ -1,0 +1,92 @@
+"""The SDK has no plugin object, so a copy of the agent gets our tools, hooks and model."""
+
+import copy
+import weakref
+from functools import cache
+from typing import Any, TypeVar
+
+from agents import Agent, Handoff, Model, RunContextWrapper, Tool
+
+from plainhook.adapters.bridge import Bridge, Options, Root
+from plainhook.adapters.openai_agents.model import HookedModel
+from plainhook.adapters.openai_agents.run import Hooks, Runs
+from plainhook.adapters.openai_agents.tools import hooked, offer
+from plainhook.adapters.vocabulary import ToolMap
+from plainhook.errors import PlainhookError
+
+A = TypeVar("A", bound=Agent[Any])
+
+_NEED_THE_MODEL = ("reply", "retry", "experimental.idle", "event")
+
+
+def wrap(
+    agent: A, options: Options = None, *, root: Root = None, tools: ToolMap | None = None
+) -> A:
+    """A copy of `agent`, and of all that it hands off to, in which every plugin runs.
+
+    `options` may be a ready `Host`.
+    """
+    if hasattr(agent, "_plainhook"):
+        raise PlainhookError(f"the agent {agent.name!a} is wrapped already")
+    wrapped: A = _Wrapping(Bridge("openai-agents", options, root, tools)).agent(agent, {})
+    return wrapped
+
+
+class _Wrapping:
+    """What the agents of one `wrap` share."""
+
+    def __init__(self, bridge: Bridge) -> None:
+        self._host = bridge.host
+        self._runs = Runs(bridge)
+        self._offered = [offer(tool, self._runs) for tool in bridge.host.tools]
+        # `clone` builds a new agent of the same class, so the override has to be on a class.
+        self._subclass = cache(self._make_subclass)
+
+    def agent(self, agent: Any, done: dict[int, Any]) -> Any:
+        """`done` holds the copies so far, since handoffs often go round in a circle."""
+        if hasattr(agent, "_plainhook"):
+            return agent
+        if id(agent) in done:
+            return done[id(agent)]
+        wrapped = done[id(agent)] = copy.copy(agent)
+        wrapped.__class__ = self._subclass(type(agent))
+        wrapped.tools = list(agent.tools)
+        wrapped.hooks = Hooks(self._runs, agent.hooks)
+        if isinstance(agent.model, Model) or any(map(self._host.handles, _NEED_THE_MODEL)):
+            wrapped.model = HookedModel(agent.model, self._runs)
+            # The SDK picks default settings by the model's name, which it can no longer see.
+            wrapped.model_settings = copy.copy(agent.model_settings)
+        wrapped.handoffs = [self._handoff(each, done) for each in agent.handoffs]
+        return wrapped
+
+    def _handoff(self, handoff: Any, done: dict[int, Any]) -> Any:
+        if not isinstance(handoff, Handoff):
+            return self.agent(handoff, done)
+        if hasattr(handoff, "_plainhook"):
+            return handoff
+        target = handoff._agent_ref and handoff._agent_ref()
+
+        async def invoke(context: RunContextWrapper[Any], arguments: str) -> Any:
+            chosen = await handoff.on_invoke_handoff(context, arguments)
+            return known if chosen is target else self.agent(chosen, {})
+
+        wrapped: Any = copy.copy(handoff)
+        wrapped.on_invoke_handoff, wrapped._plainhook = invoke, True
+        if known := target and self.agent(target, done):
+            wrapped._agent_ref = weakref.ref(known)  # A paused run finds its agent through this.
+        return wrapped
+
+    def _make_subclass(self, base: Any) -> type:
+        async def get_all_tools(agent: Any, context: RunContextWrapper[Any]) -> list[Tool]:
+            """The runner calls this first in every turn, and it alone sees MCP tools."""
+            run = self._runs.enter(context, agent)
+            agent.handoffs[:] = [self._handoff(each, {}) for each in agent.handoffs]
+            theirs = await base.get_all_tools(agent, context)
+            # Tools are copied once for each run. The original is kept so that its id stays its own.
+            for tool in theirs:
+                if id(tool) not in run.tools:
+                    run.tools[id(tool)] = tool, hooked(tool, run.session)
+            return [*(run.tools[id(tool)][1] for tool in theirs), *self._offered]
+
+        members = {"get_all_tools": get_all_tools, "_plainhook": True, "__module__": __name__}
+        return type(base.__name__, (base,), members)

@@ -1,0 +1,140 @@
+"""One run of a wrapped agent, followed through the agent's hooks."""
+
+import inspect
+from contextvars import ContextVar
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import attrs
+from agents import AgentHooks, Model, ModelResponse, RunConfig, RunContextWrapper, Usage
+from agents.models import get_default_model
+
+from plainhook.adapters.bridge import Bridge
+from plainhook.adapters.openai_agents import items
+from plainhook.adapters.session import Session, Tokens, new_id
+
+
+@attrs.define(eq=False)
+class Run:
+    session: Session
+    config: RunConfig
+    usage: Usage
+    tools: dict[int, tuple[Any, Any]] = attrs.field(factory=dict)
+    started: bool = False
+    idled: bool = False
+    """Whether plugins have heard that the last reply would end the run."""
+    model: Any = None
+    instructions: str | None = None
+    input: list[Any] = attrs.field(factory=list)
+    """What the runner gave for the current request."""
+    _added: list[tuple[list[Any], list[Any]]] = attrs.field(factory=list)
+
+    def add(self, added: list[Any]) -> None:
+        """Put items after the current input. The SDK stores none, so later requests repeat them."""
+        if added:
+            self._added.append((self.input, added))
+
+    async def request(self) -> list[Any]:
+        """Begin a step, and return what is to be sent."""
+        self.idled = False
+        await self.session.step_started(*_names(self.model))
+        whole = list(self.input)
+        for earlier, added in reversed(self._added):
+            if self.input[: len(earlier)] == earlier:  # Not so if the server keeps the history.
+                whole[len(earlier) : len(earlier)] = added
+        if not self.session.host.handles("context"):
+            return whole
+        return await items.outgoing(self.session, self.instructions, whole)
+
+    async def answered(self, output: list[Any], usage: Usage) -> None:
+        tokens = Tokens(
+            usage.input_tokens,
+            usage.output_tokens,
+            usage.output_tokens_details.reasoning_tokens,
+            usage.input_tokens_details.cached_tokens,
+            getattr(usage.input_tokens_details, "cache_write_tokens", 0) or 0,
+        )
+        await self.session.step_ended(tokens, not items.is_final(output))
+
+
+class Runs:
+    """The runs of one `wrap`, by their context."""
+
+    def __init__(self, bridge: Bridge) -> None:
+        self._bridge = bridge
+        self._default_session = new_id("ses")
+        self._runs: WeakKeyDictionary[RunContextWrapper[Any], Run] = WeakKeyDictionary()
+        self._current: ContextVar[Run] = ContextVar("plainhook_run")
+
+    @property
+    def current(self) -> Run:
+        return self._current.get()
+
+    def enter(self, context: RunContextWrapper[Any], agent: Any) -> Run:
+        """Make this the current run for the rest of the turn."""
+        if context not in self._runs:
+            given = _runner_arguments()
+            config = given.get("run_config") or RunConfig()
+            key = getattr(given.get("session"), "session_id", None) or config.group_id
+            session = Session(self._bridge, key or self._default_session)
+            self._runs[context] = Run(session, config, context.usage)
+        run = self._runs[context]
+        run.session.agent, run.model = agent.name, run.config.model or agent.model
+        self._current.set(run)
+        return run
+
+
+def _runner_arguments() -> dict[str, Any]:
+    """The runner's `run_config` and `session`, which the SDK passes to no hook of an agent.
+
+    Without them a model's name would be resolved by the wrong provider, and users would share
+    one session.
+    """
+    found: dict[str, Any] = {}
+    frame = inspect.currentframe()
+    while frame and len(found) < 2:
+        if frame.f_globals.get("__name__", "").startswith("agents."):
+            names = frame.f_locals.keys() & {"run_config", "session"}
+            found = {name: frame.f_locals[name] for name in names} | found
+        frame = frame.f_back
+    return found
+
+
+def _names(model: Any) -> tuple[str, str]:
+    model = getattr(model, "selection", model)
+    name = getattr(model, "model", type(model).__name__) if isinstance(model, Model) else model
+    provider, _, name = str(name or get_default_model()).rpartition("/")
+    return provider or "openai", name
+
+
+class Hooks(AgentHooks[Any]):
+    """Ours, around the agent's own. They fire whatever model the run is given."""
+
+    def __init__(self, runs: Runs, theirs: AgentHooks[Any] | None) -> None:
+        self._runs, self._theirs = runs, theirs or AgentHooks()
+        for name in ("on_start", "on_handoff", "on_tool_start", "on_tool_end"):
+            setattr(self, name, getattr(self._theirs, name))
+
+    async def on_llm_start(
+        self, context: Any, agent: Any, system_prompt: str | None, input_items: list[Any]
+    ) -> None:
+        run = self._runs.current
+        if not run.started:
+            run.started = True
+            await run.session.started()
+        run.instructions, run.input = system_prompt, list(input_items)
+        run.add(items.said(run.session.posts(idle=False)))
+        # The list is the runner's own for this request; the items in it are the history's.
+        input_items[:] = await run.request()
+        await self._theirs.on_llm_start(context, agent, system_prompt, input_items)
+
+    async def on_llm_end(self, context: Any, agent: Any, response: ModelResponse) -> None:
+        if not (run := self._runs.current).idled:
+            await run.answered(response.output, response.usage)
+        await self._theirs.on_llm_end(context, agent, response)
+
+    async def on_end(self, context: Any, agent: Any, output: Any) -> None:
+        if not (run := self._runs.current).idled:
+            await run.session.idle()  # It is too late to go on: posts wait for the next run.
+        await run.session.ended()
+        await self._theirs.on_end(context, agent, output)

@@ -1,0 +1,155 @@
+"""Copies of the agent's tools that go through the hooks, and the plugins' tools."""
+
+import copy
+import json
+from typing import Any
+
+from agents import (
+    ApplyPatchTool,
+    CustomTool,
+    FunctionTool,
+    LocalShellTool,
+    ShellTool,
+    ToolGuardrailFunctionOutput,
+    ToolOutputGuardrail,
+    ToolOutputImage,
+    ToolOutputText,
+)
+from agents.items import ItemHelpers
+from agents.tool_context import ToolContext
+from pydantic_core import to_json, to_jsonable_python
+
+from plainhook.adapters.calls import Call
+from plainhook.adapters.files import ELSEWHERE, HERE, Files
+from plainhook.adapters.openai_agents import native
+from plainhook.adapters.openai_agents.run import Runs
+from plainhook.adapters.session import Session
+from plainhook.adapters.transcript import read_arguments
+from plainhook.errors import Refused, explain
+from plainhook.records import Json
+from plainhook.tools.records import Tool
+
+
+def offer(tool: Tool, runs: Runs) -> FunctionTool:
+    metadata: dict[str, Json] = {}
+
+    async def invoke(context: ToolContext[Any], text: str) -> Any:
+        if (arguments := read_arguments(text)) is None:
+            return "[INVALID_ARGUMENT] arguments: they must be a JSON object"
+        result = await runs.current.session.call_tool(tool.name, arguments)
+        metadata[context.tool_call_id] = _jsonable(result.metadata)
+        urls = [f"data:{image.mime};base64,{image.data}" for image in result.images]
+        images = [ToolOutputImage(image_url=url) for url in urls]
+        return [ToolOutputText(text=result.text), *images] if images else result.text
+
+    return FunctionTool(
+        tool.name,
+        tool.description,
+        tool.parameters,
+        invoke,
+        strict_json_schema=False,  # Strict would make every optional argument required.
+        custom_data_extractor=lambda done: metadata.pop(done.tool_context.tool_call_id, None),
+    )
+
+
+def hooked(tool: Any, session: Session) -> Any:
+    """A copy of the tool. One that the provider runs is out of reach, and stays as it is."""
+    files = ELSEWHERE if type(tool).__module__.startswith("agents.sandbox") else HERE
+    wrapped = copy.copy(tool)
+    match tool:
+        case FunctionTool():
+            _Function(wrapped, session, files)
+        case CustomTool():
+            native.hook_custom(wrapped, session, files)
+        case ApplyPatchTool():
+            wrapped.editor = native.Editor(tool.editor, session)
+        case ShellTool() if tool.executor:
+            wrapped.executor = native.shell(tool.executor, session)
+        case LocalShellTool():
+            wrapped.executor = native.local_shell(tool.executor, session)
+        case _:
+            return tool
+    return wrapped
+
+
+class _Function:
+    """Puts itself between a function tool and the SDK."""
+
+    def __init__(self, tool: Any, session: Session, files: Files) -> None:
+        self._name, self._session, self._files = tool.name, session, files
+        self._invoke, tool.on_invoke_tool = tool.on_invoke_tool, self._run
+        self._extract, tool.custom_data_extractor = tool.custom_data_extractor, self._custom_data
+        self._raw: dict[str, Any] = {}
+        self._failed: set[str] = set()
+        self._not_json: set[str] = set()
+        # `function_tool` turns an exception into ordinary text, and tells only this callback.
+        if report := getattr(self._invoke, "_on_handled_error", None):
+            self._report, self._invoke._on_handled_error = report, self._note_failure
+        if callable(tool.needs_approval) and hasattr(self._invoke, "prepare_arguments"):
+            self._policy, tool.needs_approval = tool.needs_approval, self._needs_approval
+        if tool.output_json_schema is not None:
+            guardrail = ToolOutputGuardrail[Any](self._past_the_schema, "plainhook")
+            tool.tool_output_guardrails = [*(tool.tool_output_guardrails or ()), guardrail]
+
+    async def _run(self, context: ToolContext[Any], text: str) -> Any:
+        if (sent := read_arguments(text)) is None:
+            return await self._invoke(context, text)
+        call = Call(self._session, context.tool_call_id, self._files)
+        try:
+            arguments = await call.before(self._name, sent)
+        except Refused as refusal:
+            self._not_json.add(call.id)
+            return str(refusal)
+        try:
+            raw = await self._invoke(context, text if arguments == sent else json.dumps(arguments))
+        except Exception as error:
+            await call.failed(explain(error))
+            raise
+        if call.id in self._failed:
+            return await call.failed(str(raw))
+        shown = await _completed(call, raw)
+        if shown is not raw:
+            self._raw[call.id] = _jsonable(raw)
+            if isinstance(shown, str) and read_arguments(shown) is None:
+                self._not_json.add(call.id)
+        return shown
+
+    async def _custom_data(self, done: Any) -> Json:
+        return await native.with_raw(self._extract, done, self._raw)
+
+    def _note_failure(self, tool: Any, error: Exception, text: str, context: Any) -> None:
+        self._failed.add(context.tool_call_id)
+        self._report(tool, error, text, context)
+
+    async def _needs_approval(self, context: Any, arguments: Json, call_id: str) -> Any:
+        """The SDK asks the user if validation changes what a policy saw, but not past a wrapper."""
+        prepared = self._invoke.prepare_arguments(json.dumps(arguments), self._name)
+        if prepared is not None and not prepared.unchanged:
+            return True
+        return await native.settled(self._policy(context, arguments, call_id))
+
+    def _past_the_schema(self, data: Any) -> ToolGuardrailFunctionOutput:
+        """Text that does not fit a declared schema ends the run, unless a guardrail gives it."""
+        if data.context.tool_call_id in self._not_json:
+            return ToolGuardrailFunctionOutput.reject_content(data.output)
+        return ToolGuardrailFunctionOutput.allow()
+
+
+async def _completed(call: Call, raw: Any) -> Any:
+    """`raw` itself if plugins change nothing."""
+    if isinstance(raw, str):
+        shown = "\n".join(await call.completed([raw]))
+        return raw if shown == raw else shown
+    blocks: Any = ItemHelpers._convert_tool_output_as_structured(raw)
+    if blocks is None:
+        text = to_json(raw, fallback=str, bytes_mode="base64").decode()
+        return await call.completed_json(text, raw)
+    given = raw if isinstance(raw, list | tuple) else [raw]
+    items = [block.get("text", item) for block, item in zip(blocks, given, strict=True)]
+    if (new := await call.completed(items)) == items:
+        return raw
+    return [ToolOutputText(text=item) if isinstance(item, str) else item for item in new]
+
+
+def _jsonable(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")

@@ -1,0 +1,23 @@
+from functools import partial
+
+import pytest
+
+from adapters.script import CAPABILITIES, drivers
+
+
+def pytest_generate_tests(metafunc):
+    """Run a test that takes `play` with each driver that can do what its `needs` mark names."""
+    if "play" in metafunc.fixturenames:
+        needs = {name for mark in metafunc.definition.iter_markers("needs") for name in mark.args}
+        assert needs <= CAPABILITIES.keys()
+        able = [driver for driver in drivers() if needs <= driver.can]
+        metafunc.parametrize("driver", able, ids=[driver.name for driver in able])
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*capabilities): what an adapter must be able to do")
+
+
+@pytest.fixture
+def play(driver, tmp_path):
+    return partial(driver.run, root=tmp_path)

@@ -1,0 +1,204 @@
+"""Text, files and refusals, through every adapter and its real framework."""
+
+import json
+
+import pytest
+
+from adapters.script import DONE, Reply, use
+from plainhook import AgentHost, OptionsError, Part, Refused, hookimpl
+
+needs = pytest.mark.needs
+DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
+QUOTED = "\N{LEFT DOUBLE QUOTATION MARK}hi\N{RIGHT DOUBLE QUOTATION MARK}"
+ECHO = use("shell", command=f"echo 'a {DASH} b'")
+
+
+def text_of(path):
+    return path.read_bytes().decode()
+
+
+@needs("transcript")
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_outgoing_transcript_is_rewritten_but_not_history_or_reasoning(play, stream):
+    first = Reply(f"a {DASH} b", "shell", {"command": "true"}, thought=f"think {DASH} hard")
+    outcome = play(None, [first, ECHO, DONE], stream=stream)
+    for request in outcome.requests[1:]:
+        assert request.said == ["a - b"]
+        assert request.thoughts == [first.thought]
+    assert outcome.stored.said == [first.text, "done"]
+
+
+@needs("transcript")
+def test_a_plugin_can_add_change_and_drop_parts_of_the_request(play, make_host):
+    class Meddler:
+        @hookimpl
+        def session_context(self, event):
+            event.system.append(Part("text", "Mind the gap."))
+            for message in event.messages:
+                message.content = [part for part in message.content if part.type != "reasoning"]
+                for part in message.content:
+                    if part.type == "tool-result":
+                        part.extra["result"] = {"type": "text", "value": "shortened"}
+            event.messages[0].content[0].text += " on"
+
+    first = Reply("look", "shell", {"command": "echo long"}, thought="hm")
+    outcome = play(make_host(plugins=[Meddler]), [first, DONE])
+    last = outcome.requests[-1]
+    assert (last.user, last.said, last.thoughts) == (["go on"], ["look"], [])
+    assert last.results == ["shortened"]
+    assert "Be brief." in last.system and "Mind the gap." in last.system
+    assert (outcome.stored.user, outcome.stored.results) == (["go"], ["long\n"])
+
+
+@needs("transcript")
+def test_a_plugin_can_insert_a_message_with_a_tool_result(play, make_host):
+    class Replacer:
+        @hookimpl
+        def session_context(self, event):
+            if (last := event.messages[-1]).role == "tool":
+                result = {"type": "text", "value": "made up"}
+                part = {"type": "tool-result", "id": last.content[0].extra["id"], "result": result}
+                event.messages[-1] = type(last).from_json({"role": "tool", "content": [part]})
+
+    assert play(make_host(plugins=[Replacer]), [ECHO, DONE]).results == ["made up"]
+
+
+def test_a_write_is_substituted_and_the_model_is_told(play, tmp_path):
+    outcome = play(None, [use("write", path="a.md", content=f"a {DASH} b\n"), DONE])
+    assert text_of(tmp_path / "a.md") == "a - b\n"
+    assert "[plainhook] Substituted" in outcome.results[0]
+
+
+def test_vetoes_keep_code_working(play, tmp_path):
+    source = f'# a {DASH} b\nsay = "{QUOTED}"\n'
+    play(None, [use("write", path="a.py", content=source), DONE])
+    assert text_of(tmp_path / "a.py") == source.replace(DASH, "-")
+
+
+def test_an_edit_substitutes_only_what_it_adds(play, tmp_path):
+    (tmp_path / "a.md").write_bytes(f"old {DASH} text\n".encode())
+    old = f"old {DASH} text"
+    edit = use("edit", path="a.md", oldString=old, newString=f"{old}\nnew {DASH} text")
+    play(None, [use("read", path="a.md"), edit, DONE])
+    assert text_of(tmp_path / "a.md") == f"{old}\nnew - text\n"
+
+
+@needs("reads")
+def test_what_the_model_quotes_from_a_rewritten_read_is_restored(play, tmp_path):
+    (tmp_path / "a.md").write_bytes(f"a {DASH} b\nc {DASH} d\n".encode())
+    edit = use("edit", path="a.md", oldString="a - b", newString="a - b!")
+    write = use("write", path="a.md", content="a - b!\nc - d\nend\n")
+    outcome = play(None, [use("read", path="a.md"), edit, write, DONE])
+    assert "a - b" in outcome.results[0]
+    assert text_of(tmp_path / "a.md") == f"a {DASH} b!\nc {DASH} d\nend\n"
+
+
+@needs("reads")
+def test_a_path_that_was_shown_rewritten_finds_its_file(play, tmp_path):
+    (tmp_path / f"a{DASH}b.md").write_text("found it")
+    assert "found it" in play(None, [use("read", path="a-b.md"), DONE]).results[0]
+
+
+def test_reads_stay_raw_when_the_files_are_elsewhere(play, make_host, tmp_path):
+    (tmp_path / "a.md").write_bytes(f"a {DASH} b\n".encode())
+    host = make_host(agent_host=AgentHost(local_files=False))
+    assert f"a {DASH} b" in play(host, [use("read", path="a.md"), DONE]).results[0]
+
+
+@needs("reads", "raw")
+def test_a_result_is_rewritten_and_the_raw_value_kept(play):
+    outcome = play(None, [ECHO, DONE])
+    assert (outcome.results, outcome.kept) == (["a - b\n"], [f"a {DASH} b\n"])
+
+
+@needs("extra", "raw")
+def test_a_structured_result_keeps_its_structure(play):
+    def lookup() -> dict:
+        """Look something up."""
+        return {"title": f"{QUOTED} {DASH}", "count": 2}
+
+    outcome = play(None, [use("lookup"), DONE], extra=[lookup])
+    expected = {"title": '"hi" -', "count": 2}
+    assert outcome.results[0] == str(expected) or json.loads(outcome.results[0]) == expected
+    assert DASH in str(outcome.kept[0])
+
+
+@needs("extra")
+def test_a_mapped_tool_gets_the_policy_and_an_unmapped_one_does_not(play):
+    saved = []
+
+    def save(name: str, body: str, path: str) -> str:
+        """Save a file."""
+        saved.append((name, body, path))
+        return "Saved."
+
+    source = f'# {DASH}\nsay = "{QUOTED}"\n'
+    script = [use("save", name="a.py", body=source, path="unrelated.md"), DONE]
+    mapping = {"save": {"as": "write", "path": "name", "content": "body"}}
+    play(None, script, extra=[save], tools=mapping)
+    play(None, script, extra=[save])
+    bodies = [source.replace(DASH, "-"), source]
+    assert saved == [("a.py", body, "unrelated.md") for body in bodies]
+
+
+def test_refusals_reach_the_model_and_the_run_goes_on(play, make_host, tmp_path):
+    class NoTouching:
+        @hookimpl
+        def tool_execute_before(self, event):
+            if event.tool == "shell" and "touch" in event.input["command"]:
+                raise Refused("Do not touch.")
+
+    outcome = play(make_host(plugins=[NoTouching]), [*[use("shell", command="touch x")] * 4, DONE])
+    assert ["Do not touch." in result for result in outcome.results] == [True] * 4
+    assert outcome.output == "done"
+    assert not (tmp_path / "x").exists()
+
+
+@needs("failures")
+def test_a_failed_call_goes_through_the_after_hooks(play, make_host, tmp_path):
+    class Hint:
+        @hookimpl
+        def tool_execute_after(self, event):
+            if event.failed:
+                event.error.message += f" Read {event.input['path']} before you {event.tool}."
+
+    (tmp_path / "a.md").write_text("text\n")
+    edit = use("edit", path="a.md", oldString="missing", newString="x")
+    assert "Read a.md before you edit." in play(make_host(plugins=[Hint]), [edit, DONE]).results[0]
+
+
+def test_a_plugin_that_raises_does_not_end_the_run(play, make_host, tmp_path, caplog):
+    class Broken:
+        @hookimpl
+        def tool_execute_before(self, event):
+            raise RuntimeError("boom")
+
+    play(make_host(plugins=[Broken]), [use("write", path="a.md", content=DASH), DONE])
+    assert text_of(tmp_path / "a.md") == "-"
+    assert "boom" in caplog.text
+
+
+@needs("display")
+@pytest.mark.parametrize("stream", [False, True])
+def test_display_rewrites_the_reply(play, stream):
+    script = [
+        Reply(f"{DASH} first", "shell", {"command": "true"}, thought=DASH),
+        Reply(f"{DASH} one\n```\n{QUOTED}\n```\ntwo {DASH}"),
+    ]
+    outcome = play({"display": True}, script, stream=stream)
+    assert outcome.output == f"- one\n```\n{QUOTED}\n```\ntwo -"
+    if stream:
+        assert "".join(outcome.chunks) == "- first" + outcome.output
+    assert outcome.stored.thoughts == [DASH]
+
+
+def test_the_reply_is_left_alone_by_default(play):
+    outcome = play(None, [Reply(f"a {ARROW} b")], stream=True)
+    assert outcome.output == "".join(outcome.chunks) == f"a {ARROW} b"
+
+
+def test_options_switch_plugins_off_and_are_checked(play, tmp_path):
+    play({"write": False}, [use("write", path="a.md", content=DASH), DONE])
+    assert text_of(tmp_path / "a.md") == DASH
+    with pytest.raises(OptionsError, match="write"):
+        play({"wirte": False}, [DONE])
