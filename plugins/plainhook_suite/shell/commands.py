@@ -1,5 +1,7 @@
 """What a shell text comes to."""
 
+import re
+
 import attrs
 
 
@@ -14,8 +16,8 @@ class Redirect:
     @property
     def writes(self) -> bool:
         """Whether it opens a file for writing. `2>&1` does not; `> /dev/null` does."""
-        duplicates = self.operator == ">&" and self.target.rstrip("-").isdigit()
-        return ">" in self.operator and bool(self.target.strip("-")) and not duplicates
+        duplicates = self.operator == ">&" and re.fullmatch(r"\d+-?|-", self.target)
+        return ">" in self.operator and not duplicates
 
 
 @attrs.frozen

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _DEEPEST = 20
+_MOST_CHARACTERS = 256 * 1024
 _COMMANDS = {"command", "declaration_command", "unset_command", "variable_assignments"}
 _REDIRECTS = {"file_redirect", "herestring_redirect"}
 _CHAINS = {"list", "pipeline", "negated_command"}
@@ -53,7 +54,7 @@ class _Reader:
         """What the last command writes, if its source shows that."""
 
     def script(self, text: str, setting: _Setting) -> None:
-        if setting.depth > _DEEPEST:
+        if setting.depth > _DEEPEST or len(text) > _MOST_CHARACTERS:
             self.parsed = False
             return
         tree = Tree(text)
@@ -91,6 +92,8 @@ class _Reader:
             inner = (
                 attrs.evolve(setting, redirects=setting.redirects + redirects) if after else setting
             )
+            if kind == "test_command" and after:  # No program runs, but a file may be opened.
+                self._add(SimpleCommand((), tree.source(node), (), inner.redirects), inner.depth)
             yield from ((child, inner, []) for child in children if child.is_named())
             yield from ((child, setting, []) for each in after for child in each.children())
 
@@ -163,15 +166,14 @@ class _Reader:
                 self.script(str(inner), _Setting(kept, command.piped, True, depth))
                 continue
             assignments = tuple(takewhile(_ASSIGNMENT.match, inner))
-            changes = {"words": inner[len(assignments) :], "text": shlex.join(inner)}
-            self._add(
-                attrs.evolve(command, **changes, assignments=assignments, wrapped=True), depth + 1
-            )
+            words, text = inner[len(assignments) :], shlex.join(inner)
+            run = attrs.evolve(command, words=words, text=text, assignments=assignments)
+            self._add(attrs.evolve(run, wrapped=True), depth + 1)
         self._printed = _printed(command, fed)
 
 
 def _words(tree: Tree, nodes: list["SgNode"]) -> tuple[str, ...]:
-    """The grammar splits a word at a line continuation, and after the `$` of `$"..."`."""
+    """The grammar splits a word at a line continuation."""
     words: list[str] = []
     position = None
     for node in nodes:

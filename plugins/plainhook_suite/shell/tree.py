@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 import attrs
 
 if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+    from ast_grep_py import Relation, SgNode
 
 _QUOTED = r"""'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\."""
 _HEREDOC = re.compile(rf"""<<(-?)[ \t]*((?:{_QUOTED}|[^\s;&|<>()'"\\`])+)""")
 _REST_OF_LINE = re.compile(rf"(?:{_QUOTED}|[^\n])*\n?", re.DOTALL)
 _LINE_END = re.compile(r"[ \t\r]*(?:#.*)?\n")
-_MOST_REPAIRS = 200
+_SIGN = re.compile(r"==|=~|\$(?![\w({])|[][{}]\s+[][{}]")
+_MOST_REPAIRS = 100
 
 
 @attrs.frozen
@@ -55,7 +56,7 @@ class Tree:
         """Where the last heredoc ended. A second one on the same line starts there."""
         for _ in range(_MOST_REPAIRS):
             self.root = parse(self._copy)
-            if not (self._lift_heredoc() or self._end_lines()):
+            if not (self._lift_heredoc() or self._mask_signs() or self._end_lines()):
                 self.sound = is_sound(self.root)
                 break
 
@@ -83,6 +84,18 @@ class Tree:
         self._overwrite(start, start + len(source), "")
         self._lifted = start + len(source) + 1
         return True
+
+    def _mask_signs(self) -> bool:
+        """After a lone `==`, `$` or bracket among arguments, the grammar swallows what follows."""
+        if not _SIGN.search(self._copy):
+            return False
+        before = self._copy
+        arguments: Relation = {"any": [{"kind": "command"}, {"kind": "ERROR"}]}
+        for node in self.root.find_all(regex=r"^(==|=~|\$)$", inside=arguments):
+            self._overwrite(*span(node), "", "_")
+        for node in self.root.find_all(kind="word", regex=r"^\s*[\[\]{}]*\s+[\[\]{}]"):
+            self._overwrite(*span(node), re.sub(r"[][{}]", "_", node.text()))
+        return self._copy != before
 
     def _end_lines(self) -> bool:
         """After some pipelines, and before a backslash, the grammar reads on past a line end."""

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 _ESCAPE = re.compile(r"\\\n|\\(.)")
 _ESCAPE_IN_STRING = re.compile(r'\\\n|\\([$`"\\])')
 _ESCAPE_IN_ANSI_C = re.compile(r"""\\(?:[abfnrtv\\'"]|[0-3]?[0-7]{1,2}|x[\da-fA-F]{2})""")
-_FIXED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\$`])*"|\{[^{},.$`'"]*\}""", re.DOTALL)
+_LITERAL = re.compile(
+    r"""(?:\\.|'[^']*'|"(?:\\.|[^"\\$`])*\$?"|\{[^{},.$`'"]*\}|[^$`*?\[{('"\\])*|\[""", re.DOTALL
+)
 
 
 def unquote(tree: Tree, node: "SgNode") -> str:
@@ -37,13 +39,14 @@ def unescape(text: str) -> str:
 
 
 def is_literal(source: str) -> bool:
-    return source == "[" or not re.search(r"[$`*?\[{(]", _FIXED.sub("", source))
+    return bool(_LITERAL.fullmatch(source))
 
 
 def _string(tree: Tree, node: "SgNode") -> str:
     """A double-quoted string. The expansions in it have quoting of their own, and are kept."""
     position, end = span(node)
-    position, pieces = tree.text.index('"', position) + 1, []
+    position = tree.text.index('"', position) + 1
+    pieces: list[str] = []
     for child in node.children():
         if child.is_named() and child.kind() != "string_content":
             start, stop = span(child)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 import attrs
 
@@ -68,6 +68,7 @@ _WRAPPERS = {
     "git bisect run": Wrapper(),
     "git submodule foreach": Wrapper(joins=True),
     "ionice": Wrapper("-c --class -n --classdata"),
+    "kubectl exec": Wrapper("-n --namespace -c --container", operands=1),
     "nice": Wrapper("-n --adjustment"),
     "parallel": Wrapper("-j --jobs -n -N -I -a -S", joins=True),
     "script": Wrapper(operands=1, scripted="-c --command"),
@@ -81,6 +82,7 @@ _WRAPPERS = {
     "timeout": Wrapper("-k --kill-after -s --signal", operands=1),
     "uv run": Wrapper("--with --python -p --project --directory --group --extra --package"),
     "watch": Wrapper("-n --interval", joins=True),
+    "wsl": Wrapper("-d --distribution -u --user --cd"),
     "xargs": Wrapper("-a --arg-file -d --delimiter -E -I -L -n --max-args -P --max-procs -s"),
 }
 _GIT = Wrapper("-C -c --git-dir --work-tree --namespace --config-env")
@@ -91,6 +93,11 @@ def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
     program, arguments = command.program, command.words[1:]
     if program in SHELLS:
         yield _script(arguments, fed)
+    elif program in ("cmd", "pwsh", "powershell"):  # Simple commands read alike in these.
+        rest = dropwhile(lambda word: word.lower() not in ("/c", "-c", "-command"), arguments)
+        yield " ".join(list(rest)[1:])
+    elif program in ("mise", "dotenv", "op", "doppler", "aws-vault") and "--" in arguments:
+        yield arguments[arguments.index("--") + 1 :]
     elif program == "trap":
         yield from [word for word in arguments if not word.startswith("-")][:1]
     elif program in ("find", "fd"):
