@@ -1,0 +1,89 @@
+"""Refuses git commands that lose work for good. It prevents accidents, and is no sandbox."""
+
+import re
+from collections.abc import Iterator
+
+import attrs
+
+from plainhook import BeforeTool, Context, Refused, hookimpl
+from plainhook_suite import shell
+from plainhook_suite.safety.calls import git_calls
+from plainhook_suite.safety.rules import RULES, broken_by
+
+_LONGEST_QUOTE = 120
+
+
+@attrs.frozen
+class CustomPattern:
+    name: str
+    pattern: str
+    reason: str = "The user has ruled this command out."
+
+    def __attrs_post_init__(self) -> None:
+        try:
+            if re.search(self.pattern, ""):
+                raise ValueError(f"the pattern of {self.name!r} matches an empty command")
+        except (re.error, OverflowError) as error:
+            raise ValueError(f"the pattern of {self.name!r} is not valid: {error}") from None
+
+
+class Safety:
+    order = 990
+    protects: tuple[str, ...] = ("shell", "task_run")
+    project_options = ()
+
+    @attrs.frozen
+    class Options:
+        block_destructive_git: bool = True
+        allow_force_push: bool = False
+        allow_stash_drop: bool = False
+        custom_patterns: tuple[CustomPattern, ...] = ()
+        allow: tuple[str, ...] = ()
+
+        def __attrs_post_init__(self) -> None:
+            rules = [*RULES, *(custom.name for custom in self.custom_patterns)]
+            for name in self.allow:
+                if name not in rules:
+                    raise ValueError(f"allow names {name!r}, but the rules are {', '.join(rules)}")
+
+        def allows(self, rule: str) -> bool:
+            switches = {"force-push": self.allow_force_push, "stash-destroy": self.allow_stash_drop}
+            return rule in self.allow or switches.get(rule, False)
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._options: Safety.Options = context.options
+
+    @hookimpl
+    def tool_execute_before(self, event: BeforeTool) -> None:
+        # Tools are registered only after every plugin is built.
+        runners = [tool.name for tool in self._context.tools if tool.effect == "command"]
+        self.protects = (*Safety.protects, *runners)
+        text = event.input.get("command")
+        if event.tool not in self.protects or not isinstance(text, str):
+            return
+        objections = {
+            rule: f"Refused by the safety rule {rule}: {_brief(culprit)}\n{reason}"
+            for rule, culprit, reason in self._breaches(text)
+            if not self._options.allows(rule)
+        }
+        if objections:
+            closing = "No part of the command was run. If it is really needed, ask the user."
+            raise Refused("\n".join([*objections.values(), closing]))
+
+    def _breaches(self, text: str) -> Iterator[tuple[str, str, str]]:
+        """Each rule that a text breaks, with the command at fault and the reason."""
+        script = shell.read(text)
+        if self._options.block_destructive_git:
+            for call in git_calls(text, script):
+                for rule in broken_by(call, self._context.root):
+                    yield rule, str(call), RULES[rule]
+        for custom in self._options.custom_patterns:
+            for form in (*(" ".join(command.words) for command in script.commands), text):
+                if re.search(custom.pattern, form):
+                    yield custom.name, form, custom.reason
+
+
+def _brief(command: str) -> str:
+    line = " ".join(command.split())
+    return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "..."

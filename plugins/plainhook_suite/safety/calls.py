@@ -1,0 +1,151 @@
+"""Finds the calls of git in a shell text, and reads their options as git does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+import attrs
+
+from plainhook_suite.shell import SHELLS, Script, SimpleCommand
+
+_VALUED_GLOBALS = re.compile(r"-[Cc]|--(git-dir|work-tree|namespace|config-env|attr-source)")
+_INFORMATION = {"-h", "--help", "-v", "--version"}
+_PROGRAM = re.compile(r"git(?:-([a-z-]+))?|hub|[$`].*\bgit(?:_\w+)?[)}`]?")
+_VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
+_SUBSTITUTIONS = ("$(", "<(", "`")
+_LISTS_EVERY_CHANGE = r"git (diff( HEAD)? --name-only( HEAD)?|ls-files( -m| --modified)?)( -z)?"
+_MENTION = re.compile(r"(?=\b(git\b[^;&|\n]{0,500}))")
+
+
+@attrs.frozen
+class Arguments:
+    """A subcommand's arguments, with each known option under its first name."""
+
+    options: frozenset[str]
+    operands: tuple[str, ...]
+    paths: tuple[str, ...]
+    """The operands after `--`, which `operands` also has."""
+
+    def has(self, *options: str) -> bool:
+        return not self.options.isdisjoint(options)
+
+
+@attrs.frozen
+class GitCall:
+    subcommand: str
+    words: tuple[str, ...]
+    config: dict[str, str]
+    """What `-c` sets, with the keys in lower case."""
+
+    def __str__(self) -> str:
+        return " ".join(("git", self.subcommand, *self.words))
+
+    def arguments(self, known: str) -> Arguments:
+        """Read the words, given the options that matter, as in `force|f exclude|e=`.
+
+        A final `=` marks an option that takes a value. As in git, options may follow operands,
+        short ones may be bundled, and long ones may be abbreviated or undone with `--no-`.
+        """
+        specs = {name: spec for spec in known.split() for name in spec.rstrip("=").split("|")}
+        options: set[str] = set()
+        operands, rest = [], iter(self.words)
+        for word in takewhile("--".__ne__, rest):
+            if word == "-" or not word.startswith("-"):
+                operands.append(word)
+                continue
+            for spec, has_value in _options_in(word, specs):
+                name = re.split("[|=]", spec)[0]
+                if word.startswith("--no-"):
+                    options.discard(name)
+                    break
+                options.add(name)
+                if spec.endswith("="):
+                    if not has_value:
+                        next(rest, None)
+                    break
+        paths = tuple(rest)
+        return Arguments(frozenset(options), (*operands, *paths), paths)
+
+
+def _options_in(word: str, specs: dict[str, str]) -> Iterator[tuple[str, bool]]:
+    """The known options in a word, each with whether more of the word follows it."""
+    if word.startswith("--"):
+        name, equals, _ = word[2:].removeprefix("no-").partition("=")
+        longs = sorted((long for long in specs if long[1:] and long.startswith(name)), key=len)
+        yield from ((specs[long], bool(equals)) for long in longs[:1])
+    else:
+        for index, letter in enumerate(word[1:], 2):
+            if letter in specs:
+                yield specs[letter], index < len(word)
+
+
+def git_calls(text: str, script: Script) -> Iterator[GitCall]:
+    """Every call that a text may make. Where it is unclear what will run, a mention counts."""
+    variables: dict[str, list[str]] = {}
+    pipeline: list[SimpleCommand] = []
+    for command in script.commands:
+        words = _expanded(command, variables)
+        if command.piped and command.wrapped and _is_fed_every_change(pipeline):
+            words.append(".")
+        yield from _call(words)
+        runs_operand = command.program in (*SHELLS, "source", ".")
+        for word in command.words[: 2 if runs_operand else 1]:
+            if word.startswith(_SUBSTITUTIONS):  # What it prints is run.
+                yield from _mentions(word)
+        variables |= _assigned(command)
+        if command.piped and command.program in SHELLS and _has_no_operand(command):
+            for writer in pipeline:
+                if writer.program not in ("echo", "printf", "grep"):
+                    yield from _mentions(" ".join(writer.words))
+        pipeline = [*pipeline, command] if command.piped else [command]
+    if not script.parsed:
+        yield from _mentions(text.replace("\\\n", ""))
+
+
+def _call(words: Sequence[str]) -> Iterator[GitCall]:
+    program = _PROGRAM.fullmatch(SimpleCommand(tuple(words[:1]), "").program)
+    if not program:
+        return
+    rest, config = [*filter(None, program.groups()), *words[1:]], {}
+    while rest and rest[0].startswith("-") and rest[0] not in _INFORMATION:
+        if _VALUED_GLOBALS.fullmatch(option := rest.pop(0)) and rest:
+            key, equals, value = rest.pop(0).partition("=")
+            if option == "-c":
+                config[key.lower()] = value if equals else "true"
+    if rest and (alias := config.get(f"alias.{rest[0].lower()}")):
+        yield from _mentions(" ".join([alias if alias[0] == "!" else f"git {alias}", *rest[1:]]))
+    elif rest:
+        yield GitCall(rest[0], tuple(rest[1:]), config)
+
+
+def _mentions(text: str) -> Iterator[GitCall]:
+    for mention in _MENTION.findall(text):
+        yield from _call(re.sub(r"""["'`()\\]""", " ", mention).split())
+
+
+def _is_fed_every_change(pipeline: list[SimpleCommand]) -> bool:
+    """Whether it ends as `git diff --name-only | xargs` does, with no filter between."""
+    if len(pipeline) < 2 or pipeline[-1].program != "xargs":
+        return False
+    return bool(re.fullmatch(_LISTS_EVERY_CHANGE, " ".join(pipeline[-2].words)))
+
+
+def _has_no_operand(command: SimpleCommand) -> bool:
+    return all(word.startswith("-") for word in command.words[1:])
+
+
+def _assigned(command: SimpleCommand) -> dict[str, list[str]]:
+    declares = command.program in ("export", "local", "readonly", "declare")
+    pairs = (word.partition("=") for word in (command.words if declares else command.assignments))
+    return {name: value.strip("()").split() for name, equals, value in pairs if equals}
+
+
+def _expanded(command: SimpleCommand, variables: dict[str, list[str]]) -> list[str]:
+    """The words, with the values of variables that the text sets, and `.` for every change."""
+    words = []
+    for word in command.words:
+        if variable := _VARIABLE.fullmatch(word):
+            words += variables.get(variable[1], [word])
+        else:
+            words.append("." if re.fullmatch(rf"(\$\(|`){_LISTS_EVERY_CHANGE}[)`]", word) else word)
+    return words
