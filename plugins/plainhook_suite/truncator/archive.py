@@ -1,0 +1,48 @@
+"""The folder of whole texts, which keeps only the newest."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import attrs
+
+MOST_BYTES = 64 * 1024 * 1024
+_MOST_FILES = 200
+_MOST_SECONDS = 7 * 24 * 60 * 60
+_WIDEST_LINE = 2000  # Read tools show no more of a line than this.
+
+
+@attrs.frozen
+class Archive:
+    folder: Path
+
+    def save(self, text: str) -> Path:
+        """The name depends on the text alone, so the same result is always cut the same way."""
+        import hashlib
+
+        data = text.encode(errors="replace")
+        if len(data) > MOST_BYTES // 2:  # Its wrapped copy needs room too.
+            raise OSError(f"it is over {MOST_BYTES >> 21} MiB")
+        file = self.folder / f"{hashlib.sha256(data).hexdigest()[:12]}.txt"
+        file.write_bytes(data)
+        self._prune()
+        return file
+
+    def save_wrapped(self, text: str) -> Path | None:
+        """A copy that a read tool can show all of, if the text needs one."""
+        lines = text.split("\n")
+        if max(map(len, lines)) <= _WIDEST_LINE:
+            return None
+        width = _WIDEST_LINE // 2  # JavaScript counts some characters as two.
+        rows = (line[at : at + width] for line in lines for at in range(0, len(line) or 1, width))
+        return self.save("\n".join(rows))
+
+    def _prune(self) -> None:
+        with suppress(FileNotFoundError):  # Another process is pruning too.
+            files = [(file.stat(), file) for file in self.folder.iterdir()]
+            files.sort(key=lambda each: each[0].st_mtime_ns, reverse=True)
+            size, oldest = 0, time.time() - _MOST_SECONDS
+            for count, (status, file) in enumerate(files, 1):
+                size += status.st_size
+                if size > MOST_BYTES or count > _MOST_FILES or status.st_mtime < oldest:
+                    file.unlink()
