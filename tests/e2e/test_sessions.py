@@ -82,6 +82,11 @@ def settle(rig, session):
     rig.api("POST", f"/api/experimental/session/{session}/wait")
 
 
+def hasten(rig):
+    shim = rig.plugin / "sessions.js"
+    shim.write_text(shim.read_text().replace("300_000", "200"))
+
+
 def worker(rig):
     children = psutil.Process(rig.server.pid).children(recursive=True)
     return next(child for child in children if "plainhook" in " ".join(child.cmdline()[-1:]))
@@ -140,6 +145,7 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
     rig = opencode(
         [first_turn, {"text": "ok"}, second_turn], options={"probe": True}, python=python
     )
+    hasten(rig)  # The timer is also what starts a dead worker again when no hook does.
     session = rig.serve().say(wait=False)
     busy = f"sessions.busy({session!r})"
     wait_for(lambda: rig.requests)
@@ -149,7 +155,6 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
     ask(rig.project, "sessions.withdraw('withdrawn')")
 
     worker(rig).kill()
-    rig.api("DELETE", f"/api/session/{rig.api('POST', '/api/session', {})['data']['id']}")
     wait_for(lambda: ask(rig.project, busy))
     assert ask(rig.project, "sessions.waiting('kept').text") == "kept"
     first.set()
@@ -171,8 +176,7 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
 
 def test_each_directory_hears_of_its_own_sessions_and_can_stay_loaded(opencode, python):
     rig = opencode(options={"listener": True}, python=python)
-    shim = rig.plugin / "sessions.js"
-    shim.write_text(shim.read_text().replace("300_000", "200"))
+    hasten(rig)
     other = rig.root / "other"
     other.mkdir()
     rig.serve()

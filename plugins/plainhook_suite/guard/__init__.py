@@ -1,0 +1,50 @@
+"""Quality gates: the user's own commands check what the agent writes, and it hears of failures."""
+
+from collections.abc import Awaitable
+
+from plainhook import AfterTool, BeforeTool, BusEvent, Context, Idle, hookimpl
+from plainhook_suite.guard.floor import Floor
+from plainhook_suite.guard.gates import Gates
+from plainhook_suite.guard.hints import add_hint
+from plainhook_suite.guard.options import GuardOptions
+
+_CUT_SHORT = {"session.execution.interrupted", "session.execution.failed", "session.deleted"}
+
+
+class Guard:
+    order = 990
+    Options = GuardOptions
+
+    def __init__(self, context: Context) -> None:
+        options: GuardOptions = context.options
+        gates = options.gates(context.root)
+        self._gates = Gates(context, gates)
+        self._floor = options.floor and Floor(context, options.floor)
+        self._hints = bool(gates) if options.edit_recovery is None else options.edit_recovery
+        self.timeout = self._gates.longest_wait
+
+    @hookimpl
+    def tool_execute_before(self, event: BeforeTool) -> None:
+        if self._floor:
+            self._floor.judge(event)
+
+    @hookimpl
+    def tool_execute_after(self, event: AfterTool) -> Awaitable[None] | None:
+        if event.failed:
+            if self._hints:
+                add_hint(event)
+            return None
+        if self._floor:
+            self._floor.note_plan(event)
+        return self._gates.after_tool(event)
+
+    @hookimpl
+    def session_idle(self, event: Idle) -> Awaitable[None] | None:
+        return self._gates.at_idle(event.session_id)
+
+    @hookimpl
+    def session_event(self, event: BusEvent) -> None:
+        if event.type == "session.execution.succeeded":
+            self._gates.watch(event.session_id)
+        elif event.type in _CUT_SHORT:
+            self._gates.stop(event.session_id)

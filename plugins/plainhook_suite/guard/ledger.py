@@ -1,0 +1,61 @@
+"""What each session's gates have still to check. On disk, as each hook may be a new process."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import attrs
+
+from plainhook import Store
+
+_SCHEMA = "CREATE TABLE session (id TEXT PRIMARY KEY, account TEXT NOT NULL, touched REAL NOT NULL)"
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+@attrs.define
+class Entry:
+    """One gate in one session."""
+
+    files: dict[str, str] = attrs.field(factory=dict)
+    """Those that have not passed since they changed, each with the tool that changed it."""
+    first: float = 0
+    """When the oldest change was made that no run has seen; 0 if there is none."""
+    last: float = 0
+    told: str = ""
+    """The fingerprint of the failure that the model knows of."""
+
+
+@attrs.define
+class Account:
+    """One session."""
+
+    gates: defaultdict[str, Entry] = attrs.field(factory=lambda: defaultdict(Entry))
+    rounds: int = 0
+    """How often the model has been sent back to work in this turn."""
+    plans: dict[str, str] = attrs.field(factory=dict)
+    """Why `floorGuard` will refuse to have a previewed change applied, by its `planId`."""
+
+
+class Ledger:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        store.define(_SCHEMA)
+
+    @contextmanager
+    def open(self, session_id: str) -> Iterator[Account]:
+        """A session's account, to read or change. Every other process waits meanwhile."""
+        with self._store.transaction() as database:
+            sql = "SELECT account FROM session WHERE id = ?"
+            row = database.execute(sql, [session_id]).fetchone()
+            saved = json.loads(row["account"]) if row else attrs.asdict(Account())
+            gates = defaultdict(Entry, {name: Entry(**e) for name, e in saved["gates"].items()})
+            account = Account(gates, saved["rounds"], dict(saved["plans"]))
+            before = attrs.asdict(account)
+            yield account
+            if (after := attrs.asdict(account)) != before:
+                now = time.time()
+                database.execute("DELETE FROM session WHERE touched < ?", [now - _KEPT_SECONDS])
+                sql = "REPLACE INTO session VALUES (?, ?, ?)"
+                database.execute(sql, [session_id, json.dumps(after), now])

@@ -1,0 +1,125 @@
+"""Gets a session past a provider's error: it retries, and mends a request that was at fault."""
+
+import logging
+import time
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from plainhook import BusEvent, Context, ModelRequest, Retry, hookimpl
+from plainhook_suite.recovery.errors import Kind, backoff_ms, classify
+from plainhook_suite.recovery.mending import Mender
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+log = logging.getLogger("plainhook.recovery")
+
+_LONGEST_WAIT_MS = 15 * 60_000
+
+
+@attrs.define
+class _Session:
+    mender: Mender = attrs.field(factory=Mender)
+    recoveries: list[float] = attrs.field(factory=list)
+    """When we recovered it, within the last `cooldownMs`."""
+    asked: Kind | None = None
+    """The last error in this turn that the agent host has asked about retrying."""
+    resumed: int = 0
+    """How many turns in a row have failed and been started again."""
+    resuming: "Future[None] | None" = None
+
+
+class Recovery:
+    order = 750  # After the plugins that shape the transcript, so that their faults are mended too.
+
+    @attrs.frozen
+    class Options:
+        max_attempts: int = 3
+        cooldown_ms: float = 60_000
+        auto_resume: bool = True
+
+        def __attrs_post_init__(self) -> None:
+            if min(self.max_attempts, self.cooldown_ms) < 0:
+                raise ValueError("maxAttempts and cooldownMs cannot be negative")
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._options: Recovery.Options = context.options
+        self._sessions: defaultdict[str, _Session] = defaultdict(_Session)
+
+    @hookimpl
+    def session_context(self, event: ModelRequest) -> None:
+        self._sessions.get(event.session_id, _Session()).mender.mend(event)
+
+    @hookimpl
+    def session_compaction(self, event: ModelRequest) -> None:
+        self.session_context(event)
+
+    @hookimpl
+    def session_retry(self, event: Retry) -> None:
+        session, error = self._sessions[event.session_id], event.error.to_json()
+        kind = session.asked = classify(error)
+        attempt = max(1, event.attempt - 1)
+        if event.decision.get("retry"):  # The agent host has it in hand, and needs only an end.
+            if self._options.auto_resume and attempt > self._options.max_attempts:
+                log.warning("the provider still fails after %d retries", attempt - 1)
+                event.decision = {"retry": False}
+            elif kind:
+                session.mender.blame(kind, error)
+        elif kind and (delay := self._allow(session, kind, error, attempt)):
+            event.decision = {"retry": True, "delay": delay}
+
+    @hookimpl
+    def session_event(self, event: BusEvent) -> None:
+        if not (event.type.startswith("session.execution.") or event.type == "session.deleted"):
+            return
+        session = self._sessions[event.session_id]
+        if session.resuming:  # The user has taken over.
+            session.resuming.cancel()
+            session.resuming = None
+        if event.type == "session.execution.failed":
+            if self._context.agent_host.can_wake:
+                self._resume(event.session_id, event.data.get("error") or {})
+            session.asked = None
+        elif event.type != "session.execution.started":
+            session.asked, session.resumed = None, 0
+        if event.type == "session.deleted" or session == _Session():
+            del self._sessions[event.session_id]
+
+    def _resume(self, session_id: str, error: dict[str, Any]) -> None:
+        """Start a turn again that failed with no chance of a retry."""
+        session, kind = self._sessions[session_id], classify(error)
+        if kind is None or kind == session.asked:
+            return
+        if not (delay := self._allow(session, kind, error, session.resumed + 1)):
+            return
+
+        async def later() -> None:
+            import asyncio
+
+            await asyncio.sleep(delay / 1000)
+            text = f"[recovery] The last request failed ({kind}). Go on from where you stopped."
+            self._context.post(session_id, text, key=f"recovery:{session_id}")
+
+        session.resumed += 1
+        session.resuming = self._context.spawn(later())
+
+    def _allow(self, session: _Session, kind: Kind, error: dict[str, Any], attempt: int) -> int:
+        """The milliseconds to wait before this attempt, or 0 if it is not to be made."""
+        options, now, delay = self._options, time.monotonic(), backoff_ms(kind, error, attempt)
+        session.mender.blame(kind, error)
+        session.recoveries = [t for t in session.recoveries if now - t < options.cooldown_ms / 1000]
+        if not options.auto_resume:
+            reason = "autoResume is off"
+        elif max(attempt, len(session.recoveries) + 1) > options.max_attempts:
+            reason = f"its {options.max_attempts} attempts are used up"
+        elif delay > _LONGEST_WAIT_MS:
+            reason = f"the provider asks for a pause of {delay // 60_000} minutes"
+        else:
+            session.recoveries.append(now)
+            log.info("recovering from a %s error in %d ms", kind, delay)
+            return delay
+        log.warning("the session is not recovered from a %s error, since %s", kind, reason)
+        return 0

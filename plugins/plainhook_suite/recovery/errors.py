@@ -1,0 +1,99 @@
+"""Which of a provider's errors can be recovered from, and how long to wait first."""
+
+import math
+import random
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Literal
+
+Kind = Literal[
+    "tool_result_missing",
+    "thinking_order",
+    "thinking_disabled",
+    "context_limit",
+    "rate_limit",
+    "transient",
+]
+
+_FIRST_PAUSE_MS, _LONGEST_PAUSE_MS, _AT_ONCE_MS = 1000, 30_000, 1
+_LONGEST_TEXT = 4000
+_HOPELESS_TYPE = re.compile(r"abort|auth|quota|content-filter|permission|(?:free|chatgpt)-limit")
+_HOPELESS = re.compile(
+    r"insufficient.(?:quota|balance)|exceeded your current quota|credit balance|user abort"
+    r"|aborted by (?:the )?user|messageabortederror"
+)
+_WORDINGS: dict[Kind, str] = {
+    "tool_result_missing": (
+        r"tool_use.*tool_result|tool_result.*tool_use|tool.result.(?:is )?missing"
+        r"|missing.tool.result|tool_calls.*(?:followed by|did not have response)"
+        r"|role .{1,2}tool.{1,2} must be a response|no tool (?:output|call) found"
+        r"|function response (?:parts|turn)|toolresult blocks"
+    ),
+    "thinking_disabled": r"thinking.*(?:is disabled|not enabled)|cannot contain .?thinking",
+    "thinking_order": (
+        r"thinking.*(?:first block|must start|preced|final block|cannot be|order|signature)"
+        r"|(?:expected|signature|must start|first block|final block).*thinking"
+        r"|reasoning.*without its required"
+    ),
+    "context_limit": (
+        r"(?:prompt|input) is too long|context.(?:length|window|limit|size)|maximum context"
+        r"|too many tokens|token limit|input token count|(?:request|payload|entity).too.large"
+    ),
+    "rate_limit": r"rate.?limit|too many requests|throttl|resource.exhausted",
+    "transient": (
+        r"econn(?:reset|refused|aborted)|etimedout|epipe|eai_again|socket|timed? ?out|overloaded"
+        r"|connection (?:reset|error|closed|refused|lost)|network error|fetch failed"
+        r"|(?:service|temporarily) unavailable|bad gateway|internal server error"
+    ),
+}
+_TRANSIENT_TYPES = ("provider.transport", "provider.internal", "provider.timeout")
+
+
+def wording(error: Mapping[str, Any]) -> str:
+    body = (error.get("response") or {}).get("body", "")
+    return f"{error.get('message', '')} {body}"[:_LONGEST_TEXT].lower()
+
+
+def classify(error: Mapping[str, Any]) -> Kind | None:
+    """None for an error that another try will not cure, and for the user's abort."""
+    text, status, label = wording(error), error.get("status") or 0, str(error.get("type", ""))
+    if status in (401, 402, 403) or _HOPELESS_TYPE.search(label) or _HOPELESS.search(text):
+        return None
+    if status == 429 or label == "provider.rate-limit":  # Its text often speaks of tokens too.
+        return "rate_limit"
+    kind = next((kind for kind, words in _WORDINGS.items() if re.search(words, text)), None)
+    if status == 413:
+        return "context_limit"
+    if kind is None and (status == 408 or status >= 500 or label in _TRANSIENT_TYPES):
+        return "transient"
+    return kind
+
+
+def backoff_ms(kind: Kind, error: Mapping[str, Any], attempt: int) -> int:
+    """A request that is mended can go at once. Jitter keeps several agents out of step."""
+    pause: float = _AT_ONCE_MS
+    if kind in ("rate_limit", "transient"):
+        pause = min(_FIRST_PAUSE_MS * 2 ** (attempt - 1), _LONGEST_PAUSE_MS)
+        pause *= random.uniform(1, 1.25)
+    return math.ceil(max(pause, _asked_pause_ms(error)))
+
+
+def _asked_pause_ms(error: Mapping[str, Any]) -> float:
+    """Retry-After is seconds or a date. Some providers say it only in their message."""
+    from email.utils import parsedate_to_datetime
+
+    headers = (error.get("response") or {}).get("headers") or {}
+    after = str(headers.get("retry-after", ""))
+    said = re.search(r"(?:try again|retry) (?:in|after) ([\d.]+) ?(ms|s)", wording(error))
+    for text, unit in (
+        (error.get("retryAfterMs", headers.get("retry-after-ms")), 1),
+        (after, 1000),
+        (said and said[1], 1 if said and said[2] == "ms" else 1000),
+    ):
+        if re.fullmatch(r"\d{1,15}(?:\.\d+)?", str(text)):
+            return float(str(text)) * unit
+    with suppress(ValueError):
+        return (parsedate_to_datetime(after).timestamp() - time.time()) * 1000
+    return 0

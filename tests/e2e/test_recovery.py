@@ -1,0 +1,50 @@
+"""A provider's errors in real OpenCode."""
+
+import json
+
+from rig import wait_for
+
+RESET = {"status": 400, "error": "upstream said: read ECONNRESET"}
+THINKING = {"status": 400, "error": "When thinking is disabled, a message cannot contain thinking"}
+BUSY = {"status": 503, "error": "overloaded", "headers": {"retry-after-ms": "10"}}
+
+
+def test_an_error_that_opencode_gives_up_on_is_survived(opencode):
+    read = {"reasoning": "Let me look.", "tools": [("read", {"path": "a.txt"})]}
+    turns = [RESET, read, THINKING, {"text": "Survived."}]
+    rig = opencode(turns, options={"recovery": True}, files={"a.txt": "a"})
+
+    done = rig.run()
+
+    assert (done.returncode, done.stdout.strip()) == (0, "Survived.")
+    refused, mended = (json.dumps(request["messages"]) for request in rig.requests[2:])
+    assert "Let me look." in refused
+    assert "Let me look." not in mended
+
+
+def test_without_recovery_the_same_error_ends_the_run(opencode):
+    rig = opencode([RESET, {"text": "Survived."}])
+
+    assert rig.run().returncode != 0
+    assert len(rig.requests) == 1
+
+
+def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
+    rig = opencode(options={"recovery": {"maxAttempts": 2}}).serve()
+
+    def requests_for(*turns):
+        rig.turns[:], before = turns, len(rig.requests)
+        rig.say()
+        return len(rig.requests) - before
+
+    assert requests_for({"status": 401, "error": "bad key"}) == 1
+    assert requests_for(*[THINKING] * 9) == 3
+    assert requests_for(*[BUSY] * 9) == 3  # OpenCode retries these itself, and we add none.
+
+    rig.turns[:] = [{"status": 400, "error": "rate limit reached; try again in 600s"}]
+    session = rig.say(wait=False)
+    wait_for(lambda: '"retry"' in json.dumps(rig.stored(session)))
+    rig.api("POST", f"/api/session/{session}/interrupt")
+    rig.api("POST", f"/api/experimental/session/{session}/wait")
+    assert requests_for() == 1
+    assert len(rig.requests) == 9
