@@ -83,8 +83,8 @@ def replace(
 
 
 def _host(settings: Settings) -> Host:
-    """With this plugin's options alone: what is renamed, withheld or cut for a model is not here."""
-    host = Host({"ast": settings.options().get("ast") or True})
+    """With this plugin's options alone: nothing is renamed, withheld or rewritten for a person."""
+    host = Host({"ast": settings.options().get("ast") or True, "results": False})
     return click.get_current_context().with_resource(host)
 
 

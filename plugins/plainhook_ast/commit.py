@@ -149,6 +149,7 @@ class Committer:
                 spare.unlink(missing_ok=True)
                 _create(spare, entry.before.encode(), like=file)
                 spare.replace(file)
+                _sync(file.parent)
                 restored.append(entry)
         return [entry.name for entry in entries if entry not in restored]
 

@@ -23,13 +23,15 @@ _MOST_RECORD_BYTES = 8 * 1024 * 1024
 Span = tuple[int, int]
 
 
-@attrs.frozen(order=True)
+@attrs.frozen
 class Match:
     """Offsets are in bytes. A `$$$` capture runs from its first node to its last."""
 
     start: int
     end: int
-    captures: dict[str, Span] = attrs.field(order=False)
+    captures: dict[str, Span]
+    lookalike: bool = False
+    """The code fits the pattern only once it has been rewritten to ASCII."""
 
 
 @attrs.frozen
@@ -99,18 +101,24 @@ class Engine:
                     source = plain[record["file"]]
                     if len(found[source.name]) < most:
                         found[source.name].append(_match(record, source))
-        for source in sources:
-            if source.name not in plain:
-                job = {"text": source.data.decode(), "most": most, **attrs.asdict(query)}
-                [matches] = await self._trees("find", [job])
-                found[source.name] = [Match(*match) for match in matches]
-        return found
+        others = [source for source in sources if source.name not in plain]
+        return found | await self.find_in_memory(query, others, most)
+
+    async def find_in_memory(
+        self, query: Query, sources: Sequence[Source], most: int
+    ) -> dict[str, list[Match]]:
+        """As `find`, which is quicker, but without going to the files."""
+        jobs = [{"text": s.data.decode(), "most": most, **attrs.asdict(query)} for s in sources]
+        answers = zip(sources, await self._trees("find", jobs), strict=True)
+        return {source.name: [Match(*match) for match in found] for source, found in answers}
 
     async def outline(self, language: str, texts: Sequence[bytes]) -> list[Outline]:
         jobs = [{"language": language, "text": text.decode()} for text in texts]
         return [Outline(**answer) for answer in await self._trees("outline", jobs)]
 
     async def _trees(self, task: str, jobs: list[dict[str, Any]]) -> list[Any]:
+        if not jobs:
+            return []
         flags = ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
         argv = [sys.executable, *flags, Path(__file__).with_name("trees.py"), task]
         async with self._records(argv, json.dumps(jobs).encode()) as records:

@@ -11,7 +11,7 @@ from plainhook import Context, ToolCall, ToolResult
 from plainhook_ast.discovery import MOST_FILES
 from plainhook_ast.display import counted, few, within_budget
 from plainhook_ast.edits import Edit, edited, outermost, unified_diff
-from plainhook_ast.engine import VERSION, Outline
+from plainhook_ast.engine import VERSION, Match, Outline
 from plainhook_ast.errors import AstError
 from plainhook_ast.plans import MOST_BYTES, Change, Plans
 from plainhook_ast.scan import Hit, Scan
@@ -68,8 +68,8 @@ async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
     if len(templates) < len(call.arguments["operations"]):
         raise AstError("INVALID_ARGUMENT", "two operations have the same pattern")
     async with Scan.of(context, call, list(templates), SECONDS) as scan:
-        drafts, matched = await _draft(scan, templates, call)
-        drafts = await _checked(scan, drafts) if drafts else []
+        drafts, matched, lookalikes = await _draft(scan, templates, call)
+        drafts = await _checked(scan, drafts)
     unmatched = [pattern for pattern in scan.patterns if pattern.text not in matched]
     for pattern in unmatched:
         pattern.explain_no_match()
@@ -85,6 +85,7 @@ async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
     warnings = few(
         [
             *([remain] if totals["nested"] else []),
+            *lookalikes,
             *(f"{pattern.text!r:.100} matched nothing" for pattern in unmatched if matched),
             *(warning for draft in drafts for warning in draft.warnings),
             *scan.warnings,
@@ -121,16 +122,20 @@ async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
 
 async def _draft(
     scan: Scan, templates: dict[str, Template], call: ToolCall
-) -> tuple[list[_Draft], set[str]]:
-    """A draft for each file that changes, and the patterns that matched."""
+) -> tuple[list[_Draft], set[str], list[str]]:
+    """A draft for each file that changes, the patterns that matched, and warnings of lookalikes."""
     if scan.listing.truncated:
         raise _too_many(f"{MOST_FILES:,} files are in scope")
     most_files, most_edits = call.arguments["maxFiles"], call.arguments["maxReplacements"]
     drafts: list[_Draft] = []
     matched: set[str] = set()
+    lookalikes: list[str] = []
     async with aclosing(scan.hits(_MOST_MATCHES_IN_A_FILE + 1)) as hits:
         async for hit in hits:
-            matched |= {pattern.text for pattern in hit[1]}
+            for pattern, matches in hit[1].items():
+                if not all(match.lookalike for match in matches):
+                    matched.add(pattern.text)
+                lookalikes += [_left_alone(hit[0], match) for match in matches if match.lookalike]
             if (draft := await asyncio.to_thread(_draft_file, hit, templates)).edits:
                 drafts.append(draft)
             if len(drafts) > most_files:
@@ -142,7 +147,15 @@ async def _draft(
             if sum(len(draft.source.data) for draft in drafts) > MOST_BYTES:
                 raise _too_many("64 MiB would have to be kept")
     scan.require_named_files()
-    return drafts, matched
+    return drafts, matched, lookalikes
+
+
+def _left_alone(source: Source, match: Match) -> str:
+    """Rewriting it would put the model's ASCII in place of the file's own characters."""
+    return (
+        f"{source.place(match.start)} is left alone: reads show it as ASCII, but the pattern needs "
+        f"its real characters: {source.text(match.start, match.end):.200}"
+    )
 
 
 def _draft_file(hit: Hit, templates: dict[str, Template]) -> _Draft:
@@ -151,7 +164,7 @@ def _draft_file(hit: Hit, templates: dict[str, Template]) -> _Draft:
         if len(matches) > _MOST_MATCHES_IN_A_FILE:
             raise _too_many(f"{_MOST_MATCHES_IN_A_FILE:,} matches are in {source.name}")
         template = templates[pattern.text]
-        for match in matches:
+        for match in (match for match in matches if not match.lookalike):
             if (text := template.fill(source, match)[0]) != source.text(match.start, match.end):
                 edits.append(Edit(match, template, text))
     return _Draft(source, *outermost(source, edits))

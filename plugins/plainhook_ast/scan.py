@@ -14,6 +14,7 @@ from plainhook_ast.display import counted
 from plainhook_ast.engine import Engine, Match
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import EXTENSIONS, checked_language
+from plainhook_ast.lookalikes import View, reads_are_rewritten
 from plainhook_ast.pattern import Pattern, hint
 from plainhook_ast.worktree import Source
 
@@ -139,11 +140,26 @@ class Scan:
         sources = await asyncio.to_thread(self._read, names)
         hits: dict[str, Hit] = {source.name: (source, {}) for source in sources}
         for pattern in self.patterns:
-            likely = [source for source in sources if pattern.could_match(source.data)]
-            for name, matches in (await self.engine.find(pattern.query, likely, most)).items():
+            for name, matches in (await self._find(pattern, sources, most)).items():
                 if matches:
                     hits[name][1][pattern] = matches
         return [hit for hit in hits.values() if hit[1]]
+
+    async def _find(
+        self, pattern: Pattern, sources: list[Source], most: int
+    ) -> dict[str, list[Match]]:
+        likely = [source for source in sources if pattern.could_match(source.data)]
+        found = await self.engine.find(pattern.query, likely, most)
+        if reads_are_rewritten(self._context):
+            views = await asyncio.to_thread(self._views, pattern, sources)
+            seen = await self.engine.find_in_memory(pattern.query, [v.shown for v in views], most)
+            for view, (name, matches) in zip(views, seen.items(), strict=True):
+                found[name] = view.merged(found.get(name, []), matches)[:most]
+        return found
+
+    def _views(self, pattern: Pattern, sources: list[Source]) -> list[View]:
+        views = (View.of(self._context, source, pattern.text) for source in sources)
+        return [view for view in views if view and pattern.could_match(view.shown.data)]
 
     def _read(self, names: list[str]) -> list[Source]:
         sources = []

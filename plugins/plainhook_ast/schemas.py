@@ -53,7 +53,10 @@ def replace_schema(limits: Limits) -> Schema:
         ["operations", "language"],
         operations={
             "description": "Each matches the original code, not the result of another.",
-            **{"type": "array", "items": operation, "minItems": 1, "maxItems": 16},
+            "type": "array",
+            "items": operation,
+            "minItems": 1,
+            "maxItems": 16,
         },
         **_SCOPE,
         maxFiles=_number(

@@ -1,5 +1,6 @@
 """`ast_grep_search`."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import aclosing
 from itertools import groupby
@@ -16,6 +17,7 @@ SECONDS = 30.0
 _MOST_LINES = 40
 _MOST_WIDTH = 400
 _MOST_METADATA_TEXT = 2000
+_LOOKALIKE = " (reads show this as ASCII; to rewrite it, put these real characters in the pattern)"
 
 
 async def search(context: Context, call: ToolCall) -> ToolResult:
@@ -32,7 +34,11 @@ async def search(context: Context, call: ToolCall) -> ToolResult:
                 break
     if not seen:
         pattern.explain_no_match()
+    # Counting lines and columns in large files takes long enough to hold up a hook.
+    return await asyncio.to_thread(_result, scan, seen, most, around)
 
+
+def _result(scan: Scan, seen: list[tuple[Source, Match]], most: int, around: int) -> ToolResult:
     shown = seen[:most]
     files = [(source, [m for _, m in group]) for source, group in groupby(shown, lambda s: s[0])]
     head = f"Found {counted(len(shown), 'match')} in {counted(len(files), 'file')}."
@@ -59,7 +65,7 @@ def _section(source: Source, matches: list[Match], around: int) -> Iterator[str]
     for match in matches:
         ends = (_position(source, offset) for offset in (match.start, match.end))
         place = "-".join(f"{end['line']}:{end['column']}" for end in ends)
-        yield f"  {place} [bytes {match.start}..{match.end}]"
+        yield f"  {place} [bytes {match.start}..{match.end}]{_LOOKALIKE * match.lookalike}"
         yield from _excerpt(source, match, around)
 
 

@@ -102,13 +102,17 @@ def _laid_out(template: str, source: Source, offset: int) -> str:
         return first
     margin = _margin(source, offset)
     steps = [len(line) - len(line.lstrip(" ")) for line in rest if line.strip()]
-    if "\t" in margin and (step := min(filter(None, steps), default=0)):
+    if _uses_tabs(source, margin) and (step := min(filter(None, steps), default=0)):
         rest = [re.sub(rf"^( {{{step}}})+", lambda m: "\t" * (len(m[0]) // step), x) for x in rest]
     crlf = source.data.endswith(
         b"\r\n", 0, source.data.rfind(b"\n", 0, source.line_end(offset)) + 1
     )
     lines = [first, *(line and margin + line for line in rest)]
     return ("\r\n" if crlf else "\n").join(lines)
+
+
+def _uses_tabs(source: Source, margin: str) -> bool:
+    return "\t" in margin if margin else source.data.count(b"\n\t") > source.data.count(b"\n  ")
 
 
 def _moved(source: Source, span: Span, margin: str, strings: Sequence[Span]) -> str:

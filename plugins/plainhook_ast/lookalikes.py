@@ -1,0 +1,70 @@
+"""Finds code that fits a pattern only as the model read it.
+
+A model that was shown `"a -> b"` for a string with an arrow in it will search for just that.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Self
+
+import attrs
+
+from plainhook import Context, Replacement, apply_replacements
+from plainhook_ast.engine import Match
+from plainhook_ast.worktree import Source
+
+
+@attrs.frozen
+class View:
+    """A file with only those characters rewritten that a pattern may be quoting."""
+
+    shown: Source
+    _ends: list[int]
+    """The offset in `shown` just past each rewritten character."""
+    _shifts: list[int]
+    """What turns an offset into the real one, before the first of them and after each."""
+
+    @classmethod
+    def of(cls, context: Context, source: Source, pattern: str) -> Self | None:
+        if source.data.isascii():
+            return None
+        text = source.data.decode()
+        if not (quoted := _quoted(text, context.replacements(text, "result"), pattern)):
+            return None
+        ends, shifts, offset, done = [], [0], 0, 0
+        for each in quoted:
+            real, shown = len(text[each.start : each.end].encode()), len(each.text.encode())
+            offset += len(text[done : each.start].encode()) + shown
+            ends.append(offset)
+            shifts.append(shifts[-1] + real - shown)
+            done = each.end
+        data = apply_replacements(text, quoted).encode()
+        return cls(attrs.evolve(source, data=data), ends, shifts)
+
+    def merged(self, exact: Sequence[Match], seen: Sequence[Match]) -> list[Match]:
+        """The file's own matches and those `seen` here, in order and at real offsets."""
+        matches = {(m.start, m.end): m for m in (*map(self._real, seen), *exact)}
+        return sorted(matches.values(), key=lambda match: (match.start, -match.end))
+
+    def _real(self, match: Match) -> Match:
+        def at(offset: int) -> int:
+            return offset + self._shifts[bisect_right(self._ends, offset)]
+
+        captures = {name: (at(start), at(end)) for name, (start, end) in match.captures.items()}
+        return Match(at(match.start), at(match.end), captures, lookalike=True)
+
+
+def reads_are_rewritten(context: Context) -> bool:
+    results = context.options_of("results")
+    return results is not None and "read" not in results.skip_tools
+
+
+def _quoted(text: str, replacements: Sequence[Replacement], pattern: str) -> list[Replacement]:
+    """Those whose value is in the pattern with the same character on each side."""
+    shown, shift, quoted = apply_replacements(text, replacements), 0, []
+    for each in replacements:
+        start = each.start + shift
+        if shown[max(start - 1, 0) : start + len(each.text) + 1] in pattern:
+            quoted.append(each)
+        shift += len(each.text) - (each.end - each.start)
+    return quoted
