@@ -20,7 +20,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
-SESSION = "ses_test"
+SESSION = "5e551011-0000-4000-8000-000000000001"
 USAGE = {"input": 100, "output": 10, "cached": 30}
 
 CAPABILITIES = {

@@ -105,6 +105,29 @@ def test_reads_stay_raw_when_the_files_are_elsewhere(play, make_host, tmp_path):
     assert f"a {DASH} b" in play(host, [use("read", path="a.md"), DONE]).results[0]
 
 
+@needs("extra")
+def test_a_read_of_what_is_not_on_this_disk_stays_raw_and_its_edit_loses_nothing(play):
+    remote = {"a.md": f"a {DASH} b"}
+
+    def load(name: str) -> str:
+        """Load a file."""
+        return remote[name]
+
+    def change(name: str, old: str, new: str) -> str:
+        """Change a file."""
+        remote[name] = remote[name].replace(old, new)
+        return "Changed."
+
+    mapping = {
+        "load": {"as": "read", "path": "name"},
+        "change": {"as": "edit", "path": "name", "oldString": "old", "newString": "new"},
+    }
+    edit = use("change", name="a.md", old=f"a {DASH} b", new=f"a {DASH} b\nc {DASH} d")
+    script = [use("load", name="a.md"), edit, DONE]
+    assert play(None, script, extra=[load, change], tools=mapping).results[0] == f"a {DASH} b"
+    assert remote["a.md"] == f"a {DASH} b\nc - d"
+
+
 @needs("reads", "raw")
 def test_a_result_is_rewritten_and_the_raw_value_kept(play):
     outcome = play(None, [ECHO, DONE])
@@ -164,7 +187,8 @@ def test_a_failed_call_goes_through_the_after_hooks(play, make_host, tmp_path):
 
     (tmp_path / "a.md").write_text("text\n")
     edit = use("edit", path="a.md", oldString="missing", newString="x")
-    assert "Read a.md before you edit." in play(make_host(plugins=[Hint]), [edit, DONE]).results[0]
+    outcome = play(make_host(plugins=[Hint]), [use("read", path="a.md"), edit, DONE])
+    assert "Read a.md before you edit." in outcome.results[1]
 
 
 def test_a_plugin_that_raises_does_not_end_the_run(play, make_host, tmp_path, caplog):

@@ -1,7 +1,9 @@
 """The plugins' tools and the session's events, through every adapter and its real framework."""
 
 import re
+import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -65,7 +67,11 @@ def test_a_plugins_tool_runs_with_the_hooks_once(play, make_host, recorder):
     assert outcome.results[:2] == [f"{SESSION} - 3", f"{SESSION} - 5"]
     assert "[INVALID_ARGUMENT] config" in outcome.results[2]
     assert recorder.hooks == ["before count", "after count"] * 3
-    assert outcome.kept[0] == {"id": 7}
+
+
+@needs("offers", "raw")
+def test_programs_find_a_plugin_tools_metadata(play, make_host, recorder):
+    assert play(make_host(plugins=[recorder]), [use("count"), DONE]).kept == [{"id": 7}]
 
 
 @needs("offers")
@@ -184,10 +190,22 @@ def test_safety_refuses_a_hard_reset(play, tmp_path):
 def test_ast_searches_previews_and_applies(play, make_host, tmp_path):
     (source := tmp_path / "a.py").write_text("print(1)\n")
     host, query = make_host({"ast": True}), {"pattern": "print($A)", "language": "python"}
-    preview = use("ast_grep_replace", operations=[{**query, "replacement": "log($A)"}])
+    rewrite = {"pattern": "print($A)", "replacement": "log($A)"}
+    preview = use("ast_grep_replace", operations=[rewrite], language="python")
     outcome = play(host, [use("ast_grep_search", **query), preview, DONE])
     assert "a.py" in outcome.results[0] and "+log(1)" in outcome.results[1]
     assert source.read_text() == "print(1)\n"
     plan = re.search(r"planId\W+([\w-]+)", outcome.results[1])[1]
     play(host, [use("ast_grep_apply", planId=plan), DONE])
     assert source.read_text() == "log(1)\n"
+
+
+@needs("posts")
+def test_an_edit_fails_a_ruff_gate_and_the_model_mends_it(play, tmp_path):
+    run = shlex.join([sys.executable, "-m", "ruff", "check", "--no-cache", "--select=F401", "."])
+    gate = {"name": "lint", "tools": ["write", "edit"], "run": run}
+    mend = use("edit", path="a.py", oldString="import os\n", newString="")
+    script = [use("write", path="a.py", content="import os\nx = 1\n"), DONE, mend, Reply("mended")]
+    outcome = play({"guard": {"hooks": [gate]}}, script)
+    assert ["F401" in text for text in outcome.requests[-1].user] == [False, True]
+    assert (outcome.output, (tmp_path / "a.py").read_text()) == ("mended", "x = 1\n")

@@ -1,8 +1,10 @@
 """What every adapter is built from: a host, and the names of the framework's tools."""
 
 import atexit
+import logging
 import os
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -14,6 +16,8 @@ from plainhook.adapters.vocabulary import ToolMap, Vocabulary
 from plainhook.agent_host import AgentHost
 from plainhook.errors import OptionsError
 from plainhook.host import Host
+
+log = logging.getLogger("plainhook")
 
 Options = Mapping[str, Any] | Host | None
 Root = str | os.PathLike[str] | None
@@ -31,6 +35,8 @@ class Bridge:
         self, name: str, options: Options, root: Root, tools: ToolMap | None, **traits: bool
     ) -> None:
         self.vocabulary = Vocabulary(tools)
+        self.elsewhere: set[str] = set()
+        """Paths that a tool has read although they are not on this disk."""
         if not isinstance(options, Host):
             self.host = Host(options, root=root, agent_host=FrameworkHost(name, **traits))
             _built_here.add(self.host)
@@ -43,6 +49,12 @@ class Bridge:
             self.host.agent_host.name = name
         for trait, value in traits.items():
             setattr(self.host.agent_host, trait, value)
+
+
+@cache
+def report_clash(name: str) -> None:
+    """Say, once, that a plugin's tool gives way to one of the agent's own."""
+    log.warning("the tool %r is withheld: the agent has one of that name; see toolNames", name)
 
 
 @atexit.register

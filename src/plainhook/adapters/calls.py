@@ -1,6 +1,7 @@
 """Takes one of a framework's own tool calls through the before and after hooks."""
 
 import json
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -32,14 +33,19 @@ class Call:
         given = await self.announce(spelling.tool, spelling.to_v2(arguments))
         return spelling.from_v2(given, arguments)
 
+    def recall(self, name: str, arguments: Json) -> None:
+        """For after hooks that run in another process than their before hooks."""
+        spelling = self.session.bridge.vocabulary.spelling(name, arguments)
+        self._events.append(self._event(spelling.tool, spelling.to_v2(arguments)))
+
     async def announce(self, tool: str, given: Json) -> Json:
         """As `before`, for a call that is in V2's vocabulary already."""
         path, root = given.get("path"), self.session.host.root
         if isinstance(path, str):
             given = given | {"path": self.files.real(path, root)}
-        call_id = f"{self.id}.{len(self._events)}" if self._events else self.id
-        event = {"tool": tool, "input": given, "id": call_id, "messageID": self.session.message_id}
-        self._events.append(await self._fire("execute.before", event))
+            if given["path"] in self.session.bridge.elsewhere and self._missing(given["path"]):
+                self.files = attrs.evolve(self.files, local=False)
+        self._events.append(await self._fire("execute.before", self._event(tool, given)))
         final: Json = self._events[-1]["input"]
         if isinstance(path, str) and isinstance(real := final.get("path"), str):
             return final | {"path": path if real == given["path"] else self.files.spelt(real, root)}
@@ -54,6 +60,10 @@ class Call:
         metadata = metadata if isinstance(metadata, dict) else {}
         parts = []
         for event in self._events:
+            if event["tool"] == "read" and self._missing(path := event["input"].get("path")):
+                # The tool has read what is not on this disk, so it keeps its files elsewhere.
+                self.session.bridge.elsewhere.add(path)
+                self.files = attrs.evolve(self.files, local=False)
             outcome = {"status": "completed", "result": {"content": content, "metadata": metadata}}
             parts += (await self._fire("execute.after", event | outcome))["result"]["content"]
             content = []  # The rest of a batch can only add to the result.
@@ -78,6 +88,16 @@ class Call:
             outcome = {"status": "error", "error": {"_tag": "Tool.Error", "message": message}}
             message = (await self._fire("execute.after", event | outcome))["error"]["message"]
         return message
+
+    def _event(self, tool: str, given: Json) -> Json:
+        call_id = f"{self.id}.{len(self._events)}" if self._events else self.id
+        return {"tool": tool, "input": given, "id": call_id, "messageID": self.session.message_id}
+
+    def _missing(self, path: object) -> bool:
+        if not (self.files.local and isinstance(path, str)):
+            return False
+        real = self.session.host.root / os.path.expanduser(path)  # noqa: PTH111
+        return not os.path.exists(real)  # noqa: PTH110 (pathlib's own raise on a bad name)
 
     async def _fire(self, hook: str, event: Json) -> Json:
         with self.files.declared():

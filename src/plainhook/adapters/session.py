@@ -1,6 +1,5 @@
 """One conversation of a framework, told to the plugins as V2's hooks and events."""
 
-import asyncio
 import json
 import os
 import time
@@ -100,6 +99,8 @@ class Session:
         if self.blocking:
             time.sleep(seconds)
         else:
+            import asyncio
+
             await asyncio.sleep(seconds)
         return True
 

@@ -41,7 +41,8 @@ class Spelling:
 
     def fits(self, arguments: Json) -> bool:
         if not self.batch:
-            return all(self.keys[key] in arguments for key in _REQUIRED[self.tool])
+            needed = self.keys.keys() & _REQUIRED[self.tool]
+            return all(self.keys[key] in arguments for key in needed)
         edits = arguments.get(self.batch)
         return (
             isinstance(edits, list)
@@ -87,6 +88,7 @@ _WELL_KNOWN = {
     **dict.fromkeys(("run_command", "start_command"), _SHELLS),
     **dict.fromkeys(("search_files", "Grep"), (_spell("grep", "pattern"),)),
     **dict.fromkeys(("find_files", "Glob"), (_spell("glob", "pattern"),)),
+    **dict.fromkeys(("ls", "list_directory"), (Spelling("glob"),)),
     "write_stdin": (_spell("shell", "chars"),),
     "apply_patch": tuple(_spell("patch", key) for key in ("input", "patch", "patchText")),
 }

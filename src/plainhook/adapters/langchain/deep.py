@@ -51,15 +51,17 @@ class Subagents:
         if not known.keys() >= {"subagents_by_name", "private_state_keys", "state_schema"}:
             log.warning("cannot reach the subagents; add PlainhookMiddleware to each of them")
             return request
-        spec = known["subagents_by_name"].get(str(request.tool_call["args"].get("subagent_type")))
+        name = str(request.tool_call["args"].get("subagent_type"))
+        spec: Any = known["subagents_by_name"].get(name)
         if spec is None or "runnable" in spec:
             return request
         theirs = spec.get("middleware", [])
         if any(isinstance(each, type(self._middleware)) for each in theirs):
             return request
+        spec = {**spec, "middleware": [*theirs, self._middleware]}
         covered = SubAgentMiddleware[Any, Any](
             backend=StateBackend(),  # Unused: the spec's own middleware holds the real one.
-            subagents=[{**spec, "middleware": [*theirs, self._middleware]}],
+            subagents=[spec],
             private_state_keys=known["private_state_keys"],
             state_schema=known["state_schema"],
         )

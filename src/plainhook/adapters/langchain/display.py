@@ -111,7 +111,8 @@ class _Reply:
         self._open: dict[str, Any] | None = None  # The block that held text is of; None if bare.
 
     def feed(self, chunk: ChatGenerationChunk) -> ChatGenerationChunk:
-        message, out = chunk.message, []
+        message = chunk.message
+        out: list[Any] = []
         for block in [message.content] if isinstance(message.content, str) else message.content:
             if isinstance(block, str):
                 out += [self._stream.feed(block)] if block else []
@@ -129,7 +130,7 @@ class _Reply:
 
     def finish(self) -> Iterator[ChatGenerationChunk]:
         if rest := self._flush():
-            yield ChatGenerationChunk(message=AIMessageChunk(_content(rest)))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=_content(rest)))
 
     def _flush(self) -> list[Any]:
         text, self._stream = self._stream.finish(), self._session.host.reply(self._session.id)

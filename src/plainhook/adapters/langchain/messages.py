@@ -61,7 +61,8 @@ def _messages(turn: Turn) -> Iterator[Any]:
     if not turn.changed:
         yield turn.source
         return
-    blocks, calls = [], []
+    blocks: list[Any] = []
+    calls = []
     for part, source, changed in turn.pieces:
         match part.get("type"):
             case "tool-result":

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -13,15 +13,18 @@ from langchain.agents.middleware import (
     hook_config,
 )
 from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.tools import BaseTool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 
-from plainhook.adapters.bridge import Bridge, Options, Root
+from plainhook.adapters.bridge import Bridge, Options, Root, report_clash
 from plainhook.adapters.langchain import display, messages
 from plainhook.adapters.langchain.deep import Subagents
 from plainhook.adapters.langchain.tools import execute, execute_offered, offer
 from plainhook.adapters.session import Session, Tokens, complete
 from plainhook.adapters.vocabulary import ToolMap
+
+T = TypeVar("T")
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
@@ -88,6 +91,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
     ) -> _Response:
         # A `before_agent` or `before_model` node would use up steps of the recursion limit.
         if not self.host.sessions.busy(session.id):
+            self._report_clashes(request)
             await session.started()
         posts = session.posts(idle=False)
         said = [HumanMessage(text) for text in posts]
@@ -99,6 +103,13 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
             session.give_back(posts)
             raise
         return replace(response, result=[*said, *response.result]) if said else response
+
+    def _report_clashes(self, request: _Request) -> None:
+        """LangChain lets the agent's own tool take the place of ours, and says nothing."""
+        ours = {tool.name: tool for tool in self.tools}
+        for tool in request.tools:
+            if isinstance(tool, BaseTool) and ours.get(tool.name, tool) is not tool:
+                report_clash(tool.name)
 
     async def _tool(
         self,
@@ -118,7 +129,7 @@ def _awaitable(handler: Callable[[Any], Any]) -> Callable[[Any], Awaitable[Any]]
     return call
 
 
-async def _follow(session: Session, work: Awaitable[Any]) -> Any:
+async def _follow(session: Session, work: Awaitable[T]) -> T:
     """No hook fires when a run fails or pauses, but what causes it passes through here."""
     try:
         return await work

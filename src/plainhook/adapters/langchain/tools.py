@@ -42,7 +42,7 @@ def offer(tool: Tool) -> StructuredTool:
         args_schema=tool.parameters,
         func=lambda **_: complete(run()),
         coroutine=run,
-        metadata={"effect": tool.effect},
+        metadata={"effect": tool.effect, "readOnlyHint": tool.effect == "read"},
     )
 
 
@@ -77,8 +77,9 @@ async def _after(call: Call, outcome: Any) -> Any:
             return await _message(call, outcome)
         case list():
             return [await _after(call, each) for each in outcome]
-        case Command(update={"messages": messages} as update):
-            return replace(outcome, update={**update, "messages": await _after(call, messages)})
+        case Command(update=dict() as update) if "messages" in update:
+            messages = await _after(call, update["messages"])
+            return replace(outcome, update={**update, "messages": messages})
     return outcome
 
 

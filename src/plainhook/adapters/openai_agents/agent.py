@@ -2,12 +2,13 @@
 
 import copy
 import weakref
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
 from agents import Agent, Handoff, Model, RunContextWrapper, Tool
 
-from plainhook.adapters.bridge import Bridge, Options, Root
+from plainhook.adapters.bridge import Bridge, Options, Root, report_clash
 from plainhook.adapters.openai_agents.model import HookedModel
 from plainhook.adapters.openai_agents.run import Hooks, Runs
 from plainhook.adapters.openai_agents.tools import hooked, offer
@@ -40,7 +41,7 @@ class _Wrapping:
         self._runs = Runs(bridge)
         self._offered = [offer(tool, self._runs) for tool in bridge.host.tools]
         # `clone` builds a new agent of the same class, so the override has to be on a class.
-        self._subclass = cache(self._make_subclass)
+        self._subclass: Callable[[type], type] = cache(self._make_subclass)
 
     def agent(self, agent: Any, done: dict[int, Any]) -> Any:
         """`done` holds the copies so far, since handoffs often go round in a circle."""
@@ -50,14 +51,21 @@ class _Wrapping:
             return done[id(agent)]
         wrapped = done[id(agent)] = copy.copy(agent)
         wrapped.__class__ = self._subclass(type(agent))
-        wrapped.tools = list(agent.tools)
+        wrapped.tools = self._with_offered(agent.tools)
         wrapped.hooks = Hooks(self._runs, agent.hooks)
-        if isinstance(agent.model, Model) or any(map(self._host.handles, _NEED_THE_MODEL)):
+        needed = self._offered or any(map(self._host.handles, _NEED_THE_MODEL))
+        if needed or isinstance(agent.model, Model):
             wrapped.model = HookedModel(agent.model, self._runs)
             # The SDK picks default settings by the model's name, which it can no longer see.
             wrapped.model_settings = copy.copy(agent.model_settings)
         wrapped.handoffs = [self._handoff(each, done) for each in agent.handoffs]
         return wrapped
+
+    def _with_offered(self, theirs: list[Tool]) -> list[Tool]:
+        taken = {tool.name for tool in theirs}
+        for name in taken & {tool.name for tool in self._offered}:
+            report_clash(name)
+        return [*theirs, *(tool for tool in self._offered if tool.name not in taken)]
 
     def _handoff(self, handoff: Any, done: dict[int, Any]) -> Any:
         if not isinstance(handoff, Handoff):
@@ -86,7 +94,7 @@ class _Wrapping:
             for tool in theirs:
                 if id(tool) not in run.tools:
                     run.tools[id(tool)] = tool, hooked(tool, run.session)
-            return [*(run.tools[id(tool)][1] for tool in theirs), *self._offered]
+            return [run.tools[id(tool)][1] for tool in theirs]
 
         members = {"get_all_tools": get_all_tools, "_plainhook": True, "__module__": __name__}
         return type(base.__name__, (base,), members)

@@ -1,6 +1,7 @@
 """The agent's model, wrapped for what no hook can do: display, retry, and going on when idle."""
 
 import inspect
+import sys
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import replace
@@ -31,11 +32,19 @@ class HookedModel(Model):
     def get_retry_advice(self, request: Any) -> Any:
         return self._real.get_retry_advice(request)
 
+    def _get_request_settings(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._real._get_request_settings(*arguments, **keywords)
+
+    def _supports_default_prompt_cache_key(self) -> bool:
+        return bool(getattr(self._real, "_supports_default_prompt_cache_key", bool)())
+
     async def close(self) -> None:
         if isinstance(self.selection, Model):
             await self.selection.close()
 
     async def _cleanup_on_run_end(self, owner: object) -> None:
+        """The only call that the runner makes however a run ends. It is in a `finally`."""
+        await self._runs.current.cut_short(sys.exception())
         if isinstance(self.selection, Model):
             await self.selection._cleanup_on_run_end(owner)
 
@@ -98,7 +107,7 @@ async def _retry_or_raise(
     if not (
         can_retry and isinstance(error, Exception) and await run.session.retry(error, failures)
     ):
-        await run.session.ended(error)
+        await run.cut_short(error)
         raise error
 
 

@@ -13,6 +13,8 @@ from plainhook.adapters.bridge import Bridge
 from plainhook.adapters.openai_agents import items
 from plainhook.adapters.session import Session, Tokens, new_id
 
+_WANTED = {"run_config", "session", "conversation_id"}
+
 
 @attrs.define(eq=False)
 class Run:
@@ -20,7 +22,7 @@ class Run:
     config: RunConfig
     usage: Usage
     tools: dict[int, tuple[Any, Any]] = attrs.field(factory=dict)
-    started: bool = False
+    busy: bool = False
     idled: bool = False
     """Whether plugins have heard that the last reply would end the run."""
     model: Any = None
@@ -56,6 +58,12 @@ class Run:
         )
         await self.session.step_ended(tokens, not items.is_final(output))
 
+    async def cut_short(self, error: BaseException | None) -> None:
+        """With no error, it has paused for an approval or left through a handoff."""
+        if self.busy:
+            self.busy = False
+            await (self.session.ended(error) if error else self.session.interrupted())
+
 
 class Runs:
     """The runs of one `wrap`, by their context."""
@@ -76,7 +84,8 @@ class Runs:
             given = _runner_arguments()
             config = given.get("run_config") or RunConfig()
             key = getattr(given.get("session"), "session_id", None) or config.group_id
-            session = Session(self._bridge, key or self._default_session)
+            key = key or given.get("conversation_id") or self._default_session
+            session = Session(self._bridge, key)
             self._runs[context] = Run(session, config, context.usage)
         run = self._runs[context]
         run.session.agent, run.model = agent.name, run.config.model or agent.model
@@ -85,16 +94,16 @@ class Runs:
 
 
 def _runner_arguments() -> dict[str, Any]:
-    """The runner's `run_config` and `session`, which the SDK passes to no hook of an agent.
+    """The runner's own arguments, which the SDK passes to no hook of an agent.
 
     Without them a model's name would be resolved by the wrong provider, and users would share
     one session.
     """
     found: dict[str, Any] = {}
     frame = inspect.currentframe()
-    while frame and len(found) < 2:
+    while frame and len(found) < len(_WANTED):
         if frame.f_globals.get("__name__", "").startswith("agents."):
-            names = frame.f_locals.keys() & {"run_config", "session"}
+            names = frame.f_locals.keys() & _WANTED
             found = {name: frame.f_locals[name] for name in names} | found
         frame = frame.f_back
     return found
@@ -119,8 +128,8 @@ class Hooks(AgentHooks[Any]):
         self, context: Any, agent: Any, system_prompt: str | None, input_items: list[Any]
     ) -> None:
         run = self._runs.current
-        if not run.started:
-            run.started = True
+        if not run.busy:
+            run.busy = True
             await run.session.started()
         run.instructions, run.input = system_prompt, list(input_items)
         run.add(items.said(run.session.posts(idle=False)))
@@ -136,5 +145,6 @@ class Hooks(AgentHooks[Any]):
     async def on_end(self, context: Any, agent: Any, output: Any) -> None:
         if not (run := self._runs.current).idled:
             await run.session.idle()  # It is too late to go on: posts wait for the next run.
+        run.busy = False
         await run.session.ended()
         await self._theirs.on_end(context, agent, output)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from dataclasses import dataclass, field
 from typing import Any
 
 from agents import (
@@ -30,7 +31,14 @@ from plainhook.records import Json
 from plainhook.tools.records import Tool
 
 
-def offer(tool: Tool, runs: Runs) -> FunctionTool:
+@dataclass
+class OfferedTool(FunctionTool):
+    """A plugin's tool. The hooks run inside it."""
+
+    effect: str = field(kw_only=True)
+
+
+def offer(tool: Tool, runs: Runs) -> OfferedTool:
     metadata: dict[str, Json] = {}
 
     async def invoke(context: ToolContext[Any], text: str) -> Any:
@@ -42,13 +50,14 @@ def offer(tool: Tool, runs: Runs) -> FunctionTool:
         images = [ToolOutputImage(image_url=url) for url in urls]
         return [ToolOutputText(text=result.text), *images] if images else result.text
 
-    return FunctionTool(
+    return OfferedTool(
         tool.name,
         tool.description,
         tool.parameters,
         invoke,
         strict_json_schema=False,  # Strict would make every optional argument required.
         custom_data_extractor=lambda done: metadata.pop(done.tool_context.tool_call_id, None),
+        effect=tool.effect,
     )
 
 
@@ -57,6 +66,8 @@ def hooked(tool: Any, session: Session) -> Any:
     files = ELSEWHERE if type(tool).__module__.startswith("agents.sandbox") else HERE
     wrapped = copy.copy(tool)
     match tool:
+        case OfferedTool():
+            return tool
         case FunctionTool():
             _Function(wrapped, session, files)
         case CustomTool():

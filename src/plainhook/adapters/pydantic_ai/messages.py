@@ -1,5 +1,6 @@
 """Pydantic AI's messages as V2's, and back. Parts are shared with the history: never mutate one."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -80,7 +81,8 @@ def _message(turns: list[Turn]) -> ModelMessage:
     parts = [part for part in made if part is not None]
     if source is None:
         return ModelResponse(parts) if assistant else ModelRequest(parts)
-    message: ModelMessage = source if parts == source.parts else replace(source, parts=parts)
+    same = len(parts) == len(source.parts) and all(map(operator.is_, parts, source.parts))
+    message: ModelMessage = source if same else replace(source, parts=parts)
     return message
 
 

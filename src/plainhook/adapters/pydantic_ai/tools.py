@@ -19,6 +19,7 @@ from pydantic_ai.exceptions import (
     ToolRetryError,
 )
 from pydantic_ai.messages import ToolCallPart, ToolReturnPart, is_multi_modal_content
+from pydantic_ai.tools import ToolAnnotations
 from pydantic_ai.toolsets import FunctionToolset
 from pydantic_ai.workspaces.local import LocalWorkspaceBackend
 from pydantic_ai.workspaces.windows import WindowsWorkspaceBackend
@@ -52,6 +53,7 @@ def toolset(
             run, tool.name, tool.description, tool.parameters, takes_ctx=True
         )
         converted.metadata = {"effect": tool.effect}
+        converted.annotations = ToolAnnotations(read_only=tool.effect == "read")
         return converted
 
     return FunctionToolset([convert(tool) for tool in offered], id="plainhook")
@@ -133,6 +135,7 @@ async def _completed(call: Call, value: Any) -> Any:
     whole = value if isinstance(value, ToolReturn) else ToolReturn(value)
     raw, metadata = whole.return_value, whole.metadata
     items = list(raw) if isinstance(raw, list | tuple) else [raw]
+    shown: Any
     if any(map(is_multi_modal_content, items)):
         shown = await call.completed(items, metadata)
         unchanged = shown == items
