@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import platformdirs
 
 from plainhook.adapters.opencode.options import OpenCodeOptions
 from plainhook.discovery import Plugin, discover, select
-from plainhook.errors import OptionsError
+from plainhook.errors import OptionsError, PlainhookError
 from plainhook.options import camel_case, merge, option_keys, unknown_option
 from plainhook.tools.toolbox import ToolOptions
 
@@ -49,6 +50,25 @@ def load(root: Path, file: Path | None, overrides: Mapping[str, Any]) -> dict[st
     if project := project_file(root):
         options = merge(options, _trusted_part(project, options))
     return merge(merge(options, read(file) if file else {}), overrides)
+
+
+def protected(file: Path | None, overrides: Mapping[str, Any]) -> dict[str, str]:
+    """The tools to refuse, by plugin, when options are bad: a typo must not switch a guard off."""
+    options: dict[str, Any] = {}
+    for path in filter(None, (user_file(), file)):
+        with suppress(OptionsError):  # The fault may be in this very file.
+            options = merge(options, read(path))
+    try:
+        plugins = select(discover(), merge(options, overrides))
+    except PlainhookError:
+        return {}
+    declared = {plugin.name: getattr(plugin.target, "protects", ()) for plugin in plugins}
+    return {
+        tool: name
+        for name, protects in declared.items()
+        if not isinstance(protects, property)
+        for tool in protects
+    }
 
 
 def read(path: Path) -> dict[str, Any]:

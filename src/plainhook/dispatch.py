@@ -89,7 +89,11 @@ class Dispatcher:
         for plugin in self._manager.plugins if broken else ():
             protects = self._manager.declared(plugin, "protects", ())
             if plugin.name in broken and call.get("tool") in tuple(protects):
-                raise Refused(
-                    f"plainhook's {plugin.name} check failed, so this {call['tool']} call was not "
-                    "run. Tell the user to run `plainhook doctor`."
-                )
+                raise unchecked(plugin.name, call["tool"])
+
+
+def unchecked(plugin: str, tool: str) -> Refused:
+    return Refused(
+        f"plainhook's {plugin} check failed, so this {tool} call was not run. "
+        "Tell the user to run `plainhook doctor`."
+    )

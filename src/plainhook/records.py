@@ -64,7 +64,9 @@ class Record:
         slots, known, extra = _slots(cls), {}, {}
         for key, value in data.items():
             slot = slots.get(key)
-            if slot and (decoded := _decode(slot, value)) is not None:
+            if slot and slot.kind is str and type(value) is str:  # Most are; this saves two calls.
+                known[slot.name] = value
+            elif slot and (decoded := _decode(slot, value)) is not None:
                 known[slot.name] = decoded
             else:
                 extra[key] = copy_json(value)
@@ -76,7 +78,8 @@ class Record:
         for key, slot in _slots(type(self)).items():
             value = getattr(self, slot.name)
             if value != slot.default or (key in self._source and key not in data):
-                data[key] = _encode(slot, value, self._source.get(key))
+                plain = slot.kind is str
+                data[key] = value if plain else _encode(slot, value, self._source.get(key))
         return data
 
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from support import plainhook
+from support import fake_distribution, plainhook
 
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 
@@ -80,3 +80,12 @@ def test_plugins_are_listed_in_order_on_or_off():
     assert ["900", "stripNonLatin", "off", "plainhook"] in rows
     assert rows == sorted(rows, key=lambda row: (int(row[0]), row[1]))
     assert {row[2] for row in rows} == {"on", "off"}
+
+
+def test_a_plugins_command_that_fails_to_load_is_named_and_spares_the_help(tmp_path):
+    points = "[plainhook.commands]\nsour = sour:command"
+    fake_distribution(tmp_path, "sour", "raise RuntimeError('boom')", points)
+    env = {"PYTHONPATH": str(tmp_path)}
+    done = plainhook("sour", "--flag", "x", env=env)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "boom" in done.stderr
+    assert "rewrite" in plainhook("--help", env=env).stdout

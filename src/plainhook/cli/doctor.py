@@ -5,7 +5,9 @@ from pathlib import Path
 
 import click
 
-from plainhook.adapters.opencode.diagnosis import Finding, diagnose
+from plainhook.adapters.claude import diagnosis as claude
+from plainhook.adapters.finding import Finding
+from plainhook.adapters.opencode import diagnosis as opencode
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
 
@@ -20,13 +22,23 @@ from plainhook.errors import PlainhookError
 )
 @pass_settings
 def doctor(settings: Settings, directory: Path | None) -> int:
-    """Check the options, the OpenCode plugin, its worker and its log. Exit 1 on a fault."""
-    findings = [*_check_options(settings), *diagnose(Path.cwd(), directory)]
+    """Check the options, and the installs in OpenCode and Claude Code. Exit 1 on a fault."""
+    findings = [*_check_options(settings), *_check_installs(directory)]
     for finding in findings:
         click.echo(f"{'FAIL' if finding.remedy else 'ok':<5} {finding.topic:<8} {finding.text}")
         if finding.remedy:
             click.echo(f"{'':<14} To mend it, {finding.remedy}.")
     return int(any(finding.remedy for finding in findings))
+
+
+def _check_installs(directory: Path | None) -> list[Finding]:
+    findings = list(opencode.diagnose(Path.cwd(), directory))
+    if directory:
+        remedy = "run `plainhook install opencode` with that --dir"
+        return findings or [Finding("install", f"no OpenCode plugin at {directory}", remedy)]
+    absent = "no OpenCode plugin or Claude Code hooks for this project or this user"
+    remedy = "run `plainhook install opencode` or `plainhook install claude`"
+    return [*findings, *claude.diagnose(Path.cwd())] or [Finding("install", absent, remedy)]
 
 
 def _check_options(settings: Settings) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The `plainhook` command: finds subcommands, and turns faults into one line."""
 
+import gc
 import io
 import logging
 import os
@@ -12,7 +13,7 @@ from typing import Any, NoReturn
 import click
 
 from plainhook.cli.settings import with_option_flags
-from plainhook.errors import PlainhookError
+from plainhook.errors import PlainhookError, explain
 
 _GROUPS = {
     "hook": "Answer an agent host's command hook.",
@@ -22,7 +23,7 @@ _GROUPS = {
 _OWN = {
     "demo": "plainhook.cli.demo:demo",
     "doctor": "plainhook.cli.doctor:doctor",
-    "hook.claude": "plainhook.cli.claude:hook",
+    "hook.claude": "plainhook.cli.claude_hook:hook",
     "install.claude": "plainhook.cli.claude:install",
     "install.opencode": "plainhook.cli.opencode:install",
     "mcp": "plainhook.cli.mcp:mcp",
@@ -54,10 +55,18 @@ class _Commands(click.Group):
         name = self._prefix + cmd_name
         if name in _GROUPS:
             return _Commands(name, prefix=f"{name}.", help=_GROUPS[name])
-        if target := _OWN.get(name) or _every_command().get(name):
+        if not (target := _OWN.get(name) or _every_command().get(name)):
+            return None
+        try:
             command: click.Command = pkgutil.resolve_name(target)
-            return command
-        return None
+        except Exception as error:  # It must not take `--help` down with it.
+            return _broken(cmd_name, f"{target} failed to load: {explain(error)}")
+        return command
+
+
+def _broken(name: str, fault: str) -> click.Command:
+    anything = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return click.Command(name, anything, lambda: _fail(fault), help=fault)
 
 
 class _OneLine(logging.Formatter):
@@ -73,6 +82,7 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # Starting up makes many objects and no garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A narrow console must not stop a report.
             stream.reconfigure(errors="backslashreplace")
@@ -92,6 +102,7 @@ def main() -> NoReturn:
         _fail(str(error))
     except OSError as error:
         _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error))
+    gc.freeze()  # Otherwise a tenth of a short command goes on collecting as Python exits.
     sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import attrs
-
+from plainhook.adapters.finding import Finding
 from plainhook.adapters.opencode import install
 from plainhook.adapters.opencode.install import Launch
 
@@ -19,23 +18,12 @@ _COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[\]}])')
 
 
-@attrs.frozen
-class Finding:
-    """One thing that was checked. It is a fault if it has a `remedy`."""
-
-    topic: str
-    text: str
-    remedy: str = ""
-
-
 def diagnose(root: Path, directory: Path | None) -> Iterator[Finding]:
+    """Nothing, if plainhook is not installed for OpenCode."""
     listed = dict(_listed_plugins(root))
     discovered = [install.global_directory(), *map(install.project_directory, _upwards(root))]
     places = [directory] if directory else [*discovered, *listed]
     found = {p.resolve(): launch for p in places if (launch := install.read_launch(p))}
-    if not found:
-        where = f"at {directory}" if directory else "for this project or this user"
-        yield Finding("install", f"no OpenCode plugin {where}", "run `plainhook install opencode`")
     if len(found) > 1:
         yield Finding(
             "install",

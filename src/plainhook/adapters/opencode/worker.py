@@ -4,9 +4,8 @@ import faulthandler
 import logging
 import os
 import sys
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable
 from concurrent.futures import Future
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,10 +14,9 @@ from plainhook.adapters.opencode import catalog, hooks, reply, sessions, tools
 from plainhook.adapters.opencode.channel import Channel
 from plainhook.adapters.opencode.link import OpenCode
 from plainhook.adapters.opencode.options import OpenCodeOptions
-from plainhook.discovery import discover, select
 from plainhook.errors import PlainhookError
 from plainhook.host import Host
-from plainhook.options import merge, split
+from plainhook.options import split
 from plainhook.records import Json
 
 log = logging.getLogger("plainhook")
@@ -40,16 +38,16 @@ class Worker:
 
     def _start(self, params: Json) -> Json:
         """Build the host. Bad options are an answer, not a crash, so that the user hears why."""
-        root, file = Path(params["directory"]), params.get("config")
-        options = params.get("options") or {}
+        root, given = Path(params["directory"]), params.get("options") or {}
+        file = Path(params["config"]) if params.get("config") else None
         try:
-            options = config.load(root, file and Path(file), options)
-            own, rest = split(OpenCodeOptions, options)
+            own, rest = split(OpenCodeOptions, config.load(root, file, given))
             opencode = OpenCode(channel=self.channel, options=own, lasting=not params.get("trial"))
             self.host = Host(rest, root=root, agent_host=opencode)
         except (PlainhookError, OSError) as error:
             log.error("not started in %s: %s", root, error)
-            return {"faults": [f"plainhook is off: {error}"], "protected": _protected(options)}
+            protected = config.protected(file, given)
+            return {"faults": [f"plainhook is off: {error}"], "protected": protected}
         hello: Json = {
             "timeout": own.hook_timeout_ms,
             "faults": [
@@ -73,23 +71,6 @@ class _Tell(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self._channel.notify("tell", {"text": record.getMessage(), "warning": True})
-
-
-def _protected(options: Mapping[str, Any]) -> dict[str, str]:
-    """The tools to refuse although no plugin runs: a typo must not switch a guard off."""
-    with suppress(PlainhookError):  # The fault may be in this very file.
-        options = merge(config.read(config.user_file()), options)
-    try:
-        plugins = select(discover(), options)
-    except PlainhookError:
-        return {}
-    declared = {plugin.name: getattr(plugin.target, "protects", ()) for plugin in plugins}
-    return {
-        tool: name
-        for name, protects in declared.items()
-        if not isinstance(protects, property)
-        for tool in protects
-    }
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -1,0 +1,194 @@
+"""Answers Claude Code's hook events. The SDK's callbacks and the command get the same JSON."""
+
+import time
+from collections.abc import Callable, Coroutine, Mapping
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from plainhook.adapters.bridge import Bridge, Options, Root
+from plainhook.adapters.calls import Call
+from plainhook.adapters.claude import steps
+from plainhook.adapters.claude.memory import Memory
+from plainhook.adapters.claude.results import slots
+from plainhook.adapters.session import Session, complete
+from plainhook.adapters.vocabulary import ToolMap, Vocabulary
+from plainhook.dispatch import unchecked
+from plainhook.errors import Refused
+from plainhook.host import Host
+from plainhook.records import Json, copy_json
+from plainhook.text.notes import Note
+
+SERVER = "plainhook"
+OWN_TOOLS = f"mcp__{SERVER}__"
+"""How the plugins' tools are named. Their hooks run inside them."""
+
+_MORE_SHELLS = {"Monitor": {"as": "shell"}, "PowerShell": {"as": "shell"}}
+_UNFIT = "<tool_use_error>"
+_DISPLAY_PATIENCE_SECONDS = 2
+
+
+def bridge(options: Options, root: Root, tools: ToolMap | None, *, lasting: bool) -> Bridge:
+    tools = {**_MORE_SHELLS, **(tools or {})}
+    return Bridge("claude", options, root, tools, repairs_edits=False, lasting=lasting)
+
+
+def timeout(host: Host) -> int:
+    """The seconds to allow a hook."""
+    declared = map(host._dispatcher.timeout, ("execute.after", "experimental.idle"))
+    return 600 + round(max(declared))
+
+
+def answer(bridge: Bridge, event: Json) -> Json:
+    """The reply to one event. It blocks while async plugins work."""
+    name = event["hook_event_name"]
+    if name not in HANDLERS or event.get("tool_name", "").startswith(OWN_TOOLS):
+        return {}
+    session = Session(bridge, event["session_id"], event.get("agent_type", ""), blocking=True)
+    return _reply(name, complete(HANDLERS[name](_Hook(session, event))))
+
+
+def answer_unaided(protected: Mapping[str, str], event: Json) -> Json:
+    """The reply when there is no host: refuse the tools that must not run without a plugin."""
+    if event["hook_event_name"] != "PreToolUse":
+        return {}
+    tool = Vocabulary(_MORE_SHELLS).spelling(event["tool_name"], event["tool_input"]).tool
+    if tool not in protected:
+        return {}
+    return _reply("PreToolUse", _denial(str(unchecked(protected[tool], tool))))
+
+
+def _reply(name: str, fields: Json) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": name, **fields}} if fields else {}
+
+
+def _denial(reason: str) -> Json:
+    """The only decision that we ever make: an `allow` would skip the user's permission rules."""
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
+
+def _context(texts: list[str]) -> Json:
+    text = "\n\n".join(filter(None, texts))
+    return {"additionalContext": text} if text else {}
+
+
+class _Hook:
+    def __init__(self, session: Session, event: Json) -> None:
+        self._session, self._event, self._host = session, event, session.host
+        self._memory = Memory(self._host.root)
+
+    async def prompt(self) -> Json:
+        if self._host.handles("event"):
+            steps.begin(self._memory, Path(self._event["transcript_path"]))
+        await self._session.started()
+        return _context(self._session.posts(idle=True))
+
+    async def before(self) -> Json:
+        name, sent, call_id = (self._event[f"tool_{key}"] for key in ("name", "input", "use_id"))
+        # Claude Code's shell keeps its directory from one command to the next.
+        place = {"workdir": self._event["cwd"]} if name == "Bash" else {}
+        try:
+            final = await Call(self._session, call_id).before(name, sent | place)
+        except Refused as refusal:
+            return _denial(str(refusal))
+        final = {key: value for key, value in final.items() if key not in place}
+        if name == "Edit" and "\r" not in sent["old_string"] + sent["new_string"]:
+            for key in ("old_string", "new_string"):  # It reads every line end as LF.
+                final[key] = final[key].replace("\r\n", "\n")
+        if not self._host.agent_host.lasting:
+            notes = self._host._dispatcher.notebook.take(self._session.id, call_id)
+            if notes:
+                self._memory.put(f"notes {call_id}", [attrs.astuple(note) for note in notes])
+        return {} if final == sent else {"updatedInput": final}
+
+    async def after(self) -> Json:
+        response = self._event["tool_response"]
+        output = {"updatedToolOutput": copy_json(response)}
+        places = list(slots(output, "updatedToolOutput"))
+        texts = await self._call(self._event).completed([holder[key] for holder, key in places])
+        for (holder, key), text in zip_longest(places, texts[: len(places)], fillvalue=""):
+            holder[key] = text
+        changed = output if output["updatedToolOutput"] != response else {}
+        return changed | _context(texts[len(places) :])
+
+    async def failure(self) -> Json:
+        self._memory.put(f"failed {self._event['tool_use_id']}", True)
+        return _context([await self._advice(self._event, self._event["error"])])
+
+    async def batch(self) -> Json:
+        """A call that does not fit its file is rejected before any other hook sees it."""
+        texts = []
+        for call in self._event["tool_calls"]:
+            error = str(call.get("tool_response"))
+            if error.startswith(_UNFIT) and not self._memory.take(f"failed {call['tool_use_id']}"):
+                error = error.removeprefix(_UNFIT).removesuffix(_UNFIT.replace("<", "</"))
+                texts.append(await self._advice(call, error))
+        if "agent_id" not in self._event:  # Posts are for the session, not for its subagents.
+            texts += self._session.posts(idle=False)
+        return _context(texts)
+
+    async def display(self) -> Json:
+        if not self._host.handles("reply"):
+            return {}
+        key, index = f"display {self._event['message_id']}", self._event["index"]
+        stream = self._host.reply(self._session.id)
+        # The hook for the lines before may still be running, and they may have opened a fence.
+        deadline = time.monotonic() + _DISPLAY_PATIENCE_SECONDS
+        while (state := self._memory.take(f"{key} {index}") if index else {}) is None:
+            if time.monotonic() > deadline:
+                return {}
+            time.sleep(0.02)
+        stream.state = state
+        shown = stream.feed(self._event["delta"]) + stream.finish()
+        if not self._event["final"]:
+            self._memory.put(f"{key} {index + 1}", stream.state)
+        return {} if shown == self._event["delta"] else {"displayContent": shown}
+
+    async def stop(self) -> Json:
+        await self.count()
+        await self._session.idle()
+        if not (posts := self._session.posts(idle=True)):
+            await self._session.ended()
+        return _context(posts)
+
+    async def give_up(self) -> Json:
+        await self.count()
+        cause = self._event.get("last_assistant_message") or self._event["error"]
+        await self._session.ended(RuntimeError(cause))
+        return {}
+
+    async def count(self) -> Json:
+        if self._host.handles("event"):
+            own = self._event.get("agent_transcript_path")
+            path = Path(own or self._event["transcript_path"])
+            await steps.report(self._session, self._memory, path, whole=bool(own))
+        return {}
+
+    def _call(self, described: Json) -> Call:
+        call = Call(self._session, described["tool_use_id"])
+        call.recall(described["tool_name"], described["tool_input"])
+        if not self._host.agent_host.lasting and (rows := self._memory.take(f"notes {call.id}")):
+            notes = [Note(*row) for row in rows]
+            self._host._dispatcher.notebook.put(self._session.id, call.id, notes)
+        return call
+
+    async def _advice(self, described: Json, error: str) -> str:
+        """What plugins add to a failure. Its own text cannot be replaced."""
+        message = await self._call(described).failed(error)
+        return message.removeprefix(error).strip() if message.startswith(error) else ""
+
+
+HANDLERS: dict[str, Callable[[_Hook], Coroutine[Any, Any, Json]]] = {
+    "UserPromptSubmit": _Hook.prompt,
+    "PreToolUse": _Hook.before,
+    "PostToolUse": _Hook.after,
+    "PostToolUseFailure": _Hook.failure,
+    "PostToolBatch": _Hook.batch,
+    "MessageDisplay": _Hook.display,
+    "Stop": _Hook.stop,
+    "StopFailure": _Hook.give_up,
+    "SubagentStop": _Hook.count,
+    "SessionEnd": _Hook.count,
+}

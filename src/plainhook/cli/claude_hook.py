@@ -1,0 +1,70 @@
+"""`plainhook hook claude`."""
+
+import json
+import logging
+import os
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from plainhook import config
+from plainhook.adapters.claude import events
+from plainhook.agent_host import AgentHost
+from plainhook.cli.settings import Settings, pass_settings
+from plainhook.errors import PlainhookError
+from plainhook.records import Json
+
+
+class _Event(Json):
+    def __missing__(self, key: str) -> NoReturn:
+        raise PlainhookError(f"standard input is not a hook event: it has no {key}")
+
+
+class _Warnings(logging.Handler):
+    """Claude Code hides what a hook prints unless it fails, so these go into the reply."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.lines: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(f"plainhook: {record.getMessage()}")
+
+
+@click.command()
+@pass_settings
+def hook(settings: Settings) -> None:
+    """Answer the Claude Code hook event on standard input."""
+    event, warnings = _read_event(), _Warnings()
+    logging.getLogger("plainhook").addHandler(warnings)
+    root = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd") or ".")
+    with redirect_stdout(sys.stderr):  # A plugin's `print` must not spoil the reply.
+        try:
+            host = settings.host(root=root, agent_host=AgentHost("claude", lasting=False))
+        except PlainhookError as error:  # Exit status 2 would refuse every prompt and every tool.
+            warnings.lines.append(f"plainhook is off: {error}. Run `plainhook doctor`.")
+            host = None
+        if event["hook_event_name"] != "UserPromptSubmit":
+            warnings.lines.clear()  # Faults in starting are the same each time: once a prompt does.
+        if host:
+            with host:
+                reply = events.answer(events.bridge(host, None, None, lasting=False), event)
+        else:
+            reply = events.answer_unaided(
+                config.protected(settings.file, settings.overrides), event
+            )
+    message = {"systemMessage": "\n".join(warnings.lines)} if warnings.lines else {}
+    click.echo(json.dumps(reply | message))
+
+
+def _read_event() -> Json:
+    try:
+        event = json.loads(sys.stdin.buffer.read())
+    except (ValueError, RecursionError) as error:
+        raise PlainhookError(f"standard input is not JSON: {error}") from None
+    if not isinstance(event, dict):
+        raise PlainhookError("standard input is not a JSON object")
+    return _Event(event)

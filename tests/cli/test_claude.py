@@ -1,0 +1,149 @@
+"""`plainhook hook claude`, and its place in Claude Code's settings."""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support import fake_distribution, plainhook
+
+DASH = "\N{EM DASH}"
+QUOTED = "\N{LEFT DOUBLE QUOTATION MARK}hi\N{RIGHT DOUBLE QUOTATION MARK}"
+THEIRS = {
+    "env": {"NAME": "caf\N{LATIN SMALL LETTER E WITH ACUTE}"},
+    "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "x"}]}]},
+}
+
+
+@pytest.fixture
+def settings(home):
+    (home / "claude").mkdir()
+    return home / "claude" / "settings.json"
+
+
+@pytest.fixture
+def fire(tmp_path):
+    def fire(name, *flags, env=None, **fields):
+        event = {"hook_event_name": name, "session_id": "s", "cwd": os.fspath(tmp_path), **fields}
+        event |= {"transcript_path": os.fspath(tmp_path / "log"), "tool_use_id": "t"}
+        done = plainhook("hook", "claude", *flags, stdin=json.dumps(event), env=env)
+        assert done.returncode == 0, done.stderr
+        reply = json.loads(done.stdout)
+        return reply.pop("hookSpecificOutput", {}) | reply
+
+    return fire
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(THEIRS, indent=2, ensure_ascii=False) + "\n",
+        json.dumps(THEIRS, indent="\t"),
+        "\ufeff" + json.dumps(THEIRS, indent=4, ensure_ascii=False).replace("\n", "\r\n") + "\r\n",
+        '{\n  "model": "m"\n}\n',
+    ],
+)
+def test_installing_twice_and_uninstalling_leaves_the_settings_as_they_were(settings, text):
+    real = settings.with_name("dotfile")
+    real.write_bytes(text.encode())
+    real.chmod(0o640)
+    settings.symlink_to(real)
+    plainhook("install", "claude")
+    once = real.read_bytes()
+    assert b"plainhook hook claude" in once
+    plainhook("install", "claude")
+    assert real.read_bytes() == once
+    assert "Removed" in plainhook("uninstall", "claude").stdout
+    assert (real.read_bytes().decode(), real.stat().st_mode & 0o777) == (text, 0o640)
+    assert settings.is_symlink()
+
+
+def test_an_older_entry_is_replaced_and_its_neighbour_kept(settings):
+    entries = [{"command": "/old/python -m plainhook hook claude"}, {"command": "theirs"}]
+    settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": entries}]}}))
+    assert "lacks" in plainhook("doctor").stdout
+    plainhook("install", "claude")
+    theirs, ours = json.loads(settings.read_text())["hooks"]["Stop"]
+    assert theirs == {"hooks": entries[1:]} and "/old/" not in str(ours)
+    assert plainhook("doctor").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "data", [b"{oops", b"[]", b'{"hooks": {"Stop": 1}}', "{}".encode("utf-16")]
+)
+def test_settings_that_cannot_be_read_are_named_and_kept(settings, data):
+    settings.write_bytes(data)
+    done = plainhook("install", "claude")
+    assert (done.returncode, done.stderr.count("\n"), settings.read_bytes()) == (2, 1, data)
+    assert os.fspath(settings) in done.stderr
+
+
+@pytest.mark.parametrize(
+    "stdin", ["", "{", "[]", "{}", '{"hook_event_name": "PreToolUse", "session_id": "s"}']
+)
+def test_input_that_is_no_event_gets_one_line(stdin):
+    done = plainhook("hook", "claude", stdin=stdin)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+def test_an_event_that_needs_nothing_gets_an_empty_reply(fire):
+    assert fire("PreToolUse", tool_name="Bash", tool_input={"command": f"echo {DASH}"}) == {}
+    assert fire("SomethingNew") == {}
+
+
+@pytest.mark.parametrize(
+    ("tool", "response"),
+    [
+        ("WebFetch", lambda text: {"result": text, "url": DASH, "code": 200}),
+        (
+            "mcp__a__b",
+            lambda text: [{"type": "image", "data": DASH}, {"type": "text", "text": text}],
+        ),
+        ("mcp__a__b", lambda text: text),
+        ("Agent", lambda text: {"prompt": DASH, "content": [{"type": "text", "text": text}]}),
+        ("Bash", lambda text: {"stdout": "", "stderr": text, "isImage": False}),
+    ],
+)
+def test_a_result_keeps_its_shape(fire, tool, response):
+    call = {"tool_name": tool, "tool_input": {"command": "x"}}
+    reply = fire("PostToolUse", **call, tool_response=response(f"a {DASH} b"))
+    assert reply == {"hookEventName": "PostToolUse", "updatedToolOutput": response("a - b")}
+
+
+def test_the_result_of_a_plugins_own_tool_is_not_handled_twice(fire):
+    call = {"tool_name": "mcp__plainhook__ast_grep_replace", "tool_input": {}}
+    assert fire("PostToolUse", **call, tool_response=DASH) == {}
+
+
+def test_a_fence_is_remembered_from_one_piece_of_a_reply_to_the_next(fire):
+    def show(index, delta):
+        piece = {"message_id": "m", "index": index, "delta": delta, "final": index == 1}
+        return fire("MessageDisplay", "--set=display=true", **piece).get("displayContent", delta)
+
+    deltas = [f"{QUOTED}\n```\n", f"{QUOTED} {DASH}\n```\n{QUOTED}"]
+    with ThreadPoolExecutor() as pool:  # Claude Code does not wait for one before the next.
+        shown = list(pool.map(show, range(2), deltas))
+    assert shown == ['"hi"\n```\n', f'{QUOTED} -\n```\n"hi"']
+
+
+def test_a_plugin_that_prints_and_fails_is_reported_and_the_others_go_on(fire, tmp_path):
+    source = """
+        from plainhook import hookimpl
+        print("noise")
+        @hookimpl
+        def tool_execute_before(event):
+            raise RuntimeError("boom")
+    """
+    fake_distribution(tmp_path / "site", "noisy", source, "[plainhook]\nnoisy = noisy")
+    call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": DASH}}
+    reply = fire("PreToolUse", **call, env={"PYTHONPATH": os.fspath(tmp_path / "site")})
+    assert reply["updatedInput"] == {"file_path": "a.md", "content": "-"}
+    assert "noisy" in reply["systemMessage"] and "permissionDecision" not in reply
+
+
+def test_a_write_is_rewritten_although_its_notes_cannot_be_saved(fire, tmp_path):
+    (tmp_path / "file").touch()
+    call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": DASH}}
+    reply = fire("PreToolUse", **call, env={"XDG_STATE_HOME": os.fspath(tmp_path / "file")})
+    assert reply["updatedInput"]["content"] == "-" and "cannot" in reply["systemMessage"]
