@@ -14,8 +14,7 @@ from typing import NamedTuple
 import attrs
 
 from plainhook_ascii.sequences import Pair, common, gaps, unique
-
-BOM = "\ufeff"
+from plainhook_ascii.text_files import BOM
 
 _TOKEN = re.compile(r"[A-Z][a-z]+|[A-Z]+|[a-z]+|[0-9]+|.")
 _OPENS, _CLOSES = "", "\n"  # Tokens for the two ends of a line.
@@ -35,9 +34,9 @@ class Run(NamedTuple):
 
 @attrs.frozen
 class Alignment:
-    """The runs that two texts share."""
+    """The runs that two texts share, in the old text's order."""
 
-    runs: list[Run] = attrs.field(converter=sorted)
+    runs: list[Run]
 
     def find(self, start: int, end: int) -> Run | None:
         """What became of a span of the old text, if it is still there in one piece."""
@@ -47,7 +46,7 @@ class Alignment:
         return Run(start, run.new + start - run.old, end - start, run.certain)
 
     def reversed(self) -> "Alignment":
-        return Alignment([Run(new, old, size, certain) for old, new, size, certain in self.runs])
+        return Alignment(sorted(run._replace(old=run.new, new=run.old) for run in self.runs))
 
 
 def align(old: str, new: str, wanted: Sequence[int]) -> Alignment:
@@ -64,7 +63,7 @@ def align(old: str, new: str, wanted: Sequence[int]) -> Alignment:
         runs.append(Run(len(old) - tail, len(new) - tail, tail, True))
     if bisect_left(wanted, head) < bisect_right(wanted, len(old) - max(tail, 0)):
         runs += _align_lines(_Lines.of(old, head, tail), _Lines.of(new, head, tail), wanted)
-    return Alignment(runs)
+    return Alignment(sorted(runs))
 
 
 def _shared(old: str, new: str) -> int:

@@ -1,7 +1,6 @@
 """The file that a tool call names, as far as plainhook will examine it."""
 
 import errno
-import stat
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -10,9 +9,8 @@ from weakref import WeakKeyDictionary
 import attrs
 
 from plainhook import AgentHost, BeforeTool, Context, FileChange, Note, Replacement
+from plainhook_ascii.text_files import MOST_BYTES, TOO_LARGE, Unexamined, decode, read
 
-_MOST_BYTES = 5 * 2**20
-_TOO_LARGE = "over 5 MiB"
 _MOST_PENDING = 32
 
 _Pending = tuple[tuple[str, str, Path], str, Callable[[str], str]]
@@ -21,7 +19,7 @@ _pending: WeakKeyDictionary[AgentHost, deque[_Pending]] = WeakKeyDictionary()
 
 @attrs.frozen
 class File:
-    """A file's `text`, which is None if it is not there or there is a reason to leave it `unexamined`."""
+    """A file's `text`: None if it is not there, or if there is a reason to leave it alone."""
 
     path: Path
     text: str | None = None
@@ -43,15 +41,12 @@ def examine(context: Context, name: object) -> File:
     if not name or not isinstance(name, str) or not context.agent_host.local_files:
         return File(path)
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            return File(path, unexamined="not a regular file")
-        if status.st_size > _MOST_BYTES:
-            return File(path, unexamined=_TOO_LARGE)
-        return File(path, path.read_bytes().decode())
-    except UnicodeDecodeError:
-        return File(path, unexamined="not UTF-8")
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return File(path, decode(read(path)))
+    except Unexamined as error:
+        return File(path, unexamined=str(error))
+    except ValueError:
+        return File(path, unexamined="not a valid path")
+    except (FileNotFoundError, NotADirectoryError):
         return File(path)
     except OSError as error:
         if error.errno == errno.ENAMETOOLONG:
@@ -64,8 +59,8 @@ def allowed(
 ) -> list[Replacement]:
     """The replacements that may be made in a change: none in a file that is not examined."""
     reason = file.unexamined
-    if len(change.after.encode(errors="surrogatepass")) > _MOST_BYTES:
-        reason = reason or _TOO_LARGE
+    if len(change.after.encode(errors="surrogatepass")) > MOST_BYTES:
+        reason = reason or TOO_LARGE
     if reason and guarded(context):
         event.notes.append(Note(str(file.path), "unexamined", reason=reason))
         return []

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache
 
+STRING = r'"(?:[^"\\]++|\\.)*+"'
+
 _BLANK = re.compile(r"[ \t\r\n\ufeff]*")
-_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"(?=([ \t\r\n]*:)?)')
+_KEY_OR_VALUE = re.compile(rf"({STRING})(?=([ \t\r\n]*:)?)")
 _ESCAPE_OR_TEXT = re.compile(r"\\u....|\\.|([^\\]+)")
 
 
@@ -33,11 +35,11 @@ def rewrite_json(text: str, rewrite: Callable[[str], str]) -> str:
         return json.dumps(rewrite(match[1]), ensure_ascii=False)[1:-1] if match[1] else match[0]
 
     @cache
-    def rewritten(body: str) -> str:
-        return f'"{_ESCAPE_OR_TEXT.sub(rewrite_piece, body)}"'
+    def rewritten(string: str) -> str:
+        return f'"{_ESCAPE_OR_TEXT.sub(rewrite_piece, string[1:-1])}"'
 
-    keys = {body for body, colon in _STRING.findall(text) if colon}
-    names = {key: {json.loads(f'"{key}"'), json.loads(rewritten(key))} for key in keys}
+    keys = {string for string, colon in _KEY_OR_VALUE.findall(text) if colon}
+    names = {key: {json.loads(key), json.loads(rewritten(key))} for key in keys}
     uses = Counter(name for both in names.values() for name in both)
     kept = {key for key, both in names.items() if any(uses[name] > 1 for name in both)}
-    return _STRING.sub(lambda m: m[0] if m[2] and m[1] in kept else rewritten(m[1]), text)
+    return _KEY_OR_VALUE.sub(lambda m: m[0] if m[2] and m[1] in kept else rewritten(m[1]), text)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from plainhook import AfterTool, Note, Part, hookimpl
+from plainhook_ascii import preserve
 from plainhook_ascii.naming import name, quote
 
-_NO_NEWS = "already in the file"
 _MOST_NAMED = 4
 _MOST_CHARACTERS = 120
 _OPENINGS = {
@@ -24,7 +24,7 @@ class Notice:
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> None:
-        notes = [note for note in event.notes if note.reason != _NO_NEWS]
+        notes = [note for note in event.notes if note.reason != preserve.REASON]
         if event.failed or not notes:
             return
         sentences = [

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import attrs
 
-from plainhook_ascii.alignment import BOM
 from plainhook_ascii.matching import LineIndex, flatten
+from plainhook_ascii.text_files import BOM
 
 _HEADER = re.compile(r"\s*\*\*\* (Add File|Update File|Delete File|Move to): \s*")
 _TOLERANCES: tuple[Callable[[str], str], ...] = (

@@ -19,7 +19,7 @@ _PRINTS_FILES = re.compile(
           | -exec \s | -l?c \s ["'] )
         [ \t]* (?: [\w./]*/ )?
         (?: cat|tac|bat|nl|head|tail|less|more|sed|awk|cut|sort|diff|jq|yq|[ef]?grep|rg|Get-Content
-          | git (?: \s -C \s \S+ | \s --no-pager )* \s (?:diff|show|blame|grep) ) \s""",
+          | git (?: \s -C \s \S+ | \s --no-pager )* \s (?:diff|show|blame|grep) ) (?: \s | $ )""",
     re.VERBOSE,
 )
 _GREP_HEADING = re.compile(r"^(?=\S.*:$)", re.MULTILINE)

@@ -13,8 +13,9 @@ def write(agent, path, content):
     ["locales/en.md", "a/I18N/b/c.md", "lang/x.txt", "fr.po", "_locales/a.md", "de.lproj/a.txt"],
 )
 def test_translation_files_are_left_alone(make_agent, path):
-    assert write(make_agent(), path, f"one {DASH} two\n") == "one - two\n"
-    assert write(make_agent(ON), path, f"one {DASH} two\n") == f"one {DASH} two\n"
+    content = f"one {DASH} two\n"
+    assert write(make_agent({"syntax": False}), path, content) == "one - two\n"
+    assert write(make_agent({**ON, "syntax": False}), path, content) == content
 
 
 @pytest.mark.parametrize("path", ["slang/a.md", "langchain/a.md", "locale.md"])

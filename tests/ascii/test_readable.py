@@ -104,7 +104,18 @@ def test_decoration_leaves_no_stray_space_and_joins_no_words(rewrite, text, expe
 
 @pytest.mark.parametrize(
     "text",
-    ['x = "@"', "'@ ' + name", "<i>@</i>", "| @ | a |", "[@](x)", "ICON=@", "icon: @", "  @"],
+    [
+        'x = "@"',
+        "'@ ' + name",
+        "<i>@</i>",
+        "| @ | a |",
+        "[@](x)",
+        "ICON=@",
+        "icon: @",
+        "@,a,@,b,@",
+        "a\t@\tb",
+        "  @",
+    ],
 )
 def test_an_emoji_that_is_the_whole_value_stays(rewrite, text):
     for emoji in (ROCKET, HEART, SEQUENCES["family"]):
@@ -188,3 +199,9 @@ def test_rewriting_is_idempotent_and_files_get_what_it_proposes(make_host, caplo
 
     check()
     assert not caplog.records
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([p for p in PIECES if p != "\n"]), max_size=4).map("".join))
+def test_a_line_reads_the_same_behind_its_number(rewrite, line):
+    assert rewrite(f"12: {line}", "result") == f"12: {rewrite(line, 'result')}"

@@ -10,7 +10,8 @@ import attrs
 import click
 
 from plainhook.cli import Settings, pass_settings
-from plainhook_ascii.commands import diff, files, report
+from plainhook_ascii import text_files
+from plainhook_ascii.commands import atomic, diff, report
 from plainhook_ascii.commands.source import Source, lines
 from plainhook_ascii.commands.survey import Survey
 
@@ -74,7 +75,7 @@ def fix(
                 if staged:
                     _fix_staged(survey, source, text)
                 else:
-                    files.replace(source.path, source.text.encode(), text.encode())
+                    atomic.replace(source.path, source.text.encode(), text.encode())
                 click.echo(f"{report.shown(source.path)}: {count} replaced")
             counts.append(count)
     _conclude(survey, "to replace" if preview else "replaced", counts)
@@ -84,12 +85,12 @@ def fix(
 def _fix_staged(survey: Survey, staged: Source, text: str) -> None:
     """Fix the index, and the same lines of the working file. Unstaged work is not touched."""
     if staged.path.is_file() and not staged.path.is_symlink():
-        data = files.read(staged.path)
-        working = attrs.evolve(staged, text=files.decode(data))
+        data = text_files.read(staged.path)
+        working = attrs.evolve(staged, text=text_files.decode(data))
         changed = {old for old, new in zip_longest(lines(staged.text), lines(text)) if old != new}
         rows = {row for row, line in enumerate(lines(working.text)) if line in changed}
         if (new := working.fixed(rows)[0].encode()) != data:
-            files.replace(staged.path, data, new)
+            atomic.replace(staged.path, data, new)
     # pre-commit holds unstaged work as a patch against the index, and a changed index strands it.
     if staged.change and not os.environ.get("PRE_COMMIT"):
         survey.repository.stage(staged.change, text.encode())

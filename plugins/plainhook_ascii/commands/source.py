@@ -9,8 +9,8 @@ from typing import NamedTuple
 import attrs
 
 from plainhook import FileChange, FileReview, Host, Replacement, apply_replacements
-from plainhook_ascii.commands.files import BOM
 from plainhook_ascii.commands.git import Change
+from plainhook_ascii.text_files import BOM
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MOST_ROUNDS = 5

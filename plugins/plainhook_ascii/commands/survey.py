@@ -11,7 +11,7 @@ import click
 
 from plainhook import Host, PlainhookError
 from plainhook.cli import Settings, project_root
-from plainhook_ascii.commands import files
+from plainhook_ascii import text_files
 from plainhook_ascii.commands.git import Change, Repository
 from plainhook_ascii.commands.source import Source
 from plainhook_ascii.commands.walk import files_below
@@ -68,7 +68,7 @@ class Survey:
             with self.noting_faults(target.path):
                 try:
                     source = self._load(target)
-                except files.Binary:
+                except text_files.Binary:
                     if target.named:
                         raise
                 else:
@@ -83,20 +83,20 @@ class Survey:
     def noting_faults(self, path: Path) -> Iterator[None]:
         try:
             yield
-        except files.Unexamined as error:
+        except text_files.Unexamined as error:
             self.skips.append(Skip(path, str(error)))
         except OSError as error:
             self.skips.append(Skip(path, error.strerror or str(error), failed=True))
 
     def _load(self, target: _Target) -> Source:
-        change, most = target.change, files.MOST_BYTES + 1
+        change, most = target.change, text_files.MOST_BYTES + 1
         if change and self._staged:
-            text = files.decode(self.repository.read(change.new_blob, most))
+            text = text_files.decode(self.repository.read(change.new_blob, most))
         else:
-            text = files.decode(files.read(target.path))
+            text = text_files.decode(text_files.read(target.path))
         old = self.repository.read(change.old_blob, most) if change else b""
         if len(old) == most:
-            raise files.Unexamined("over 5 MiB in the revision")
+            raise text_files.Unexamined(f"{text_files.TOO_LARGE} in the revision")
         return Source(target.host, target.path, old.decode("utf-8-sig", "replace"), text, change)
 
     def _whole(self, paths: Sequence[Path]) -> Iterator[_Target]:

@@ -20,8 +20,7 @@ def files_below(directory: Path) -> list[Path]:
     if (names := git.listed_files(directory)) is not None:
         files = [directory / name for name in sorted(set(names))]
     else:
-        inherited = [rule for parent in reversed(directory.parents) for rule in _rules_of(parent)]
-        files = list(_walk(directory, inherited))
+        files = list(_walk(directory, _rules_above(directory)))
     return [file for file in files if not file.is_symlink() and file.is_file()]
 
 
@@ -39,6 +38,14 @@ def _ignored(path: Path, is_directory: bool, rules: _Rules) -> bool:
         if (verdict := spec.check_file(name).include) is not None:
             return verdict
     return False
+
+
+def _rules_above(directory: Path) -> _Rules:
+    """The home directory's are left out: they are for dotfiles, and often ignore everything."""
+    parent = directory.parent
+    if parent in (directory, Path.home()) or (directory / ".git").exists():
+        return []
+    return [*_rules_above(parent), *_rules_of(parent)]
 
 
 def _rules_of(directory: Path) -> _Rules:

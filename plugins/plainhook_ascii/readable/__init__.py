@@ -35,7 +35,7 @@ class Readable:
     def register_passes(self) -> list[RewritePass]:
         early = [
             ("sequences", emoji.SEQUENCE, self._shorten_sequence),
-            ("strokes", f"([^{values.STROKE}]){values.STROKE}+", self._join_stroke),
+            ("strokes", f"([^{values.STROKE}]?){values.STROKE}+", self._join_stroke),
             ("spacing", f"([{''.join(values.SET_APART)}])\\1*", self._set_apart),
             ("labels", _LABEL, self._fit_label),
         ]

@@ -31,6 +31,8 @@ _ENCLOSURES = {
     *('""', "''", "``", "><", "||", "[]", "()", "{}"),
     *(sign + end for sign in ":=" for end in ("", ",", ";", "}")),
 }
+_SEPARATORS = {",", ",,", ";", ";;", "[,", ",]", "(,", ",)"}
+_LINE_NUMBER = re.compile(r"(?<!\S)\d+:\Z")
 
 
 def decoration(kept: str) -> str:
@@ -41,23 +43,40 @@ def decoration(kept: str) -> str:
     keeper = f"[{kept}]" if kept else "(?!)"
     one = rf"(?!{keeper}){_PICTURE}{_EXTENSION}*+"
     run = rf"(?<![ \t])(?P<left>[ \t]*+){one}(?:[ \t]*+{one})*+(?P<right>[ \t]*)"
-    return f"{run}|{keeper}{_EXTENSION}*"
+    return f"{run}|(?={keeper}){_PICTURE}{_EXTENSION}*"
 
 
 def remove(run: re.Match[str]) -> str:
     """What takes the place of a run: the one gap that its neighbours need, if they need any."""
-    line, left, right = run.string, run["left"], run["right"]
-    before, after = line[run.start() - 1 : run.start()], line[run.end() : run.end() + 1]
-    indented_alone = not after and left not in ("", " ")
-    if before + after in _ENCLOSURES or indented_alone:
+    line, start, end = run.string, run.start(), run.end()
+    before, left, right, after = (
+        line[start - 1 : start],
+        run["left"],
+        run["right"],
+        line[end : end + 1],
+    )
+    # A line must come out the same behind the number that a read gives it, or it is not restored.
+    margin = ""
+    if left.startswith(" ") and _LINE_NUMBER.search(line, max(0, start - 12), start):
+        margin, before, left = " ", "", left[1:]
+
+    if _is_content(before, left, right, after):
         return run[0]
+    if not before:
+        return margin + left
     if not after:
-        return right if before else ""
-    if not before or (left and right):
-        return left
+        return right
     if left:
-        return left if word_starts_at(line, run.end()) else ""
+        return left if right or word_starts_at(line, end) else ""
     if right:
-        return right if word_ends_at(line, run.start()) else ""
-    joins_words = (before + after).isascii() and after.isalnum() and word_ends_at(line, run.start())
+        return right if word_ends_at(line, start) else ""
+    joins_words = (before + after).isascii() and after.isalnum() and word_ends_at(line, start)
     return " " if joins_words else ""
+
+
+def _is_content(before: str, left: str, right: str, after: str) -> bool:
+    """Whether removing a run from between these neighbours and blanks would leave a void."""
+    last_word = before and left == " "
+    indented_alone = left and not last_word and not after
+    field = left == right == "\t" or (not left and not right and before + after in _SEPARATORS)
+    return bool(indented_alone or field or (before and before + after in _ENCLOSURES))

@@ -2,7 +2,7 @@
 
 import re
 
-_WORD = r"(?:[^\W_]|[^\s\x00-\x7f\u2018-\u201f])"
+_WORD = r"(?:[^\W_]|[^\s\x00-\x7f\u2018-\u201f\ufeff])"
 _QUOTE = r"""["'\u2019\u201d]"""
 _END = re.compile(rf"{_WORD}(?:\(\)|[)\]}}%*_`+#.!?])*{_QUOTE}?[)*.,:;!?]*\Z")
 _START = re.compile(rf"""[(\[{{*_`"'\u2018\u201c$#@~./-]{{0,4}}{_WORD}""")

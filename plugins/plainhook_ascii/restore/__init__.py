@@ -4,7 +4,6 @@ from pathlib import Path
 
 from plainhook import AfterTool, BeforeTool, Context, Refused, hookimpl
 from plainhook_ascii import files, patch_text
-from plainhook_ascii.alignment import BOM
 from plainhook_ascii.patch_text import Line, PatchText, Section, file_lines, joined
 from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
@@ -12,6 +11,7 @@ from plainhook_ascii.restore.edits import restore_edit
 from plainhook_ascii.restore.patches import Update
 from plainhook_ascii.restore.paths import real_path
 from plainhook_ascii.results import shows_files
+from plainhook_ascii.text_files import BOM
 
 _OVERWRITES = ("write", "edit", "patch")
 _TAKE_A_PATH = ("read", "grep", "glob", "write", "edit")
@@ -71,10 +71,12 @@ class Restore:
 
     def _overwrite(self, event: BeforeTool, file: files.File, content: str) -> str:
         context, text = self._context, file.text or ""
-        if not lenses.reads_are_rewritten(context) or not lenses.spells(context, f" {text}"):
+        if not lenses.reads_are_rewritten(context):
             return content
         # A read shows the BOM after a line number, where a pass may take it.
         hidden_bom = text.startswith(BOM) and lenses.spells(context, f" {BOM}")
+        if not (hidden_bom or lenses.spells(context, text)):
+            return content
         bom = BOM if hidden_bom or content.startswith(BOM) else ""
         real, sent = text.removeprefix(BOM), content.removeprefix(BOM)
         return bom + Carrier(context, event, file.path).carry(

@@ -1,8 +1,9 @@
 """Carries a file's real characters over to the text that the model sends in its place."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ import attrs
 from plainhook import BeforeTool, Context, Note, Refused, Replacement, apply_replacements
 from plainhook_ascii.alignment import Alignment, Run, align
 from plainhook_ascii.restore.view import Lens, View
+from plainhook_ascii.syntax import parses
 
 _ESCAPABLE = frozenset("\"'`\\")
 _OPERATOR = frozenset("-<>=")
 _PARSE_BUDGET = 2_000_000  # Characters parsed in search of the guess that breaks a file.
 _MOST_QUOTED = 200
+_LONGEST_WORD = 40
 
 
 class _Restoration(NamedTuple):
@@ -41,7 +44,9 @@ class Carrier:
         old, new = View(real, lens), View(sent, lens)
         remembered = set(quoted).difference(real) if quoted else set()
         alignment = align(old.text, new.text, range(len(old.text)) if remembered else old.starts)
-        found = [*_shown(old, new, alignment), *self._hidden(old, new, alignment)]
+        if quoted and sent.count("\n") < real.count("\n"):
+            self._refuse_a_guessed_deletion(old, alignment)
+        found = [*_shown(old, new, alignment), *self._hidden(old, new, alignment, quoted)]
         if remembered:
             found += _remembered(old, new, alignment.reversed(), remembered)
         chosen = self._parsing(sent, list(_apart(sorted(found))), whole)
@@ -52,11 +57,27 @@ class Carrier:
         ]
         return apply_replacements(sent, chosen)
 
-    def _hidden(self, old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]:
+    def _refuse_a_guessed_deletion(self, old: View, alignment: Alignment) -> None:
+        """Of two neighbouring lines that only look alike, nothing tells which one is to go."""
+        lines = zip(re.finditer("(?m)^.*", old.text), old.real.split("\n"), strict=False)
+        for (upper, first), (lower, second) in pairwise(lines):
+            alike = upper[0] == lower[0] and first != second
+            if alike and bool(alignment.find(*upper.span())) != bool(alignment.find(*lower.span())):
+                raise Refused(
+                    f"This removes one of several lines in {self.path.name} that were shown to you "
+                    f"alike. Quote them as they really are:\n"
+                    f"{first[:_MOST_QUOTED]}\n{second[:_MOST_QUOTED]}"
+                )
+
+    def _hidden(
+        self, old: View, new: View, alignment: Alignment, quoted: str
+    ) -> Iterator[_Restoration]:
         """Put back text that the model never saw, or refuse if its place is gone."""
         spelt = {text for start, end, text in new.pieces() if start == end}
+        hidden = Counter(text for start, end, text in old.pieces() if start == end)
+        known = {text for text, count in hidden.items() if quoted.count(text) >= count}
         for at, end, text in old.pieces():
-            if at != end:
+            if at != end or text in known:
                 continue
             left = alignment.find(at - 1, at) if at and old.text[at - 1] != "\n" else None
             right = alignment.find(at, at + 1) if old.text[at : at + 1] not in "\r\n" else None
@@ -91,9 +112,6 @@ class Carrier:
         self, sent: str, found: list[_Restoration], whole: Callable[[str], str]
     ) -> list[Replacement]:
         """The restorations, less any guess in a changed line that would stop the file parsing."""
-        from plainhook_ascii import syntax
-
-        parses = getattr(syntax, "parses", lambda path, text: True)
 
         def without(dropped: set[Replacement]) -> list[Replacement]:
             return [replacement for replacement, _ in found if replacement not in dropped]
@@ -117,7 +135,12 @@ class Carrier:
 
 def _shown(old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]:
     for start, end, text in old.pieces():
-        if start == end or not (run := alignment.find(start, end)):
+        if start == end:
+            continue
+        run = alignment.find(start, end) or _in_changed_word(
+            old.text, new.text, alignment, start, end
+        )
+        if not run:
             continue
         span = new.span(run.new, run.new + run.size)
         if not span or new.real[span[0] : span[1]] != old.text[start:end]:
@@ -127,6 +150,27 @@ def _shown(old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]
         escaped = old.text[start] in _ESCAPABLE and _is_escaped(new.text, run.new)
         added = escaped and not _is_escaped(old.text, start) and new.real[span[0] - 1] == "\\"
         yield _Restoration(Replacement(span[0] - added, span[1], text), run.certain)
+
+
+def _in_changed_word(old: str, new: str, alignment: Alignment, start: int, end: int) -> Run | None:
+    """A value such as the `v` of `stepvdone`, if its end of the word is still there."""
+    if not old[start:end].isalnum():
+        return None
+    first = start - _word_length(old[max(start - _LONGEST_WORD, 0) : start][::-1])
+    last = end + _word_length(old[end : end + _LONGEST_WORD])
+    # It takes a letter beside it as proof: `v` is a check mark, and also begins `very`.
+    head = first, min(end + (first == start), last)
+    tail = max(start - (last == end), first), last
+    for edge, (low, high) in ((first, head), (last, tail)):
+        if high - low > end - start and (anchor := alignment.find(edge, edge)):
+            shift = anchor.new - edge
+            if low + shift >= 0 and new.startswith(old[low:high], low + shift):
+                return Run(start, start + shift, end - start, False)
+    return None
+
+
+def _word_length(text: str) -> int:
+    return len(list(takewhile(str.isalnum, text)))
 
 
 def _remembered(

@@ -6,11 +6,11 @@ from functools import cache
 
 from plainhook import BeforeTool, Context, Refused, Replacement, apply_replacements
 from plainhook_ascii import files
-from plainhook_ascii.alignment import BOM
 from plainhook_ascii.matching import Span, from_lf, line_occurrences, occurrences, with_lf
 from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
 from plainhook_ascii.restore.view import Lens, View
+from plainhook_ascii.text_files import BOM, mostly_crlf
 
 # OpenCode compares the lines of oldString with those of newString in a table.
 _MOST_JOINED_LINES = 2000
@@ -157,4 +157,4 @@ def _apart(spans: list[Span]) -> list[Span]:
 def _with_endings(new: str, text: str, start: int, end: int) -> str:
     """New text with the line endings of the span that it replaces, or else of the file."""
     model = text[start:end] if "\n" in text[start:end] else text
-    return new.replace("\n", "\r\n") if model.count("\r\n") * 2 > model.count("\n") else new
+    return new.replace("\n", "\r\n") if mostly_crlf(model) else new

@@ -1,6 +1,6 @@
 """Spells a patch's context and removed lines as the file does, and what its added lines repeat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from plainhook import Refused, apply_replacements
@@ -9,6 +9,7 @@ from plainhook_ascii.patch_text import Finder, Hunk, Line, Section, file_lines, 
 from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
 from plainhook_ascii.restore.view import Lens
+from plainhook_ascii.text_files import mostly_crlf
 
 
 class Update:
@@ -17,7 +18,7 @@ class Update:
     def __init__(self, carrier: Carrier, section: Section, text: str) -> None:
         self._carrier, self._context, self._section = carrier, carrier.context, section
         self._lines = file_lines(text)
-        self._ending = "\r" * (text.count("\r\n") * 2 > text.count("\n"))
+        self._ending = "\r" * mostly_crlf(text)
         self._exact = Finder(self._lines, tolerances=1)
         self._quoted = joined([line for hunk in section.hunks for line in hunk.old])
 
@@ -27,7 +28,7 @@ class Update:
             if hunk.anchor:
                 if not (found := self._find([hunk.anchor.text], first, False)):
                     return
-                first = next(found[0]) + 1
+                first = found[0][0] + 1
                 if hunk.anchor.text.strip() != self._lines[first - 1].strip():
                     hunk.anchor.text = self._lines[first - 1]
             if not hunk.old:
@@ -52,24 +53,24 @@ class Update:
 
     def _find(
         self, wanted: list[str], first: int, at_end: bool
-    ) -> tuple[Iterator[int], Lens | None] | None:
+    ) -> tuple[list[int], Lens | None] | None:
         """Where lines fit, and through which lens. With none, they are spelt as in the file."""
         spelt = lenses.spells(self._context, "\n".join(wanted))
-        if spelt or not lenses.reads_are_rewritten(self._context):
-            if (at := next(self._exact.find(wanted, first, at_end), None)) is not None:
-                return iter([at]), None
+        at = next(self._exact.find(wanted, first, at_end), None)
+        if at is not None and (spelt or not lenses.reads_are_rewritten(self._context)):
+            return [at], None
         for group in self._views:
             lens = group[0][0]
             seen = _through(wanted, lens)
             places = {at for _, view in group for at in view.finder.find(seen, first, at_end)}
             if places:
-                return iter(sorted(places)), lens
+                return sorted(places), lens
         return None
 
-    def _only(self, hunk: Hunk, found: Iterator[int]) -> int:
+    def _only(self, hunk: Hunk, places: list[int]) -> int:
         """A hunk takes the first place that fits. Unless an anchor picks it, that is a guess."""
-        places, wanted = list(found), [text.strip() for text in texts(hunk.old)]
-        spellings = ([text.strip() for text in self._lines[at : at + len(wanted)]] for at in places)
+        wanted = _stripped(texts(hunk.old))
+        spellings = (_stripped(self._lines[at : at + len(wanted)]) for at in places)
         if len(places) > 1 and not hunk.anchor and any(lines != wanted for lines in spellings):
             raise Refused(
                 f"A hunk fits {len(places)} places in {self._carrier.path.name}, which was shown "
@@ -79,17 +80,15 @@ class Update:
         return places[0]
 
     def _respell(self, hunk: Hunk, real: Sequence[str]) -> bool:
-        if [text.strip() for text in texts(hunk.old)] == [text.strip() for text in real]:
-            if not any(map(self._is_rewritten, real)) or texts(hunk.old) == real:
-                return False
+        if _stripped(texts(hunk.old)) == _stripped(real) and (
+            texts(hunk.old) == real or not lenses.spells(self._context, "\n".join(real))
+        ):
+            return False
         for line, text in zip(hunk.old, real, strict=True):
             line.mark, line.text = line.mark or " ", text
         for line in hunk.lines:
             line.end = self._ending or line.end
         return True
-
-    def _is_rewritten(self, line: str) -> bool:
-        return lenses.spells(self._context, line)
 
     def _restore_added(self, hunks: list[Hunk], lens: Lens) -> None:
         # All the hunks at once, since a line may move from one to another.
@@ -112,6 +111,10 @@ class _Seen:
     @cached_property
     def finder(self) -> Finder:
         return Finder(_through(self._lines, self._lens), tolerances=3)
+
+
+def _stripped(lines: Sequence[str]) -> list[str]:
+    return [line.strip() for line in lines]
 
 
 def _through(lines: list[str], lens: Lens) -> list[str]:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from plainhook import FileReview, Replacement, hookimpl
+from plainhook_ascii.text_files import BOM
 
 order = 400
 project_options = ()
@@ -33,5 +34,5 @@ def parses(path: Path, text: str) -> bool:
     """Whether a file's parser finds no error in its text. True if it has no parser."""
     from plainhook_ascii.syntax.names import language_of
 
-    pieces = language_of(path, text).lex(text.removeprefix("\ufeff"))
+    pieces = language_of(path, text).lex(text.removeprefix(BOM))
     return all(kind != "error" for _, _, kind in pieces)

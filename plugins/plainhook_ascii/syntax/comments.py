@@ -9,10 +9,11 @@ from plainhook_ascii.syntax.rules import COMMENT, PLAIN, Rule, either, regex
 _OPENER = r"/\*|\{-|--\[=*\[|=begin|<#|<!--|//|--|."
 _BLOCKS = {
     # Several languages nest these, and in Rust a third character makes it documentation.
-    "/*": r"\A/\*(?:!|\*{1,2})?|/\*|\*/",
+    # Tokens overlap, as in `/**/`, so each takes only its first character.
+    "/*": r"\A/\*(?:!|\*{1,2}(?!/))?|/(?=\*)|\*(?=/)",
     "{-": r"\{-#?|-\}",
     "=begin": r"^=(?:begin|end)\s?",
-    "<#": r"<#|#>",
+    "<#": r"<(?=#)|#(?=>)",
 }
 _SHEBANG = (r"\A#!.*", "it is part of a directive")
 # Some parsers end a comment at these and read on as code.

@@ -58,7 +58,7 @@ def _in_catalog(site: Site) -> Role:
 TOML = Language(_toml, in_config)
 INI = Language(
     by_pattern(
-        (r"^[ \t]*([#;!].*)", "comment"),
+        (r"^[ \t]*((?:[#;]|^!).*)", "comment"),
         (r"^[ \t]*(\[.*)", _KEY),
         (r"""^[^=:\n]*+[=:][ \t]*("[^"\n]*"|'[^'\n]*')(?=[ \t]*\r?$)""", "string"),
         (r"^[^=:\n]*+[=:][ \t]*(\S[^\r\n]*)", "bare"),

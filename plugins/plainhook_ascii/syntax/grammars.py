@@ -94,6 +94,7 @@ def _javascript(grammar: str, patterns: str = "", **jsx: Kind) -> Language:
         directives=(
             directive(r"///\s*<(?:reference|amd).*|source(?:Mapping)?URL=.*|webpack[A-Z]\w+:.*"),
         ),
+        string_tokens=r"&[^\x00-\x7f]",  # In a JSX attribute it may begin an entity.
         strays=QUOTES + DASHES + INVISIBLES,
     )
 
@@ -175,7 +176,9 @@ HASKELL = Language(
         patterns="patterns",
     ),
     directives=(_doctest(r"(?:>>>|prop>).*(?:\n[ \t]*(?:--)?+[ \t]*\S.*)*"),),
-    line_tokens=r"^[ \t]*--+[!#$%&*+./<=>?@\\^|~:]",  # With a symbol, the dashes are an operator.
+    comment_tokens=r"(?:^[ \t]*--|\A\{-) *[|^]",  # These open documentation.
+    # With a symbol, the dashes are an operator.
+    line_tokens=r"^[ \t]*--+(?:[!#$%&*+./<=>?@\\^|~:]|[^\x00-\x7f])",
 )
 HCL = Language(
     _lexer(
@@ -232,7 +235,7 @@ PHP_CODE = Language(
         heredoc_body="heredoc",
         nowdoc_body="heredoc",
     ),
-    line_tokens=r"\?>|^[ \t]*#\[",
+    line_tokens=r"\?>|^[ \t]*#[\[?]",
     directives=(directive(r"@\w+\(.*"),),
     expansions=(_expansion(r"\{\$[^{}]*+\}|\$(?:\w|->|[^\x00-\x7f])++(?:\[[^\[\]]*+\])?"),),
 )

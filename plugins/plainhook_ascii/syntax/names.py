@@ -28,7 +28,8 @@ _NAMES = {
     grammars.LUA: ".lua .rockspec !lua !luajit",
     grammars.NIX: ".nix",
     grammars.PYTHON: ".py .pyi .pyw .py3 .bzl .bazel .star sconstruct !python !pypy !uv",
-    grammars.RUBY: ".rb .rbw .rake .gemspec .ru .podspec gemfile rakefile vagrantfile podfile !ruby",
+    grammars.RUBY: ".rb .rbw .rake .gemspec .ru .podspec gemfile rakefile vagrantfile podfile"
+    " !ruby",
     grammars.RUST: ".rs",
     grammars.SCALA: ".scala .sc .sbt",
     grammars.SOLIDITY: ".sol",
@@ -40,7 +41,8 @@ _NAMES = {
     markup.HTML: ".html .htm .vue .erb .ejs .hbs",
     markup.SVELTE: ".svelte",
     markup.PHP: ".php .phtml !php",
-    markup.XML: ".xml .xhtml .svg .xsl .xslt .xsd .plist .xaml .csproj .props .resx .rss .atom .xlf .ui",
+    markup.XML: ".xml .xhtml .svg .xsl .xslt .xsd .plist .xaml .csproj .props .resx"
+    " .rss .atom .xlf .ui",
     notebook.NOTEBOOK: ".ipynb",
     prose.TEXT: ".md .markdown .mdown .mkd .mdc .txt .text .rst .adoc .asciidoc .org readme.*"
     " license.* licence.* copying.* notice authors contributors contributing changelog changes"

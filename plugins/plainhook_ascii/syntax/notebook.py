@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import attrs
 
+from plainhook_ascii.json_text import STRING
 from plainhook_ascii.syntax import formats, grammars, prose
-from plainhook_ascii.syntax.language import Embedded, Language, Piece
+from plainhook_ascii.syntax.language import Embedded, Piece
 from plainhook_ascii.syntax.rules import CONTROL, Rule, either, regex
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_SOURCE = rf'"source"\s*:\s*({_STRING}|\[(?:\s*{_STRING}\s*,?)*+\s*\])|{_STRING}'
+_SOURCE = rf'"source"\s*:\s*({STRING}|\[(?:\s*{STRING}\s*,?)*+\s*\])|{STRING}'
 _IN_JSON = Rule(
     "it would be syntax in the notebook's JSON",
     either(r'\\(?:u....|.)?|"', CONTROL),

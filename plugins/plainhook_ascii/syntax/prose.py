@@ -17,7 +17,8 @@ _TARGETS = either(
     r"""(?:href|src|srcset)=(?:"[^"\n]*+|'[^'\n]*+)""",
     r"<[A-Za-z][\w+.-]*+[:@][^\s<>]*+>",
     # reStructuredText, then AsciiDoc
-    r"<[^<>\n]*+>`|\.\. (?:_[^:\n]++:|(?:image|figure|(?:literal)?include)::).*|:(?:doc|ref):`[^`<]*+`",
+    r"<[^<>\n]*+>`|\.\. (?:_[^:\n]++:|(?:image|figure|(?:literal)?include)::).*",
+    r":(?:doc|ref):`[^`<]*+`",
     r"(?:link|xref|image|include)::?[^\s\[:]++\[",
 )
 _TARGET = untouched(URL[1])

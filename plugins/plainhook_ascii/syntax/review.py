@@ -9,18 +9,26 @@ from plainhook_ascii.syntax.language import Embedded, Language
 from plainhook_ascii.syntax.mending import menders
 from plainhook_ascii.syntax.rules import CODE, regex
 from plainhook_ascii.syntax.survey import Survey
+from plainhook_ascii.text_files import BOM
 
-_BOM = "\ufeff"
 _ROUNDS = 3  # A curly string can hide the next one from the parser until it is mended.
 
 
 def review(text: str, proposed: Sequence[Replacement], language: Language) -> list[str]:
     """For each replacement, the reason against it, or an empty string."""
-    if text.startswith(_BOM):
+    proposed = [_narrowed(text, replacement) for replacement in proposed]
+    if text.startswith(BOM):
         rest = [r for r in proposed if r.start > 0]
         reasons = _review(text[1:], _shifted(rest, -1), language, _ROUNDS)[0]
         return ["it is the byte order mark"] * (len(proposed) - len(rest)) + reasons
     return _review(text, proposed, language, _ROUNDS)[0]
+
+
+def _narrowed(text: str, replacement: Replacement) -> Replacement:
+    """A removal less the blank that it puts back, which may lie outside the value."""
+    start, end, new = replacement
+    keeps_blank = new.isspace() and text.startswith(new, start, end - 1)
+    return Replacement(start + len(new), end, "") if keeps_blank else replacement
 
 
 def _review(

@@ -64,7 +64,10 @@ _READS = either(
     r"(?:^|\.)(?:execute\w*|query\w*|prepare\w*|str[fp]time|encode|sha\d+|md5|symbol(?:\.for)?)$",
     r"^$|^t$|\.t$|(?:^|\.)(?:tr|\w*gettext\w*|translate|nslocalizedstring)$",  # `_` has no letters
 )
-_LOOKS_UP = r"(?:^|\.)(?:get|set|has|put|pop|delete|remove|insert|entry|require)(?:attr|item|env|\w*default)?$"
+_LOOKS_UP = (
+    r"(?:^|\.)(?:get|set|has|put|pop|delete|remove|insert|entry|require)"
+    r"(?:attr|item|env|\w*default)?$"
+)
 
 _COMPARED = (
     r"(?:[=!]=|[=!]~|~=|/=|<>|-[ci]?(?:eq|ne|(?:not)?(?:match|like|contains)|replace|split)"
@@ -148,7 +151,8 @@ _YAML_PLAIN = either(
 
 
 def in_yaml(site: Site) -> Role:
-    if site.before.endswith("? "):
+    in_mapping = site.frames and site.frames[0].endswith("{")
+    if site.before.endswith("? ") or (in_mapping and site.before.rstrip().endswith(("{", ","))):
         return DATA
     if site.opener:
         tokens = _YAML_BLOCK if site.opener[0] in "|>" else _YAML_MARKER

@@ -136,7 +136,7 @@ OPERATOR = r"[<>&|*;?#!]"
 # An escape, a variable or a format field takes in the characters that follow it.
 EXPANSION = either(
     r"\\(?:N\{[^}\n]{0,80}\}|x[0-9a-fA-F]*|[0-7]+|u[0-9a-fA-F]{0,4}|(?s:.))",
-    r"\$(?:\w+(?:->|[\[:])?|[({@-])",
+    r"\$(?:\w+(?:->|[\[:])?|[({@!#*?-]|[^\x00-\x7f])",
     r"%(?:\([^()\n]{0,80}\))?[-+#\d.]{0,12}[A-Za-z]",
     r"\{[^{}\s]{0,80}\}",
 )

@@ -121,4 +121,5 @@ def enclosed(rule: Rule, language: Language, opener: str, closer: str, tokens: s
 def heredoc_ends(text: str) -> str:
     """A pattern for the lines that could end a heredoc in this text."""
     names = regex(r"""<<[<~-]?[ \t]*["'\\]?([^\s"';|&<>(),]+)""").findall(text)
-    return rf"^[ \t]*(?:{'|'.join(map(re.escape, sorted(set(names))))})(?!\w)" if names else ""
+    ends = "|".join(map(re.escape, sorted(set(names))))
+    return rf"^[ \t]*(?:{ends})(?!\w|[^\x00-\x7f])" if names else ""

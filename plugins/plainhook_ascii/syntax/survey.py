@@ -103,6 +103,7 @@ class Survey:
                 if kind == "hole" and isinstance(outer, _String):
                     outline.append("(")
                 stack.append((end, kind, in_pattern or kind == "pattern"))
+        outline.append(text[position : position + _AFTER])
 
     def _take(self, owner: Kind | _String, start: int, end: int) -> None:
         """Give text to the innermost piece that holds it."""

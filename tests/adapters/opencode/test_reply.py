@@ -139,10 +139,10 @@ def test_other_formats_and_noise_pass_byte_for_byte(host, turn, noise, cuts):
 
 
 KEYS = "type choices delta content text index item part response output content_block error"
-WORDS = (
-    "output_text message text text_delta content_block_delta content_block_start "
-    "response.completed response.output_text.delta response.output_item.done response.content_part.done"
-)
+WORDS = """
+    output_text message text text_delta content_block_delta content_block_start response.completed
+    response.output_text.delta response.output_item.done response.content_part.done
+"""
 SHAPES = st.recursive(
     st.sampled_from([None, 0, True, *WORDS.split()]),
     lambda inner: (
@@ -174,3 +174,44 @@ def test_on_a_websocket_each_frame_gives_one_and_every_copy_of_the_text_agrees(h
     assert in_utf16(streamed(events)) == in_utf16(stored) == in_utf16(shown(host, turn))
     assert events[-1]["response"]["output"] == items
     assert memo is None
+
+
+def places(value):
+    """Each container and key in a JSON value."""
+    if isinstance(value, dict | list):
+        for key in list(value) if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from places(value[key])
+
+
+@FORMATS
+@settings(max_examples=60)
+@given(TURNS, st.data())
+def test_a_stream_with_damaged_fields_is_still_relayed_event_for_event(host, speak, turn, data):
+    events = [json.loads(frame(e)) for e in speak(turn) if frame(e).startswith("{")]
+    for holder, key in data.draw(st.lists(st.sampled_from(list(places(events))), max_size=3)):
+        holder[key] = data.draw(SHAPES)
+    blocks = [b"data: %b\n\n" % json.dumps(event).encode() for event in events]
+    body = b"".join(blocks)
+    out = relay(host, body, data.draw(st.lists(st.integers(0), max_size=4)))
+    assert out == relay(host, body)
+    assert len([json.loads(text) for text in re.findall(rb"(?m)^data: (.*)", out)]) >= len(events)
+    assert all(
+        block in out for block in blocks if not re.search(rb'"(?:text|content|delta)"', block)
+    )
+
+    memo = None
+    for event in events:
+        answer = rewrite_frame(host, {"sessionID": "s", "frame": json.dumps(event), "memo": memo})
+        memo = answer["memo"]
+        assert type(json.loads(answer["frame"])) is type(event)
+
+
+@FORMATS
+@settings(max_examples=60)
+@given(TURNS, st.integers(0), st.integers(0, 30), st.binary(max_size=4), st.lists(st.integers(0)))
+def test_damaged_bytes_come_out_alike_however_they_fall(host, speak, turn, at, size, noise, cuts):
+    body = b"".join(map(sse, speak(turn)))
+    at %= len(body)
+    body = body[:at] + noise + body[at + size :]
+    assert relay(host, body, cuts) == relay(host, body)

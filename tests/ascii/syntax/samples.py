@@ -33,6 +33,7 @@ CHARACTERS = {
     "nbsp": ("\N{NO-BREAK SPACE}", " "),
     # These need `recommended`.
     "zw": ("\N{ZERO WIDTH SPACE}", ""),
+    "rocket": ("\N{ROCKET} ", ""),
     "ok": ("\N{WHITE HEAVY CHECK MARK}", "[OK]"),
 }
 _MARK = re.compile(rf"([~^])({'|'.join(CHARACTERS)})")

@@ -1,0 +1,100 @@
+import ast
+import os
+import stat
+
+import pytest
+
+from plainhook_ascii.commands import atomic
+
+DASH = "\N{EM DASH}"
+LINE = f"a {DASH} b\n"
+
+
+def test_check_is_clean_after_fix_and_code_still_parses(tree):
+    tree.write("a.md", LINE)
+    tree.write("a.py", f'# {LINE}raise KeyError("no \u201cattic\u201d here")\n')
+    tree.write("b.py", f'hue = \u201cteal\u201d\nprint("mixed {DASH} well done")  # {LINE}')
+    assert tree.run("fix").returncode == 0
+    assert tree.read("a.md") == "a - b\n"
+    assert tree.read("a.py") == '# a - b\nraise KeyError("no \u201cattic\u201d here")\n'
+    assert ast.parse(tree.read("b.py")).body[0].value.value == "teal"
+    assert tree.places() == []
+
+
+@pytest.mark.parametrize("options", [[], ["--set", "recommended=true"]])
+@pytest.mark.parametrize("shape", ["\ufeff{0}\r\nx\r\n{0}", "{0}\rx\n{0}\r\n\n"])
+def test_bom_and_line_ends_stay(tree, shape, options):
+    tree.write("a.md", shape.format("\u201cx\u201d"))
+    assert tree.run("fix", *options).stdout == "a.md: 4 replaced\n"
+    assert tree.read("a.md") == shape.format('"x"')
+
+
+def test_a_file_is_swapped_whole_and_keeps_its_mode(tree):
+    path = tree.write("a.md", LINE)
+    path.chmod(0o750)
+    with path.open(encoding="utf-8") as reader:
+        tree.run("fix")
+        assert reader.read() == LINE
+    assert (tree.read("a.md"), stat.S_IMODE(path.stat().st_mode)) == ("a - b\n", 0o750)
+    assert list(tree.root.iterdir()) == [path]
+
+
+def test_a_clean_file_is_not_written(tree):
+    before = tree.write("a.md", "plain\n").stat()
+    tree.run("fix")
+    assert (tree.root / "a.md").stat().st_ino == before.st_ino
+
+
+def test_a_link_is_followed_only_when_named_and_stays_a_link(tree):
+    tree.write("../outside.md", LINE)
+    (link := tree.root / "link.md").symlink_to("../outside.md")
+    (tree.root / "loop").symlink_to(".")
+    tree.run("fix")
+    assert tree.read("link.md") == LINE
+    tree.run("fix", "link.md")
+    assert (link.is_symlink(), tree.read("link.md")) == (True, "a - b\n")
+
+
+def test_a_read_only_file_is_named_and_the_others_are_fixed(tree):
+    tree.write("a.md", LINE).chmod(0o444)
+    tree.write("b.md", LINE)
+    done = tree.run("fix")
+    assert (done.returncode, tree.read("a.md"), tree.read("b.md")) == (2, LINE, "a - b\n")
+    assert "a.md: read-only" in done.stderr
+
+
+@pytest.mark.parametrize("trouble", ["a full disk", "another writer"])
+def test_trouble_while_writing_loses_nothing(tree, monkeypatch, trouble):
+    path = tree.write("a.md", LINE)
+
+    def fsync(descriptor):
+        if trouble == "a full disk":
+            raise OSError(28, os.strerror(28))
+        tree.write("a.md", LINE * 2)
+
+    monkeypatch.setattr(atomic.os, "fsync", fsync)
+    assert tree.run("fix").returncode == 2
+    assert tree.read("a.md") == (LINE if trouble == "a full disk" else LINE * 2)
+    assert list(tree.root.iterdir()) == [path]
+
+
+def test_a_preview_changes_nothing_and_git_applies_it(repo):
+    texts = {
+        "far.md": LINE + "x\n" * 6 + LINE * 2 + "y\n" * 7 + LINE + "z\n",
+        "sub/crlf and bom.md": f"\ufeff{DASH}\r\nx\r\n{DASH}",
+        '\u732b"\t.md': f"{LINE}no end",
+    }
+    for name, text in texts.items():
+        repo.write(name, text)
+    done = repo.run("fix", "--diff")
+    assert (done.returncode, {name: repo.read(name) for name in texts}) == (0, texts)
+    repo.git("apply", stdin=done.stdout.encode())
+    assert all(repo.read(name) == text.replace(DASH, "-") for name, text in texts.items())
+
+
+def test_nothing_is_fixed_while_a_guard_is_broken(tree, monkeypatch):
+    monkeypatch.setattr("plainhook_ascii.exclude.Exclude.__init__", lambda self, context: 1 / 0)
+    tree.write("a.md", LINE)
+    done = tree.run("fix", "--set", 'exclude=["a.md"]')
+    assert (done.returncode, tree.read("a.md")) == (2, LINE)
+    assert "the exclude plugin is broken" in done.stderr

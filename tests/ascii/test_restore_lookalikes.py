@@ -1,0 +1,36 @@
+"""Values that run into the words around them, and lines that only look alike."""
+
+import pytest
+
+from ascii.workbench import Workbench
+from plainhook import Refused
+
+BARS = "bars:\n\u25b0\u25b1\n\u25b0\u25b0\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "sent", "after"),
+    [
+        ("size: width\u2713height\n", "size: widthvdepth\n", "size: width\u2713depth\n"),
+        ("size: width\u2713height\n", "size: depthvheight\n", "size: depth\u2713height\n"),
+        ("signs: AE\u2200\u2203\n", "signs: AE7VE\n", "signs: AE7\u2200\u2203\n"),
+        ("state: \u2713 good\n", "state: very good\n", "state: very good\n"),
+        ("state: \u2713ok now\n", "state: very now\n", "state: very now\n"),
+    ],
+)
+def test_a_value_inside_a_changed_word_comes_back_if_its_neighbour_does(
+    make_host, before, sent, after
+):
+    assert Workbench(make_host(), before).write(sent) == after
+
+
+def test_deleting_one_of_two_lines_that_look_alike_needs_their_real_spelling(make_host):
+    file = Workbench(make_host(), BARS)
+    with pytest.raises(Refused, match="\u25b0\u25b1\n\u25b0\u25b0"):
+        file.edit("bars:\n##\n##", "bars:\n##")
+    assert file.edit("\u25b0\u25b1\n\u25b0\u25b0", "\u25b0\u25b0") == "bars:\n\u25b0\u25b0\nend\n"
+
+
+def test_one_of_two_lines_that_look_alike_may_be_reworded(make_host):
+    file = Workbench(make_host(), BARS)
+    assert file.edit("##\n##", "##\nnone") == "bars:\n\u25b0\u25b1\nnone\nend\n"

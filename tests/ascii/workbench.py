@@ -1,0 +1,83 @@
+"""File tools that match byte for byte, with the hooks around them."""
+
+import itertools
+import re
+
+from support import IDS, Agent
+
+
+class NoMatch(Exception):
+    """The tool itself would fail."""
+
+
+def envelope(*lines):
+    return "\n".join(["*** Begin Patch", *lines, "*** End Patch", ""])
+
+
+def execute(tool, arguments, text):
+    """The text that a call leaves in a file. A patch has one section."""
+    if tool == "write":
+        return arguments["content"]
+    if tool == "edit":
+        return _replace(
+            text, arguments["oldString"], arguments["newString"], arguments.get("replaceAll")
+        )
+    body = arguments["patchText"].split("\n", 2)[2].partition("*** End Patch")[0]
+    if arguments["patchText"].startswith("*** Begin Patch\n*** Add File"):
+        return re.sub(r"(?m)^\+", "", body)
+    for hunk in filter(None, re.split(r"(?m)^@@.*\n", body)):
+        lines = re.findall(r".*\n", hunk)
+        old, new = ("".join(x[1:] for x in lines if x[0] in marks) for marks in (" -", " +"))
+        text = _replace(text, old, new, False)
+    return text
+
+
+def _replace(text, old, new, everywhere):
+    if old not in text and "\r\n" in text:
+        old, new = (part.replace("\n", "\r\n") for part in (old, new))
+    if text.count(old) != 1 and not (everywhere and old in text):
+        raise NoMatch(old)
+    return text.replace(old, new)
+
+
+class Workbench(Agent):
+    """One file, as a model reads and changes it. Each call is a message of its own."""
+
+    _numbers = itertools.count()
+
+    def __init__(self, host, text=None, name="notes.md"):
+        super().__init__(host)
+        self.name, self.path = name, host.root / name
+        self.path.unlink(missing_ok=True)
+        if text is not None:
+            self.path.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    @property
+    def text(self):
+        return self.path.read_bytes().decode() if self.path.exists() else None
+
+    def read(self):
+        """The file as the model is shown it, less the line numbers."""
+        numbered = "\n".join(f"{n}: {line}" for n, line in enumerate(self.text.split("\n"), 1))
+        return re.sub(r"(?m)^\d+: ?", "", self.after("read", numbered, path=self.name))
+
+    def prepare(self, tool, message=None, **arguments):
+        """Fire the before hooks alone."""
+        number = next(self._numbers)
+        ids = {**IDS, "id": f"call_{number}", "messageID": message or f"msg_{number}"}
+        named = arguments if tool == "patch" else {"path": self.name, **arguments}
+        return self.host.dispatch("execute.before", {**ids, "tool": tool, "input": named})["input"]
+
+    def run(self, tool, arguments):
+        self.path.write_bytes(execute(tool, arguments, self.text).encode())
+        return self.text
+
+    def write(self, content):
+        return self.run("write", self.prepare("write", content=content))
+
+    def edit(self, old, new, **more):
+        return self.run("edit", self.prepare("edit", oldString=old, newString=new, **more))
+
+    def patch(self, *lines, action="Update"):
+        text = envelope(f"*** {action} File: {self.name}", *lines)
+        return self.run("patch", self.prepare("patch", patchText=text))
