@@ -1,5 +1,6 @@
 """Serves a host's tools over the Model Context Protocol, which has no place for other hooks."""
 
+import json
 import os
 from importlib import metadata
 from typing import Any
@@ -28,9 +29,8 @@ async def serve(host: Host) -> None:
         # No `structured_content`: some clients would show the model that instead of the text.
         content: list[Any] = [types.TextContent(text=_encodable(text)) for text in texts]
         content += [types.ImageContent(data=i.data, mime_type=i.mime) for i in result.images]
-        return types.CallToolResult(
-            content=content, is_error=result.is_error, _meta=result.metadata or None
-        )
+        meta = _encodable(result.metadata) or None
+        return types.CallToolResult(content=content, is_error=result.is_error, _meta=meta)
 
     version = metadata.version("plainhook")
     server = Server("plainhook", version=version, on_list_tools=list_tools, on_call_tool=call_tool)
@@ -48,6 +48,6 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-def _encodable(text: str) -> str:
+def _encodable(value: Any) -> Any:
     """A lone surrogate, as from a file name that is not UTF-8, would end the connection."""
-    return text.encode(errors="backslashreplace").decode()
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))

@@ -1,6 +1,8 @@
 """`plainhook mcp`."""
 
 import logging
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -24,7 +26,8 @@ def mcp(settings: Settings, root: Path | None) -> None:
 
     from plainhook.adapters.mcp import serve
 
-    host = settings.host(root=root, agent_host=AgentHost("mcp"))
+    with redirect_stdout(sys.stderr):  # The SDK guards the stream only once it is serving.
+        host = settings.host(root=root, agent_host=AgentHost("mcp"))
     if not host.tools:
         log.warning("no plugin with tools is on; try --set ast=true")
     asyncio.run(serve(host))

@@ -92,6 +92,8 @@ class Toolbox:
             return await _result(tool, attrs.evolve(call, name=tool.name, arguments=arguments))
         except asyncio.CancelledError:
             call.cancelled.set()
+            if (task := asyncio.current_task()) and not task.cancelling():
+                return ToolResult(f"{call.name} failed: its work was cancelled", is_error=True)
             raise
         except (ToolError, Refused, PlainhookError) as error:
             return ToolResult(str(error), is_error=True)
@@ -149,7 +151,7 @@ async def _result(tool: Tool, call: ToolCall) -> ToolResult:
     else:
         # Not the loop's own pool, which a few slow tools would fill while hooks wait for it.
         pool = ThreadPoolExecutor(1, f"plainhook-{tool.name}")
-        running = pool.submit(copy_context().run, tool.run, call)
+        running = pool.submit(copy_context().run, _run_blocking, tool, call)
         pool.shutdown(wait=False)
         result = await asyncio.wrap_future(running)
     if inspect.isawaitable(result):
@@ -160,3 +162,10 @@ async def _result(tool: Tool, call: ToolCall) -> ToolResult:
         raise TypeError(f"a tool must return ToolResult or str, not {result!a:.60}")
     json.dumps(result.metadata, allow_nan=False)  # It has to cross a pipe.
     return result
+
+
+def _run_blocking(tool: Tool, call: ToolCall) -> object:
+    try:
+        return tool.run(call)
+    except StopIteration as error:  # A future cannot carry it, and would never finish.
+        raise RuntimeError("it raised StopIteration") from error

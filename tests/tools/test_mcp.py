@@ -1,0 +1,84 @@
+"""`plainhook mcp`, with the official client."""
+
+import asyncio
+import os
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from rig import wait_for
+from support import python_with
+
+NOISY = """
+    from pathlib import Path
+    from plainhook import Image, Tool, ToolResult, hookimpl
+
+    print("at import", end="")
+
+    def wait(call):
+        print("half a line", end="", flush=True)
+        Path("started").touch()
+        if call.cancelled.wait(120):
+            Path("cancelled").touch()
+        return "late"
+
+    def show(call):
+        odd = "caf\\udce9"
+        return ToolResult(odd, metadata={"name": odd}, images=(Image("aGk="),))
+
+    @hookimpl
+    def register_tools():
+        return [Tool(run.__name__, "", {"type": "object"}, run) for run in (wait, show)]
+"""
+
+
+def client(*arguments, cwd, python=sys.executable):
+    argv = ["-P", "-m", "plainhook", "mcp", *map(str, arguments)]
+    server = StdioServerParameters(command=python, args=argv, cwd=cwd, env=dict(os.environ))
+    return Client(server, read_timeout_seconds=60)
+
+
+def test_search_preview_and_apply(tmp_path, home):
+    file, before = tmp_path / "a.py", "f('\N{EM DASH}')\r\n"
+    file.write_bytes(before.encode())
+    search = {"pattern": "f($A)", "language": "python"}
+    replace = {"operations": [{"pattern": "f($A)", "replacement": "g($A)"}], "language": "python"}
+
+    async def story():
+        async with client("--set", "ast=true", "--root", tmp_path, cwd=home) as server:
+            tools = (await server.list_tools()).tools
+            assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
+                "ast_grep_search": True,
+                "ast_grep_replace": True,
+                "ast_grep_apply": False,
+            }
+            found = await server.call_tool("ast_grep_search", search)
+            assert f"> 1 | {before.strip()}" in found.content[0].text
+            wrong = await server.call_tool("ast_grep_search", search | {"paths": [".."]})
+            assert wrong.is_error
+            assert wrong.content[0].text.startswith("[PATH_OUTSIDE_WORKTREE]")
+
+            preview = await server.call_tool("ast_grep_replace", replace)
+            assert file.read_bytes() == before.encode()
+            plan = {"planId": preview.meta["planId"]}
+            assert plan["planId"] in preview.content[0].text
+            assert not (await server.call_tool("ast_grep_apply", plan)).is_error
+
+    asyncio.run(story())
+    assert file.read_bytes() == before.replace("f", "g").encode()
+
+
+def test_a_plugins_noise_and_slowness_do_not_break_the_connection(tmp_path, caplog):
+    python = python_with(tmp_path / "venv", "noisy", NOISY, "[plainhook]\nnoisy = noisy")
+
+    async def story():
+        async with client(cwd=tmp_path, python=python) as server:
+            waiting = asyncio.create_task(server.call_tool("wait", {}))
+            await asyncio.to_thread(wait_for, (tmp_path / "started").exists, 60)
+            text, image = (await server.call_tool("show", {})).content
+            assert (text.text, image.data) == ("caf?", "aGk=")
+            waiting.cancel()
+            await asyncio.to_thread(wait_for, (tmp_path / "cancelled").exists, 60)
+
+    asyncio.run(story())
+    assert "Failed to parse" not in caplog.text
