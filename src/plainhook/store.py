@@ -1,7 +1,10 @@
 """A plugin's lasting state: one SQLite file for each project and plugin."""
 
+import logging
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +13,10 @@ from plainhook.errors import PlainhookError
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+log = logging.getLogger("plainhook")
+
 _BUSY_SECONDS = 10
+_POLL_SECONDS = 0.003
 
 
 class StoreError(PlainhookError):
@@ -29,6 +35,7 @@ class Store:
     def __init__(self, root: Path, name: str) -> None:
         self._root, self._name = root, name
         self._migrations: tuple[str, ...] = ()
+        self._checked = False
 
     @property
     def path(self) -> Path:
@@ -55,22 +62,107 @@ class Store:
         import sqlite3
 
         path = self.path
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as database:
-                database.row_factory = sqlite3.Row
-                database.execute("BEGIN IMMEDIATE")
-                self._migrate(database)
-                yield database
-                database.execute("COMMIT")
-        except sqlite3.OperationalError as error:
-            raise StoreError(f"cannot use {path}: {error}") from error
+        with ExitStack() as held:
+            try:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                held.enter_context(_locked(path))
+                database = self._open(path)
+            except (OSError, sqlite3.Error) as error:
+                raise _unusable(path, error) from error
+            try:
+                with closing(database):
+                    yield database
+                    database.execute("COMMIT")
+            except sqlite3.DatabaseError as error:
+                if _is_damage(error):
+                    self._checked = False  # So the next transaction sets the file aside.
+                    raise StoreError(f"{path} is damaged ({error}); try again") from error
+                if isinstance(error, sqlite3.OperationalError):
+                    raise _unusable(path, error) from error
+                raise
 
-    def _migrate(self, database: "Connection") -> None:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > len(self._migrations):
-            raise StoreError(f"{self.path} was written by a newer plainhook; upgrade this one")
-        for number, migration in enumerate(self._migrations[version:], version + 1):
-            for statement in migration.split(";"):  # `executescript` would commit halfway.
-                database.execute(statement)
-            database.execute(f"PRAGMA user_version = {number}")
+    def _open(self, path: Path) -> "Connection":
+        import sqlite3
+
+        try:
+            return self._begin(path)
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise
+            aside = path.rename(f"{path}.damaged-{time.time_ns()}")
+            log.warning("%s was damaged, so it starts empty. The old file is %s", path.name, aside)
+        return self._begin(path)
+
+    def _begin(self, path: Path) -> "Connection":
+        import sqlite3
+
+        database = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)
+        try:
+            database.row_factory = sqlite3.Row
+            database.execute("BEGIN IMMEDIATE")
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if version > len(self._migrations):
+                raise StoreError(f"{path} was written by a newer plainhook; upgrade this one")
+            # Before anything is written to it, since most damage shows only when it is read.
+            if (
+                not self._checked
+                and database.execute("PRAGMA integrity_check").fetchone()[0] != "ok"
+            ):
+                raise sqlite3.DatabaseError("it fails the integrity check")
+            self._checked = True
+            for number, migration in enumerate(self._migrations[version:], version + 1):
+                for statement in _statements(migration):
+                    database.execute(statement)
+                database.execute(f"PRAGMA user_version = {number}")
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """SQLite's own lock follows the file, so it cannot guard the renaming of a damaged one."""
+    if sys.platform == "win32":  # There a file that is open cannot be renamed.
+        yield
+        return
+    import fcntl
+
+    with path.with_suffix(".lock").open("ab") as lock:
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if time.monotonic() > deadline:
+                raise StoreError(f"{path} has been locked for {_BUSY_SECONDS} s; try again")
+            time.sleep(_POLL_SECONDS)
+        try:
+            yield
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)  # Closing is not enough if another thread has forked.
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One by one, because `executescript` would commit halfway."""
+    import sqlite3
+
+    statement = ""
+    for piece in script.split(";"):
+        statement += piece + ";"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement
+
+
+def _is_damage(error: Exception) -> bool:
+    import sqlite3
+
+    # Locks, full disks, constraints and the like are all subclasses.
+    return type(error) is sqlite3.DatabaseError
+
+
+def _unusable(path: Path, error: Exception) -> StoreError:
+    cause = error.strerror if isinstance(error, OSError) else error
+    return StoreError(f"cannot use {path}: {cause}; check that its folder is writable and has room")
