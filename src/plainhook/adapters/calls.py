@@ -91,7 +91,8 @@ class Call:
 
     def _event(self, tool: str, given: Json) -> Json:
         call_id = f"{self.id}.{len(self._events)}" if self._events else self.id
-        return {"tool": tool, "input": given, "id": call_id, "messageID": self.session.message_id}
+        message_id = self.session.message_id or self.id  # Unrelated calls must not share one.
+        return {"tool": tool, "input": given, "id": call_id, "messageID": message_id}
 
     def _missing(self, path: object) -> bool:
         if not (self.files.local and isinstance(path, str)):

@@ -73,9 +73,9 @@ def scripted(script):
     return Scripted([step(*each) for each in enumerate(script, 1)])
 
 
-def play(agent, model, *, stream=False, session=None, **config):
+def play(agent, model, /, *, stream=False, session=None, max_turns=30, **config):
     config = RunConfig(tracing_disabled=True, group_id=SESSION, **config)
-    start = {"run_config": config, "max_turns": 30, "session": session}
+    start = {"run_config": config, "max_turns": max_turns, "session": session}
     chunks = []
 
     async def streamed():

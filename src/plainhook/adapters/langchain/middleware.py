@@ -117,6 +117,8 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         request: ToolCallRequest,
         handler: Callable[[ToolCallRequest], Awaitable[Any]],
     ) -> Any:
+        replies = (m for m in reversed(request.state["messages"]) if isinstance(m, AIMessage))
+        session.message_id = next((reply.id or "" for reply in replies), "")
         if any(request.tool is tool for tool in self.tools):
             return await execute_offered(session, request, handler)
         return await execute(session, self._subagents.cover(request), handler)

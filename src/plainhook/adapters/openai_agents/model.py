@@ -44,7 +44,8 @@ class HookedModel(Model):
 
     async def _cleanup_on_run_end(self, owner: object) -> None:
         """The only call that the runner makes however a run ends. It is in a `finally`."""
-        await self._runs.current.cut_short(sys.exception())
+        for run in self._runs.owned_by(owner):
+            await run.cut_short(sys.exception())
         if isinstance(self.selection, Model):
             await self.selection._cleanup_on_run_end(owner)
 

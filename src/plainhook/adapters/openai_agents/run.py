@@ -13,14 +13,16 @@ from plainhook.adapters.bridge import Bridge
 from plainhook.adapters.openai_agents import items
 from plainhook.adapters.session import Session, Tokens, new_id
 
-_WANTED = {"run_config", "session", "conversation_id"}
+_WANTED = {"run_config", "session", "conversation_id", "tool_use_tracker"}
 
 
 @attrs.define(eq=False)
 class Run:
     session: Session
-    config: RunConfig
     usage: Usage
+    config: RunConfig = attrs.field(init=False)
+    owner: object = None
+    """What the runner names the run by when it tells models to clean up."""
     tools: dict[int, tuple[Any, Any]] = attrs.field(factory=dict)
     busy: bool = False
     idled: bool = False
@@ -78,16 +80,19 @@ class Runs:
     def current(self) -> Run:
         return self._current.get()
 
+    def owned_by(self, owner: object) -> list[Run]:
+        return [run for run in list(self._runs.values()) if run.owner is owner]
+
     def enter(self, context: RunContextWrapper[Any], agent: Any) -> Run:
         """Make this the current run for the rest of the turn."""
-        if context not in self._runs:
+        run = self._runs.get(context)
+        if run is None or not run.busy:  # A paused run comes back with the same context.
             given = _runner_arguments()
             config = given.get("run_config") or RunConfig()
             key = getattr(given.get("session"), "session_id", None) or config.group_id
             key = key or given.get("conversation_id") or self._default_session
-            session = Session(self._bridge, key)
-            self._runs[context] = Run(session, config, context.usage)
-        run = self._runs[context]
+            run = self._runs[context] = run or Run(Session(self._bridge, key), context.usage)
+            run.config, run.owner = config, given.get("tool_use_tracker")
         run.session.agent, run.model = agent.name, run.config.model or agent.model
         self._current.set(run)
         return run

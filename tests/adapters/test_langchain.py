@@ -1,0 +1,127 @@
+"""What is particular to LangChain and deepagents."""
+
+import asyncio
+
+import pytest
+from deepagents import create_deep_agent
+from deepagents.backends import CompositeBackend, FilesystemBackend, StateBackend
+from deepagents.backends.utils import create_file_data
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from adapters.drivers.langchain import CONFIG, scripted, seen
+from adapters.plugins import Probe
+from adapters.script import DONE, SESSION, Reply, use
+from plainhook.adapters.langchain import PlainhookMiddleware
+
+DASH = "\N{EM DASH}"
+GO = {"messages": [("user", "go")]}
+
+
+def deep(script, host, **keywords):
+    model = scripted(script, [], virtual=True)
+    return create_deep_agent(model, middleware=[PlainhookMiddleware(host)], **keywords)
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+@pytest.mark.parametrize("kind", ["general-purpose", "writer"])
+def test_subagents_are_covered_in_sessions_of_their_own(make_host, tmp_path, kind, mode):
+    script = [
+        use("task", description="Write.", subagent_type=kind),
+        use("write", path="a.md", content=f"a {DASH} b"),
+        Reply(f"written {DASH} once"),
+        DONE,
+    ]
+    writer = {"name": "writer", "description": "Writes.", "system_prompt": "Write."}
+    host = make_host(plugins=[probe := Probe()])
+    agent = deep(script, host, backend=FilesystemBackend(tmp_path), subagents=[writer])
+    state = agent.invoke(GO, CONFIG) if mode == "sync" else asyncio.run(agent.ainvoke(GO, CONFIG))
+    assert (tmp_path / "a.md").read_text() == "a - b"
+    assert seen(state["messages"]).results == ["written - once"]
+    assert [call.tool for call in probe.calls] == ["task", "write"]
+    assert probe.executions == ["started", "started", "succeeded", "succeeded"]
+    assert [each == SESSION for each in probe.sessions] == [True, False, False, True]
+
+
+def test_files_in_the_state_are_shown_raw_and_keep_their_characters(make_host, tmp_path):
+    (tmp_path / "a.md").write_text("another file of the same name")
+    old = f"a {DASH} b"
+    script = [
+        use("ls", path="/"),
+        use("read", path="a.md"),
+        use("edit", path="a.md", oldString=old, newString=f"{old}\nc {DASH} d"),
+        DONE,
+    ]
+    files = {name: create_file_data(old) for name in ("/a.md", f"/{DASH}.md")}
+    state = deep(script, make_host()).invoke(GO | {"files": files})
+    listing, read, _ = seen(state["messages"]).results
+    assert f"/{DASH}.md" in listing and old in read
+    assert state["files"]["/a.md"]["content"] == f"{old}\nc - d"
+
+
+def test_each_route_of_a_composite_backend_is_judged_by_itself(make_host, tmp_path):
+    (folder := tmp_path / "project").mkdir()
+    (folder / "a.md").write_bytes(f"a {DASH} b\n".encode())
+    backend = CompositeBackend(StateBackend(), {"/disk/": FilesystemBackend(folder)})
+    edit = use("edit", path="disk/a.md", oldString="a - b", newString="a - b!")
+    script = [use("read", path="disk/a.md"), edit, use("read", path="a.md"), DONE]
+    files = {"/a.md": create_file_data(f"c {DASH} d")}
+    state = deep(script, make_host(), backend=backend).invoke(GO | {"files": files})
+    on_disk, _, in_state = seen(state["messages"]).results
+    assert "a - b" in on_disk and f"c {DASH} d" in in_state
+    assert (folder / "a.md").read_bytes().decode() == f"a {DASH} b!\n"
+
+
+def test_calls_of_different_replies_are_not_taken_for_one_message(make_host):
+    host = make_host(plugins=[probe := Probe()])
+    deep([use("ls", path="/"), use("ls", path="/"), DONE], host).invoke(GO)
+    assert len({call.message_id for call in probe.calls}) == 2
+
+
+def test_a_tools_own_artifact_is_kept_and_its_name_wins_a_clash(make_host, caplog):
+    @tool(response_format="content_and_artifact")
+    def store():
+        """Store."""
+        return f"mine {DASH}", [1, 2]
+
+    middleware = PlainhookMiddleware(make_host(plugins=[Probe()]))
+    agent = create_agent(scripted([use("store"), DONE], []), [store], middleware=[middleware])
+    result = agent.invoke(GO)["messages"][2]
+    assert (result.content, result.artifact) == ("mine -", [1, 2])
+    assert "'store' is withheld" in caplog.text
+
+
+def test_tools_that_write_can_be_made_to_need_approval(make_host):
+    ours = PlainhookMiddleware(make_host(plugins=[probe := Probe()]))
+    writers = {tool.name: True for tool in ours.tools if not tool.metadata["readOnlyHint"]}
+    assert writers == {"store": True}
+    agent = create_agent(
+        scripted([use("store"), DONE], []),
+        middleware=[ours, HumanInTheLoopMiddleware(writers)],
+        checkpointer=InMemorySaver(),
+    )
+    assert "__interrupt__" in agent.invoke(GO, CONFIG) and not probe.calls
+    state = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), CONFIG)
+    assert seen(state["messages"]).results == ["Stored."]
+
+
+def test_a_post_between_runs_is_stored_in_its_thread(make_host):
+    host, requests = make_host(), []
+    model = scripted([Reply(f"a {DASH} b"), DONE], requests)
+    middleware = [PlainhookMiddleware(host)]
+    agent = create_agent(model, middleware=middleware, checkpointer=InMemorySaver())
+    agent.invoke(GO, CONFIG)
+    host.sessions.post(SESSION, "news")
+    stored = seen(agent.invoke(GO, CONFIG)["messages"])
+    assert stored.user == requests[1].user == ["go", "go", "news"]
+    assert (stored.said[0], requests[1].said) == (f"a {DASH} b", ["a - b"])
+
+
+def test_cancelling_a_run_cancels_a_plugins_tool(make_host):
+    middleware = PlainhookMiddleware(make_host(plugins=[probe := Probe()]))
+    agent = create_agent(scripted([use("wait")], []), middleware=[middleware])
+    assert probe.cancels(lambda: agent.ainvoke(GO))
+    assert probe.executions == ["started", "interrupted"]
