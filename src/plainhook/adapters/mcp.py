@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable, Mapping
 from importlib import metadata
 from typing import Any
 
@@ -18,12 +19,21 @@ with needs_extra("mcp"):
 async def serve(host: Host) -> None:
     """Answer one client on the standard streams until it leaves. That is one session."""
     session_id = f"mcp_{os.urandom(8).hex()}"
+    tools = server(host, lambda _: (session_id, ""))
+    async with stdio_server() as streams:
+        await tools.run(*streams, tools.create_initialization_options())
+
+
+def server(host: Host, caller: Callable[[Mapping[str, Any]], tuple[str, str]]) -> Server:
+    """`caller` gives the session and the agent of a call, from its `_meta`."""
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in host.tools])
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await host.call_tool(params.name, params.arguments or {}, session_id=session_id)
+        session_id, agent = caller(params.meta or {})
+        arguments = params.arguments or {}
+        result = await host.call_tool(params.name, arguments, session_id=session_id, agent=agent)
         # A client cannot be woken, so what plugins have posted rides on the next result.
         texts = [result.text, *host.sessions.collect(session_id, idle=True)]
         # No `structured_content`: some clients would show the model that instead of the text.
@@ -33,9 +43,7 @@ async def serve(host: Host) -> None:
         return types.CallToolResult(content=content, is_error=result.is_error, _meta=meta)
 
     version = metadata.version("plainhook")
-    server = Server("plainhook", version=version, on_list_tools=list_tools, on_call_tool=call_tool)
-    async with stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
+    return Server("plainhook", version=version, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 def _described(tool: Tool) -> types.Tool:
