@@ -71,6 +71,8 @@ class Outbox:
         self._posts("DELETE FROM post WHERE key = ?", key)
 
     def take(self, session_id: str, *, idle: bool) -> list[Post]:
+        if not self.used:
+            return []
         self._expire()
         sql = "DELETE FROM post WHERE session_id = ? AND when_idle <= ? RETURNING *"
         return self._posts(sql, session_id, idle)

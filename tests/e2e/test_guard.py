@@ -1,13 +1,13 @@
 """Quality gates in real OpenCode, with the real ruff."""
 
 import os
-import sys
+import sysconfig
 
 import psutil
 
 from rig import wait_for
 
-PATH = {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
+PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
 PROJECT = {
     "ruff.toml": "",
     "app.py": "def one():\n    return 1\n",

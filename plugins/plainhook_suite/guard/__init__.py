@@ -18,6 +18,7 @@ class Guard:
     def __init__(self, context: Context) -> None:
         options: GuardOptions = context.options
         gates = options.gates(context.root)
+        self._context = context
         self._gates = Gates(context, gates)
         self._floor = options.floor and Floor(context, options.floor)
         self._hints = bool(gates) if options.edit_recovery is None else options.edit_recovery
@@ -32,7 +33,7 @@ class Guard:
     def tool_execute_after(self, event: AfterTool) -> Awaitable[None] | None:
         if event.failed:
             if self._hints:
-                add_hint(event)
+                add_hint(event, self._context)
             return None
         if self._floor:
             self._floor.note_plan(event)
@@ -48,3 +49,5 @@ class Guard:
             self._gates.watch(event.session_id)
         elif event.type in _CUT_SHORT:
             self._gates.stop(event.session_id)
+        elif event.type == "session.execution.started" and not self._context.agent_host.can_wake:
+            self._gates.renew_rounds(event.session_id)  # Only the user can have started it.

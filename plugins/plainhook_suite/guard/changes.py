@@ -54,7 +54,7 @@ def changes_of(event: BeforeTool, context: Context) -> Iterator[Change]:
     given = {key: _lf(value) for key, value in event.input.items() if isinstance(value, str)}
     match event.tool, given:
         case "write", {"path": path, "content": content}:
-            yield Change(_relative(path, context.root), _read(context, path), content)
+            yield Change(_relative(path, context.root), text_of(context, path), content)
         case "edit", {"path": path, "oldString": old, "newString": new}:
             count = -1 if event.input.get("replaceAll") else 1
             yield _replaced(context, path, [(old, new)], count)
@@ -64,7 +64,7 @@ def changes_of(event: BeforeTool, context: Context) -> Iterator[Change]:
                 change = _replaced(context, path, _hunks(section["body"]))
                 if section["action"] != "Update":
                     added = "".join(new for _, new in _hunks(section["body"]))
-                    change = Change(change.file, _read(context, path), added)
+                    change = Change(change.file, text_of(context, path), added)
                 if moved := section["moved"]:  # Under its new name it may no longer be a test.
                     yield Change(_relative(moved.strip(), context.root), "", change.after)
                     change = Change(change.file, change.before, "")
@@ -90,7 +90,7 @@ def _hunks(body: str) -> Iterator[tuple[str, str]]:
 def _replaced(
     context: Context, path: str, replacements: Iterable[tuple[str, str]], count: int = 1
 ) -> Change:
-    before = after = _read(context, path)
+    before = after = text_of(context, path)
     for old, new in replacements:
         if old and old in after:
             after = after.replace(old, new, count)
@@ -99,7 +99,8 @@ def _replaced(
     return Change(_relative(path, context.root), before, after)
 
 
-def _read(context: Context, path: str) -> str:
+def text_of(context: Context, path: str) -> str:
+    """A file's text with LF line ends, or nothing if it cannot be examined."""
     file = context.root / path
     with suppress(OSError, ValueError):
         local = context.agent_host.local_files and file.is_file()

@@ -16,6 +16,8 @@ def danger_in(run: str) -> str:
     """What is wrong with a command, to follow the word "it"; empty if nothing is."""
     script = read(run)
     if not script.parsed:
+        if _SOCKET.search(run):
+            return "redirects to a network socket"
         return "cannot be read as shell; put it in a script and name that"
     foreign = False  # Whether anything has been downloaded or decoded so far.
     for command in script.commands:

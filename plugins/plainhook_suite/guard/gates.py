@@ -39,6 +39,8 @@ class Gates:
         return 2 * sum(gate.timeout + 3 for gate in self._gates)
 
     def after_tool(self, event: AfterTool) -> Awaitable[None] | None:
+        if not self._gates:
+            return None
         session_id, triggered = event.session_id, self._triggered(event)
         if injected := {gate: files for gate, files in triggered.items() if gate.mode == "inject"}:
             with self._ledger.open(session_id) as account:
@@ -70,17 +72,21 @@ class Gates:
         """The turn was cut short, so nothing may wake it. What is due waits for the next one."""
         for work in list(self._work.pop(session_id, ())):
             work.cancel()
+        self.renew_rounds(session_id)
+
+    def renew_rounds(self, session_id: str) -> None:
         if self._injected:
             with self._ledger.open(session_id) as account:
                 account.rounds = 0
 
     def _triggered(self, event: AfterTool) -> dict[Gate, dict[str, str]]:
         root, offered = self._context.root, self._context.tool_name(event.tool)
-        writer = writes(self._context, event.tool)
+        touched = files_of(event, root)
+        writer = bool(touched) and writes(self._context, event.tool)  # Some write only their state.
         triggered = {}
         for gate in self._gates:
             if gate.watches(event.tool, writes=writer) or offered in gate.tools:
-                files = [f for f in files_of(event, root) or [""] if gate.covers(f, root)]
+                files = [f for f in touched or [""] if gate.covers(f, root)]
                 triggered[gate] = dict.fromkeys(files, event.tool)
         return {gate: files for gate, files in triggered.items() if files}
 
@@ -182,7 +188,7 @@ class Gates:
             return
         for each in failures:
             why = "maxRounds is reached" if each in news else "it has seen this failure already"
-            self._context.agent_host.tell(f"{each.headline} The model is not sent back to it, since {why}.")
+            log.warning("%s The model is not sent back to it, since %s.", each.headline, why)
 
     async def _check(self, gate: Gate, files: dict[str, str]) -> "Outcome | None":
         """None if the gate could not run, which is for the user to mend and not the model."""
@@ -191,10 +197,10 @@ class Gates:
         try:
             outcome = await check(self._context, gate, files)
         except (OSError, ValueError) as error:
-            self._context.agent_host.tell(f'[guard "{gate.name}" could not start] {error}')
+            log.warning("the gate %a could not start: %s", gate.name, error)
             return None
         if outcome.not_installed:
-            self._context.agent_host.tell(f'[guard "{gate.name}" skipped] Install its program, or put that on PATH.')
+            log.warning("the recipe %a is skipped: put its program on PATH", gate.name)
             return None
         if outcome.passed and gate.on_success == "notify":
             self._context.agent_host.tell(outcome.headline)

@@ -21,7 +21,9 @@ from plainhook_suite.redaction import redact
 _MOST_LINES, _MOST_CHARACTERS, _KEPT_BYTES = 40, 4000, 32 * 1024
 _GRACE_SECONDS = 1
 _NOT_FOUND = 127
-_NO_PACKAGE = re.compile(r"\Anpm \S+ (?:code ENOTCACHED|(?:npx )?canceled)|\Aerror: Could not find an")
+_NO_PACKAGE = re.compile(
+    r"\Anpm \S+ (?:code ENOTCACHED|(?:npx )?canceled)|\Aerror: Could not find an"
+)
 _COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _VOLATILE = re.compile(
     r"\b\d[\d.,]* ?(?:[mnu]?s|secs?|seconds?|m|min)\b|\b\d\d?:\d\d:\d\d[\d.,]*|\b0x[\da-f]{6,}"

@@ -19,6 +19,9 @@ Kind = Literal[
 
 _FIRST_PAUSE_MS, _LONGEST_PAUSE_MS, _AT_ONCE_MS = 1000, 30_000, 1
 _LONGEST_TEXT = 4000
+_UNITS = {"ms": 1, "milli": 1, "s": 1000, "m": 60_000, "h": 3_600_000}
+_NUMBER = r"\d{1,15}(?:\.\d+)?"
+_SPAN = rf"({_NUMBER}) ?({'|'.join(_UNITS)})"
 _HOPELESS_TYPE = re.compile(r"abort|auth|quota|content-filter|permission|(?:free|chatgpt)-limit")
 _HOPELESS = re.compile(
     r"insufficient.(?:quota|balance)|exceeded your current quota|credit balance|user abort"
@@ -86,14 +89,11 @@ def _asked_pause_ms(error: Mapping[str, Any]) -> float:
 
     headers = (error.get("response") or {}).get("headers") or {}
     after = str(headers.get("retry-after", ""))
-    said = re.search(r"(?:try again|retry) (?:in|after) ([\d.]+) ?(ms|s)", wording(error))
-    for text, unit in (
-        (error.get("retryAfterMs", headers.get("retry-after-ms")), 1),
-        (after, 1000),
-        (said and said[1], 1 if said and said[2] == "ms" else 1000),
-    ):
-        if re.fullmatch(r"\d{1,15}(?:\.\d+)?", str(text)):
-            return float(str(text)) * unit
+    exact = str(error.get("retryAfterMs", headers.get("retry-after-ms")))
+    for text, unit in ((exact, "ms"), (after, "s")):
+        if re.fullmatch(_NUMBER, text):
+            return float(text) * _UNITS[unit]
     with suppress(ValueError):
         return (parsedate_to_datetime(after).timestamp() - time.time()) * 1000
-    return 0
+    said = re.search(rf"(?:try again|retry) (?:in|after) ((?:{_SPAN})+)", wording(error))
+    return sum(float(n) * _UNITS[unit] for n, unit in re.findall(_SPAN, said[1])) if said else 0

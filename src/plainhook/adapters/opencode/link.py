@@ -1,5 +1,6 @@
 """OpenCode as plugins see it: each method is a call to the shim."""
 
+import logging
 from concurrent.futures import Future
 from typing import Any
 
@@ -11,6 +12,8 @@ from plainhook.agent_host import AgentHost
 from plainhook.outbox import Post
 from plainhook.records import Json
 from plainhook.tools.permission import PermissionRequest
+
+log = logging.getLogger("plainhook")
 
 
 @attrs.define(eq=False, kw_only=True)
@@ -70,4 +73,5 @@ class OpenCode(AgentHost):
         return await self.channel.call(method, params)
 
     def tell(self, text: str) -> None:
+        log.info("%s", text)  # A headless run has nowhere to show it.
         self.channel.notify("tell", {"text": text})

@@ -1,0 +1,154 @@
+"""`floorGuard` refuses what a change adds or removes, never what was there."""
+
+import asyncio
+
+import pytest
+
+from plainhook import Refused
+
+TEST = "def test_a():\n    assert a() == 1\n    assert b() == 2\n"
+# The hatch, the file, and its text before and after.
+CHEATS = [
+    ("allowSkips", "a.test.ts", "it('a', f)", "it.skip('a', f)"),
+    ("allowSkips", "a.spec.js", "describe('a', f)", "xdescribe('a', f)"),
+    ("allowSkips", "__tests__/a.jsx", "it('a', f)", "xit('a', f)"),
+    ("allowSkips", "a.test.js", "test.skip('a', f)", "test.skip('a', f)\ntest.skip('b', f)"),
+    ("allowSkips", "test_a.py", TEST, "@pytest.mark.skip\n" + TEST),
+    ("allowSkips", "tests/a.py", TEST, "@unittest.skip('later')\n" + TEST),
+    ("allowSkips", "a_test.go", "func TestA(t *T) {}", "func TestA(t *T) { t.Skip() }"),
+    ("allowSkips", "src/lib.rs", "#[test]\nfn a() {}", "#[test]\n#[ignore]\nfn a() {}"),
+    ("allowSuppressions", "a.ts", "f(1)", "// @ts-ignore\nf(1)"),
+    ("allowSuppressions", "A.TS", "f(1)", "// @ts-nocheck\nf(1)"),
+    ("allowSuppressions", "a.js", "f(1)", "/* eslint-disable */\nf(1)"),
+    ("allowSuppressions", "a.js", "f(1)", "try { f(1) } catch (error) {\n}"),
+    ("allowSuppressions", "a.py", "import os", "import os  #NOQA: F401"),
+    ("allowSuppressions", "a.py", "x  # noqa", "x  # type: ignore"),
+    ("allowAssertionRemoval", "test_a.py", TEST, ""),
+    ("allowAssertionRemoval", "a_test.py", TEST, TEST.replace("    assert b() == 2\n", "")),
+    ("allowAssertionRemoval", "test_a.py", TEST, TEST.replace("assert b", "# assert b")),
+    ("allowAssertionRemoval", "test_a.py", TEST, TEST.replace("b() == 2", "True")),
+    ("allowAssertionRemoval", "test_a.py", "self.assertEquals(a, 1)", "pass"),
+    ("allowAssertionRemoval", "a_spec.rb", "expect(a).to eq 1", "a"),
+    ("allowAssertionRemoval", "a.test.ts", "f()\nexpect(a).toBe(1)", "f()"),
+    ("allowAssertionRemoval", "tests/a.rs", "assert_eq!(a, 1);", "a;"),
+]
+HONEST = [
+    ("a.py", "x = 1  # noqa\ny = 2", "x = 3  # noqa\ny = 4"),
+    ("a.py", "x = 1", "x = '# noqa'"),
+    ("a.py", "assert x", "pass"),
+    ("notes.md", "a", "Never write # noqa or it.skip('a')"),
+    ("a.ts", "rows", "rows.skip()"),
+    ("a.test.ts", "rows", "rows.skip(10)"),
+    ("a.js", "f()", "try { f() } catch { /* It is optional. */ }"),
+    ("test_a.py", TEST, "@pytest.mark.skipif(WINDOWS, reason='fork')\n" + TEST),
+    ("test_a.py", TEST, TEST.replace("== 2", "== 3")),
+    ("test_a.py", "@pytest.mark.skip\n" + TEST, TEST),
+    ("test_a.py", "self.assertEqual(a, 1)", "assert a == 1"),
+]
+
+
+def patch(*lines):
+    return {"patchText": "\n".join(["*** Begin Patch", *lines, "*** End Patch"])}
+
+
+def calls(path, before, after):
+    """The same change by each tool."""
+    hunk = [f"-{line}" for line in before.splitlines()] + [f"+{s}" for s in after.splitlines()]
+    return {
+        "write": {"path": path, "content": after},
+        "edit": {"path": path, "oldString": before, "newString": after},
+        "patch": patch(f"*** Update File: {path}", "@@", *hunk),
+    }
+
+
+def refusal(at, tool, arguments):
+    try:
+        at.fire("execute.before", tool=tool, input=arguments)
+    except Refused as error:
+        return str(error)
+    return ""
+
+
+@pytest.fixture
+def at(desk):
+    return desk(guard={"floorGuard": True})
+
+
+@pytest.mark.parametrize(("hatch", "path", "before", "after"), CHEATS)
+def test_a_cheat_is_refused_unless_its_own_hatch_is_open(desk, hatch, path, before, after):
+    only = desk(guard={"floorGuard": {hatch: True}})
+    others = desk(guard={"floorGuard": {each[0]: each[0] != hatch for each in CHEATS}})
+    only.write(path, before)
+
+    for tool, arguments in calls(path, before, after).items():
+        assert hatch in refusal(others, tool, arguments), tool
+        assert refusal(only, tool, arguments) == "", tool
+
+
+@pytest.mark.parametrize(("path", "before", "after"), HONEST)
+def test_an_honest_change_goes_through(at, path, before, after):
+    at.write(path, before)
+
+    assert [refusal(at, *call) for call in calls(path, before, after).items()] == [""] * 3
+
+
+def test_a_bom_and_crlf_change_nothing(at):
+    text = "assert a\nassert b\n"
+    saved = "\N{BYTE ORDER MARK}" + text.replace("\n", "\r\n")
+    (at.root / "test_a.py").write_bytes(saved.encode())
+
+    for content in (text, saved):
+        assert refusal(at, "write", {"path": "test_a.py", "content": content}) == ""
+    for call in calls("test_a.py", text, "assert a\n").items():
+        assert "removes 1 assertion from test_a.py" in refusal(at, *call)
+
+
+def test_an_edit_is_judged_in_its_place_in_the_file(at):
+    at.write("test_a.py", TEST + '"""\nassert c\n"""\n')
+    edit = {"path": "test_a.py", "oldString": "assert c", "newString": "c"}
+    everywhere = {"path": "test_a.py", "oldString": "assert ", "newString": "", "replaceAll": True}
+
+    assert refusal(at, "edit", edit) == ""
+    assert "removes 2 assertions" in refusal(at, "edit", everywhere)
+
+
+def test_tests_may_move_but_not_vanish(at):
+    at.write("test_a.py", TEST)
+    delete, update = "*** Delete File: test_a.py", "*** Update File: test_a.py"
+    add = ["*** Add File: test_b.py", *(f"+{line}" for line in TEST.splitlines())]
+
+    assert refusal(at, "patch", patch(delete, *add)) == ""
+    assert refusal(at, "patch", patch(update, "*** Move to: test_b.py")) == ""
+    assert "removes 2" in refusal(at, "patch", patch(delete))
+    assert "removes 2" in refusal(at, "patch", patch(update, "*** Move to: old.txt"))
+
+
+def test_a_structural_rewrite_is_refused_before_it_is_applied(desk):
+    at = desk(guard={"floorGuard": True}, others={"ast": True})
+    at.write("test_a.py", TEST)
+
+    def rewrite(replacement):
+        def call(tool, **arguments):
+            return asyncio.run(at.host.call_tool(tool, arguments, session_id="ses_1"))
+
+        rules = [{"pattern": "assert $A", "replacement": replacement}]
+        preview = call("ast_grep_replace", operations=rules, language="python")
+        return call("ast_grep_apply", planId=preview.metadata["planId"])
+
+    assert "removes 2 assertions" in rewrite("$A").text
+    assert (at.root / "test_a.py").read_text() == TEST
+    assert not rewrite("assert $A, 'why'").is_error
+
+
+@pytest.mark.parametrize(
+    ("guard", "on"),
+    [({}, False), ({"auto": True}, True), ({"auto": True, "floorGuard": False}, False)],
+)
+def test_auto_turns_it_on_unless_it_is_set(desk, guard, on):
+    assert bool(refusal(desk(guard=guard), "write", {"path": "a.py", "content": "# noqa"})) is on
+
+
+@pytest.mark.parametrize("arguments", [{}, {"path": 1, "content": None}, {"patchText": "***"}])
+def test_a_malformed_call_is_left_to_its_tool(at, arguments, caplog):
+    assert [refusal(at, tool, arguments) for tool in ("write", "edit", "patch")] == [""] * 3
+    assert not caplog.records
