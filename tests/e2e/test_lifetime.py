@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from rig import wait_for
+from support import python_with
 
 DASH = "\N{EM DASH}"
 
@@ -84,3 +85,20 @@ def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(opencode, options, p
     doctor = rig.sandbox.run([sys.executable, "-m", "plainhook", "doctor"])
     assert doctor.returncode == 1
     assert fault in doctor.stdout
+
+
+def test_a_plugin_can_tell_the_user_as_it_starts_and_is_closed_when_a_run_ends(opencode, tmp_path):
+    source = """
+        class Polite:
+            def __init__(self, context):
+                context.agent_host.tell("Hello there.")
+                context.on_close((context.root / "closed").touch)
+    """
+    python = python_with(tmp_path, "polite", source, "[plainhook]\npolite = polite:Polite")
+    rig = opencode(python=python)
+
+    rig.run()
+
+    assert json.dumps(rig.requests).count("Hello there.") == 1
+    wait_for((rig.project / "closed").exists)
+    assert "restarted" not in (rig.sandbox.home / ".local/state/plainhook/opencode.log").read_text()

@@ -101,7 +101,8 @@ def test_a_stuck_worker_is_replaced_and_the_user_told(tmp_path, home, unruly, or
 
 @pytest.mark.parametrize("order", ["die", "freeze"])
 def test_a_tool_is_never_retried(tmp_path, unruly, order):
-    script = f"return tools.act.execute({{ order: '{order}' }}, {{}}).catch((e) => e.message)"
+    call = f"tools.act.execute({{ order: '{order}' }}, {{ signal: new AbortController().signal }})"
+    script = f"return {call}.catch((e) => e.message)"
     assert "may be half done" in run_shim(tmp_path, script, QUICK, unruly)
     assert (tmp_path / "acts").read_text().split() == [order[:4]]
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Coroutine, Mapping
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -108,7 +108,7 @@ class _Hook:
         output = {"updatedToolOutput": copy_json(response)}
         places = list(slots(output, "updatedToolOutput"))
         texts = await self._call(self._event).completed([holder[key] for holder, key in places])
-        for (holder, key), text in zip_longest(places, texts[: len(places)], fillvalue=""):
+        for (holder, key), text in zip(places, chain(texts, repeat("")), strict=False):
             holder[key] = text
         changed = output if output["updatedToolOutput"] != response else {}
         return changed | _context(texts[len(places) :])

@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import os
+import signal
 import sys
 from collections.abc import Awaitable
 from concurrent.futures import Future
@@ -85,6 +86,10 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 def main() -> None:
     lines, output = _take_pipes()
+    # OpenCode signals its whole process group before it lets plugins close. A handler, unlike
+    # SIG_IGN, is not inherited by the commands that plugins run.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
     worker = Worker(output)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log.setLevel(logging.INFO)

@@ -13,7 +13,9 @@ export class Worker extends EventEmitter {
   /** The worker's latest answer to `start`. */
   hello = {}
   /** What the worker may call, by name. Features add to it. */
-  methods = { tell: (notice) => void this.emit("tell", notice) }
+  methods = { tell: (notice) => void this.#tell(notice) }
+  /** What plugins have told the user, until it has been shown. Some comes before any session. */
+  notices = []
   /** What is wrong, in words for the user. */
   faults = new Set()
   #launch
@@ -80,6 +82,14 @@ export class Worker extends EventEmitter {
   async close() {
     this.#notBefore = Infinity
     await this.#child?.close()
+  }
+
+  #tell(notice) {
+    if (!notice.warning) {
+      this.log("INFO", notice.text) // A warning is in the log already.
+      this.notices.push(notice.text)
+    }
+    this.emit("tell", notice)
   }
 
   async #start() {
