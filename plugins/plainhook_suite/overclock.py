@@ -1,0 +1,37 @@
+"""Reads the state that opencode-overclock left in a project. Its files are never changed."""
+
+import json
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from plainhook import Store
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+log = logging.getLogger("plainhook")
+
+FOLDER = Path(".opencode", "overclock")
+IMPORTED = "CREATE TABLE imported (file TEXT PRIMARY KEY)"
+"""Belongs in the schema of a store that imports."""
+
+_MOST_BYTES = 10 * 1024 * 1024
+
+
+def import_once(
+    store: Store, root: Path, name: str, take: Callable[["Connection", Any], None]
+) -> None:
+    """Have `take` copy a file's JSON into the store. If it raises `ValueError`, nothing is kept."""
+    file = root / FOLDER / name
+    try:
+        if not file.is_file():
+            return
+        with store.transaction() as database:
+            if database.execute("INSERT OR IGNORE INTO imported VALUES (?)", (name,)).rowcount:
+                if file.stat().st_size > _MOST_BYTES:
+                    raise ValueError("it is over 10 MiB")
+                take(database, json.loads(file.read_bytes()))
+    except (OSError, ValueError, RecursionError) as error:
+        log.warning("%s was not imported: %s. Mend or remove it.", file, error)

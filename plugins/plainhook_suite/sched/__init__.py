@@ -1,0 +1,88 @@
+"""Recurring prompts, on an interval or a cron expression."""
+
+import attrs
+
+from plainhook import BusEvent, Context, Tool, ToolCall, ToolError, ToolResult, hookimpl
+from plainhook_suite.sched.firing import Firing
+from plainhook_suite.sched.listing import lines, next_run
+from plainhook_suite.sched.timetable import LONGEST_PROMPT, TARGETS, Timetable
+from plainhook_suite.welcome import welcome
+
+_CREATE = {
+    "type": "object",
+    "properties": {
+        "spec": {
+            "type": "string",
+            "description": "An interval (30s, 5m, 2h, 1d; at least 5s) or cron in local time "
+            "(0 9 * * *; with six fields, seconds come first).",
+        },
+        "prompt": {"type": "string", "minLength": 1, "maxLength": LONGEST_PROMPT},
+        "target": {
+            "type": "string",
+            "enum": list(TARGETS),
+            "default": "current",
+            "description": "Send it to this session, or to a new session each time.",
+        },
+    },
+    "required": ["spec", "prompt"],
+}
+_LIST = {"type": "object", "properties": {}}
+_DELETE = {"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}
+
+
+class Sched:
+    @attrs.frozen
+    class Options:
+        skip_if_busy: bool = True
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._timetable = Timetable(context.store)
+        self._firing = Firing(context, self._timetable)
+        if context.agent_host.lasting:
+            self._timetable.import_once(context.root)
+            context.spawn(self._firing.watch())
+        welcome(context)
+
+    @hookimpl
+    def register_tools(self) -> list[Tool]:
+        create = "Send a prompt again and again, across restarts, until schedule_delete ends it."
+        return [
+            Tool("schedule_create", create, _CREATE, self._create, effect="write"),
+            Tool("schedule_list", "List the schedules and their next runs.", _LIST, self._list),
+            Tool("schedule_delete", "Delete a schedule.", _DELETE, self._delete, effect="write"),
+        ]
+
+    @hookimpl
+    def session_event(self, event: BusEvent) -> None:
+        if event.type == "session.execution.started":
+            self._firing.open_here.add(event.session_id)
+            host = self._context.agent_host
+            if host.lasting and not host.can_wake:
+                self._firing.catch_up(event.session_id)
+
+    def _create(self, call: ToolCall) -> ToolResult:
+        spec, prompt, target = (call.arguments[key] for key in ("spec", "prompt", "target"))
+        if not prompt.strip():
+            raise ToolError("The prompt is blank. Say what to do at each run.")
+        wakes = self._context.agent_host.can_wake
+        schedule = self._timetable.add(spec, prompt, target, call.session_id, wakes)
+        self._firing.open_here.add(call.session_id)
+        self._firing.live()
+        text = f"Created {lines([schedule])[0]}"
+        if not wakes:
+            text += (
+                "\nThis host cannot wake or start a session, so a prompt that is due "
+                "waits for this session's next run."
+            )
+        return ToolResult(text, metadata={"id": schedule.id, "nextRun": next_run(schedule)})
+
+    def _list(self, call: ToolCall) -> str:
+        return "\n".join(lines(self._timetable.all()))
+
+    def _delete(self, call: ToolCall) -> ToolResult:
+        schedule_id = call.arguments["id"]
+        if not self._firing.remove(schedule_id):
+            listing = self._context.tool_name("schedule_list")
+            raise ToolError(f"There is no schedule {schedule_id!a:.40}; {listing} shows the ids.")
+        return ToolResult(f"Deleted {schedule_id}.", metadata={"id": schedule_id})

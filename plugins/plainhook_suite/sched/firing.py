@@ -1,0 +1,136 @@
+"""Posts the prompts that are due. Any number of processes may do so at once."""
+
+import logging
+import time
+
+from plainhook import Context
+from plainhook_suite.sched import timing
+from plainhook_suite.sched.timetable import Schedule, Timetable
+
+log = logging.getLogger("plainhook")
+
+LOOK_SECONDS = 1.0
+_HEAD_START_SECONDS = 2
+_STARTING_SECONDS = 30
+_MOST_FAILURES = 5
+
+
+class Firing:
+    def __init__(self, context: Context, timetable: Timetable) -> None:
+        self._context, self._timetable, self._sessions = context, timetable, context.sessions
+        self.open_here: set[str] = set()
+        """Sessions that have run in this process. No other knows whether they are busy."""
+
+    async def watch(self) -> None:
+        """Look often, and sleep to no deadline: the machine sleeps, and other processes write."""
+        import asyncio
+
+        fault = ""
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            try:
+                for schedule in self.live():
+                    await self._tend(schedule)
+                fault = ""
+            except Exception as error:
+                if fault != str(error):
+                    log.error("schedules cannot run for now: %s", error)
+                fault = str(error)
+
+    def live(self) -> list[Schedule]:
+        """The schedules that this agent host runs. It is kept loaded while there are any."""
+        host = self._context.agent_host
+        live = [
+            each
+            for each in self._timetable.all()
+            if each.next_run is not None and each.wakes == host.can_wake
+            if not (each.wakes and each.session_id) or host.reaches(each.session_id)
+        ]
+        host.keep_loaded(bool(live), self._context.name)
+        return live
+
+    def catch_up(self, session_id: str) -> None:
+        """A run is starting in a host that cannot be woken, perhaps in a process just started."""
+        for schedule in self.live():
+            if schedule.session_id == session_id and (claimed := self._claim(schedule)):
+                self._post(claimed, session_id, when_idle=False)
+
+    def remove(self, schedule_id: str) -> bool:
+        if schedule := self._timetable.remove(schedule_id):
+            self._sessions.withdraw(schedule.key)
+            self.live()
+        return schedule is not None
+
+    async def _tend(self, schedule: Schedule) -> None:
+        if schedule.delivery and self._follow_delivery(schedule):
+            return
+        session_id = schedule.last_session or schedule.session_id
+        wait = 0 if session_id in self.open_here else _HEAD_START_SECONDS
+        if not (claimed := self._claim(schedule, wait)):
+            return
+        starts_session = schedule.wakes and schedule.target == "new-session"
+        busy = self._sessions.busy(schedule.last_session if starts_session else session_id)
+        if busy and self._context.options.skip_if_busy:
+            log.info("schedule %s was skipped, since its session is busy", schedule.id)
+            self._timetable.swap(claimed, delivery=schedule.delivery)
+            return
+        if schedule.delivery == "failed":
+            self._sessions.withdraw(schedule.key)
+        if starts_session and not self._sessions.waiting(schedule.key):
+            try:
+                session_id = await self._start_session(schedule)
+            except Exception as error:
+                log.warning("schedule %s could not start a session: %s", schedule.id, error)
+                self._count_failure(claimed, delivery="")
+                return
+        self._post(claimed, session_id, when_idle=schedule.wakes or busy)
+
+    def _claim(self, schedule: Schedule, wait: float = 0) -> Schedule | None:
+        """Take a run that is due by storing the next. Runs that were missed become one."""
+        assert schedule.next_run is not None
+        now, due, when = time.time(), schedule.next_run, timing.parse(schedule.spec)
+        if isinstance(when, timing.Interval) and due > when.next(now):  # The clock was set back.
+            self._timetable.swap(schedule, next_run=when.next(now))
+        if now < due + wait:
+            return None
+        # Every run is a moment late, which must not add up.
+        ran = due if now - due < timing.SHORTEST_SECONDS else now
+        return self._timetable.swap(schedule, next_run=when.next(ran), delivery="")
+
+    async def _start_session(self, schedule: Schedule) -> str:
+        import asyncio
+
+        async with asyncio.timeout(_STARTING_SECONDS):
+            try:
+                return await self._sessions.create(schedule.key, like=schedule.session_id)
+            except Exception:
+                # The first session may be deleted. The default agent could be allowed more.
+                if not schedule.last_session:
+                    raise
+                return await self._sessions.create(schedule.key, like=schedule.last_session)
+
+    def _post(self, schedule: Schedule, session_id: str, *, when_idle: bool) -> None:
+        text = f"[schedule {schedule.id} fired]\n{schedule.prompt}"
+        self._context.post(session_id, text, key=schedule.key, when_idle=when_idle)
+        noted = self._timetable.swap(schedule, last_session=session_id, delivery="posted")
+        if not noted and all(each.id != schedule.id for each in self._timetable.all()):
+            self._sessions.withdraw(schedule.key)
+
+    def _follow_delivery(self, schedule: Schedule) -> bool:
+        """Note what has become of the latest prompt, and say whether there was news."""
+        post = self._sessions.waiting(schedule.key)
+        if post is None:
+            self._timetable.swap(schedule, delivery="", failures=0)
+        elif post.failures and schedule.delivery == "posted":
+            self._count_failure(schedule, delivery="failed")
+        else:
+            return False
+        return True
+
+    def _count_failure(self, schedule: Schedule, delivery: str) -> None:
+        counted = self._timetable.swap(schedule, failures=schedule.failures + 1, delivery=delivery)
+        if counted and counted.failures >= _MOST_FAILURES and self.remove(schedule.id):
+            log.warning(
+                "schedule %s (%s) was removed after %d failed deliveries. Its prompt was: %a",
+                *(schedule.id, schedule.spec, _MOST_FAILURES, schedule.prompt),
+            )

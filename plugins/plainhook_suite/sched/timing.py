@@ -1,0 +1,114 @@
+"""When a schedule runs. Moments are seconds since the epoch, and cron reads the local clock."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import attrs
+
+from plainhook import PlainhookError, needs_extra
+
+if TYPE_CHECKING:
+    from cronsim import CronSim
+
+SHORTEST_SECONDS = 5
+_LONGEST_DAYS = 3650
+_LONGEST_SPEC = 200
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_NAMED = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
+
+
+class BadSpec(PlainhookError):
+    """The text is no interval or cron expression that can be kept to."""
+
+
+@attrs.frozen
+class Interval:
+    seconds: int
+
+    def next(self, now: float) -> float:
+        return now + self.seconds
+
+
+@attrs.frozen
+class Cron:
+    """cronsim lists the clock's readings, and the system says when each of them is shown.
+
+    Given a zone, cronsim would run a six-field time of day twice when clocks go back.
+    """
+
+    expression: str
+
+    def next(self, now: float) -> float:
+        reading = datetime.fromtimestamp(int(now))
+        # In an hour that is about to repeat, readings that have passed will come again.
+        repeat = timedelta(seconds=reading.replace(fold=1).timestamp() - int(now))
+        return min(self._first(start, now) for start in {reading, reading - repeat})
+
+    def shortest_gap(self) -> int:
+        """The fewest seconds between two runs, if that is under a minute."""
+        fields = self._readings(datetime.min)
+        seconds = sorted(fields.seconds)
+        if any((minute + 1) % 60 in fields.minutes for minute in fields.minutes):
+            seconds.append(seconds[0] + 60)
+        return min((later - earlier for earlier, later in pairwise(seconds)), default=60)
+
+    def _first(self, start: datetime, now: float) -> float:
+        for reading in self._readings(start):
+            for moment in self._moments(reading):
+                if moment > now:
+                    return moment
+        raise BadSpec(f"{self.expression!a} never comes; check its day and month")
+
+    def _moments(self, reading: datetime) -> Iterator[float]:
+        """As in Debian's cron: a time of day runs once a day, and the rest follow the clock."""
+        minute, hour = self.expression.split()[-5:-3]
+        if not (minute.startswith("*") or hour.startswith("*")):
+            while _skipped(reading):
+                reading = reading.replace(second=0) + timedelta(minutes=1)
+            yield reading.replace(fold=0).timestamp()
+        elif not _skipped(reading):
+            yield from (reading.replace(fold=fold).timestamp() for fold in (0, 1))
+
+    def _readings(self, after: datetime) -> "CronSim":
+        with needs_extra("suite"):
+            from cronsim import CronSim, CronSimError
+
+        try:
+            return CronSim(self.expression, after)
+        except CronSimError as error:
+            reason = str(error).lower()
+            raise BadSpec(
+                f"{self.expression!a} is not a schedule ({reason}). Give an interval such as 30s, "
+                "5m, 2h or 1d, or cron such as '0 9 * * *' (seconds first, if six fields)."
+            ) from None
+
+
+def parse(spec: str) -> Interval | Cron:
+    if len(spec) > _LONGEST_SPEC:
+        raise BadSpec(f"A spec may have {_LONGEST_SPEC} characters; use ranges and steps.")
+    timing: Interval | Cron
+    if match := re.fullmatch(r"([0-9]+)([smhd])", spec):
+        timing = Interval(gap := int(match[1]) * _UNITS[match[2]])
+    else:
+        timing = Cron(_NAMED.get(spec.lower(), spec.replace("?", "*")))
+        gap = timing.shortest_gap()
+    if gap < SHORTEST_SECONDS:
+        raise BadSpec(f"{spec!a} has runs {gap}s apart; leave at least {SHORTEST_SECONDS}s.")
+    if gap > _LONGEST_DAYS * _UNITS["d"]:
+        raise BadSpec(f"{spec!a} is too long an interval; give at most {_LONGEST_DAYS}d.")
+    return timing
+
+
+def _skipped(reading: datetime) -> bool:
+    return datetime.fromtimestamp(reading.timestamp()) != reading

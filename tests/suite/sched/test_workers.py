@@ -1,0 +1,65 @@
+"""Several of OpenCode's workers in one project."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+
+from plainhook import Store
+from plainhook_suite.sched.timetable import Timetable
+from rig import wait_for
+
+
+class Worker:
+    """A real worker, with this test in the place of the shim."""
+
+    def __init__(self, root, posts, cleanup):
+        argv = [sys.executable, "-P", "-m", "plainhook.adapters.opencode.worker"]
+        self.process = cleanup.enter_context(
+            subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        )
+        self.posts, self.ready = posts, threading.Event()
+        reader = threading.Thread(target=self.read)
+        reader.start()
+        cleanup.callback(reader.join)
+        cleanup.callback(self.process.kill)
+        self.send(id=1, method="start", params={"directory": str(root), "options": {"sched": True}})
+
+    def send(self, **message):
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+
+    def read(self):
+        for message in map(json.loads, filter(str.strip, self.process.stdout)):
+            if message.get("method") == "post":
+                self.send(id=message["id"], result=None)
+                self.posts.append(message["params"]["text"])
+            elif "method" not in message and message["id"] == 1:
+                self.send(id=2, method="attached", params={"sessions": []})
+            elif "method" not in message:
+                self.ready.set()
+
+
+def test_four_workers_fire_each_due_schedule_once(tmp_path):
+    root, posts = tmp_path.resolve(), []
+    timetable = Timetable(Store(root, "sched"))
+    made = [timetable.add("1h", "check", "current", f"ses_{n}", wakes=True) for n in range(20)]
+
+    with ExitStack() as cleanup:
+        workers = [Worker(root, posts, cleanup) for _ in range(4)]
+        assert all(worker.ready.wait(60) for worker in workers)
+        for schedule in made:
+            timetable.swap(schedule, next_run=time.time())
+        wait_for(lambda: all(s.last_session and not s.delivery for s in timetable.all()), 60)
+
+    assert sorted(posts) == sorted(f"[schedule {each.id} fired]\ncheck" for each in made)
+
+
+def test_of_two_claims_on_one_run_only_the_first_holds(tmp_path):
+    mine, theirs = (Timetable(Store(tmp_path, "sched")) for _ in range(2))
+    seen = mine.add("1h", "check", "current", "ses_1", wakes=True)
+
+    assert theirs.swap(seen, next_run=1.0)
+    assert mine.swap(seen, next_run=2.0) is None
+    assert [each.next_run for each in mine.all()] == [1.0]
