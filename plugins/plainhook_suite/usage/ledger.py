@@ -1,0 +1,155 @@
+"""What each model request cost, in a file that all of a project's processes share."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import attrs
+
+from plainhook import Store
+from plainhook_suite import overclock
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+UNKNOWN = "(unknown)"
+_IMPORTED = "(overclock)"
+_LARGEST = 10**12  # Far above any real figure, and far below what overflows a sum.
+
+_SCHEMA = f"""
+CREATE TABLE charge (
+    session TEXT NOT NULL, id TEXT NOT NULL, day TEXT NOT NULL, model TEXT NOT NULL,
+    steps INTEGER NOT NULL, cost REAL NOT NULL, input INTEGER NOT NULL, output INTEGER NOT NULL,
+    reasoning INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID;
+CREATE TABLE session (id TEXT PRIMARY KEY, model TEXT NOT NULL);
+{overclock.IMPORTED}
+"""
+
+
+@attrs.frozen
+class Amount:
+    """Dollars and tokens. A token is under one heading only."""
+
+    steps: int = 0
+    cost: float = 0
+    input: int = 0
+    output: int = 0
+    reasoning: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    @classmethod
+    def checked(cls, *figures: Any) -> Self:
+        for name, value in zip(attrs.fields_dict(cls), figures, strict=True):
+            if not (isinstance(value, int | float) and 0 <= value < _LARGEST):
+                raise ValueError(f"{name} must be a number from 0 to 10^12, not {value!a:.40}")
+        return cls(*figures)
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.reasoning + self.cache_read + self.cache_write
+
+    def beyond(self, other: Self) -> "Amount":
+        pairs = zip(attrs.astuple(self), attrs.astuple(other), strict=True)
+        return Amount(*(max(0, mine - theirs) for mine, theirs in pairs))
+
+
+@attrs.frozen
+class Charge:
+    session: str
+    id: str
+    day: str
+    model: str
+    amount: Amount
+
+
+@attrs.frozen
+class Report:
+    """Days run from the oldest, and models and sessions from the dearest."""
+
+    total: Amount = Amount()
+    days: dict[str, Amount] = attrs.field(factory=dict)
+    models: dict[str, Amount] = attrs.field(factory=dict)
+    sessions: dict[str, Amount] = attrs.field(factory=dict)
+
+
+_SUMS = ", ".join(f"coalesce(sum({name}), 0)" for name in attrs.fields_dict(Amount))
+
+
+class Ledger:
+    """There is no file until the first step."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        store.define(_SCHEMA)
+
+    def add(self, charges: Iterable[Charge]) -> None:
+        """A charge that is already there is left as it is."""
+        with self._store.transaction() as database:
+            for charge in charges:
+                _insert(database, charge)
+
+    def add_remainder(self, total: Charge, most_input: int) -> None:
+        """Charge what a session's running total has beyond its other charges, if that is little."""
+        with self._store.transaction() as database:
+            sql = f"SELECT {_SUMS} FROM charge WHERE session = ? AND id != ?"
+            others = Amount(*database.execute(sql, (total.session, total.id)).fetchone())
+            rest = total.amount.beyond(others)
+            if rest.input + rest.cache_read + rest.cache_write <= most_input:
+                sql = "DELETE FROM charge WHERE session = ? AND id = ?"
+                database.execute(sql, (total.session, total.id))
+                if rest.tokens:
+                    _insert(database, attrs.evolve(total, amount=rest))
+
+    def note_model(self, session: str, model: str) -> None:
+        """Only a step's start names its model, and another process may be the one to see it end."""
+        with self._store.transaction() as database:
+            database.execute("INSERT OR REPLACE INTO session VALUES (?, ?)", (session, model))
+
+    def model_of(self, session: str) -> str:
+        with self._store.transaction() as database:
+            row = database.execute("SELECT model FROM session WHERE id = ?", (session,)).fetchone()
+        return str(row["model"]) if row else UNKNOWN
+
+    def report(self, days: int) -> Report:
+        """The last `days` days, of which today is one."""
+        if not self._store.path.exists():
+            return Report()
+        first = (date.today() - timedelta(days - 1)).isoformat()
+        with self._store.transaction() as database:
+
+            def by(
+                column: str, order: str = "sum(cost) DESC, sum(input) DESC"
+            ) -> dict[str, Amount]:
+                sql = f"SELECT {column}, {_SUMS} FROM charge WHERE day >= ? GROUP BY 1"
+                rows = database.execute(f"{sql} ORDER BY {order}, 1", (first,))
+                return {name: Amount(*figures) for name, *figures in rows}
+
+            return Report(by("''").get("", Amount()), by("day", "day"), by("model"), by("session"))
+
+    def import_once(self, root: Path) -> None:
+        overclock.import_once(self._store, root, "usage.json", _import)
+
+
+def _insert(database: "Connection", charge: Charge) -> None:
+    values = (charge.session, charge.id, charge.day, charge.model, *attrs.astuple(charge.amount))
+    marks = ", ".join("?" * len(values))
+    database.execute(f"INSERT OR IGNORE INTO charge VALUES ({marks})", values)
+
+
+def _import(database: "Connection", state: Any) -> None:
+    """overclock keeps each day's totals, with no session or model."""
+    if not (isinstance(state, dict) and isinstance(state.get("days"), dict)):
+        raise ValueError("it has no table of days")
+    for name, totals in state["days"].items():
+        try:
+            day, tokens = date.fromisoformat(name).isoformat(), totals["tokens"]
+            kinds = ("input", "output", "reasoning", "cacheRead", "cacheWrite")
+            amount = Amount.checked(totals["messages"], totals["cost"], *(tokens[k] for k in kinds))
+        except (KeyError, TypeError, ValueError) as error:
+            reason = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise ValueError(f"in the day {name!a:.40}, {reason}") from error
+        _insert(database, Charge(_IMPORTED, day, day, _IMPORTED, amount))
