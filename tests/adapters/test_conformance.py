@@ -94,6 +94,34 @@ def test_what_the_model_quotes_from_a_rewritten_read_is_restored(play, tmp_path)
 
 
 @needs("reads")
+@pytest.mark.parametrize("start", ["", "\N{BYTE ORDER MARK}"], ids=["crlf", "bom-crlf"])
+def test_an_edit_of_several_lines_finds_its_place_in_a_windows_file(play, tmp_path, start):
+    (tmp_path / "a.md").write_bytes(f"{start}a {DASH} b\r\nc\r\nd\r\n".encode())
+    edit = use("edit", path="a.md", oldString="a - b\nc", newString=f"a - b\nnew {DASH}\nc")
+    outcome = play(None, [use("read", path="a.md"), edit, DONE])
+    lines = text_of(tmp_path / "a.md").splitlines()  # Some tools change line ends by themselves.
+    assert lines == [f"{start}a {DASH} b", "new -", "c", "d"], outcome.results[1]
+
+
+@needs("reads", "extra")
+def test_an_edit_still_matches_in_a_tool_that_translates_line_ends(play, tmp_path):
+    def load(path: str) -> str:
+        """Load a file."""
+        return (tmp_path / path).read_text("utf-8")
+
+    def change(path: str, oldString: str, newString: str) -> str:
+        """Change a file."""
+        (tmp_path / path).write_text(load(path).replace(oldString, newString), "utf-8")
+        return "Changed."
+
+    (tmp_path / "a.md").write_bytes(f"a {DASH} b\r\nc\r\n".encode())
+    edit = use("change", path="a.md", oldString="a - b\nc", newString="a - b\nd")
+    mapping = {"load": {"as": "read"}, "change": {"as": "edit"}}
+    play(None, [use("load", path="a.md"), edit, DONE], extra=[load, change], tools=mapping)
+    assert load("a.md") == f"a {DASH} b\nd\n"
+
+
+@needs("reads")
 def test_a_path_that_was_shown_rewritten_finds_its_file(play, tmp_path):
     (tmp_path / f"a{DASH}b.md").write_text("found it")
     assert "found it" in play(None, [use("read", path="a-b.md"), DONE]).results[0]

@@ -1,14 +1,17 @@
 """The plugins' tools and the session's events, through every adapter and its real framework."""
 
+import json
 import re
 import shlex
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from adapters.script import DONE, SESSION, Reply, use
 from plainhook import Image, Tool, ToolResult, hookimpl
+from support import plainhook
 
 needs = pytest.mark.needs
 DASH = "\N{EM DASH}"
@@ -209,3 +212,32 @@ def test_an_edit_fails_a_ruff_gate_and_the_model_mends_it(play, tmp_path):
     outcome = play({"guard": {"hooks": [gate]}}, script)
     assert ["F401" in text for text in outcome.requests[-1].user] == [False, True]
     assert (outcome.output, (tmp_path / "a.py").read_text()) == ("mended", "x = 1\n")
+
+
+@needs("events")
+def test_the_usage_plugin_counts_each_step_once(play, make_host, tmp_path):
+    with make_host({"usage": True}) as host:
+        play(host, [TRUE, DONE])
+    total = json.loads(plainhook("usage", "--json", cwd=tmp_path).stdout)["total"]
+    tokens = {"input": 140, "output": 20, "reasoning": 0, "cacheRead": 60, "cacheWrite": 0}
+    assert (total["steps"], total["tokens"]) == (2, tokens)
+
+
+@needs("offers", "posts")
+def test_a_tasks_notice_waits_for_the_next_run(play, make_host, tmp_path):
+    host, posted = make_host({"tasks": True}), threading.Event()
+    post = host.sessions.post
+    host.sessions.post = lambda *given, **keywords: (post(*given, **keywords), posted.set())
+    command = "until [ -e go ]; do sleep 0.05; done; echo all built"
+    try:
+        play(host, [use("task_run", command=command, description="build"), DONE])
+    finally:
+        (tmp_path / "go").touch()
+    assert posted.wait(60)
+    assert "all built" in str(play(host, [DONE, DONE]).requests[-1].user)
+
+
+@needs("retry")
+def test_recovery_survives_a_rate_limit(play):
+    outcome = play({"recovery": {"cooldownMs": 1}}, [Reply(status=429), DONE])
+    assert (outcome.output, len(outcome.requests)) == ("done", 2)

@@ -37,6 +37,8 @@ class Bridge:
         self.vocabulary = Vocabulary(tools)
         self.elsewhere: set[str] = set()
         """Paths that a tool has read although they are not on this disk."""
+        self.shown_crlf: set[str] = set()
+        """Paths that a tool has read without translating their line ends."""
         if not isinstance(options, Host):
             self.host = Host(options, root=root, agent_host=FrameworkHost(name, **traits))
             _built_here.add(self.host)

@@ -47,6 +47,8 @@ class Call:
                 self.files = attrs.evolve(self.files, local=False)
         self._events.append(await self._fire("execute.before", self._event(tool, given)))
         final: Json = self._events[-1]["input"]
+        if tool == "edit":
+            final = self._with_sent_line_ends(given, final)
         if isinstance(path, str) and isinstance(real := final.get("path"), str):
             return final | {"path": path if real == given["path"] else self.files.spelt(real, root)}
         return final
@@ -60,10 +62,8 @@ class Call:
         metadata = metadata if isinstance(metadata, dict) else {}
         parts = []
         for event in self._events:
-            if event["tool"] == "read" and self._missing(path := event["input"].get("path")):
-                # The tool has read what is not on this disk, so it keeps its files elsewhere.
-                self.session.bridge.elsewhere.add(path)
-                self.files = attrs.evolve(self.files, local=False)
+            if event["tool"] == "read" and isinstance(path := event["input"].get("path"), str):
+                self._learn(path, items)
             outcome = {"status": "completed", "result": {"content": content, "metadata": metadata}}
             parts += (await self._fire("execute.after", event | outcome))["result"]["content"]
             content = []  # The rest of a batch can only add to the result.
@@ -94,8 +94,24 @@ class Call:
         message_id = self.session.message_id or self.id  # Unrelated calls must not share one.
         return {"tool": tool, "input": given, "id": call_id, "messageID": message_id}
 
-    def _missing(self, path: object) -> bool:
-        if not (self.files.local and isinstance(path, str)):
+    def _learn(self, path: str, read: Sequence[object]) -> None:
+        """Nothing declares where a user's tools keep files, or how they treat line ends."""
+        if self._missing(path):
+            self.session.bridge.elsewhere.add(path)
+            self.files = attrs.evolve(self.files, local=False)
+        elif any(isinstance(text, str) and "\r\n" in text for text in read):
+            self.session.bridge.shown_crlf.add(path)
+
+    def _with_sent_line_ends(self, given: Json, final: Json) -> Json:
+        """A tool that reads every line end as LF would find no match for the file's own CRLF."""
+        texts = {k: final[k] for k in ("oldString", "newString") if isinstance(final.get(k), str)}
+        sent_cr = any("\r" in str(given.get(key)) for key in texts)
+        if sent_cr or str(final.get("path")) in self.session.bridge.shown_crlf:
+            return final
+        return final | {key: text.replace("\r\n", "\n") for key, text in texts.items()}
+
+    def _missing(self, path: str) -> bool:
+        if not self.files.local:
             return False
         real = self.session.host.root / os.path.expanduser(path)  # noqa: PTH111
         return not os.path.exists(real)  # noqa: PTH110 (pathlib's own raise on a bad name)

@@ -26,8 +26,6 @@ from plainhook.adapters.session import Session
 from plainhook.adapters.transcript import Piece, Turn
 from plainhook.records import Json
 
-_ROLES = {ToolReturnPart: "tool", SystemPromptPart: "system"}
-
 
 async def outgoing(session: Session, request: ModelRequestContext) -> ModelRequestContext:
     parameters = request.model_request_parameters
@@ -55,7 +53,9 @@ def _turns(message: ModelMessage) -> Iterator[Turn]:
 
 
 def _role(part: object) -> str:
-    return next((role for kind, role in _ROLES.items() if isinstance(part, kind)), "user")
+    if isinstance(part, ToolReturnPart):
+        return "tool"
+    return "system" if isinstance(part, SystemPromptPart) else "user"
 
 
 def _json(part: Any) -> Json:
