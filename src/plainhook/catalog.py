@@ -64,7 +64,7 @@ class Skill:
 
 @attrs.frozen
 class Command:
-    """`$ARGUMENTS` in the template stands for what the user typed after the command."""
+    """`$ARGUMENTS` stands for what the user typed after the command. If absent, that goes last."""
 
     name: str
     description: str

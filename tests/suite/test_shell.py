@@ -86,7 +86,7 @@ def test_a_long_chain_is_read_to_its_end():
 
 
 WORDS = r"""a -f --x=y 'a;b' "a;b" "" a\;b \a a'b'"c" $'a\tb' == =~ = a=b {} a{b} @{1} a#b a$ '$x'
-"a$" "\$x" 12 : ] ! if done \( } { "#" "it's" "a\b" \\ $""".split()
+"a$" "\$x" 12 : ] ! if done \( } { "#" "it's" "a\b" \\ $""".split()  # noqa: SIM905
 WORDS += ["'a\nb'", '"a\\\nb"', "a\\\nb", '" "', "\u732b\N{GRINNING FACE}"]
 REDIRECTIONS = ["", "", " >/dev/null", " 2>&1", " 2>/dev/null x", " <<< a"]
 SEPARATORS = [" ; ", "\n", " && ", " | ", " # it's\n", " |\n"]

@@ -26,8 +26,10 @@ export async function attach(ctx, worker) {
   /** Our read-only agent of that name, unless the user has given the name another prompt. */
   async function restricted(name) {
     const ours = catalog.agents.find((agent) => agent.name === name && agent.tools)
-    const live = ours && (await ctx.agent.get({ agentID: name }).catch(() => {}))
-    return (live?.data?.system ?? ours?.system) === ours?.system ? ours : undefined
+    if (!ours) return
+    const live = await ctx.agent.get({ agentID: name }).catch(() => {})
+    const prompt = live?.data?.system
+    if (!prompt || prompt === ours.system) return ours
   }
 
   // Not permission rules: the user's global ones come later and win, and a user's own agent of

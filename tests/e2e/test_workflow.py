@@ -1,0 +1,133 @@
+"""The workflow pack in real OpenCode."""
+
+import json
+import sys
+
+from plainhook import Host
+
+ALLOW_ALL = {
+    "permissions": [{"action": a, "resource": "*", "effect": "allow"} for a in ("*", "edit")]
+}
+WRITE = ("write", {"path": "new.txt", "content": "x"})
+TOUCH = ("shell", {"command": "touch new.txt"})
+READ = ("read", {"path": "a.txt"})
+
+
+def delegate(agent):
+    return ("subagent", {"agent": agent, "description": "Review", "prompt": "Look."})
+
+
+def listed(rig, kind, key="id"):
+    return {each[key]: each for each in rig.api("GET", f"/api/{kind}")["data"]}
+
+
+def command(rig, session, name, text):
+    """What the model is sent for a slash command."""
+    rig.api("POST", f"/api/session/{session}/command", {"name": name, "text": text})
+    rig.api("POST", f"/api/experimental/session/{session}/wait")
+    return rig.requests[-1]["messages"][-1]["content"]
+
+
+def offered(request):
+    return {tool["function"]["name"] for tool in request["tools"]}
+
+
+def test_all_are_listed_a_command_sends_its_text_and_a_skill_loads(opencode):
+    rig = opencode([{"tools": [("skill", {"id": "domain-modeling"})]}], options={"workflow": True})
+    session = rig.serve().say()
+    with Host({"workflow": True}) as host:
+        pack = host.catalog
+
+    (skill,) = rig.tool_results()
+    assert "One word for each concept" in skill
+    assert "domain-modeling/ADR-FORMAT.md" in skill
+    found = [
+        *(each.name in listed(rig, "command", "name") for each in pack.commands),
+        *(each.name in listed(rig, "skill") for each in pack.skills),
+        *(listed(rig, "agent")[each.name]["mode"] == each.mode for each in pack.agents),
+    ]
+    assert found == [True] * 26
+    typed = "the $& importer, `id` and $ARGUMENTS"
+    (plan,) = (each.template for each in pack.commands if each.name == "plan")
+    assert command(rig, session, "plan", typed) == plan.replace("$ARGUMENTS", typed)
+
+
+def test_a_reviewer_cannot_write_though_everything_is_allowed(opencode):
+    attempts = [
+        WRITE,
+        ("edit", {"path": "a.txt", "oldString": "old", "newString": "new"}),
+        ("ast_grep_apply", {"planId": "x"}),
+        ("task_run", {"command": "touch new.txt", "description": "x"}),
+        ("execute", {"code": "1"}),
+        TOUCH,
+        ("shell", {"command": "cat a.txt > new.txt"}),
+        delegate("general"),
+    ]
+    turns = [
+        {"tools": [delegate("security-auditor")]},
+        {"tools": [*attempts, ("shell", {"command": "cat a.txt | head -1"}), READ]},
+        {"text": "PASS"},
+    ]
+    options = {"workflow": True, "ast": True, "tasks": True}
+    rig = opencode(turns, options=options, files={"a.txt": "old\n"}, config=ALLOW_ALL)
+
+    done = rig.run("go", "--auto")
+
+    assert done.returncode == 0, done.stderr
+    parent, first, last, _ = rig.requests
+    *refusals, cat, read = (m["content"] for m in last["messages"] if m["role"] == "tool")
+    assert ["read-only" in refusal for refusal in refusals] == [True] * len(attempts)
+    assert (cat, "1: old" in read) == ("old\n", True)
+    writers = {"write", "edit", "ast_grep_apply", "task_run"}
+    assert writers <= offered(parent)
+    assert not writers & offered(first)
+    assert {"read", "shell", "ast_grep_search"} <= offered(first)
+    assert not (rig.project / "new.txt").exists()
+    assert (rig.project / "a.txt").read_text() == "old\n"
+
+
+def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(opencode):
+    files = {
+        ".opencode/commands/plan.md": "My plan: $ARGUMENTS",
+        ".opencode/skills/tdd/SKILL.md": "---\nname: tdd\ndescription: Mine\n---\nMy tests.",
+        ".opencode/agents/test-engineer.md": "---\ndescription: Mine\nmode: all\n---\nI write.",
+    }
+    config = {"agents": {"doubt-reviewer": {"model": "mock/m"}}}
+    rig = opencode(options={"workflow": True}, files=files, config=config).serve()
+
+    rig.turns.append({"tools": [WRITE, delegate("test-engineer")]})
+    rig.say(agent="doubt-reviewer")
+    assert ["read-only" in result for result in rig.tool_results()] == [True, True]
+
+    rig.turns.append({"tools": [WRITE, ("skill", {"id": "tdd"})]})
+    session = rig.say(agent="test-engineer")
+    assert (rig.project / "new.txt").read_text() == "x"
+    assert "My tests." in rig.tool_results()[1]
+    assert command(rig, session, "plan", "this") == "My plan: this"
+
+
+def test_a_reviewer_cannot_write_while_the_worker_is_down(opencode, tmp_path):
+    rig = opencode(options={"workflow": True}, files={"a.txt": "old\n"}, config=ALLOW_ALL)
+    python, pid = tmp_path / "python", tmp_path / "pid"
+    python.write_text(f'#!/bin/sh\necho $$ > {pid}\nexec {sys.executable} "$@"\n')
+    python.chmod(0o755)
+    launch = rig.plugin / "launch.json"
+    launch.write_text(json.dumps(json.loads(launch.read_text()) | {"python": str(python)}))
+    session = rig.serve().say(agent="doubt-reviewer")
+
+    python.unlink()
+    assert rig.sandbox.run(["sh", "-c", f"kill -9 $(cat {pid})"]).returncode == 0
+    rig.turns.append({"tools": [WRITE, TOUCH, delegate("general"), READ]})
+    rig.say(session=session)
+
+    *refusals, read = rig.tool_results()
+    assert ["check is down" in refusal for refusal in refusals] == [True] * 3
+    assert "1: old" in read
+
+    # An OpenCode that starts now has never heard of the agent.
+    rig.server.terminate()
+    rig.server.wait()
+    rig.turns.append({"tools": [WRITE, TOUCH]})
+    rig.serve().say(session=session)
+    assert "Agent not found" in rig.stored(session)[-1]["error"]["message"]
+    assert not (rig.project / "new.txt").exists()
