@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from plainhook import needs_extra
-
 if TYPE_CHECKING:
     from psutil import Process
 
@@ -19,31 +17,40 @@ _KILL_ROUNDS = 50
 _POLL_SECONDS = 0.02
 
 
-def end_tree(leader: int, *, mark: str = "", grace: float = 3.0) -> None:
+def end_tree(leader: int | None, *, mark: str = "", grace: float = 3.0) -> None:
     """Send TERM to a process tree, and KILL to what is left of it after `grace` seconds.
 
     `leader` was started with `start_new_session=True`, and may have ended since. This blocks
     until the tree is gone. It reaps nothing, so the leader's parent still gets its exit status.
+    Give None for a leader that ended so long ago that its number may be another's.
     """
-    tree = _members(leader, mark, ())
+    tree = members(leader, mark)
     _send(tree, signal.SIGTERM)
     deadline = time.monotonic() + grace
-    while (tree := list(filter(_alive, tree))) and time.monotonic() < deadline:
+    while (tree := list(filter(alive, tree))) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     # Look again each time: a process may fork between being listed and being killed.
     for _ in range(_KILL_ROUNDS):
-        if not (tree := _members(leader, mark, tree)):
+        if not (tree := members(leader, mark, tree)):
             return
         _send(tree, getattr(signal, "SIGKILL", signal.SIGTERM))
         time.sleep(_POLL_SECONDS)
 
 
-def _members(leader: int, mark: str, known: Iterable["Process"]) -> list["Process"]:
-    """Parentage alone misses `(child &)`, the session alone misses `setsid`, and both a daemon."""
-    with needs_extra("suite"):
-        import psutil
+def members(leader: int | None, mark: str, known: Iterable["Process"] = ()) -> list["Process"]:
+    """The living processes of a tree, other than this one.
 
-    members = set(known)
+    Parentage alone misses `(child &)`, the session alone misses `setsid`, and both a daemon.
+    """
+    try:
+        import psutil
+    except ModuleNotFoundError:
+        from plainhook import needs_extra  # Not at the top: each task's keeper would load the host.
+
+        with needs_extra("suite"):
+            raise
+
+    found = set(known)
     children: dict[int, list[Process]] = {}
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
@@ -51,16 +58,16 @@ def _members(leader: int, mark: str, known: Iterable["Process"]) -> list["Proces
             children.setdefault(process.ppid(), []).append(process)
             in_session = pid == leader or (os.name == "posix" and os.getsid(pid) == leader)
             if in_session or (mark and process.environ().get(MARK) == mark):
-                members.add(process)
-    unvisited = list(filter(_alive, members))
+                found.add(process)
+    unvisited = list(filter(alive, found))
     while unvisited:
         offspring = children.pop(unvisited.pop().pid, [])
-        members.update(offspring)
+        found.update(offspring)
         unvisited += offspring
-    return [process for process in members if process.pid != os.getpid() and _alive(process)]
+    return [process for process in found if process.pid != os.getpid() and alive(process)]
 
 
-def _alive(process: "Process") -> bool:
+def alive(process: "Process") -> bool:
     import psutil
 
     with suppress(psutil.Error):

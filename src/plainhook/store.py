@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,7 @@ class Store:
         self._migrations: tuple[str, ...] = ()
         self._checked = False
 
-    @property
+    @cached_property
     def path(self) -> Path:
         import hashlib
 

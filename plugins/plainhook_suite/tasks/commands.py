@@ -1,0 +1,28 @@
+"""`plainhook tasks`."""
+
+import click
+
+from plainhook import Store
+from plainhook_suite.tasks.ledger import Ledger
+from plainhook_suite.tasks.listing import task_lines
+from plainhook_suite.whereabouts import state_root
+
+
+@click.group(invoke_without_command=True)
+def tasks() -> None:
+    """List this project's background tasks, or kill one."""
+    if not click.get_current_context().invoked_subcommand:
+        click.echo("\n".join(task_lines(_store())))
+
+
+@tasks.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def kill(ids: tuple[str, ...]) -> None:
+    """End tasks, with every process that they started."""
+    ledger = Ledger(_store())
+    for task in [ledger.get(task_id) for task_id in ids]:
+        click.echo(ledger.kill(task))
+
+
+def _store() -> Store:
+    return Store(state_root("tasks"), "tasks")

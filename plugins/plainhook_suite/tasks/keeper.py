@@ -1,0 +1,180 @@
+"""The process that runs one task. It outlives the agent host, so the log stays capped and the
+timeout holds whatever becomes of that.
+
+It reads a `Job` as a line of JSON and answers with an `Answer`. TERM ends the task. It is run by
+its path and imports neither its own package nor the host, which would double its size.
+"""
+
+import json
+import math
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+
+import attrs
+
+from plainhook_suite.processes import MARK, alive, end_tree, members
+
+LOG, OUTCOME = "output.log", "outcome.json"
+MOST_LOG_BYTES = 10 << 20
+_KEPT_LOG_BYTES = 1 << 20
+_EXITED = "exited"
+
+
+@attrs.frozen
+class Job:
+    id: str
+    folder: str
+    command: str
+    cwd: str
+    environment: dict[str, str]
+    timeout: float | None
+    kill_on_exit: bool
+    """Whether the end of the keeper's input, which is the end of the agent host, ends the task."""
+    pane: list[str] | None
+    """More arguments for tmux's `split-window`, if there is to be a pane."""
+
+
+@attrs.frozen
+class Answer:
+    started: bool
+    trouble: str = ""
+
+
+@attrs.frozen
+class Outcome:
+    status: str
+    exit_code: int | None = None
+    note: str = ""
+
+
+class Keeper:
+    def __init__(self, job: Job) -> None:
+        self._job, self._folder = job, Path(job.folder)
+        self._deadline = time.monotonic() + (job.timeout or math.inf)
+        self._endings: SimpleQueue[str] = SimpleQueue()  # A signal handler may use this kind.
+        signal.signal(signal.SIGTERM, lambda *_: self._endings.put(""))
+        self._shell = subprocess.Popen(
+            [shutil.which("bash") or "/bin/sh", "-c", "--", job.command],
+            cwd=job.cwd,
+            env=job.environment | {MARK: job.id},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            process_group=0,  # So that its `kill 0` spares the keeper.
+        )
+        self._copier = Thread(target=self._copy_output, daemon=True)
+        self._copier.start()
+        Thread(target=self._await_shell, daemon=True).start()
+        if job.kill_on_exit:
+            Thread(target=self._await_host, daemon=True).start()
+
+    def keep(self) -> None:
+        """Return once the command, and all that it started, has ended."""
+        while (ending := self._next_ending()) is None:
+            pass
+        if ending != _EXITED:
+            end_tree(os.getpid(), mark=self._job.id)
+            self._record(Outcome("killed", note=ending))
+            return
+        code = self._shell.returncode
+        exited = Outcome(_EXITED, code if code >= 0 else 128 - code)
+        if left := members(os.getpid(), self._job.id):
+            self._record(attrs.evolve(exited, note="processes that it started still run"), 0.5)
+        while left and self._next_ending() is None:
+            if not any(map(alive, left)):
+                left = members(os.getpid(), self._job.id)
+        if left:
+            end_tree(os.getpid(), mark=self._job.id)
+        self._record(exited)
+
+    def _next_ending(self) -> str | None:
+        """Wait up to a second for the shell's exit, or for a reason to kill."""
+        with suppress(Empty):
+            return self._endings.get(timeout=max(0, min(1, self._deadline - time.monotonic())))
+        if time.monotonic() < self._deadline:
+            return None
+        return f"timed out after {self._job.timeout:g} s"
+
+    def _record(self, outcome: Outcome, patience: float = 2) -> None:
+        self._copier.join(patience)  # The notice should have the last lines.
+        with suppress(OSError):  # Then the task counts as lost, and the user hears of that.
+            _replace(self._folder / OUTCOME, json.dumps(attrs.asdict(outcome)).encode())
+
+    def _await_shell(self) -> None:
+        self._shell.wait()
+        self._endings.put(_EXITED)
+
+    def _await_host(self) -> None:
+        os.read(0, 1)
+        self._endings.put("the process that started it has ended")
+
+    def _copy_output(self) -> None:
+        assert self._shell.stdout
+        while chunk := os.read(self._shell.stdout.fileno(), 1 << 16):
+            with suppress(OSError):  # A full disk must not stop the command on a full pipe.
+                _append(self._folder / LOG, chunk)
+
+
+def _append(log: Path, chunk: bytes) -> None:
+    with log.open("a+b") as file:
+        if file.tell() + len(chunk) <= MOST_LOG_BYTES:
+            file.write(chunk)
+        else:
+            file.seek(-_KEPT_LOG_BYTES, os.SEEK_END)
+            _replace(log, b"[earlier output dropped]\n" + file.read() + chunk)
+
+
+def _replace(file: Path, content: bytes) -> None:
+    """A reader sees the old content or the new, and never a part."""
+    new = file.with_suffix(".new")
+    new.write_bytes(content)
+    new.replace(file)
+
+
+def _tmux(*arguments: str) -> tuple[str, str]:
+    """What tmux prints, and what went wrong."""
+    try:
+        done = subprocess.run(
+            ["tmux", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=5,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return "", str(error)
+    return done.stdout.strip(), done.stderr.strip()
+
+
+def _answer(answer: Answer) -> None:
+    with suppress(OSError):  # The agent host may be gone already.
+        os.write(1, json.dumps(attrs.asdict(answer)).encode() + b"\n")
+
+
+def main() -> None:
+    job = Job(**json.loads(sys.stdin.buffer.readline()))
+    try:
+        keeper = Keeper(job)
+    except (OSError, ValueError) as error:
+        _answer(Answer(False, str(error)))
+        return
+    pane = trouble = ""
+    if job.pane is not None:
+        follow = ("tail", "-n", "+1", "-F", os.fspath(Path(job.folder, LOG)))
+        pane, trouble = _tmux("split-window", "-dhP", "-F", "#{pane_id}", *job.pane, *follow)
+    _answer(Answer(True, trouble and f"No tmux pane was opened: {trouble}"))
+    keeper.keep()
+    if pane:
+        _tmux("kill-pane", "-t", pane)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Starts a task's keeper."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import attrs
+
+from plainhook import ToolCall, ToolError
+from plainhook_suite.environment import UNATTENDED, sanitised
+from plainhook_suite.tasks import keeper
+from plainhook_suite.tasks.ledger import KEEPER_LOCK, Ledger
+from plainhook_suite.tasks.locks import acquire
+from plainhook_suite.tasks.options import Options
+
+
+def launch(
+    ledger: Ledger, options: Options, task_id: str, call: ToolCall, cwd: Path
+) -> tuple["subprocess.Popen[bytes]", str]:
+    """The keeper of a task whose folder is there, and any trouble that did not stop it."""
+    job = _job(options, task_id, ledger.folder(task_id), call, cwd)
+    ledger.log(task_id).touch()
+    lock = acquire(ledger.folder(task_id) / KEEPER_LOCK)
+    assert lock, "the folder is new"
+    with lock:  # The keeper inherits it, so the task never looks lost while it starts.
+        process = subprocess.Popen(
+            [sys.executable, *_isolation(), keeper.__file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            cwd="/",
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+        )
+    assert process.stdin and process.stdout
+    with ExitStack() as undo, process.stdout:
+        undo.enter_context(process)
+        # Recorded first: no command runs that the list does not show.
+        ledger.add(task_id, call.session_id, _one_line(call.arguments["description"]), process.pid)
+        with suppress(BrokenPipeError):  # Its output says why.
+            process.stdin.write(json.dumps(attrs.asdict(job)).encode() + b"\n")
+            process.stdin.flush()
+        answer = keeper.Answer(False, "its keeper failed")
+        for line in process.stdout:
+            if line.startswith(b"{"):
+                answer = keeper.Answer(**json.loads(line))
+                break
+            answer = keeper.Answer(False, line.decode(errors="replace").strip())
+        if not answer.started:
+            raise ToolError(f"The task did not start: {answer.trouble}")
+        undo.pop_all()
+    if options.tmux and job.pane is None:
+        return process, "No tmux pane was opened: the agent host is not running in tmux."
+    return process, answer.trouble
+
+
+def _job(options: Options, task_id: str, folder: Path, call: ToolCall, cwd: Path) -> keeper.Job:
+    environment = (
+        sanitised(options.env_allowlist) if options.sanitize_env else dict(os.environ) | UNATTENDED
+    )
+    target = ["-t", options.tmux_target] if options.tmux_target else []
+    return keeper.Job(
+        id=task_id,
+        folder=os.fspath(folder),
+        command=call.arguments["command"],
+        cwd=os.fspath(cwd),
+        environment=environment,
+        timeout=call.arguments.get("timeout"),
+        kill_on_exit=options.kill_on_exit,
+        pane=target if options.tmux and (target or os.environ.get("TMUX")) else None,
+    )
+
+
+def _isolation() -> list[str]:
+    """The keeper finds its modules as this process does, and not in its own folder."""
+    return ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
+
+
+def _one_line(text: str) -> str:
+    """It is printed on the user's terminal, so it may hold no control character."""
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())[:200]

@@ -1,0 +1,26 @@
+"""The options of `tasks`."""
+
+import attrs
+
+
+@attrs.frozen
+class Options:
+    kill_on_exit: bool = True
+    stall_detection: bool = True
+    stall_threshold_ms: float = 45_000
+    stall_check_interval_ms: float = 5_000
+    tmux: bool = False
+    tmux_target: str = ""
+    sanitize_env: bool = True
+    env_allowlist: tuple[str, ...] = ()
+    max_tasks: int = 100
+
+    def __attrs_post_init__(self) -> None:
+        amounts = {
+            "stallThresholdMs": self.stall_threshold_ms,
+            "stallCheckIntervalMs": self.stall_check_interval_ms,
+            "maxTasks": self.max_tasks,
+        }
+        for key, amount in amounts.items():
+            if not amount > 0:
+                raise ValueError(f"{key} must be more than 0, not {amount}")

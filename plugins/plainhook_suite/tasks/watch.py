@@ -1,0 +1,202 @@
+"""Follows tasks, and tells their sessions when they end or stall.
+
+One process follows each task, by holding its lock. That is the one that started it, which alone
+knows whether the session is busy, or else the next to find the lock free.
+"""
+
+import logging
+import os
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import attrs
+
+from plainhook import Context, PlainhookError, ToolCall
+from plainhook_suite.tasks.launch import launch
+from plainhook_suite.tasks.ledger import Ledger, Task
+from plainhook_suite.tasks.locks import acquire
+from plainhook_suite.tasks.options import Options
+from plainhook_suite.tasks.output import prompt_in, tail
+
+log = logging.getLogger("plainhook")
+
+_WATCHER_LOCK = "watcher.lock"
+_POLL_SECONDS = 0.2
+_IDLE_WAIT_SECONDS = 30
+_CLOSING_SECONDS = 6
+_NOTICE_LINES, _NOTICE_CHARACTERS = 20, 4000
+
+
+@attrs.frozen
+class _Followed:
+    lock: BinaryIO
+    keeper: "subprocess.Popen[bytes] | None" = None
+    """If this process started it."""
+
+    def release(self) -> None:
+        self.lock.close()
+        if self.keeper and self.keeper.stdin:
+            self.keeper.stdin.close()
+
+
+class Watch:
+    """It has a thread only while there is something to follow."""
+
+    def __init__(self, context: Context, ledger: Ledger) -> None:
+        self._context, self._ledger = context, ledger
+        self._options: Options = context.options
+        self._lock = threading.RLock()
+        self._followed: dict[str, _Followed] = {}
+        self._held: dict[str, float] = {}
+        """The notices that wait for an idle session, each with the time to stop waiting."""
+        self._next_stall_check = 0.0
+        self._polling = False
+        self._closed = threading.Event()
+
+    def start(self, call: ToolCall, cwd: Path) -> tuple[str, str]:
+        """Run a task. Give its id, and any trouble that did not stop it."""
+        task_id = f"t-{os.urandom(4).hex()}"
+        self._ledger.folder(task_id).mkdir()
+        lock = acquire(self._ledger.folder(task_id) / _WATCHER_LOCK)
+        assert lock, "the folder is new"
+        try:
+            keeper, trouble = launch(self._ledger, self._options, task_id, call, cwd)
+        except BaseException:
+            with lock, suppress(PlainhookError):
+                self._ledger.forget([task_id])
+            raise
+        self._follow(task_id, _Followed(lock, keeper))
+        return task_id, trouble
+
+    def catch_up(self) -> None:
+        """As a turn begins, adopt the tasks of processes that have ended, and give it the news."""
+        with self._lock:
+            for task in self._ledger.tasks():
+                if task.keeper or not task.reported:
+                    (folder := self._ledger.folder(task.id)).mkdir(exist_ok=True)
+                    if lock := acquire(folder / _WATCHER_LOCK):
+                        self._follow(task.id, _Followed(lock))
+            self.look(patient=False)
+
+    def dismiss(self, task: Task) -> None:
+        """Send no notice of a task: its session knows."""
+        with self._lock:
+            self._ledger.mark_reported([task.id])
+            self._context.sessions.withdraw(_key(task))
+            self._context.sessions.withdraw(_key(task, "stall"))
+
+    def look(self, *, patient: bool = True) -> None:
+        """Post what has happened. If `patient`, a notice waits for the end of a running turn."""
+        with self._lock:
+            self._hurry_notices()
+            if not self._followed:
+                return
+            tasks = {task.id: task for task in self._ledger.tasks() if task.id in self._followed}
+            for task in tasks.values():
+                if not (task.running or task.reported):
+                    self._report_end(task, patient)
+            self._report_stalls([task for task in tasks.values() if task.running])
+            over = [each for each in self._followed if each not in tasks or not tasks[each].keeper]
+            for followed in map(self._followed.pop, over):
+                followed.release()
+                if followed.keeper:  # It runs on if its record was in a file that got damaged.
+                    threading.Thread(target=followed.keeper.wait, daemon=True).start()
+            if over:
+                self._context.agent_host.keep_loaded(bool(self._followed), "tasks")
+                self._ledger.prune(self._options.max_tasks)
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._lock:
+            try:
+                self.look()
+                if self._options.kill_on_exit:
+                    self._kill_own()
+            finally:
+                while self._followed:
+                    self._followed.popitem()[1].release()
+                self._context.agent_host.keep_loaded(False, "tasks")
+
+    def _kill_own(self) -> None:
+        """With no notice, which would wake an old session at the next start."""
+        keepers = {key: each.keeper for key, each in self._followed.items() if each.keeper}
+        for keeper in keepers.values():
+            keeper.terminate()
+        self._ledger.mark_reported(keepers)
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        for keeper in keepers.values():
+            with suppress(subprocess.TimeoutExpired):  # It goes on killing without us.
+                keeper.wait(deadline - time.monotonic())
+
+    def _follow(self, task_id: str, followed: _Followed) -> None:
+        with self._lock:
+            if self._closed.is_set():
+                followed.release()
+                return
+            self._followed[task_id] = followed
+            self._context.agent_host.keep_loaded(True, "tasks")
+            if not self._polling:
+                self._polling = True
+                threading.Thread(target=self._poll, name="plainhook-tasks", daemon=True).start()
+
+    def _poll(self) -> None:
+        fault = ""
+        while not self._closed.wait(5 if fault else _POLL_SECONDS):
+            try:
+                self.look()
+                fault = ""
+            except (PlainhookError, OSError) as error:
+                if not fault:
+                    log.warning("tasks cannot be followed for now: %s", error)
+                fault = str(error)
+            with self._lock:
+                if not (self._followed or self._held):
+                    self._polling = False
+                    return
+
+    def _report_end(self, task: Task, patient: bool) -> None:
+        lines = tail(self._ledger.log(task.id), _NOTICE_LINES)[-_NOTICE_CHARACTERS:]
+        output = f"The end of its output:\n{lines}" if lines else "It printed nothing."
+        self._context.sessions.withdraw(_key(task, "stall"))
+        hold = patient and self._context.sessions.busy(task.session_id)
+        # Posted first, under a key: a crash in between neither loses the notice nor doubles it.
+        text = f"[background task ended] {task}\n{output}"
+        self._context.post(task.session_id, text, key=_key(task), when_idle=hold)
+        self._ledger.mark_reported([task.id])
+        if hold:
+            self._held[_key(task)] = time.monotonic() + _IDLE_WAIT_SECONDS
+
+    def _hurry_notices(self) -> None:
+        """In a long turn, a notice stops waiting for the end and joins the next request."""
+        sessions = self._context.sessions
+        for key in [key for key, until in self._held.items() if until < time.monotonic()]:
+            del self._held[key]
+            if (post := sessions.waiting(key)) and sessions.busy(post.session_id):
+                sessions.withdraw(key)
+                sessions.post(post.session_id, post.text, key=key)
+
+    def _report_stalls(self, tasks: list[Task]) -> None:
+        if not self._options.stall_detection or time.monotonic() < self._next_stall_check:
+            return
+        self._next_stall_check = time.monotonic() + self._options.stall_check_interval_ms / 1000
+        for task in tasks:
+            file = self._ledger.log(task.id)
+            if task.stall_reported or not (prompt := prompt_in(file)):
+                continue
+            if time.time() - file.stat().st_mtime >= self._options.stall_threshold_ms / 1000:
+                text = (
+                    f"[background task stalled] {task}\n"
+                    f"It seems to be waiting for input: {prompt}\n"
+                    f"Nobody can answer. End it with {self._context.tool_name('task_kill')}, "
+                    "and run it again non-interactively, with a flag such as --yes."
+                )
+                self._context.post(task.session_id, text, key=_key(task, "stall"))
+                self._ledger.mark_stall_reported(task.id)
+
+
+def _key(task: Task, kind: str = "end") -> str:
+    return f"task-{kind}:{task.id}"
