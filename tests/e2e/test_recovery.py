@@ -22,6 +22,20 @@ def test_an_error_that_opencode_gives_up_on_is_survived(opencode):
     assert "Let me look." not in mended
 
 
+def test_a_call_whose_result_was_lost_is_answered_once(opencode):
+    turns = [{"tools": [("shell", {"command": "touch started; sleep 100"})]}]
+    rig = opencode(turns, options={"recovery": True})
+    session = rig.serve().say(wait=False)
+    wait_for((rig.project / "started").exists)
+    rig.api("POST", f"/api/session/{session}/interrupt")
+    rig.api("POST", f"/api/experimental/session/{session}/wait")
+
+    rig.say("again", session)
+
+    assert len(rig.requests) == 2
+    assert len(rig.tool_results()) == 1
+
+
 def test_without_recovery_the_same_error_ends_the_run(opencode):
     rig = opencode([RESET, {"text": "Survived."}])
 

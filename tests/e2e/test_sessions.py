@@ -174,7 +174,7 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
     assert said(rig.requests[3])[-2:] == ["late", "back"]
 
 
-def test_each_directory_hears_of_its_own_sessions_and_can_stay_loaded(opencode, python):
+def test_each_directory_hears_only_of_its_own_real_sessions(opencode, python):
     rig = opencode(options={"listener": True}, python=python)
     hasten(rig)
     other = rig.root / "other"
@@ -182,7 +182,7 @@ def test_each_directory_hears_of_its_own_sessions_and_can_stay_loaded(opencode, 
     rig.serve()
     places = (rig.project, other)
     sessions = [rig.say(location={"directory": str(place)}) for place in places]
-    ask(other, "context.agent_host.keep_loaded(True, 'test')")
+    ask(other, "context.agent_host.keep_loaded(True, 'test')")  # It makes placeholder sessions.
     for session in sessions:
         rig.say(session=session)
 
