@@ -103,7 +103,7 @@ class Watch:
             over = [each for each in self._followed if each not in tasks or not tasks[each].keeper]
             for followed in map(self._followed.pop, over):
                 followed.release()
-                if followed.keeper:  # It runs on if its record was in a file that got damaged.
+                if followed.keeper:  # Not here: if the record was lost, it may still be running.
                     threading.Thread(target=followed.keeper.wait, daemon=True).start()
             if over:
                 self._context.agent_host.keep_loaded(bool(self._followed), "tasks")
