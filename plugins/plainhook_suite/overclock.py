@@ -23,7 +23,10 @@ _MOST_BYTES = 10 * 1024 * 1024
 def import_once(
     store: Store, root: Path, name: str, take: Callable[["Connection", Any], None]
 ) -> None:
-    """Have `take` copy a file's JSON into the store. If it raises `ValueError`, nothing is kept."""
+    """Have `take` copy a file's JSON into the store. If it raises `ValueError`, nothing is kept.
+
+    Messages must not quote the file: it may be a stranger's, and the model reads warnings too.
+    """
     file = root / FOLDER / name
     try:
         if not file.is_file():

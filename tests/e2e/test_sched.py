@@ -37,7 +37,7 @@ def test_schedules_survive_a_restart_and_keep_their_agent(opencode):
     fresh = wait_for(lambda: fired(rig, "afresh"), 60)[0]["messages"]
     assert here[-1]["content"] == f"[schedule {before['look here']['id']} fired]\nlook here"
     assert "look here" in json.dumps(rig.stored(session)[-3:])
-    assert [message["role"] for message in fresh].count("user") == 1
+    assert "assistant" not in [message["role"] for message in fresh]
     assert "pirate" in here[0]["content"] and "pirate" in fresh[0]["content"]
     assert before["much later"] in json.loads(schedules(rig, "--json"))
     assert not fired(rig, "much later")

@@ -130,7 +130,8 @@ class Firing:
     def _count_failure(self, schedule: Schedule, delivery: str) -> None:
         counted = self._timetable.swap(schedule, failures=schedule.failures + 1, delivery=delivery)
         if counted and counted.failures >= _MOST_FAILURES and self.remove(schedule.id):
+            log.info("the prompt of schedule %s was %a", schedule.id, schedule.prompt)
             log.warning(
-                "schedule %s (%s) was removed after %d failed deliveries. Its prompt was: %a",
-                *(schedule.id, schedule.spec, _MOST_FAILURES, schedule.prompt),
+                "schedule %s (%s) was removed after %d failed deliveries; create it anew",
+                *(schedule.id, schedule.spec, _MOST_FAILURES),
             )

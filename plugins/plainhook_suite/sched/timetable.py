@@ -137,7 +137,7 @@ def _import(database: "Connection", entries: Any) -> None:
         try:
             _insert(database, _read_entry(entry))
             imported += 1
-        except (timing.BadSpec, ValueError) as error:
+        except ValueError as error:
             log.warning("overclock's schedule number %d was not imported: %s", number, error)
         except PlainhookError as error:  # The rest would be lost for good, so try again later.
             raise ValueError(str(error).removesuffix(".")) from error
@@ -162,5 +162,8 @@ def _read_entry(entry: Any) -> Schedule:
     # overclock starts new sessions with the default agent, whatever became of the first.
     session_id = session_id if target == "current" else ""
     schedule = Schedule(schedule_id, spec, prompt, target, session_id, wakes=True)
-    timing.parse(schedule.spec).next(time.time())
+    try:
+        timing.parse(schedule.spec).next(time.time())
+    except timing.BadSpec:
+        raise ValueError("its spec is invalid or past a limit") from None
     return schedule

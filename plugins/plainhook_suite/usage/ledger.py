@@ -45,7 +45,7 @@ class Amount:
     def checked(cls, *figures: Any) -> Self:
         for name, value in zip(attrs.fields_dict(cls), figures, strict=True):
             if not (isinstance(value, int | float) and 0 <= value < _LARGEST):
-                raise ValueError(f"{name} must be a number from 0 to 10^12, not {value!a:.40}")
+                raise ValueError(f"{name} must be a number from 0 to 10^12")
         return cls(*figures)
 
     @property
@@ -144,12 +144,16 @@ def _import(database: "Connection", state: Any) -> None:
     """overclock keeps each day's totals, with no session or model."""
     if not (isinstance(state, dict) and isinstance(state.get("days"), dict)):
         raise ValueError("it has no table of days")
-    for name, totals in state["days"].items():
+    for number, (name, totals) in enumerate(state["days"].items(), 1):
         try:
-            day, tokens = date.fromisoformat(name).isoformat(), totals["tokens"]
+            day = date.fromisoformat(name).isoformat()
+        except ValueError:
+            raise ValueError(f"day number {number} is not a date") from None
+        try:
+            tokens = totals["tokens"]
             kinds = ("input", "output", "reasoning", "cacheRead", "cacheWrite")
             amount = Amount.checked(totals["messages"], totals["cost"], *(tokens[k] for k in kinds))
         except (KeyError, TypeError, ValueError) as error:
             reason = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise ValueError(f"in the day {name!a:.40}, {reason}") from error
+            raise ValueError(f"on {day}, {reason}") from error
         _insert(database, Charge(_IMPORTED, day, day, _IMPORTED, amount))

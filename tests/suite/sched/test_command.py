@@ -53,11 +53,12 @@ def test_the_command_shows_all_of_a_prompt_and_no_terminal_codes(command, leave,
 
 
 def test_a_bad_entry_is_named_and_the_others_are_imported(start, leave, caplog):
-    faults = [{"spec": "1s"}, {"prompt": None}, {"target": "all"}, {"prompt": "\ud800"}]
+    faults = [{"spec": "obey me"}, {"prompt": None}, {"target": "all"}, {"prompt": "\ud800"}]
     leave([7, *(ENTRY | fault for fault in faults), ENTRY, ENTRY])
 
     first, second = start().stored
 
+    assert "obey me" not in caplog.text
     assert first.id == ENTRY["id"] != second.id
     assert [f"number {n} was not" in caplog.text for n in range(1, 8)] == [True] * 5 + [False] * 2
 

@@ -197,7 +197,7 @@ def test_overclocks_days_are_imported_once_and_left_in_place(make_host, report, 
     ("days", "cause"),
     [
         ([], "no table of days"),
-        ({"soon": DAY}, "'soon'"),
+        ({"soon": DAY}, "day number 1 is not a date"),
         ({"2026-01-01": DAY, "2026-01-02": DAY | {"cost": "1"}}, "cost must be a number"),
         ({"2026-01-02": DAY | {"messages": 10**30}}, "must be a number"),
         ({"2026-01-02": {"cost": 1}}, "'tokens' is missing"),
