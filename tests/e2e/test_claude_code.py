@@ -96,7 +96,7 @@ def test_safety_gates_hints_and_usage_work_across_processes(sandbox):
     assert "hard-reset" in results(claude)[0]
     assert heard(claude, 3).count("edit recovery hint") == 1
     assert "a.md:TODO" not in heard(claude, 3) and "a.md:TODO" in heard(claude, 4)
-    total = json.loads(plainhook(sandbox, "usage", "--json"))["total"]
+    total = json.loads(plainhook(sandbox, "usage", "--json"))["total"]["tokens"]
     assert (total["input"], total["output"]) == (6 * 70, 6 * 10)
 
 

@@ -47,7 +47,8 @@ def seen(body):
     for message in body["messages"]:
         for block in message["content"] if isinstance(message["content"], list) else ():
             if block["type"] == "tool_result":
-                request.results.append("\n".join(texts(block)))
+                own = [text for text in texts(block) if not text.startswith("[Image: source")]
+                request.results.append("\n".join(own))
                 parts = block["content"] if isinstance(block["content"], list) else ()
                 request.images += [part["source"]["data"] for part in parts if "source" in part]
         for text in texts(message):
