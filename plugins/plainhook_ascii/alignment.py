@@ -13,13 +13,17 @@ from typing import NamedTuple
 
 import attrs
 
-from plainhook_ascii.sequences import Pair, common, gaps, unique
+from plainhook_ascii.sequences import Pair, common, gaps, rising, unique
 from plainhook_ascii.text_files import BOM
 
 _TOKEN = re.compile(r"[A-Z][a-z]+|[A-Z]+|[a-z]+|[0-9]+|.")
+_WORD = re.compile(r"\w+")
 _OPENS, _CLOSES = "", "\n"  # Tokens for the two ends of a line.
 _MARGIN = 400  # So much of a long line is compared on each side of the change.
 _LEAST_MOVED = 3  # A shorter line turns up elsewhere by chance.
+
+_Block = tuple[list[int], list[int]]
+"""The numbers of some old lines, and of the new ones that stand in their place."""
 
 
 class Run(NamedTuple):
@@ -110,16 +114,44 @@ def _align_lines(old: _Lines, new: _Lines, wanted: Sequence[int]) -> Iterator[Ru
     for i, j in moved.items():
         yield Run(old.starts[i], new.starts[j], len(old.texts[i]), False)
 
-    arrived = set(moved.values())
-    changed = [
-        ([i for i in a if i not in moved], [j for j in b if j not in arrived]) for a, b in blocks
-    ]
+    changed = _without(moved, blocks)
     if any(b for _, b in changed) and any(
         bisect_left(wanted, old.starts[i]) < bisect_left(wanted, old.starts[i + 1])
         for a, _ in changed
         for i in a
     ):
-        yield from _Words(old, new).align(changed)
+        strays = _moved_and_changed(old.texts, new.texts, changed)
+        own = [([i], [j]) for i, j in strays.items()]
+        yield from _Words(old, new).align(_without(strays, changed) + own)
+
+
+def _without(
+    moved: dict[int, int], blocks: Iterable[tuple[Iterable[int], Iterable[int]]]
+) -> list[_Block]:
+    arrived = set(moved.values())
+    return [
+        ([i for i in a if i not in moved], [j for j in b if j not in arrived]) for a, b in blocks
+    ]
+
+
+def _moved_and_changed(old: list[str], new: list[str], blocks: list[_Block]) -> dict[int, int]:
+    """Lines out of order that share a word with each other alone, and are much alike."""
+    homes = [{n: at for at, block in enumerate(blocks) for n in block[side]} for side in (0, 1)]
+    a, b = (
+        [(word, n) for n in home for word in _WORD.findall(texts[n])]
+        for home, texts in zip(homes, (old, new), strict=True)
+    )
+    shared = unique([word for word, _ in a], [word for word, _ in b])
+    pairs = sorted({(a[x][1], b[y][1]) for x, y in shared})
+    in_order = {(i, j) for i, j in rising(pairs) if homes[0][i] == homes[1][j]}
+    uses = Counter(i for i, _ in pairs), Counter(j for _, j in pairs)
+    return {
+        i: j
+        for i, j in pairs
+        if (i, j) not in in_order
+        and uses[0][i] == uses[1][j] == 1
+        and (Counter(old[i]) & Counter(new[j])).total() * 3 >= max(len(old[i]), len(new[j])) * 2
+    }
 
 
 @attrs.define
@@ -153,7 +185,7 @@ class _Words:
         self._old, self._new = _Tokens(old), _Tokens(new)
         self._in_place: set[Pair] = set()
 
-    def align(self, blocks: Iterable[tuple[list[int], list[int]]]) -> Iterator[Run]:
+    def align(self, blocks: Iterable[_Block]) -> Iterator[Run]:
         pairs: list[Pair] = []
         for a, b in blocks:
             x, y = len(self._old.texts), len(self._new.texts)

@@ -50,7 +50,7 @@ def _common(old: Sequence[str], new: Sequence[str], x: int, y: int, depth: int) 
 
         for i, j, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
             yield from zip(range(x + i, x + i + size), count(y + j))
-    elif depth and (anchors := _rising(unique(old, new))):
+    elif depth and (anchors := rising(unique(old, new))):
         for a, b in gaps(anchors, len(old), len(new)):
             if a and b:
                 inner = old[a.start : a.stop], new[b.start : b.stop]
@@ -62,7 +62,7 @@ def _common(old: Sequence[str], new: Sequence[str], x: int, y: int, depth: int) 
     yield from zip(range(x + len(old), x + len(old) + tail), count(y + len(new)))
 
 
-def _rising(pairs: list[Pair]) -> list[Pair]:
+def rising(pairs: list[Pair]) -> list[Pair]:
     """The longest chain of pairs that rises on the new side too."""
     ends: list[int] = []
     lengths = []

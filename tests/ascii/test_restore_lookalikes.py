@@ -34,3 +34,18 @@ def test_deleting_one_of_two_lines_that_look_alike_needs_their_real_spelling(mak
 def test_one_of_two_lines_that_look_alike_may_be_reworded(make_host):
     file = Workbench(make_host(), BARS)
     assert file.edit("##\n##", "##\nnone") == "bars:\n\u25b0\u25b1\nnone\nend\n"
+
+
+def test_lines_that_are_moved_and_reworded_are_not_taken_for_their_like(make_host):
+    rows = [
+        "rowa plum\u201c ; olda",
+        "rowb cake ; oldb",
+        "rowc ; c",
+        "rowd \u2192 plum \u201c ; oldd",
+    ]
+    file = Workbench(make_host(), "\n".join(rows))
+
+    def changed(rows):
+        return "\n".join(rows[at].replace("old", "new") for at in (3, 1, 0, 2))
+
+    assert file.write(changed(file.read().split("\n"))) == changed(rows)

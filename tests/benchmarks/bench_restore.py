@@ -29,9 +29,9 @@ def rewritten_write(host, name, text, change):
 
 def rewritten_edit(host, name, text):
     def run():
-        sent = {"oldString": "- again", "newString": "- once\N{HORIZONTAL ELLIPSIS}"}
+        sent = {"oldString": "- again", "newString": "- so\N{HORIZONTAL ELLIPSIS}"}
         new = before(host, "edit", path=name, replaceAll=True, **sent)["newString"]
-        assert new == "\N{EM DASH} once..."
+        assert new == "\N{EM DASH} so..."
 
     return run
 

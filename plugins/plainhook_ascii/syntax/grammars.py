@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from plainhook_ascii.syntax.language import Kind, Language, Lexer, Piece, by_grammar, by_pattern
 from plainhook_ascii.syntax.mending import DASHES, INVISIBLES, QUOTES, SPACES
@@ -55,11 +56,14 @@ def _unslash(string: re.Match[str]) -> str:
 
 
 def _c_family(grammar: str, strings: str) -> Language:
-    macros = dict.fromkeys(("preproc_def", "preproc_function_def", "preproc_call"), _MACRO)
-    literals = "char_literal system_lib_string"
-    parse = _lexer(
-        grammar, strings=strings, literals=literals, patterns="preproc_include", **macros
-    )
+    kinds: dict[str, Kind] = {
+        "comment": "comment",
+        strings: "string",
+        "char_literal system_lib_string": LITERAL,
+        "preproc_include": "pattern",
+        "preproc_def preproc_function_def preproc_call": _MACRO,
+    }
+    parse = by_grammar(grammar, kinds)
 
     def lex(text: str) -> Iterator[Piece]:
         """The grammar does not look into a macro's body, and sees comments in its strings."""
@@ -81,7 +85,7 @@ def _c_family(grammar: str, strings: str) -> Language:
     )
 
 
-def _javascript(grammar: str, patterns: str = "", **jsx: Kind) -> Language:
+def _javascript(grammar: str, patterns: str = "", **jsx: Any) -> Language:
     return Language(
         _lexer(
             grammar,

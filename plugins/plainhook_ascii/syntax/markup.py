@@ -93,7 +93,9 @@ _PHP_BLOCK = (
 
 def _lex_php(text: str) -> list[Piece]:
     """The grammar reads only code, so the code and the page are each read with the other blank."""
-    code, page, position = [], [], 0
+    code: list[str] = []
+    page: list[str] = []
+    position = 0
     for block in regex(_PHP_BLOCK).finditer(text):
         code += " " * (block.end(1) - position), block[2], "\n;" if block[4] else ""
         page += text[position : block.start()], "\0" * len(block[0])
