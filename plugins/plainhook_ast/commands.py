@@ -40,7 +40,7 @@ def ast() -> None:
 @click.option("--max-results", type=int, help="Stop after this many matches.")
 @pass_settings
 def search(
-    settings: Settings, pattern: str, context: int | None, max_results: int | None, **scope: Any
+    settings: Settings, /, pattern: str, context: int | None, max_results: int | None, **scope: Any
 ) -> None:
     """Show the code that matches PATTERN, in PATHS or the current directory."""
     limits = {"contextLines": context, "maxResults": max_results}
@@ -57,6 +57,7 @@ def search(
 @pass_settings
 def replace(
     settings: Settings,
+    /,
     pattern: str,
     replacement: str,
     max_files: int | None,

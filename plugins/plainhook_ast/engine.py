@@ -60,6 +60,8 @@ class Outline:
     """For Python and JSON, what their own parser says: empty if it accepts the text."""
     strings: list[Span]
     """The string literals that span lines."""
+    contents: list[str]
+    """The text of those, and of YAML's blocks."""
 
 
 @attrs.frozen
@@ -95,7 +97,7 @@ class Engine:
         found: dict[str, list[Match]] = {source.name: [] for source in sources}
         plain = {source.name: source for source in sources if not _unwieldy(source)}
         if plain:  # Given no file, it would search the whole directory.
-            argv = [self.executable, *query.arguments, "--json=stream", "--", *plain]
+            argv = [str(self.executable), *query.arguments, "--json=stream", "--", *plain]
             async with self._records(argv) as records:
                 async for record in records:
                     source = plain[record["file"]]
@@ -120,7 +122,7 @@ class Engine:
         if not jobs:
             return []
         flags = ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
-        argv = [sys.executable, *flags, Path(__file__).with_name("trees.py"), task]
+        argv = [sys.executable, *flags, str(Path(__file__).with_name("trees.py")), task]
         async with self._records(argv, json.dumps(jobs).encode()) as records:
             answers = [record async for record in records]
         if len(answers) != len(jobs):

@@ -58,8 +58,7 @@ class _Draft:
                 f"{name} would no longer parse after this rewrite: {fault}. No plan was made.\n"
                 f"{unified_diff(self.source, self.edits):.2000}",
             )
-        old = Counter(self.source.data[start:end] for start, end in before.strings)
-        if Counter(self.after[start:end] for start, end in after.strings) - old:
+        if Counter(after.contents) - Counter(before.contents):
             self.warnings.append(f"{name}: the contents of a multi-line string change")
 
 

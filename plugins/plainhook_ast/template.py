@@ -56,6 +56,9 @@ class Template:
         filled += template[done:]
         if self._owes_semicolon(source, match, filled):
             filled += ";"
+        if filled and (ending := re.search(rb"\r?\n\Z", source.data[match.start : match.end])):
+            # A C directive takes in its line ending, without which it would swallow the next line.
+            filled = filled.removesuffix("\n").removesuffix("\r") + ending[0].decode()
         return filled, warnings
 
     def _owes_semicolon(self, source: Source, match: Match, filled: str) -> bool:
@@ -124,4 +127,4 @@ def _moved(source: Source, span: Span, margin: str, strings: Sequence[Span]) -> 
         quoted = any(first <= start + line.start() < last for first, last in strings)
         return line[0] if quoted else b"\n" + margin.encode()
 
-    return re.sub(b"\n" + old + rb"(?![\r\n])", shift, source.data[start:end]).decode()
+    return re.sub(b"\n" + old + rb"(?=[^\r\n])", shift, source.data[start:end]).decode()

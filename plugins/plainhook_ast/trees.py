@@ -8,6 +8,7 @@ import ast
 import json
 import re
 import sys
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -55,15 +56,15 @@ def outline(text: str, language: str) -> object:
     # A token that the parser had to imagine has no text.
     imagined = root.find_all(pattern="$$NODE", regex="^$")
     errors = [*root.find_all(kind="ERROR"), *(node for node in imagined if _is_missing(node))]
-    strings = [
-        offsets.span(node, node)
-        for node in root.find_all(pattern="$NODE", regex="\n")
-        if _STRING.search(node.kind())
-    ]
+    tall = root.find_all(pattern="$NODE", regex="\n")
+    strings = [node for node in tall if _STRING.search(node.kind())]
+    # A YAML block moves with its key, and its margin is no part of its value.
+    blocks = [node.text().partition("\n")[2] for node in tall if node.kind() == "block_scalar"]
     return {
         "errors": sorted(node.range().start.line + 1 for node in errors),
         "strict_error": _strict_error(text, language),
-        "strings": strings,
+        "strings": [offsets.span(node, node) for node in strings],
+        "contents": [*(node.text() for node in strings), *map(textwrap.dedent, blocks)],
     }
 
 

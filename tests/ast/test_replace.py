@@ -20,6 +20,9 @@ GUARD = "if $A {\n    run()\n}"
         ("a.py", "f()\nf(1, 2)\n", "f($$$A)", "g($$$A)", "g()\ng(1, 2)\n"),
         ("a.py", "x = 1\nf(1)\n", "f($_)", "", "x = 1\n\n"),
         ("a.js", "let a = 1;\n", "let $A = $B", "const $A = $B", "const a = 1;\n"),
+        ("a.c", "#define A 1\nint x;\n", "#define A $V", "#define B $V", "#define B 1\nint x;\n"),
+        ("a.c", "#include <a>\r\nint x;", "#include <a>", "#include <b>", "#include <b>\r\nint x;"),
+        ("a.c", "#define A 1\r\nint x;", "#define A $V", "#define B $V", "#define B 1\r\nint x;"),
         ("a.js", "f(a)\n", "f($A)", "$(`${$A}`)", "$(`${a}`)\n"),
         ("a.py", "if x:\r\n  f(1)", "f($A)", "g($A)\nh()", "if x:\r\n  g(1)\r\n  h()"),
         ("a.py", "\ufefff(1)\r\n", "f($A)", "g($A)\nh()", "\ufeffg(1)\r\nh()\r\n"),
@@ -46,7 +49,7 @@ def test_the_diff_is_the_bytes_that_get_written(
     project, tmp_path_factory, name, before, pattern, replacement, after
 ):
     tree = project({name: before})
-    language = {"py": "python", "js": "javascript", "go": "go"}[name[2:]]
+    language = {"py": "python", "js": "javascript", "go": "go", "c": "c"}[name[2:]]
     preview = tree.rewrite(pattern, replacement, language)
     assert tree.read(name) == after
 
@@ -121,6 +124,29 @@ def test_doubtful_changes_come_with_a_warning(project, before, pattern, replacem
     preview = project({"a.js": before}).preview(pattern, replacement, "javascript")
     assert "planId" in preview.metadata
     assert re.search(f"Warning: .*{warning}", preview.text)
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "before", "pattern", "replacement", "kept"),
+    [
+        ("a.go", "go", "package a\nfunc m() {\n\tf(`a\n\tb`)\n}\n", "f($A)", "g(\n\t$A)", "a\n\tb"),
+        ("a.js", "javascript", "f(`a\nb`)\n", "f($A)", "g(\n  $A)", "`a\nb`"),
+        ("a.rs", "rust", 'fn m() { f(r"a\nb"); }\n', "f($A)", "g(\n  $A)", '"a\nb"'),
+        ("a.yml", "yaml", "a: |\n  x\n  y\n", "a: $A", "b:\n  a: $A", "|\n    x\n    y"),
+    ],
+)
+def test_a_multi_line_string_that_moves_keeps_its_value(
+    project, name, language, before, pattern, replacement, kept
+):
+    tree = project({name: before})
+    assert "string change" not in tree.rewrite(pattern, replacement, language).text
+    assert kept in tree.read(name)
+
+
+def test_a_change_inside_a_yaml_block_gets_a_warning(project):
+    tree = project({"a.yml": "a: |\n  x\n"})
+    assert "multi-line string change" in tree.rewrite("a: $A", "a: |\n  y", "yaml").text
+    assert tree.read("a.yml") == "a: |\n  y\n"
 
 
 def test_nested_matches_keep_the_outermost_and_count_the_rest(project):

@@ -16,11 +16,13 @@ from harness import Figure, command, race
 from plainhook import Host
 
 PROGRAMS = Path(sys.executable).parent
+SEARCH = (PROGRAMS / "plainhook", "ast", "search")
 COMMON = "self.assertEqual($$$A)"
+WORDLESS = "$A = $A * $B"
 RARE = {
     "a full search": "os.getlogin()",
     # With no word to look for first, every file has to be parsed.
-    "a full search for a pattern with no word": "$A[$B] = $A[$B] * $C",
+    "a full search for a pattern with no word": WORDLESS,
 }
 
 
@@ -45,15 +47,25 @@ def measure():
             )
         what = "the first 50 of a very common pattern, beside ast-grep run"
         yield Figure(what, beside_bare(COMMON, 50, True), "<", 0.25)
-        peak = peak_megabytes(tree, "python", RARE["a full search for a pattern with no word"])
+        peak = peak_megabytes(tree, *SEARCH, WORDLESS, "-l", "python")
         yield Figure("memory of all processes in a full search", peak, "<", 200, "MB")
 
-    for kilobytes in (23, 500, 5000):
-        with tempfile.TemporaryDirectory() as tree:
-            code = "function a(b,c){return f(b)+f(c.length)||{key:'some text'}};"
-            Path(tree, "app.min.js").write_text(code * (kilobytes * 1000 // len(code)))
-            peak = peak_megabytes(tree, "javascript", "f($A)")
-        yield Figure(f"the same on a minified file of {kilobytes:,} kB", peak, "<", 200, "MB")
+    yield from minified()
+
+
+def minified():
+    def search(kilobytes):
+        code = "function a(b,c){return f(b)+f(c.length)||{key:'some text'}};"
+        Path(tree, "app.min.js").write_text(code * (kilobytes * 1000 // len(code)))
+        return peak_megabytes(tree, *SEARCH, "f($A)", "-l", "javascript")
+
+    with tempfile.TemporaryDirectory() as tree:
+        for size in (23, 1000):
+            yield Figure(f"memory on a minified file of {size:,} kB", search(size), "<", 200, "MB")
+        # Here the syntax tree alone is over 200 MB.
+        ours = search(5000)
+        parse = peak_megabytes(tree, PROGRAMS / "ast-grep", "run", "-l", "js", "-p", "$A ** $B")
+    yield Figure("memory on one of 5,000 kB, beside only parsing it", ours / parse, "<", 1.5)
 
 
 def copy_library(tree):
@@ -64,15 +76,14 @@ def copy_library(tree):
             shutil.copyfile(file, tree / name)
 
 
-def peak_megabytes(tree, language, pattern):
-    """The most that the command and its children were seen to hold together."""
-    argv = [PROGRAMS / "plainhook", "ast", "search", pattern, "-l", language]
+def peak_megabytes(tree, *argv):
+    """The most that a command and its children were seen to hold together."""
     peak = 0
-    with psutil.Popen(argv, cwd=tree, stdout=subprocess.DEVNULL) as search:
+    with psutil.Popen(argv, cwd=tree, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as search:
         while search.poll() is None:
             with suppress(psutil.Error):
                 family = [search, *search.children()]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
             time.sleep(0.005)
-    assert search.returncode == 0
+        assert not search.stderr.read()
     return peak / 1e6

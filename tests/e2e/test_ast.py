@@ -43,8 +43,9 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
         apply,
         apply,
     ]
-    config = {"permissions": [deny("read", "secret/*")]}
-    rig = opencode(turns, options={"ast": True}, files=FILES, config=config)
+    config = {"permissions": [deny("read", "secret/*"), deny("read", "ask.ts") | {"effect": "ask"}]}
+    files = FILES | {"ask.ts": FILES["secret/b.ts"]}  # `run` answers no to every question.
+    rig = opencode(turns, options={"ast": True}, files=files, config=config)
 
     done = rig.run()
 
@@ -53,7 +54,7 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
     assert "\N{EM DASH}" not in read
     assert f"> 1 | {LINE}" in quoted
     assert f"> 1 | {LINE}" in found
-    assert "denied for 1 file" in found
+    assert "denied for 2 files" in found
     assert "[PERMISSION_DENIED]" in denied
     assert "hunter2" not in str(rig.requests)
     after = FILES["src/a.ts"].replace("console.log", "logger.info")

@@ -20,8 +20,8 @@ async def serve(host: Host) -> None:
     """Answer one client on the standard streams until it leaves. That is one session."""
     session_id = f"mcp_{os.urandom(8).hex()}"
     tools = server(host, lambda _: (session_id, ""))
-    async with stdio_server() as streams:
-        await tools.run(*streams, tools.create_initialization_options())
+    async with stdio_server() as (reader, writer):
+        await tools.run(reader, writer, tools.create_initialization_options())
 
 
 def server(host: Host, caller: Callable[[Mapping[str, Any]], tuple[str, str]]) -> Server:

@@ -37,7 +37,8 @@ def requests_for(
     forms = (os.path.normpath, os.path.realpath)
     paths = dict.fromkeys(Path(form(root / resource)) for resource in resources for form in forms)
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    names, folders = [], {}
+    names: list[str] = []
+    folders: dict[str, None] = {}
     for path in paths:
         if path.is_relative_to(top):
             names.append(os.path.relpath(path, root).replace(os.sep, "/"))
