@@ -18,6 +18,13 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*capabilities): what an adapter must be able to do")
 
 
+@pytest.fixture(autouse=True)
+def no_tracing(monkeypatch):
+    """A developer's own settings must not send these runs anywhere."""
+    for name in ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2"):
+        monkeypatch.setenv(name, "false")
+
+
 @pytest.fixture
 def play(driver, tmp_path):
     return partial(driver.run, root=tmp_path)

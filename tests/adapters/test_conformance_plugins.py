@@ -166,7 +166,8 @@ def test_a_failed_request_is_retried_while_a_plugin_says_so(play, make_host, str
         @hookimpl
         def session_retry(self, event):
             error = event.error.extra
-            self.seen.append((event.attempt, error["type"], error["status"], error["retryAfterMs"]))
+            wait = error["response"]["headers"]["retry-after"]
+            self.seen.append((event.attempt, error["type"], error["status"], wait))
             event.decision = {"retry": event.attempt <= 3, "delay": 1}
 
         @hookimpl
@@ -175,7 +176,7 @@ def test_a_failed_request_is_retried_while_a_plugin_says_so(play, make_host, str
 
     host, busy = make_host(plugins=[Twice]), Reply(status=429)
     outcome = play(host, [busy, busy, DONE], stream=stream)
-    assert Twice.seen == [(attempt, "provider.rate-limit", 429, 0) for attempt in (2, 3)]
+    assert Twice.seen == [(attempt, "provider.rate-limit", 429, "0") for attempt in (2, 3)]
     assert [request.user for request in outcome.requests] == [["go"], ["go!"], ["go!!"]]
     with pytest.raises(Exception, match="scripted"):
         play(host, [busy, busy, busy, DONE], stream=stream)

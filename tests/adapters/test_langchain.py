@@ -1,13 +1,16 @@
 """What is particular to LangChain and deepagents."""
 
 import asyncio
+import json
 
+import httpx2
 import pytest
 from deepagents import create_deep_agent
 from deepagents.backends import CompositeBackend, FilesystemBackend, StateBackend
 from deepagents.backends.utils import create_file_data
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_anthropic import ChatAnthropic
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
@@ -125,3 +128,35 @@ def test_cancelling_a_run_cancels_a_plugins_tool(make_host):
     agent = create_agent(scripted([use("wait")], []), middleware=[middleware])
     assert probe.cancels(lambda: agent.ainvoke(GO))
     assert probe.executions == ["started", "interrupted"]
+
+
+@pytest.mark.parametrize("display", [False, True])
+def test_a_real_client_replays_a_streamed_reply_with_only_its_text_changed(display):
+    def block(index, start, *deltas):
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        for delta in deltas:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+
+    def answer(request):
+        sent.append(json.loads(request.content)["messages"])
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        message = {"id": f"m{len(sent)}", "model": "m", "content": [], "usage": usage}
+        events = [
+            {"type": "message_start", "message": message},
+            *block(0, thought),
+            *block(1, {"type": "text", "text": ""}, {"type": "text_delta", "text": f"a {DASH}"}),
+            {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
+        ]
+        text = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+        return httpx2.Response(200, text=text, headers={"content-type": "text/event-stream"})
+
+    sent, thought = [], {"type": "thinking", "thinking": DASH, "signature": "signed"}
+    client = httpx2.Client(transport=httpx2.MockTransport(answer))
+    model = ChatAnthropic(model="m", api_key="x", base_url="http://127.0.0.1", http_client=client)
+    middleware = [PlainhookMiddleware({"display": display, "ast": True})]  # Tools bring blocks.
+    agent = create_agent(model, middleware=middleware, checkpointer=InMemorySaver())
+    for _ in range(2):
+        text = "".join(chunk.text for chunk, _ in agent.stream(GO, CONFIG, stream_mode="messages"))
+        assert text == ("a -" if display else f"a {DASH}")
+    assert sent[1][1]["content"] == [thought, {"type": "text", "text": "a -"}]

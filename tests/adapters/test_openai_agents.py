@@ -18,6 +18,8 @@ from agents import (
     handoff,
 )
 from agents.mcp import MCPServerStdio
+from agents.sandbox import SandboxAgent, SandboxRunConfig
+from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
 
 from adapters.drivers.openai import play, scripted, seen
 from adapters.plugins import Probe
@@ -124,6 +126,15 @@ def test_one_refused_command_stops_a_shell_calls_whole_list(make_host):
     outcome = play(wrap(agent, make_host(plugins=[Probe()])), model)
     assert (ran, outcome.results[0]) == (["one", "two"], "a - b")
     assert "Not that." in str(model.calls[-1].input[-1])
+
+
+def test_a_sandboxs_tools_are_covered_and_its_files_shown_raw(make_host):
+    patch = f"*** Begin Patch\n*** Add File: a.md\n+a {DASH} b\n*** End Patch"
+    call = {"type": "custom_tool_call", "name": "apply_patch", "call_id": "p", "input": patch}
+    model = scripted([call, use("exec_command", cmd=f"echo ' {DASH}' >b; cat a.md b"), DONE])
+    agent = wrap(SandboxAgent("main", model=model), make_host({"patch": {"addedLines": True}}))
+    outcome = play(agent, model, sandbox=SandboxRunConfig(client=UnixLocalSandboxClient()))
+    assert outcome.results[1].split()[-4:] == ["a", "-", "b", DASH]
 
 
 def test_a_models_name_is_resolved_by_the_runs_own_provider():

@@ -4,7 +4,6 @@ import json
 import os
 import time
 from collections.abc import Coroutine
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import attrs
@@ -173,8 +172,6 @@ def _describe(error: Exception) -> Json:
     body = getattr(error, "body", None) or ""
     headers = getattr(getattr(error, "response", error), "headers", None) or {}
     described = {"type": f"provider.{kind}", "message": str(error), "status": status}
-    with suppress(KeyError, ValueError, OverflowError):  # It may be absent, or a date.
-        seconds = {name.lower(): value for name, value in headers.items()}["retry-after"]
-        described["retryAfterMs"] = round(float(seconds) * 1000)
+    waits = {k.lower(): v for k, v in headers.items() if k.lower().startswith("retry-after")}
     text = body if isinstance(body, str) else json.dumps(body, default=str)
-    return described | {"response": {"body": text}}
+    return described | {"response": {"body": text, "headers": waits}}

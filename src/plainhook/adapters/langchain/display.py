@@ -125,7 +125,9 @@ class _Reply:
                 out += [*self._flush(), block]
         if any(getattr(message, end, None) for end in ("tool_call_chunks", "chunk_position")):
             out += self._flush()
-        shown = message.model_copy(update={"content": _content(out)})
+        # An empty list must stay one: "" would merge into an empty block, which providers refuse.
+        content = _content(out) if isinstance(message.content, str) else out
+        shown = message.model_copy(update={"content": content})
         return ChatGenerationChunk(message=shown, generation_info=chunk.generation_info)
 
     def finish(self) -> Iterator[ChatGenerationChunk]:
