@@ -82,18 +82,25 @@ def _greedy(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
     i = j = 0
     while i < len(old) and j < len(new):
         if old[i] != new[j]:
-            seen_old: dict[str, int] = {}
-            seen_new: dict[str, int] = {}
-            for step in range(max(len(old) - i, len(new) - j)):
-                a, b = min(i + step, len(old) - 1), min(j + step, len(new) - 1)
-                seen_old.setdefault(old[a], a)
-                seen_new.setdefault(new[b], b)
-                if met := [
-                    item for item in (old[a], new[b]) if item in seen_old and item in seen_new
-                ]:
-                    i, j = min(((seen_old[item], seen_new[item]) for item in met), key=sum)
-                    break
-            else:
+            if not (nearest := _nearest(old, new, i, j)):
                 return
+            a, b = nearest
+            while a > i and b > j and old[a - 1] == new[b - 1]:
+                a, b = a - 1, b - 1
+            i, j = a, b
         yield i, j
         i, j = i + 1, j + 1
+
+
+def _nearest(old: Sequence[str], new: Sequence[str], i: int, j: int) -> Pair | None:
+    """A space does not count: it would match after every word, however far out of step."""
+    seen_old: dict[str, int] = {}
+    seen_new: dict[str, int] = {}
+    for step in range(max(len(old) - i, len(new) - j)):
+        a, b = min(i + step, len(old) - 1), min(j + step, len(new) - 1)
+        seen_old.setdefault(old[a], a)
+        seen_new.setdefault(new[b], b)
+        met = [x for x in (old[a], new[b]) if x != " " and x in seen_old and x in seen_new]
+        if met:
+            return min(((seen_old[x], seen_new[x]) for x in met), key=sum)
+    return None

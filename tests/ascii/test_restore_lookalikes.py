@@ -49,3 +49,19 @@ def test_lines_that_are_moved_and_reworded_are_not_taken_for_their_like(make_hos
         return "\n".join(rows[at].replace("old", "new") for at in (3, 1, 0, 2))
 
     assert file.write(changed(file.read().split("\n"))) == changed(rows)
+
+
+@pytest.mark.parametrize("separator", [" ", "\n"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        "first {} last".format,
+        lambda text: text.replace("old", "new"),
+        lambda text: text.replace("old", "quite new"),
+        lambda text: text.replace("same ", ""),
+    ],
+)
+def test_repetitive_text_stays_in_step(make_host, separator, change):
+    text = f"the same words \u2014 again and again, state old{separator}" * 200
+    file = Workbench(make_host(), text)
+    assert file.write(change(file.read())) == change(text)

@@ -33,7 +33,7 @@ def execute(tool, arguments, text):
 
 
 def _replace(text, old, new, everywhere):
-    if old not in text and "\r\n" in text:
+    if "\r\n" in text and "\n" in old and "\r" not in old:
         old, new = (part.replace("\n", "\r\n") for part in (old, new))
     if text.count(old) != 1 and not (everywhere and old in text):
         raise NoMatch(old)
