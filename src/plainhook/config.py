@@ -49,7 +49,10 @@ def load(root: Path, file: Path | None, overrides: Mapping[str, Any]) -> dict[st
     options = read(user_file()) if user_file().exists() else {}
     if project := project_file(root):
         options = merge(options, _trusted_part(project, options))
-    return merge(merge(options, read(file) if file else {}), overrides)
+    options = merge(options, read(file) if file else {})
+    if options.pop("plugins", None) is not None:  # It loads code into OpenCode.
+        log.warning("'plugins' is ignored in plainhook's files; set it in opencode.json")
+    return merge(options, overrides)
 
 
 def protected(file: Path | None, overrides: Mapping[str, Any]) -> dict[str, str]:
@@ -128,7 +131,7 @@ def _trusted_part(path: Path, user: Mapping[str, Any]) -> dict[str, Any]:
         plugin = plugins.get(name)
         # Asking a stranger's optional plugin what it allows would run its code.
         loadable = plugin and (plugin in running or plugin.distribution == "plainhook")
-        if plugin and loadable and _allows(plugin, setting):
+        if name == "plugins" or (plugin and loadable and _allows(plugin, setting)):
             extends = isinstance(setting, list) and isinstance(user.get(name), list)
             trusted[name] = [*user[name], *setting] if extends else setting
         else:
