@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from rig import Model, Network, OpenCode, Sandbox
+from rig import Model, Network, OpenCode, OpenCodeV1, Sandbox
 
 PLAINHOOK = object()
 
@@ -16,7 +16,13 @@ def network():
 
 
 @pytest.fixture
-def opencode(network, tmp_path_factory):
+def version():
+    """OpenCode's major version. `rig.both_versions` and `rig.on_v1` put others in its place."""
+    return 2
+
+
+@pytest.fixture
+def opencode(version, network, tmp_path_factory):
     """A factory of OpenCode rigs, each with a home, a project and a scripted model of its own.
 
     `plugin` is a plugin directory, or None for no plugin. Left out, it is plainhook, installed
@@ -41,7 +47,7 @@ def opencode(network, tmp_path_factory):
         sandbox.write(files or {})
         if plugin is PLAINHOOK:
             plugin = install_plainhook(sandbox, python)
-        return OpenCode(
+        return (OpenCodeV1 if version == 1 else OpenCode)(
             sandbox, scripted, model_id=model, plugin=plugin, options=options, config=config
         )
 

@@ -1,4 +1,4 @@
-"""OpenCode V2: its configuration, command line and HTTP API. Nothing else in the rig knows it."""
+"""OpenCode V2: its configuration, command line and HTTP API."""
 
 import base64
 import json
@@ -25,8 +25,12 @@ class OpenCode:
     `config` adds to opencode.json, replacing keys other than `plugins`.
     """
 
+    version = 2
+    program = ("@opencode/cli", VERSION, "opencode")
+    health = "/api/info"
+
     def __init__(self, sandbox, model, *, model_id="m", plugin=None, options=None, config=None):
-        self.binary = npm_program("@opencode/cli", VERSION, "opencode")
+        self.binary = npm_program(*self.program)
         self.sandbox, self.model, self.plugin = sandbox, model, plugin
         self.root, self.home, self.project = sandbox.root, sandbox.home, sandbox.project
         self.network, self.env = sandbox.network, sandbox.env
@@ -34,15 +38,18 @@ class OpenCode:
         self.title_requests, self.tool_results = model.title_requests, model.tool_results
         self.server = self.port = self.url = None
         self.env.update(OFFLINE)
+        self.config = self._config(model_id, options or {}, config or {})
+        self.config_file = self.home / ".config/opencode/opencode.json"
+        self.save_config()
 
-        config = config or {}
-        listed = [{"package": str(plugin), "options": options or {}}] if plugin else []
+    def _config(self, model_id, options, config):
+        listed = [{"package": str(self.plugin), "options": options}] if self.plugin else []
         provider = {
             "package": "@opencode/ai/providers/openai-compatible",
-            "settings": {"baseURL": model.url},
+            "settings": {"baseURL": self.model.url},
             "models": {model_id: {"cost": {"input": 1, "output": 2}}},
         }
-        self.config = {
+        return {
             "model": f"mock/{model_id}",
             "update": "disable",
             "share": "disabled",
@@ -50,8 +57,11 @@ class OpenCode:
             **config,
             "plugins": [*NO_DISCOVERY, *listed, *config.get("plugins", [])],
         }
-        self.config_file = self.home / ".config/opencode/opencode.json"
-        self.save_config()
+
+    def _command(self, name):
+        # With neither flag, `run` would leave a background service behind.
+        where = ["--server", self.url] if self.server else ["--standalone"]
+        return [self.binary, name, *(where if name == "run" else [])]
 
     def save_config(self):
         """Write `config` out. A running server reloads the plugins whose options changed."""
@@ -65,9 +75,7 @@ class OpenCode:
 
     def run(self, prompt="go", *flags, timeout=90):
         """One headless turn, as a CompletedProcess; on the server from `serve()` if it is up."""
-        # With neither flag, OpenCode would leave a background service behind.
-        where = ["--server", self.url] if self.server else ["--standalone"]
-        done = self.sandbox.run([self.binary, "run", *where, *flags, prompt], timeout=timeout)
+        done = self.sandbox.run([*self._command("run"), prompt, *flags], timeout=timeout)
         self.model.check()
         return done
 
@@ -78,7 +86,7 @@ class OpenCode:
         self.env["OPENCODE_PASSWORD"] = secrets.token_hex(8)
         output = self.root / "serve.log"
         with output.open("a") as file:
-            argv = [self.binary, "serve", "--hostname", HOST, "--port", self.port]
+            argv = [*self._command("serve"), "--hostname", HOST, "--port", self.port]
             self.server = self.sandbox.spawn(argv, stdout=file, stderr=file)
         wait_for(lambda: self.server.poll() is not None or self._answers(), timeout)
         if self.server.returncode is not None:
@@ -87,7 +95,7 @@ class OpenCode:
 
     def _answers(self):
         try:
-            self.api("GET", "/api/info", timeout=5)
+            self.api("GET", self.health, timeout=5)
         except (OSError, RuntimeError):
             return False
         return True
@@ -107,9 +115,20 @@ class OpenCode:
         session = session or self.api("POST", "/api/session", create)["data"]["id"]
         self.api("POST", f"/api/session/{session}/prompt", {"text": text})
         if wait:
-            self.api("POST", f"/api/experimental/session/{session}/wait")
+            self.settle(session)
             self.model.check()
         return session
+
+    def command(self, session, name, text=""):
+        """Run a slash command, and wait until the session is idle."""
+        self.api("POST", f"/api/session/{session}/command", {"name": name, "text": text})
+        self.settle(session)
+
+    def settle(self, session):
+        self.api("POST", f"/api/experimental/session/{session}/wait")
+
+    def interrupt(self, session):
+        self.api("POST", f"/api/session/{session}/interrupt")
 
     def stored(self, session):
         """The messages that OpenCode keeps for `session`, oldest first."""

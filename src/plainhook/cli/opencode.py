@@ -1,5 +1,6 @@
 """`plainhook install opencode` and `plainhook uninstall opencode`."""
 
+import json
 from pathlib import Path
 
 import click
@@ -25,13 +26,19 @@ _directory = click.option(
 def install(settings: Settings, project: bool, directory: Path | None) -> None:
     """Write the OpenCode plugin. Options given with --set are saved in your config file."""
     target = _target(project, directory)
+    if "plugins" in settings.overrides:
+        raise click.UsageError("'plugins' counts only in opencode.json; set it there")
     settings.host()  # Bad options are refused before anything is written.
     installer.install(target, settings.file)
     click.echo(f"Installed the OpenCode plugin in {target}")
     if settings.overrides:
         click.echo(f"Saved your options, for all projects, in {config.save(settings.overrides)}")
     if directory:
-        click.echo('List that directory under "plugins" in opencode.json.')
+        click.echo(
+            'List that directory under "plugins" in opencode.json ("plugin" on OpenCode V1).'
+        )
+    entry = json.dumps({"plugin": [str(target)]}, ensure_ascii=False)
+    click.echo(f"On OpenCode V1 the terminal UI also needs this in tui.json: {entry}")
     click.echo("Restart OpenCode to load it. `plainhook doctor` checks it.")
 
 

@@ -13,6 +13,12 @@ from plainhook.store import state_directory
 
 _SHIM = Path(__file__).with_name("shim")
 _LAUNCH = "launch.json"
+# V1 discovers files but not directories. V2 finds this too, and wants an id and a `setup`.
+_V1_LOADER = b"""// Written by `plainhook install opencode`, so that OpenCode V1 finds the plugin.
+import plainhook from "./plainhook/index.js"
+
+export default { id: "plainhook-v1", server: plainhook.server, setup() {} }
+"""
 
 
 @attrs.frozen
@@ -50,7 +56,9 @@ def read_launch(directory: Path) -> Launch | None:
 
 def stale_files(directory: Path) -> list[str]:
     """The shim's files that are missing there, or are not this version's."""
-    return [name for name, data in _shim().items() if not _holds(directory / name, data)]
+    stale = [name for name, data in _shim().items() if not _holds(directory / name, data)]
+    loader = _v1_loader(directory)
+    return [*stale, loader.name] if loader and not _holds(loader, _V1_LOADER) else stale
 
 
 def install(directory: Path, config: Path | None) -> None:
@@ -59,6 +67,8 @@ def install(directory: Path, config: Path | None) -> None:
     ours = earlier or ((directory / _LAUNCH).exists() and (directory / "worker.js").exists())
     if not ours and (taken := [name for name in (*shim, _LAUNCH) if (directory / name).exists()]):
         raise PlainhookError(f"{directory / taken[0]} is not plainhook's; choose another directory")
+    if (loader := _v1_loader(directory)) and loader.exists() and not _is_loader(loader):
+        raise PlainhookError(f"{loader} is not plainhook's; rename it")
     launch = Launch(sys.executable, str(log_file()), str(config) if config else None, sorted(shim))
     files = {_LAUNCH: json.dumps(attrs.asdict(launch), indent=2).encode() + b"\n", **shim}
     # A running OpenCode reloads when index.js changes, so that goes last.
@@ -66,15 +76,32 @@ def install(directory: Path, config: Path | None) -> None:
         if not _holds(path := directory / name, files[name]):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(files[name])
+    if loader and not _holds(loader, _V1_LOADER):
+        loader.write_bytes(_V1_LOADER)
     if earlier:
         _remove(directory, set(earlier.files) - set(shim))
 
 
 def uninstall(directory: Path) -> bool:
     """Remove what `install` wrote, and say whether there was anything."""
+    if (loader := _v1_loader(directory)) and _is_loader(loader):
+        loader.unlink()
     if launch := read_launch(directory):
         _remove(directory, {*launch.files, _LAUNCH})
     return launch is not None
+
+
+def _v1_loader(directory: Path) -> Path | None:
+    """The file that goes beside a directory that OpenCode discovers. A listed one needs none."""
+    discovered = directory in (
+        global_directory(),
+        project_directory(directory.parent.parent.parent),
+    )
+    return directory.with_name("plainhook-v1.js") if discovered else None
+
+
+def _is_loader(path: Path) -> bool:
+    return path.is_file() and b"`plainhook install opencode`" in path.read_bytes()
 
 
 def _shim() -> dict[str, bytes]:

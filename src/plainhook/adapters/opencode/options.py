@@ -1,8 +1,12 @@
 """The options that belong to this adapter rather than to a plugin."""
 
+from typing import Any
+
 import attrs
 
 
 @attrs.frozen
 class OpenCodeOptions:
     hook_timeout_ms: int = attrs.field(default=15_000, validator=attrs.validators.ge(100))
+    plugins: tuple[Any, ...] = ()
+    """V2 plugins to run on V1. The shim reads them, and only from OpenCode's own config."""

@@ -10,14 +10,23 @@ import { Worker } from "./worker.js"
 
 // Each has `attach(ctx, worker)`, which may return a function that undoes it.
 const FEATURES = [faults, hooks, reply, tools, sessions, catalog]
+const LIST_NATIVELY =
+  "plainhook's option 'plugins' is for OpenCode V1, and is ignored here: V2 runs them itself " +
+  'if you list them under "plugins" in opencode.json.'
 
-export async function setup(ctx) {
+export function readLaunch() {
+  return JSON.parse(readFileSync(new URL("./launch.json", import.meta.url), "utf8"))
+}
+
+/** The features in `first` attach before the others. */
+export async function setup(ctx, first = []) {
   if (!ctx.tool) return // OpenCode V1 calls this too, with a context that can do nothing.
-  const launch = JSON.parse(readFileSync(new URL("./launch.json", import.meta.url), "utf8"))
-  const worker = new Worker(launch, { directory: ctx.location.directory, options: ctx.options })
+  const { options } = ctx
+  const worker = new Worker(readLaunch(), { directory: ctx.location.directory, options })
   await worker.ready().catch(() => {}) // Already reported. OpenCode would hide a throw.
+  if (options?.plugins?.length) worker.fault(LIST_NATIVELY)
   const cleanups = []
-  for (const feature of FEATURES) {
+  for (const feature of [...first, ...FEATURES]) {
     try {
       cleanups.push(await feature.attach(ctx, worker))
     } catch (error) {

@@ -1,0 +1,91 @@
+// Loads and starts the V2 plugins that the `plugins` option lists.
+import { existsSync, readFileSync, statSync } from "node:fs"
+import { homedir } from "node:os"
+import { dirname, isAbsolute, join, resolve } from "node:path"
+import { fileURLToPath, pathToFileURL } from "node:url"
+
+const START_MS = 20_000
+
+/** The folder of the config file that gave us these options, if a file did. */
+export function baseOf(config, options) {
+  const text = JSON.stringify(options)
+  const origin = config.plugin_origins?.find(
+    ({ spec }) => Array.isArray(spec) && JSON.stringify(spec[1]) === text,
+  )
+  if (!origin || !existsSync(origin.source)) return undefined
+  return statSync(origin.source).isDirectory() ? origin.source : dirname(origin.source)
+}
+
+/** Starts each in turn, and returns a function that ends them all. */
+export async function start(host, entries = [], base) {
+  if (!Array.isArray(entries)) return host.report("plainhook's option 'plugins' must be a list")
+  const ids = new Set(["plainhook"])
+  const cleanups = []
+  for (const entry of entries) {
+    const [source, options = {}] = entry?.package ? [entry.package, entry.options] : [entry].flat()
+    const plugin = {}
+    let timer
+    const late = new Promise((_, reject) => {
+      const error = new Error(`it took over ${START_MS / 1000} s; V1 answers no calls during setup`)
+      timer = setTimeout(reject, START_MS, error)
+    })
+    try {
+      const found = await Promise.race([load(source, [base, host.directory]), late])
+      if (ids.has(found.id)) throw new Error(`the id "${found.id}" is taken`)
+      ids.add((plugin.id = found.id))
+      const cleanup = await Promise.race([found.setup(host.context(plugin, options)), late])
+      if (typeof cleanup === "function") cleanups.unshift({ plugin, cleanup })
+    } catch (error) {
+      host.unregister(plugin)
+      host.report(`the V2 plugin ${JSON.stringify(source)} is off: ${error?.message ?? error}`)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+  return async () => {
+    for (const { plugin, cleanup } of cleanups) {
+      await (async () => cleanup())().catch((error) => host.failed(plugin, "its cleanup", error))
+    }
+  }
+}
+
+async function load(source, folders) {
+  if (typeof source !== "string") throw new Error('write "path" or ["package", {options}]')
+  const found = (await import(pathToFileURL(locate(source, folders)).href)).default
+  if (typeof found?.id === "string" && typeof found.setup === "function") return found
+  if (found?.effect) throw new Error("it is an {id, effect} plugin, which needs OpenCode V2")
+  if (typeof (found?.server ?? found) === "function") {
+    throw new Error(`it is a V1 plugin; list it under OpenCode's own "plugin"`)
+  }
+  throw new Error("its default export is not {id, setup}")
+}
+
+/** The entry file, by V2's rules: `server` beats `index`. */
+function locate(source, [base, project]) {
+  const named = source.startsWith("file:") ? fileURLToPath(source) : source
+  if (!isAbsolute(named) && !/^(\.\.?|~)([\\/]|$)/.test(named)) {
+    const name = named.replace(/(?<=.)@.*/, "")
+    const file = first([`${name}/server`, name], base) ?? first([`${name}/server`, name], project)
+    if (file) return file
+    throw new Error(`it is not installed; run \`npm install ${named}\` in ${base}`)
+  }
+  const path = named.startsWith("~") ? join(homedir(), named.slice(1)) : resolve(base, named)
+  const manifest = join(path, "package.json")
+  const { name, exports } = existsSync(manifest) ? readJson(manifest) : {}
+  const exported = name && exports ? first([`${name}/server`, name], path) : undefined
+  const file = exported ?? first([join(path, "server"), path], base)
+  if (file) return file
+  throw new Error(`there is no module at ${path}`)
+}
+
+function readJson(path) {
+  return JSON.parse(new TextDecoder().decode(readFileSync(path))) // The decoder drops a BOM.
+}
+
+function first(specifiers, folder) {
+  for (const specifier of specifiers) {
+    try {
+      return Bun.resolveSync(specifier, folder)
+    } catch {} // Not under this name.
+  }
+}

@@ -1,0 +1,40 @@
+// OpenCode V1's entry: builds a V2 plugin context on V1's hooks, and runs the shim in it.
+import { dirname } from "node:path"
+import { readLaunch, setup } from "../setup.js"
+import * as guests from "./guests.js"
+import { Host } from "./host.js"
+
+/** The options of each open directory. V1 calls us twice if we are both listed and discovered. */
+const open = new Map()
+
+export async function server(input, options) {
+  const again = open.has(input.directory)
+  open.set(input.directory, options ?? open.get(input.directory))
+  if (again) return {}
+
+  const host = new Host(input, dirname(readLaunch().log))
+  let cleanup
+  return {
+    ...host.hooks,
+    // V1 awaits this before it reads anything else of ours, and by now it has made both calls.
+    async config(config) {
+      const given = open.get(input.directory)
+      const { plugins, ...own } = given ?? {}
+      const first = {
+        attach(_, worker) {
+          host.report = (text) => worker.fault(text)
+          worker.on("tell", ({ text, warning }) => host.toast(text, warning))
+          return guests.start(host, plugins, guests.baseOf(config, given) ?? input.directory)
+        },
+      }
+      // The others' hooks come first, so that ours judge a call as it will finally run.
+      cleanup = await setup(host.context({ id: "plainhook", ours: true }, own), [first])
+      await host.configure(config)
+    },
+    async dispose() {
+      open.delete(input.directory)
+      host.close()
+      await cleanup?.()
+    },
+  }
+}
