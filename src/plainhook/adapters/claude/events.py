@@ -94,9 +94,6 @@ class _Hook:
         except Refused as refusal:
             return _denial(str(refusal))
         final = {key: value for key, value in final.items() if key not in place}
-        if name == "Edit" and "\r" not in sent["old_string"] + sent["new_string"]:
-            for key in ("old_string", "new_string"):  # It reads every line end as LF.
-                final[key] = final[key].replace("\r\n", "\n")
         if not self._host.agent_host.lasting:
             notes = self._host._dispatcher.notebook.take(self._session.id, call_id)
             if notes:
