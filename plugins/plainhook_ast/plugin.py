@@ -39,18 +39,11 @@ class Ast:
     @hookimpl
     def register_tools(self) -> list[Tool]:
         limits = self._context.options.limits
+        search, replace = schemas.search_schema(limits), schemas.replace_schema(limits)
         return [
-            Tool("ast_grep_search", _SEARCH, schemas.search_schema(limits), _coded(self._search)),
-            Tool(
-                "ast_grep_replace", _REPLACE, schemas.replace_schema(limits), _coded(self._replace)
-            ),
-            Tool(
-                "ast_grep_apply",
-                _APPLY,
-                schemas.apply_schema(),
-                _coded(self._apply),
-                effect="write",
-            ),
+            Tool("ast_grep_search", _SEARCH, search, _coded(self._search), effect="read"),
+            Tool("ast_grep_replace", _REPLACE, replace, _coded(self._replace), effect="read"),
+            Tool("ast_grep_apply", _APPLY, schemas.apply_schema(), _coded(self._apply)),
         ]
 
     async def _search(self, call: ToolCall) -> ToolResult:
