@@ -20,6 +20,7 @@ from plainhook.extras import needs_extra
 from plainhook.hookspecs import hookimpl
 from plainhook.host import Host, rewrite
 from plainhook.store import Store
+from plainhook.terminal import Sprite, View
 from plainhook.text.changes import FileChange, FileReview, Veto
 from plainhook.text.notes import Note
 from plainhook.text.passes import RewritePass, Surface
@@ -55,6 +56,7 @@ __all__ = [
     "Retry",
     "RewritePass",
     "Skill",
+    "Sprite",
     "Store",
     "Surface",
     "Tool",
@@ -62,6 +64,7 @@ __all__ = [
     "ToolError",
     "ToolResult",
     "Veto",
+    "View",
     "apply_replacements",
     "hookimpl",
     "needs_extra",

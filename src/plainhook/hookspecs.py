@@ -20,6 +20,7 @@ from plainhook.events import (
     ReplyText,
     Retry,
 )
+from plainhook.terminal import Sprite, View
 from plainhook.text.changes import FileReview
 from plainhook.text.passes import RewritePass
 from plainhook.tools.records import Tool
@@ -57,7 +58,8 @@ def register_tools() -> Iterable[Tool]:
 
     @hookimpl
     def register_tools():
-        return [Tool("today", "The date.", {"type": "object"}, lambda call: str(date.today()))]
+        schema = {"type": "object"}
+        return [Tool("today", "The date.", schema, lambda _: str(date.today()), effect="read")]
     """
 
 
@@ -74,6 +76,26 @@ def register_skills() -> Iterable[Skill]:
 @hookspec
 def register_commands() -> Iterable[Command]:
     """Return slash commands, likewise."""
+
+
+@hookspec
+def register_views() -> Iterable[View]:
+    """Return slash commands for a terminal UI, which cost no model turn.
+
+    Of two with one name, the later plugin's wins.
+
+        @hookimpl
+        def register_views():
+            return [View("today", "The date", lambda: str(date.today()))]
+    """
+
+
+@hookspec
+def terminal_sprite() -> Sprite | None:
+    """Return what to draw beside the prompt. The last plugin's wins. Not async.
+
+    It fires when a terminal UI attaches, and after each view.
+    """
 
 
 @hookspec

@@ -16,11 +16,12 @@ from plainhook.catalog import Agent, Catalog, Command, Skill
 from plainhook.context import Context
 from plainhook.discovery import Plugin, check_keys, discover, select
 from plainhook.dispatch import HOOKS, Dispatcher, Settle
-from plainhook.errors import OptionsError, Refused
+from plainhook.errors import OptionsError, PluginError, Refused
 from plainhook.manager import Manager
 from plainhook.options import option_keys, split
 from plainhook.records import Json
 from plainhook.sessions import Sessions
+from plainhook.terminal import Sprite, View
 from plainhook.text.changes import FileChange, FileReview
 from plainhook.text.passes import RewritePass, Surface
 from plainhook.text.reply import ReplyStream
@@ -100,6 +101,25 @@ class Host:
             tuple(each for _, each in self._manager.records("register_skills", Skill)),
             tuple(each for _, each in self._manager.records("register_commands", Command)),
         )
+
+    @cached_property
+    def views(self) -> list[View]:
+        """The slash commands that plugins answer themselves, in a terminal UI."""
+        views = self._manager.records("register_views", View)
+        return list({view.name: view for _, view in views}.values())
+
+    def sprite(self) -> Sprite | None:
+        """What a terminal UI should draw beside its prompt now."""
+        # Not `collect`, which would mark the whole plugin as broken for a drawing.
+        for implementation in reversed(self._manager.implementations("terminal_sprite")):
+            try:
+                if isinstance(sprite := implementation(), Sprite):
+                    return sprite
+                if sprite is not None:
+                    raise PluginError("it must return a Sprite or None")
+            except BaseException as error:
+                faults.report(implementation.plugin, "in terminal_sprite", error)
+        return None
 
     def rewrite(self, text: str, surface: Surface = "transcript") -> str:
         """Send text through the tables and the passes of a surface. No veto applies."""

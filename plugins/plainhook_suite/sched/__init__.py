@@ -2,9 +2,9 @@
 
 import attrs
 
-from plainhook import BusEvent, Context, Tool, ToolCall, ToolError, ToolResult, hookimpl
+from plainhook import BusEvent, Context, Tool, ToolCall, ToolError, ToolResult, View, hookimpl
 from plainhook_suite.sched.firing import Firing
-from plainhook_suite.sched.listing import lines, next_run
+from plainhook_suite.sched.listing import lines, next_run, summary
 from plainhook_suite.sched.timetable import LONGEST_PROMPT, TARGETS, Timetable
 from plainhook_suite.welcome import welcome
 
@@ -52,6 +52,10 @@ class Sched:
             Tool("schedule_list", "List the schedules and their next runs.", _LIST, self._list),
             Tool("schedule_delete", "Delete a schedule.", _DELETE, self._delete, effect="write"),
         ]
+
+    @hookimpl
+    def register_views(self) -> list[View]:
+        return [View("oc-schedules", "Schedules", lambda: summary(self._timetable.all()))]
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:

@@ -2,15 +2,25 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from math import inf
 
 from plainhook_suite.sched.timetable import Schedule
 
 _SHOWN = 60
+_IN_SUMMARY = 4
 
 
 def lines(schedules: Sequence[Schedule], *, whole: bool = False) -> list[str]:
     """A line for each schedule, with the start of its prompt or the `whole` of it."""
     return [_line(schedule, whole) for schedule in schedules] or ["No schedules."]
+
+
+def summary(schedules: Sequence[Schedule]) -> str:
+    """The few that run soonest."""
+    soonest = sorted(schedules, key=lambda schedule: schedule.next_run or inf)[:_IN_SUMMARY]
+    more = len(schedules) - len(soonest)
+    rest = [f"and {more} more: see `plainhook schedules`"] if more else []
+    return "\n".join([*lines(soonest), *rest])
 
 
 def next_run(schedule: Schedule) -> str | None:

@@ -3,7 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
-from plainhook import BusEvent, Context, Idle, Tool, hookimpl
+from plainhook import BusEvent, Context, Idle, Tool, View, hookimpl
 from plainhook_suite.tasks import options, schemas
 from plainhook_suite.welcome import welcome
 
@@ -33,6 +33,12 @@ class Tasks:
                 "task_kill", *schemas.KILL, lambda call: self._actions.kill(call), effect="command"
             ),
         ]
+
+    @hookimpl
+    def register_views(self) -> list[View]:
+        from plainhook_suite.tasks.listing import summary
+
+        return [View("oc-tasks", "Background tasks", lambda: summary(self._context.store))]
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:

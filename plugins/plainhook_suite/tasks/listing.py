@@ -3,14 +3,28 @@
 import time
 
 from plainhook import Store
-from plainhook_suite.tasks.ledger import Ledger
+from plainhook_suite.tasks.ledger import Ledger, Task
+
+_NONE = "No background tasks."
+_IN_SUMMARY = 5
 
 
 def task_lines(store: Store) -> list[str]:
     """The tasks in the `tasks` plugin's store, oldest first, and then their totals."""
     if not (tasks := Ledger(store).tasks()):
-        return ["No background tasks."]
+        return [_NONE]
     lines = [f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(t.started))}  {t}" for t in tasks]
+    return [*lines, _totals(tasks)]
+
+
+def summary(store: Store) -> str:
+    """The totals and a few of the tasks: those that are running, and then the latest."""
+    if not (tasks := Ledger(store).tasks()):
+        return _NONE
+    first = sorted(reversed(tasks), key=lambda task: not task.running)[:_IN_SUMMARY]
+    return "\n".join([_totals(tasks), *map(str, first)])
+
+
+def _totals(tasks: list[Task]) -> str:
     statuses = [task.status for task in tasks]
-    totals = (f"{statuses.count(status)} {status}" for status in ("running", "exited", "killed"))
-    return [*lines, ", ".join(totals)]
+    return ", ".join(f"{statuses.count(each)} {each}" for each in ("running", "exited", "killed"))

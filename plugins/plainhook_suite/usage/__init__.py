@@ -7,8 +7,9 @@ from typing import Any
 
 import attrs
 
-from plainhook import BusEvent, Context, ModelRequest, hookimpl
+from plainhook import BusEvent, Context, ModelRequest, View, hookimpl
 from plainhook_suite.usage.ledger import UNKNOWN, Amount, Charge, Ledger
+from plainhook_suite.usage.listing import summary
 from plainhook_suite.welcome import welcome
 
 _BILLED = {
@@ -49,6 +50,14 @@ class Usage:
         if context.agent_host.lasting:
             self._ledger.import_once(context.root)
         welcome(context)
+
+    @hookimpl
+    def register_views(self) -> list[View]:
+        def today() -> str:
+            self._write()
+            return summary(self._ledger.report(1).total)
+
+        return [View("oc-usage", "Usage today", today)]
 
     @hookimpl
     def session_title(self, event: ModelRequest) -> None:

@@ -26,6 +26,14 @@ def lines(report: Report) -> list[str]:
     ]
 
 
+def summary(amount: Amount) -> str:
+    cached = amount.cache_read + amount.cache_write
+    return (
+        f"${amount.cost:,.4f} in {amount.steps:,} model step{'' if amount.steps == 1 else 's'}\n"
+        f"Tokens: {amount.input:,} in, {amount.output + amount.reasoning:,} out, {cached:,} cached"
+    )
+
+
 def _bars(report: Report) -> dict[str, str]:
     """By cost, or by tokens where the agent host knows no prices."""
     sizes = {day: a.cost if report.total.cost else a.tokens for day, a in report.days.items()}
