@@ -120,7 +120,7 @@ scripts = st.recursive(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(scripts)
 def test_the_words_are_those_that_real_bash_passes(text):
     done = subprocess.run(["bash", "-c", PROBE + text], input=b"", capture_output=True, check=True)

@@ -1,6 +1,7 @@
 """Refuses git commands that lose work for good. It prevents accidents, and is no sandbox."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 import attrs
@@ -60,6 +61,8 @@ class Safety:
         runners = [tool.name for tool in self._context.tools if tool.effect == "command"]
         self.protects = (*Safety.protects, *runners)
         text = event.input.get("command")
+        if isinstance(text, list):  # A program and its arguments.
+            text = shlex.join(map(str, text))
         if event.tool not in self.protects or not isinstance(text, str):
             return
         objections = {

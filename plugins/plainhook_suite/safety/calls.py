@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import attrs
 
 from plainhook_suite.shell import SHELLS, Script, SimpleCommand
 
-_VALUED_GLOBALS = re.compile(r"-[Cc]|--(git-dir|work-tree|namespace|config-env|attr-source)")
-_INFORMATION = {"-h", "--help", "-v", "--version"}
+_VALUED_GLOBALS = re.compile(r"-[Cc]|--(git-dir|work-tree|namespace|config(-env)?|attr-source)")
+_BEFORE_SUBCOMMAND = re.compile(r"(?!(-h|--help|-v|--version)$)-|for-each-repo$")
 _PROGRAM = re.compile(r"git(?:-([a-z-]+))?|hub|[$`].*\bgit(?:_\w+)?[)}`]?")
-_VARIABLE = re.compile(r"\$\{?(\w+)(?:\[[@*]\])?\}?")
+_VARIABLE = re.compile(r"\$\{?(?P<name>\w+)(?:\[[@*]\]|:?(?P<sign>[-=+])(?P<other>.*)(?=\}))?\}?")
+_BRACES = re.compile(r"(?<!\$)\{([^{},]*,[^{}]*)\}")
+_LONGEST_BRACED_WORD, _MOST_ALTERNATIVES = 500, 100
 _SUBSTITUTIONS = ("$(", "<(", "`")
 _LISTS_EVERY_CHANGE = r"git (diff( HEAD)? --name-only( HEAD)?|ls-files( -m| --modified)?)( -z)?"
 _MENTION = re.compile(r"(?=\b(git\b[^;&|\n]{0,500}))")
@@ -107,7 +109,7 @@ def _call(words: Sequence[str]) -> Iterator[GitCall]:
     if not program:
         return
     rest, config = [*filter(None, program.groups()), *words[1:]], {}
-    while rest and rest[0].startswith("-") and rest[0] not in _INFORMATION:
+    while rest and _BEFORE_SUBCOMMAND.match(rest[0]):
         if _VALUED_GLOBALS.fullmatch(option := rest.pop(0)) and rest:
             key, equals, value = rest.pop(0).partition("=")
             if option == "-c":
@@ -141,11 +143,25 @@ def _assigned(command: SimpleCommand) -> dict[str, list[str]]:
 
 
 def _expanded(command: SimpleCommand, variables: dict[str, list[str]]) -> list[str]:
-    """The words, with the values of variables that the text sets, and `.` for every change."""
-    words = []
+    """The words as far as the text shows what they expand to, with `.` for every change."""
+    if command.literal:
+        return list(command.words)
+    words: list[str] = []
     for word in command.words:
         if variable := _VARIABLE.fullmatch(word):
-            words += variables.get(variable[1], [word])
+            other = variable["other"].strip("\"'").split() if variable["sign"] else [word]
+            words += other if variable["sign"] == "+" else variables.get(variable["name"], other)
+        elif re.fullmatch(rf"(\$\(|`){_LISTS_EVERY_CHANGE}[)`]", word):
+            words.append(".")
         else:
-            words.append("." if re.fullmatch(rf"(\$\(|`){_LISTS_EVERY_CHANGE}[)`]", word) else word)
+            words += islice(_alternatives(word), _MOST_ALTERNATIVES)
     return words
+
+
+def _alternatives(word: str) -> Iterator[str]:
+    """`a{b,c}` is `ab` and `ac`. A word with a space was quoted, and its braces with it."""
+    if " " in word or len(word) > _LONGEST_BRACED_WORD or not (group := _BRACES.search(word)):
+        yield word
+        return
+    for each in group[1].split(","):
+        yield from _alternatives(word[: group.start()] + each + word[group.end() :])

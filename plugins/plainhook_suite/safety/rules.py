@@ -59,7 +59,7 @@ _OPTIONS = {
     "switch": "force|f discard-changes create|c= force-create|C= orphan=",
     "rm": "force|f cached dry-run|n",
     "stash": "",
-    "reflog": "dry-run|n",
+    "reflog": "all expire expire-unreachable dry-run|n",
     "rebase": "skip exec|x= strategy|s= strategy-option|X= onto=",
 }
 _FALSE = ("false", "no", "off", "0", "")
@@ -115,8 +115,10 @@ def _verdicts(call: GitCall, arguments: Arguments, root: Path) -> Iterator[tuple
             yield "discard-all-worktree", has("force", "discard-changes")
         case "rm" if has("force") and not has("cached"):
             yield "discard-all-worktree", _is_everything(operands, root)
-        case "reflog" if call.words[:1] in (("delete",), ("drop",)):
-            yield "stash-destroy", any(re.match(r"(refs/)?stash(@|$)", each) for each in operands)
+        case "reflog" if operands:  # The stash is a reflog, which expires only if given an age.
+            drops = operands[0] in ("delete", "drop") or has("expire", "expire-unreachable")
+            names_stash = any(re.match(r"(refs/)?stash(@|$)", each) for each in operands)
+            yield "stash-destroy", drops and (names_stash or has("all"))
         case "stash":
             yield "stash-destroy", call.words[:1] in (("drop",), ("clear",))
         case "rebase":

@@ -53,9 +53,11 @@ _WRAPPERS = {
     **dict.fromkeys(["builtin", "busybox", "chronic", "coproc", "nohup", "setsid"], Wrapper()),
     **dict.fromkeys(["noglob", "unbuffer", "winpty", "bundle exec", "pipenv run"], Wrapper()),
     **dict.fromkeys(["poetry run", "pdm run", "pnpm exec", "yarn exec"], Wrapper()),
+    **dict.fromkeys(["yarn workspaces foreach exec", "git bisect run"], Wrapper()),
     **dict.fromkeys(["conda run", "mamba run", "micromamba run"], _CONDA),
     **dict.fromkeys(["docker exec", "podman exec", "docker compose exec"], _CONTAINER),
     **dict.fromkeys(["npx", "npm exec"], Wrapper("-p --package -w", scripted="-c --call")),
+    **dict.fromkeys(["nix develop -c", "nix develop --command"], Wrapper()),
     "caffeinate": Wrapper("-t -w"),
     "chroot": Wrapper(operands=1),
     "command": Wrapper(inert="-v -V"),
@@ -65,12 +67,15 @@ _WRAPPERS = {
     "eval": Wrapper(joins=True),
     "exec": Wrapper("-a"),
     "flock": Wrapper("-w --timeout -E", operands=1, scripted="-c --command"),
-    "git bisect run": Wrapper(),
+    "git rebase": Wrapper("--onto -s -X", operands=2, scripted="-x --exec"),
     "git submodule foreach": Wrapper(joins=True),
     "ionice": Wrapper("-c --class -n --classdata"),
     "kubectl exec": Wrapper("-n --namespace -c --container", operands=1),
+    "lerna exec": Wrapper("--scope --ignore --concurrency", joins=True),
     "nice": Wrapper("-n --adjustment"),
+    "nix-shell --run": Wrapper(joins=True),
     "parallel": Wrapper("-j --jobs -n -N -I -a -S", joins=True),
+    "repo forall -c": Wrapper(joins=True),
     "script": Wrapper(operands=1, scripted="-c --command"),
     "ssh": Wrapper("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W", operands=1, joins=True),
     "stdbuf": Wrapper("-i -o -e"),
@@ -85,7 +90,6 @@ _WRAPPERS = {
     "wsl": Wrapper("-d --distribution -u --user --cd"),
     "xargs": Wrapper("-a --arg-file -d --delimiter -E -I -L -n --max-args -P --max-procs -s"),
 }
-_GIT = Wrapper("-C -c --git-dir --work-tree --namespace --config-env")
 
 
 def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
@@ -104,15 +108,27 @@ def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
         for index, word in enumerate(arguments, 1):
             if re.fullmatch("-(exec|ok)(dir)?|-[xX]|--exec(-batch)?", word):
                 yield tuple(takewhile(lambda each: each not in (";", "+"), arguments[index:]))
-    elif program == "git":
-        arguments = tuple(word for word in _GIT.command(arguments) if word not in ("-q", "--quiet"))
-        if arguments[:1] == ("rebase",):
-            yield Wrapper(operands=len(arguments), scripted="-x --exec").command(arguments)
-    for length in range(3):
-        if wrapper := _WRAPPERS.get(" ".join([program, *arguments[:length]])):
-            inner = wrapper.command(arguments[length:])
-            yield inner or (fed if program == "ssh" else ())
-            return
+    for name, wrapper in _WRAPPERS.items():
+        first, *subcommands = name.split()
+        if first == program and (own := _after(subcommands, arguments)):
+            yield wrapper.command(own) or (fed if program == "ssh" else ())
+
+
+def _after(subcommands: list[str], arguments: Words) -> Words:
+    """The arguments after these subcommands, each of which may follow options and their values.
+
+    Those options are not listed, so any word after one is taken for its value.
+    """
+    wanted, previous = list(subcommands), ""
+    for index, word in enumerate(arguments):
+        if not wanted:
+            return arguments[index:]
+        if word == wanted[0]:
+            del wanted[0]
+        elif not (word.startswith("-") or previous.startswith("-")):
+            break
+        previous = word
+    return ()
 
 
 def _script(arguments: Words, fed: str) -> str:

@@ -86,6 +86,7 @@ def test_every_tool_that_runs_a_command_is_covered_under_any_name(make_host):
 
     host = make_host({"safety": True, "toolNames": {"spawn": "go"}}, plugins=[Tools])
     assert "hard-reset" in asyncio.run(host.call_tool("go", {"command": RESET})).text
+    assert "hard-reset" in asyncio.run(host.call_tool("go", {"command": RESET.split()})).text
     assert asyncio.run(host.call_tool("go", {"command": "ls"})).text == "ran"
     assert asyncio.run(host.call_tool("explain", {"command": RESET})).text == "ran"
 

@@ -83,7 +83,7 @@ echo stashed > a && git stash -q
 echo work > a && echo work > src/b && echo new > untracked
 """
 ALL_IS_THERE = """
-grep -q work a src/b && test -f untracked && git rev-parse old stash &&
+grep -q work a src/b && test -f untracked && git rev-parse old && git stash list | grep . &&
 git -C ../remote rev-parse shared && git -C ../remote log main | grep -q theirs
 """
 DOUBTFUL = """
@@ -101,7 +101,8 @@ checkout -B new; checkout -p .; checkout -bfix; switch -fc new old; switch --for
 switch --discard main; restore :/; restore ':(top)'; restore ':/*'; restore ':!untracked'
 rm -rf .; rm -r .; rm -rf --cached .; -c remote.origin.mirror push; restore $(git ls-files -m)
 restore src/..; restore "$PWD"; restore --stage .; restore . --work --stage; restore -S -s HEAD .
-restore src; restore '*'; -C src restore ..
+restore src; restore '*'; -C src restore ..; reset --{quiet,hard}; restore {src,.}
+reflog expire --all; reflog expire --expire=now --all; reflog expire --expire=now main
 """
 
 
