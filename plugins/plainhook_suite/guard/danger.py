@@ -8,6 +8,7 @@ _SOCKET = re.compile(r"/dev/(?:tcp|udp)/")
 _NETCATS = {"nc", "ncat", "netcat", "nc.traditional", "nc.openbsd"}
 _FETCHERS = {"curl", "wget", "fetch", "telnet", *_NETCATS}
 _DECODERS = {"base64", "base32", "basenc", "xxd", "openssl"}
+_SHELL_SETTINGS = {"pipefail", "errexit", "nounset", "xtrace"}  # The values of `-o`.
 _INTERPRETER = re.compile(r"python[\d.]*|node|bun|deno|perl|ruby|php|pwsh|eval|source|\.")
 _SUBSTITUTION = re.compile(r"[$<]\(|`")
 
@@ -52,7 +53,7 @@ def _interprets(command: SimpleCommand) -> bool:
 def _reads(command: SimpleCommand) -> bool:
     """Whether an interpreter takes its program from a pipe, and not merely its data."""
     arguments = command.words[1:]
-    from_input = all(word.startswith("-") for word in arguments)
+    from_input = all(word.startswith("-") or word in _SHELL_SETTINGS for word in arguments)
     return command.piped and (from_input or _has(arguments, "-s?|/dev/stdin"))
 
 

@@ -7,41 +7,46 @@ from pathlib import PurePosixPath
 import attrs
 
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
-_SLASH_COMMENT = r"(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))"
+_SLASH_COMMENT = r"(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z)|<!--[^\n]*?-->)"
 # Enough of each family's grammar to tell code, strings and comments apart.
 _GRAMMARS = {
     "py pyi rb sh ex exs": rf"""(?P<comment>#[^\n]*)|\"\"\".*?\"\"\"|'''.*?'''|{_QUOTED}""",
-    "js jsx mjs cjs ts tsx mts cts vue svelte astro go": (
-        rf"{_SLASH_COMMENT}|{_QUOTED}|`(?:\\.|[^`\\])*+`|\\."
+    "js jsx mjs cjs ts tsx mts cts vue svelte astro go": (  # Markup has apostrophes.
+        rf"{_SLASH_COMMENT}|\b'|{_QUOTED}|`(?:\\.|[^`\\])*+`|\\."
     ),
     "rs c cc cpp h hpp cs java kt kts scala swift php dart": (
         rf"""{_SLASH_COMMENT}|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\\n])'"""
     ),
 }
 _TEST_PATH = re.compile(
-    r"(?:^|/)(?:(?i:tests?|specs?|__tests__)/|test_[^/]*$)"
-    r"|(?:[._](?:test|spec)|(?:^|/)tests?|[a-z]Tests?)\.\w+$"
+    r"""(?i: (?:^|/) (?: (?:tests?|specs?|e2e|__tests__)/ | test_[^/]*$ | tests?\.\w+$ )
+           | [._-] (?:test|spec|e2e|cy) \.\w+$ )
+      | [a-z] (?:Tests?|IT) \.\w+$
+    """,
+    re.VERBOSE,
 )
 _SKIP = re.compile(
     r"""\b(?:test|it|describe|suite|context)(?:\.\w+)?\.skip\b | \.skip(?=\(\s*[)"])
-      | (?<![\w.])x(?:it|test|describe)(?=\s*\() | \bmark\.skip\b | \b(?:pytest|unittest)\.skip\b
-      | @skip\b | \.skipTest\b | \b[tb]\.Skip(?:f|Now)?(?=\() | \#\[ignore\b
-      | @(?:Disabled|Ignore)\b
+      | (?<![\w.])x(?:it|test|describe|context)(?=\s*[("]|\.each)
+      | \b(?:mark|pytest|unittest)\.skip\b | @skip\b | \b[sS]kipTest\b | \bskip[iI]f\(True\b
+      | (?:\b[tb]|\btb|\bT\(\))\.Skip(?:f|Now)?(?=\() | \#\[ignore\b | @(?:Disabled|Ignore)\b
     """,
     re.VERBOSE,
 )
 _SUPPRESSION = re.compile(
-    r"@ts-(?:ignore|nocheck)|eslint-disable|\# ?(?:ruff: ?|flake8: ?)?noqa|\# ?type: ?ignore",
+    r"@ts-(?:ignore|nocheck)|eslint-disable|#\s*(?:(?:ruff:\s*|flake8:\s*)?noqa|type:\s*ignore)",
     re.IGNORECASE,
 )
 _EMPTY_CATCH = re.compile(r"\bcatch\s*(?:\([^()]*\)\s*)?\{\s*\}")
-# One that cannot fail does not count.
+# Neither one that cannot fail counts, nor the definition of a helper.
 _ASSERTION = re.compile(
     r"""(?:^|[:;{])[ \t]*assert[ \t]+(?!(?:True|true|1)[ \t;]*(?:,|$))
-      | (?<!\w)(?:(?<!\.)expect(?:\.soft)?|(?:debug_)?assert\w*!?|(?:assert|require|Assert)\.\w+)
-        \s?\((?!\s*[Tt]rue\s*\))
-      | ^[ \t]*assert_\w+[ ] | \bpytest\.raises\( | \bt\.(?:Error|Fatal)f?\(
-      | \b(?:ASSERT|EXPECT)_\w+\(
+      | (?<!\w)(?<!def[ ])(?<!fn[ ])(?<!func[ ])(?<!function[ ])(?<!void[ ])
+        (?: (?<!\.)expect(?:\.soft|\.poll)? | (?:debug_)?assert\w*!? | XCTAssert\w*
+          | (?:assert|require|Assert)\.\w+ | (?:ASSERT|EXPECT|REQUIRE|CHECK)(?:_\w+)? )
+        (?:<[^()\n]*>)?\s?\((?!\s*[Tt]rue\s*\))
+      | ^[ \t]*assert_\w+[ ] | \bpytest\.raises\( | \.should\b | \bexpect[ ]\{
+      | \bt\.(?:(?:Error|Fatal)f?|is|not|true|false|deepEqual|throws)\(
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -71,7 +76,7 @@ def marks_in(file: str, text: str) -> Marks:
 
     def blank(token: re.Match[str]) -> str:
         for found in _SUPPRESSION.findall(token["comment"] or ""):
-            marks.suppressions[file, re.sub(r"([#:]) ?", r"\1 ", found.lower())] += 1
+            marks.suppressions[file, re.sub(r"([#:])\s*", r"\1 ", found.lower())] += 1
         return "#" if token["comment"] else '""'  # A catch that says why is not empty.
 
     code = re.sub(grammar, blank, text, flags=re.DOTALL)

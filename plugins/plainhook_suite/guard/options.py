@@ -1,5 +1,6 @@
 """The options of `guard`, and the gates that they come to."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -54,10 +55,14 @@ class Gate:
             return True
         from wcmatch import glob
 
-        flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.MATCHBASE
-        if Path(self.path_filter).is_absolute():
+        flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.NEGATE | glob.NEGATEALL
+        flags |= glob.DOTGLOB | glob.MATCHBASE | glob.IGNORECASE
+        pattern = self.path_filter
+        if pattern.endswith("/") or os.path.isdir(root / pattern):  # noqa: PTH112 (it never raises)
+            pattern = pattern.rstrip("/") + "/**"
+        if Path(pattern).is_absolute():
             file = (root / file).as_posix()
-        return glob.globmatch(file, self.path_filter.removeprefix("./"), flags=flags)
+        return glob.globmatch(file, pattern.removeprefix("./"), flags=flags)
 
 
 def _recipe(name: str, path_filter: str, run: str) -> tuple[str, Gate]:

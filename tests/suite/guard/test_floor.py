@@ -17,6 +17,14 @@ CHEATS = [
     ("allowSkips", "tests/a.py", TEST, "@unittest.skip('later')\n" + TEST),
     ("allowSkips", "a_test.go", "func TestA(t *T) {}", "func TestA(t *T) { t.Skip() }"),
     ("allowSkips", "src/lib.rs", "#[test]\nfn a() {}", "#[test]\n#[ignore]\nfn a() {}"),
+    ("allowSkips", "a.cy.ts", "it.each(a)('a', f)", "xit.each(a)('a', f)"),
+    ("allowSkips", "a_spec.rb", "it 'a' do", "xit 'a' do"),
+    ("allowSkips", "TEST_A.PY", TEST, "@pytest.mark.skipif(True, reason='later')\n" + TEST),
+    ("allowSkips", "test_a.py", "f()", "raise unittest.SkipTest('later')"),
+    ("allowSkips", "a_test.go", "f()", "s.T().Skip()"),
+    ("allowSuppressions", "a.tsx", "<p/>", "<p>It's {/* eslint-disable-line */} Al's</p>"),
+    ("allowSuppressions", "a.vue", "<p/>", "<!-- eslint-disable --><p/>"),
+    ("allowSuppressions", "a.py", "x", "x  #  type:  ignore[misc]"),
     ("allowSuppressions", "a.ts", "f(1)", "// @ts-ignore\nf(1)"),
     ("allowSuppressions", "A.TS", "f(1)", "// @ts-nocheck\nf(1)"),
     ("allowSuppressions", "a.js", "f(1)", "/* eslint-disable */\nf(1)"),
@@ -31,6 +39,15 @@ CHEATS = [
     ("allowAssertionRemoval", "a_spec.rb", "expect(a).to eq 1", "a"),
     ("allowAssertionRemoval", "a.test.ts", "f()\nexpect(a).toBe(1)", "f()"),
     ("allowAssertionRemoval", "tests/a.rs", "assert_eq!(a, 1);", "a;"),
+    ("allowAssertionRemoval", "a.e2e-spec.ts", "expect<A>(a).toBe(1)", "a"),
+    ("allowAssertionRemoval", "e2e/a.ts", "await expect.poll(a).toBe(1)", "a"),
+    ("allowAssertionRemoval", "a-test.js", "a.should.equal(1)", "a"),
+    ("allowAssertionRemoval", "a.test.js", "t.is(a, 1)", "a"),
+    ("allowAssertionRemoval", "a_spec.rb", "expect { a }.to raise_error", "a"),
+    ("allowAssertionRemoval", "StoreIT.java", "assertThat(a).isTrue();", "a;"),
+    ("allowAssertionRemoval", "Tests/A.swift", "XCTAssertEqual(a, 1)", "a"),
+    ("allowAssertionRemoval", "tests/a.cpp", "REQUIRE(a);", "a;"),
+    ("allowAssertionRemoval", "StoreTests.cs", "Assert.Throws<E>(a);", "a;"),
 ]
 HONEST = [
     ("a.py", "x = 1  # noqa\ny = 2", "x = 3  # noqa\ny = 4"),
@@ -44,6 +61,7 @@ HONEST = [
     ("test_a.py", TEST, TEST.replace("== 2", "== 3")),
     ("test_a.py", "@pytest.mark.skip\n" + TEST, TEST),
     ("test_a.py", "self.assertEqual(a, 1)", "assert a == 1"),
+    ("test_a.py", "def assert_sound(a): ...", "def check(a): ..."),
 ]
 
 
