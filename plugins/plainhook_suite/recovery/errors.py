@@ -27,30 +27,31 @@ _HOPELESS = re.compile(
     r"insufficient.(?:quota|balance)|exceeded your current quota|credit balance|user abort"
     r"|aborted by (?:the )?user|messageabortederror"
 )
+# The first that fits counts: errors about thinking name tool results, and throttling names tokens.
 _WORDINGS: dict[Kind, str] = {
+    "thinking_disabled": r"thinking.*(?:is disabled|not enabled)|cannot contain .?thinking",
+    "thinking_order": (
+        r"thinking.*(?:first block|must start|preced|final block|be modified|order|signature)"
+        r"|(?:expected|signature|must start|first block|final block).*thinking"
+        r"|reasoning.*without its required"
+    ),
     "tool_result_missing": (
         r"tool_use.*tool_result|tool_result.*tool_use|tool.result.(?:is )?missing"
         r"|missing.tool.result|tool_calls.*(?:followed by|did not have response)"
         r"|role .{1,2}tool.{1,2} must be a response|no tool (?:output|call) found"
         r"|function response (?:parts|turn)|toolresult blocks"
     ),
-    "thinking_disabled": r"thinking.*(?:is disabled|not enabled)|cannot contain .?thinking",
-    "thinking_order": (
-        r"thinking.*(?:first block|must start|preced|final block|cannot be|order|signature)"
-        r"|(?:expected|signature|must start|first block|final block).*thinking"
-        r"|reasoning.*without its required"
-    ),
+    "rate_limit": r"rate.?limit|too many requests|throttl|resource.exhausted|tokens, please wait",
     "context_limit": (
         r"(?:prompt|input) is too long|context.(?:length|window|limit|size)|maximum context"
         r"|too many tokens|token limit|input token count|(?:request|payload|entity).too.large"
     ),
-    "rate_limit": r"rate.?limit|too many requests|throttl|resource.exhausted",
-    "transient": (
-        r"econn(?:reset|refused|aborted)|etimedout|epipe|eai_again|socket|timed? ?out|overloaded"
-        r"|connection (?:reset|error|closed|refused|lost)|network error|fetch failed"
-        r"|(?:service|temporarily) unavailable|bad gateway|internal server error"
-    ),
 }
+_TRANSIENT = re.compile(
+    r"econn(?:reset|refused|aborted)|etimedout|epipe|eai_again|socket|timed? ?out|overloaded"
+    r"|connection (?:reset|error|closed|refused|lost)|network error|fetch failed"
+    r"|(?:service|temporarily) unavailable|bad gateway|internal server error"
+)
 _TRANSIENT_TYPES = ("provider.transport", "provider.internal", "provider.timeout")
 
 
@@ -66,12 +67,15 @@ def classify(error: Mapping[str, Any]) -> Kind | None:
         return None
     if status == 429 or label == "provider.rate-limit":  # Its text often speaks of tokens too.
         return "rate_limit"
-    kind = next((kind for kind, words in _WORDINGS.items() if re.search(words, text)), None)
     if status == 413:
         return "context_limit"
-    if kind is None and (status == 408 or status >= 500 or label in _TRANSIENT_TYPES):
+    for kind, words in _WORDINGS.items():
+        if re.search(words, text):
+            return kind
+    if status == 408 or status >= 500 or label in _TRANSIENT_TYPES:
         return "transient"
-    return kind
+    # A request that was turned down may speak of a `timeout` too, as the name of a parameter.
+    return "transient" if status < 400 and _TRANSIENT.search(text) else None
 
 
 def backoff_ms(kind: Kind, error: Mapping[str, Any], attempt: int) -> int:
@@ -87,7 +91,8 @@ def _asked_pause_ms(error: Mapping[str, Any]) -> float:
     """Retry-After is seconds or a date. Some providers say it only in their message."""
     from email.utils import parsedate_to_datetime
 
-    headers = (error.get("response") or {}).get("headers") or {}
+    sent = (error.get("response") or {}).get("headers") or {}
+    headers = {name.lower(): value for name, value in sent.items()}
     after = str(headers.get("retry-after", ""))
     exact = str(error.get("retryAfterMs", headers.get("retry-after-ms")))
     for text, unit in ((exact, "ms"), (after, "s")):

@@ -96,8 +96,15 @@ def test_a_result_with_no_call_goes_only_once_the_provider_objects(host):
     assert sent(host, given, "ses_2") == given
 
 
-def test_thinking_is_put_first_and_if_that_fails_dropped(host):
-    given, complaint = "assistant hi ~x ?a, tool !a", "the first block must be thinking"
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "the first block must be thinking",
+        "it must start with a thinking block (before the last `tool_use` and `tool_result` blocks)",
+    ],
+)
+def test_thinking_is_put_first_and_if_that_fails_dropped(host, complaint):
+    given = "assistant hi ~x ?a, tool !a"
 
     object_to(host, complaint)
     assert sent(host, given) == "assistant ~x hi ?a, tool !a, user Continue"

@@ -48,6 +48,7 @@ def test_a_request_that_can_be_mended_goes_again_at_once(host, message):
         {"message": "", "status": 529},
         {"message": "", "type": "provider.transport"},
         {"message": "Too many tokens a minute", "status": 429},
+        {"message": "Too many tokens, please wait before trying again.", "status": 400},
         {"message": "Bad request", "status": 400, "response": {"body": "ThrottlingException"}},
     ],
 )
@@ -63,6 +64,8 @@ def test_a_passing_fault_is_waited_out_for_longer_each_time(host, error):
     [
         {},
         {"message": "No such model", "status": 404},
+        {"message": "Invalid schema for 'shell': 'timeout' is not an object", "status": 400},
+        {"message": "thinking.budget_tokens cannot be less than 1024", "status": 400},
         {"message": "The key timed out", "status": 401},
         {"message": "You exceeded your current quota", "status": 429},
         {"message": "The connection closed", "type": "aborted"},
@@ -78,6 +81,7 @@ def test_another_try_is_not_made_where_it_cannot_help(host, error):
     [
         {"retryAfterMs": 90_000},
         {"response": {"headers": {"retry-after": "90"}}},
+        {"response": {"headers": {"Retry-After": "90"}}},
         {"response": {"headers": {"retry-after-ms": "90000"}}},
         {"message": "Rate limit reached. Please try again in 90s."},
         {"message": "Rate limit reached. Please try again in 1m30s."},
