@@ -98,6 +98,7 @@ def test_only_the_listed_tools_are_cut_and_bash_means_shell(cut):
         assert cut(LOG, tool) != LOG
     assert cut(LOG, "read") == LOG
     assert cut(LOG, "shell", tools=["bash"]) != LOG
+    assert cut(LOG, "shell", tools=["Bash"]) != LOG
     assert cut(LOG, "grep", tools=["bash"]) == LOG
 
 
@@ -154,6 +155,17 @@ def test_long_strings_and_objects_in_json_are_cut_where_they_stand(cut, value):
     assert 39_000 < len(shown) <= 40_000
     assert list(json.loads(shown).items())[-1] == list(value.items())[-1]
     assert json.loads(saved(shown).read_text()) == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["\N{BYTE ORDER MARK}" + json.dumps([LOG]), json.dumps(LOG), json.dumps(["\ud83d" + LOG])],
+    ids=["bom", "string", "half a pair"],
+)
+def test_unusual_json_stays_json(cut, text):
+    shown = cut(text, maxChars=1000)
+    assert len(shown) <= 1000
+    assert "line 10000" in str(json.loads(shown.encode()))
 
 
 @pytest.mark.parametrize("text", ["[INFO]\n" + LOG, "[" * 30_000 + "]" * 30_000], ids=len)

@@ -37,11 +37,14 @@ class Truncator:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._options: Truncator.Options = context.options
-        self._tools = {"shell" if tool == "bash" else tool for tool in self._options.tools}
+        named = map(str.lower, self._options.tools)
+        self._tools = {"shell" if tool == "bash" else tool for tool in named}
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> None:
-        if self._tools.isdisjoint((event.tool, self._context.tool_name(event.tool))):
+        if self._tools.isdisjoint(
+            map(str.lower, (event.tool, self._context.tool_name(event.tool)))
+        ):
             return
         most = self._options.max_chars
         if event.failed:

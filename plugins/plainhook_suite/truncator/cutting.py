@@ -57,7 +57,8 @@ class _Number(str):
 
 def cut_json(text: str, budget: Budget, pointer: str) -> str | None:
     """The same JSON with its long arrays, objects and strings shortened, if that can fit."""
-    if not text.lstrip().startswith(("{", "[")):
+    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    if not text.lstrip().startswith(("{", "[", '"')):
         return None
     try:
         value = json.loads(text, parse_int=_Number, parse_float=_Number, object_pairs_hook=tuple)
@@ -112,4 +113,5 @@ class _Notice(str):
 
 
 def _quote(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    """Half of a surrogate pair cannot be sent as UTF-8, so it stays an escape."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
