@@ -3,17 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 
 import attrs
+from attrs.validators import deep_iterable, instance_of, matches_re
+
+_NAME = matches_re(r"[^\s/]\S*")
 
 
 @attrs.frozen
 class View:
     """A slash command that answers the user at once. The model hears nothing of it."""
 
-    name: str
-    title: str
+    name: str = attrs.field(validator=_NAME)
+    title: str = attrs.field(validator=instance_of(str))
     show: "Callable[[], str | Sequence[View]]"
     """Returns a short text, or views to choose from. It is called again once one is chosen."""
-    aliases: Sequence[str] = attrs.field(default=(), kw_only=True)
+    aliases: Sequence[str] = attrs.field(
+        default=(), validator=deep_iterable(_NAME, instance_of((list, tuple))), kw_only=True
+    )
 
 
 @attrs.frozen
@@ -27,7 +32,7 @@ class Sprite:
     and a pose that is named after a view play once.
     """
     color: str = attrs.field(
-        default="#999999", validator=attrs.validators.matches_re("#[0-9a-fA-F]{6}"), kw_only=True
+        default="#999999", validator=matches_re("#[0-9a-fA-F]{6}"), kw_only=True
     )
     min_columns: int = attrs.field(default=100, kw_only=True)
     """It is hidden in a narrower terminal."""

@@ -21,7 +21,7 @@ def summary(store: Store) -> str:
     """The totals and a few of the tasks: those that are running, and then the latest."""
     if not (tasks := Ledger(store).tasks()):
         return _NONE
-    first = sorted(reversed(tasks), key=lambda task: not task.running)[:_IN_SUMMARY]
+    first = sorted(tasks, key=lambda task: (not task.running, -task.started))[:_IN_SUMMARY]
     return "\n".join([_totals(tasks), *map(str, first)])
 
 

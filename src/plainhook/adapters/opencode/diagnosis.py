@@ -4,16 +4,20 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from plainhook.adapters.finding import Finding
 from plainhook.adapters.opencode import install
 from plainhook.adapters.opencode.install import Launch
+from plainhook.options import merge
 
 _START_SECONDS = 30
 _REINSTALL = "run `plainhook install opencode` again, with the same --project or --dir"
+_V2_QUIET = '"plugins": ["-opencode.notifications"]'
+_V1_QUIET = '"plugin_enabled": {"internal:notifications": false}'
 _COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[\]}])')
 
@@ -49,10 +53,15 @@ def _upwards(root: Path) -> list[Path]:
     return [*reversed(root.parents), root]
 
 
+def _config_folders(root: Path) -> list[Path]:
+    """Where OpenCode looks for its config, weakest first."""
+    nearby = (place for folder in _upwards(root) for place in (folder, folder / ".opencode"))
+    return [install.global_directory().parents[1], *nearby]
+
+
 def _listed_plugins(root: Path) -> Iterator[tuple[Path, Any]]:
     """The plugin directories that OpenCode's config names, with their options, weakest first."""
-    folders = [install.global_directory().parents[1]]
-    folders += [place for folder in _upwards(root) for place in (folder, folder / ".opencode")]
+    folders = _config_folders(root)
     for file in (f / name for f in folders for name in ("opencode.json", "opencode.jsonc")):
         try:
             config = read_jsonc(file)
@@ -94,6 +103,48 @@ def _check_worker(launch: Launch, root: Path, options: Any) -> Iterator[Finding]
         yield Finding("worker", fault, "correct that option or plugin, then restart OpenCode")
     if not hello["faults"]:
         yield Finding("worker", f"it starts with {launch.python}")
+    if hello.get("notifications"):
+        yield from _check_attention(root)
+
+
+def _check_attention(root: Path) -> Iterator[Finding]:
+    """Our notifications pass through OpenCode's setting, which also switches on its own."""
+    own = install.global_directory().parents[1]
+    v2 = _settings([own / "cli.json"])
+    v1 = _settings(f / name for f in _config_folders(root) for name in ("tui.json", "tui.jsonc"))
+    v2_on = _entry(v2, "attention", "notifications") or _entry(v2, "attention", "sound")
+    v1_on = _entry(v1, "attention", "enabled")
+    if not (v1_on or v2_on):
+        yield Finding(
+            "notify",
+            "the notify options do nothing, since OpenCode's attention setting is off",
+            f'set "attention": {{"notifications": true, "sound": true}} and {_V2_QUIET} in '
+            f'{own / "cli.json"}; on V1, "attention": {{"enabled": true}} and {_V1_QUIET} in '
+            "tui.json",
+        )
+        return
+    twice = "OpenCode notifies as well, so you are told twice; to stop that, set"
+    doubled = []
+    if v2_on and "-opencode.notifications" not in str(v2.get("plugins")):
+        doubled.append(f"{twice} {_V2_QUIET} in {own / 'cli.json'}")
+    if v1_on and _entry(v1, "plugin_enabled", "internal:notifications") is not False:
+        doubled.append(f"{twice} {_V1_QUIET} in tui.json")
+    for text in doubled or [
+        "OpenCode's attention setting is on, and its own notifications are off"
+    ]:
+        yield Finding("notify", text)
+
+
+def _settings(files: Iterable[Path]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for file in files:
+        with suppress(OSError, ValueError, AttributeError):  # OpenCode reports these itself.
+            settings = merge(settings, read_jsonc(file))
+    return settings
+
+
+def _entry(settings: dict[str, Any], table: str, key: str) -> Any:
+    return settings[table].get(key) if isinstance(settings.get(table), dict) else None
 
 
 def _check_log(log: Path) -> Finding:

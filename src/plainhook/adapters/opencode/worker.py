@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from plainhook import config
-from plainhook.adapters.opencode import catalog, hooks, reply, sessions, tools
+from plainhook.adapters.opencode import catalog, hooks, reply, sessions, terminal, tools
 from plainhook.adapters.opencode.channel import Channel
 from plainhook.adapters.opencode.link import OpenCode
 from plainhook.adapters.opencode.options import OpenCodeOptions
+from plainhook.adapters.opencode.tally import CountingHost
 from plainhook.errors import PlainhookError
-from plainhook.host import Host
 from plainhook.options import split
 from plainhook.records import Json
 
 log = logging.getLogger("plainhook")
 
 # Each adds its methods to the channel, and returns what its half of the shim needs to know.
-_FEATURES = (hooks, reply, tools, sessions, catalog)
+_FEATURES = (hooks, reply, tools, sessions, catalog, terminal)
 _CLOSING_SECONDS = 8
 
 
@@ -31,7 +31,8 @@ class Worker:
     def __init__(self, output: BinaryIO) -> None:
         self.channel = Channel(output, self._spawn)
         self.channel.methods["start"] = self._start
-        self.host: Host | None = None
+        self.host: CountingHost | None = None
+        self.started = False
 
     def _spawn(self, work: Awaitable[Any]) -> Future[Any]:
         assert self.host, "async methods are added once there is a host"
@@ -44,7 +45,7 @@ class Worker:
         try:
             own, rest = split(OpenCodeOptions, config.load(root, file, given))
             opencode = OpenCode(channel=self.channel, options=own, lasting=not params.get("trial"))
-            self.host = Host(rest, root=root, agent_host=opencode)
+            self.host = CountingHost(rest, root=root, agent_host=opencode)
         except (PlainhookError, OSError) as error:
             log.error("not started in %s: %s", root, error)
             protected = config.protected(file, given)
@@ -60,18 +61,21 @@ class Worker:
         for feature in _FEATURES:
             hello |= feature.attach(self.host, opencode)
         log.info("started in %s", root)
+        self.started = True
         return hello
 
 
 class _Tell(logging.Handler):
     """Passes warnings on to the user."""
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, worker: Worker) -> None:
         super().__init__(logging.WARNING)
-        self._channel = channel
+        self._worker = worker
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._channel.notify("tell", {"text": record.getMessage(), "warning": True})
+        # The answer to `start` has the errors that came before it, as faults.
+        if self._worker.started or record.levelno < logging.ERROR:
+            self._worker.channel.notify("tell", {"text": record.getMessage(), "warning": True})
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -93,7 +97,7 @@ def main() -> None:
     worker = Worker(output)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log.setLevel(logging.INFO)
-    log.addHandler(_Tell(worker.channel))
+    log.addHandler(_Tell(worker))
     worker.channel.serve(lines)
     # Neither a plugin that will not close nor a thread that it left may keep us alive.
     faulthandler.dump_traceback_later(_CLOSING_SECONDS, exit=True)

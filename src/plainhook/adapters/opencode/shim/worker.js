@@ -7,6 +7,7 @@ import { Child, Died } from "./child.js"
 const START_MS = 30_000
 const RESTART_PAUSE_MS = 5_000
 const MOST_LOG_BYTES = 1024 * 1024
+const MOST_WARNINGS = 5
 
 /** Emits `hello` after each start, and `tell` with `{text, warning}` for the user. */
 export class Worker extends EventEmitter {
@@ -16,6 +17,8 @@ export class Worker extends EventEmitter {
   methods = { tell: (notice) => void this.#tell(notice) }
   /** What plugins have told the user, until it has been shown. Some comes before any session. */
   notices = []
+  /** The latest of the plugins' warnings, until they have been shown. */
+  warnings = []
   /** What is wrong, in words for the user. */
   faults = new Set()
   #launch
@@ -85,10 +88,8 @@ export class Worker extends EventEmitter {
   }
 
   #tell(notice) {
-    if (!notice.warning) {
-      this.log("INFO", notice.text) // A warning is in the log already.
-      this.notices.push(notice.text)
-    }
+    if (notice.warning) this.warnings = [...this.warnings, notice.text].slice(-MOST_WARNINGS)
+    else this.notices.push(notice.text)
     this.emit("tell", notice)
   }
 

@@ -1,0 +1,58 @@
+"""A small creature beside the prompt, which reacts to what the session is doing."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from plainhook import Sprite, View, hookimpl
+
+if TYPE_CHECKING:
+    from plainhook_suite.buddy.nest import Nest
+
+
+class Buddy:
+    """Every command hook builds this, so nothing is imported or hatched until a terminal asks."""
+
+    @hookimpl
+    def register_views(self) -> list[View]:
+        return [
+            View("oc-buddy", "Pet your buddy", self._pet, aliases=["buddy"]),
+            View("oc-buddy-switch", "Choose a buddy", self._choices, aliases=["buddy-switch"]),
+            View("oc-buddy-cycle", "Next buddy", self._cycle, aliases=["buddy-cycle"]),
+        ]
+
+    @hookimpl
+    def terminal_sprite(self) -> Sprite:
+        from plainhook_suite.buddy.poses import sprite
+
+        return sprite(_nest().companion())
+
+    def _pet(self) -> str:
+        companion = _nest().pet()
+        times = "once" if companion.pets == 1 else f"{companion.pets:,} times"
+        return f"{companion}\nHatched on {companion.hatched}, petted {times}."
+
+    def _choices(self) -> list[View]:
+        from plainhook_suite.buddy.species import SPECIES
+
+        now = _nest().companion()
+        titles = {name: name.title() for name in SPECIES}
+        titles[now.species] += " (now)"
+        return [
+            *(View(name, title, partial(self._become, name)) for name, title in titles.items()),
+            View("hatch", f"Hatch a new egg, and say goodbye to {now.name}", self._hatch),
+        ]
+
+    def _become(self, species: str) -> str:
+        return f"Meet {_nest().become(species)}."
+
+    def _cycle(self) -> str:
+        return f"Meet {_nest().cycle()}."
+
+    def _hatch(self) -> str:
+        return f"Out of the egg comes {_nest().hatch()}!"
+
+
+def _nest() -> "Nest":
+    from plainhook_suite.buddy.nest import Nest
+
+    return Nest()

@@ -1,0 +1,88 @@
+"""The worker's half of shim/tui/: all that the terminal UI says and draws."""
+
+import logging
+import time
+
+from plainhook.adapters.opencode.link import OpenCode
+from plainhook.adapters.opencode.options import OpenCodeOptions
+from plainhook.adapters.opencode.tally import CountingHost
+from plainhook.errors import explain
+from plainhook.records import Json
+from plainhook.terminal import Sprite, View
+
+log = logging.getLogger("plainhook")
+
+_MOST_CHARACTERS = 1000  # A toast cannot scroll.
+
+
+def attach(host: CountingHost, opencode: OpenCode) -> Json:
+    def views() -> list[View]:
+        return [*host.views, View("plainhook", "Status of plainhook", lambda: _status(host))]
+
+    def describe(_: Json) -> Json:
+        return {"views": [*map(_view, views())], "sprite": _sprite(host.sprite())}
+
+    def show(params: Json) -> Json:
+        return {**_show(views(), params["path"]), "sprite": _sprite(host.sprite())}
+
+    opencode.channel.methods |= {"terminal.describe": describe, "terminal.show": show}
+    return {"notifications": _notifications(opencode.options)}
+
+
+def _notifications(options: OpenCodeOptions) -> dict[str, str]:
+    """What to say at each event that the user wants to hear of. OpenCode has a sound for each."""
+    every = [
+        (options.notify_idle, "done", "The agent has finished"),
+        (options.notify_permission, "permission", "The agent needs your permission"),
+        (options.notify_question, "question", "The agent has a question"),
+        (options.notify_error, "error", "The agent stopped with an error"),
+    ]
+    return {event: message for wanted, event, message in every if wanted}
+
+
+def _show(views: list[View], path: list[str]) -> Json:
+    """`path` has a view's name, and then the name of each choice that was made in it."""
+    name, *rest = path
+    if not (view := next((each for each in views if each.name == name), None)):
+        return {"text": f"{name} is no longer there.", "failed": True}
+    try:
+        if isinstance(answer := view.show(), str):
+            return {"title": view.title, "text": _for_a_toast(answer)}
+        choices = [*map(_view, answer)]
+    except BaseException as error:
+        log.info("the view %r failed", name, exc_info=error)  # A warning would be a second toast.
+        return {"text": _for_a_toast(f"{view.title} failed: {explain(error)}"), "failed": True}
+    return _show([*answer], rest) if rest else {"title": view.title, "choices": choices}
+
+
+def _for_a_toast(text: str) -> str:
+    if len(text) > _MOST_CHARACTERS:
+        text = f"{text[: _MOST_CHARACTERS - 3]}..."
+    # The text may quote the model, whose escape sequences must not reach the terminal.
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def _status(host: CountingHost) -> str:
+    counts, since = host.rewritten, time.strftime("%b %d %H:%M", time.localtime(host.since))
+    lines = [
+        f"Characters rewritten since {since}: {counts.total():,}",
+        ", ".join(f"{count:,} in {place}" for place, count in counts.items()),
+        "",
+        f"On: {', '.join(plugin.name for plugin in host.plugins if not plugin.fault) or 'nothing'}",
+    ]
+    if broken := [plugin.name for plugin in host.plugins if plugin.fault]:
+        lines.append(f"Not working: {', '.join(broken)}. Run `plainhook doctor`.")
+    return "\n".join(lines)
+
+
+def _view(view: View) -> Json:
+    return {"name": view.name, "title": view.title, "aliases": [*view.aliases]}
+
+
+def _sprite(sprite: Sprite | None) -> Json | None:
+    return sprite and {
+        "poses": {pose: [*frames] for pose, frames in sprite.poses.items()},
+        "color": sprite.color,
+        "minColumns": sprite.min_columns,
+        "sleepMs": min(sprite.sleep_seconds, 1e9) * 1000,  # JSON has no infinity.
+    }

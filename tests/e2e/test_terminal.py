@@ -1,0 +1,196 @@
+"""The terminal UI in real OpenCode, under tmux. A start is slow, so each test is a long story."""
+
+import contextlib
+import json
+import re
+import sys
+
+import pytest
+
+from rig import both_versions, on_v1, wait_for
+from rig.programs import unavailable
+from rig.terminal import PATIENCE, Terminal, configure
+from support import python_with
+
+DASH = "\N{EM DASH}"
+OPTIONS = dict.fromkeys(["buddy", "sched", "tasks", "usage"], True)
+NOTIFY = dict.fromkeys(["notifyIdle", "notifyPermission", "notifyQuestion", "notifyError"], True)
+QUESTION = {"question": "Which?", "header": "H", "options": [{"label": "A", "description": "a"}]}
+ROBOT, SNAIL = "d===b", "`--'_>"
+
+
+@pytest.fixture
+def terminal():
+    """Opens terminals. Name it after `opencode`, so that they close before their sandbox."""
+    with contextlib.ExitStack() as cleanup:
+
+        def start(rig, *, service=False):
+            configure(rig)
+            if service:
+                if not rig.network.isolated:
+                    unavailable("OpenCode's service has a fixed port, so it needs its own network")
+                cleanup.callback(rig.sandbox.run, [rig.binary, "service", "stop"])
+            flags = ["--standalone"] if rig.version == 2 and not service else []
+            return cleanup.enter_context(Terminal(rig, *flags))
+
+        yield start
+
+
+def prompt_rows(screen):
+    """The rows of the prompt's placeholder and of the model's name."""
+    rows = screen.splitlines()
+    return [at for at, row in enumerate(rows) if "Ask anything" in row or "m mock" in row]
+
+
+def try_the_buddy_and_each_command(screen):
+    """Leaves a snail that has been petted once, and returns how it is introduced."""
+    screen.shows("The agent can now run shell commands")
+    screen.slash("oc-buddy-switch", "Choose a buddy")
+    screen.shows("Axolotl")
+    screen.type("robot")
+    screen.until(lambda shown: "Axolotl" not in shown and "Robot" in shown)
+    screen.press("Enter")
+    screen.shows(ROBOT)
+    screen.slash("buddy-cycle", "Next buddy")
+    wide = screen.shows(SNAIL, " snail.")
+    screen.slash("buddy", "Pet your buddy")
+    screen.shows("petted once")
+
+    screen.resize(99)
+    narrow = screen.until(lambda shown: SNAIL not in shown and len(prompt_rows(shown)) == 2)
+    assert prompt_rows(narrow) == prompt_rows(wide)
+    screen.resize(100)
+    screen.shows(SNAIL)
+
+    for name, title, answer in [
+        ("oc-tasks", "Background tasks", "No background tasks."),
+        ("oc-schedules", "Schedules", "No schedules."),
+        ("oc-usage", "Usage today", "$0.0000 in 0 model steps"),
+        ("plainhook", "Status of plainhook", "On: punctuation, frames"),
+    ]:
+        screen.slash(name, title)
+        screen.shows(answer)
+    return re.search(r"Meet (\w+ the \w+ snail)", wide)[1]
+
+
+@both_versions
+def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode, terminal):
+    turns = [
+        {"tools": [("shell", {"command": f"echo {DASH}{DASH}", "description": "Echo"})]},
+        {"tools": [("question", {"questions": [QUESTION]})]},
+        {"tools": [("write", {"path": "a.md", "content": DASH})]},
+        {"text": f"Fine {DASH} {DASH} {DASH}"},
+        {"status": 400, "error": "no such luck"},
+    ]
+    asking = {"permissions": [{"action": "shell", "resource": "*", "effect": "ask"}]}
+    rig = opencode(turns, options=OPTIONS | NOTIFY, config=asking)
+    screen = terminal(rig)
+    buddy = try_the_buddy_and_each_command(screen)
+    assert not rig.requests and not rig.title_requests
+
+    screen.type("word " * 13 + "end")  # It makes way for a line that would reach it.
+    screen.until(lambda shown: "end" in shown and SNAIL not in shown)
+    screen.lose_focus()
+    screen.press("Enter")
+    screen.shows("Permission required", "may we?")
+    screen.press("Enter")
+    screen.shows("Which?", "your call")
+    screen.press("Enter")
+    screen.shows("all done!")
+    screen.say("once more")
+    screen.shows("oh no")
+
+    wait_for(lambda: len(screen.notifications()) >= 4, PATIENCE)
+    assert [told.rpartition("The agent ")[2] for told in screen.notifications()] == [
+        "needs your permission",
+        "has a question",
+        "has finished",
+        "stopped with an error",
+    ]
+    assert "The agent can now" not in json.dumps(rig.requests)
+    screen.slash("plainhook", "Status of plainhook")
+    screen.shows("1 in files, 2 in results, 3 in replies")
+    screen.close()
+
+    screen = terminal(rig)
+    screen.shows(SNAIL)
+    screen.slash("oc-buddy", "Pet your buddy")
+    screen.shows(buddy, "petted 2 times")
+
+
+def test_with_the_background_service_only_this_projects_sessions_notify(opencode, terminal):
+    turns = [{"status": 400, "error": "elsewhere"}, {"text": "Here."}]
+    rig = opencode(turns, options=OPTIONS | NOTIFY, plugin=None)
+    rig.sandbox.run([sys.executable, "-m", "plainhook", "install", "opencode"], cwd=rig.home)
+    settings = "".join(f"{key} = true\n" for key in OPTIONS | NOTIFY)
+    (rig.home / ".config/plainhook").mkdir()
+    (rig.home / ".config/plainhook/config.toml").write_text(settings)
+    screen = terminal(rig, service=True)
+    buddy = try_the_buddy_and_each_command(screen)
+    screen.lose_focus()
+
+    (other := rig.root / "other").mkdir()
+    rig.sandbox.run([rig.binary, "run", "go"], cwd=other)
+    assert len(rig.requests) == 1
+    screen.say("and here")
+    screen.shows("all done!")
+    told = wait_for(screen.notifications, PATIENCE)
+    assert [each.rpartition("The agent ")[2] for each in told] == ["has finished"]
+    screen.close()
+
+    screen = terminal(rig, service=True)
+    screen.shows(SNAIL)
+    screen.slash("oc-buddy", "Pet your buddy")
+    screen.shows(buddy, "petted 2 times")
+
+
+def test_faults_are_toasts_and_a_strangers_plugin_can_draw(opencode, terminal, tmp_path):
+    source = """
+        import logging
+        from plainhook import Sprite, View, hookimpl
+
+        @hookimpl
+        def register_views():
+            return [View("wobble", "A shaky view", lambda: 1 / 0)]
+
+        @hookimpl
+        def terminal_sprite():
+            return Sprite({"idle": ["[awake]"], "sleep": ["[asleep]"]}, sleep_seconds=1)
+
+        @hookimpl
+        def session_idle(event):
+            logging.getLogger("plainhook").warning("Mind the gap.")
+    """
+    python = python_with(tmp_path, "stranger", source, "[plainhook]\nstranger = stranger")
+    rig = opencode(options={"emoji": False}, python=python)
+    screen = terminal(rig)
+
+    screen.shows("plainhook is off: unknown option 'emoji'")
+    screen.say("hello")
+    wait_for(lambda: rig.requests, PATIENCE)
+    assert "plainhook is off" not in json.dumps(rig.requests)
+
+    rig.config["plugins"][-1]["options"] = {}
+    rig.save_config()
+    screen.shows("[asleep]")
+    screen.slash("wobble", "A shaky view")
+    screen.shows("A shaky view failed", "division by")
+    screen.lose_focus()
+    screen.say("again")
+    screen.shows("Mind the gap.")
+    assert not screen.notifications()
+
+
+@on_v1
+def test_commands_answer_with_no_worker_and_a_sprite_that_cannot_load(opencode, terminal):
+    rig = opencode()
+    (rig.plugin / "tui/sprite.js").write_text("import 'what this OpenCode lacks'")
+    launch = rig.plugin / "launch.json"
+    launch.write_text(json.dumps({**json.loads(launch.read_bytes()), "python": "/gone/python"}))
+    screen = terminal(rig)
+
+    screen.shows("/gone/python", "plainhook doctor")
+    screen.slash("plainhook", "Status of plainhook")
+
+    screen.until(lambda shown: "/gone/python" in shown and "plainhook doctor" not in shown)
+    assert not rig.requests
