@@ -18,6 +18,7 @@ log = logging.getLogger("plainhook")
 
 _BUSY_SECONDS = 10
 _POLL_SECONDS = 0.003
+_MOST_CHECKED_BYTES = 1 << 20
 
 
 class StoreError(PlainhookError):
@@ -76,8 +77,8 @@ class Store:
                     database.execute("COMMIT")
             except sqlite3.DatabaseError as error:
                 if _is_damage(error):
-                    self._checked = False  # So the next transaction sets the file aside.
-                    raise StoreError(f"{path} is damaged ({error}); try again") from error
+                    _set_aside(path)
+                    raise StoreError(f"{path} was damaged ({error}); try again") from error
                 if isinstance(error, sqlite3.OperationalError):
                     raise _unusable(path, error) from error
                 raise
@@ -90,8 +91,7 @@ class Store:
         except sqlite3.DatabaseError as error:
             if not _is_damage(error):
                 raise
-            aside = path.rename(f"{path}.damaged-{time.time_ns()}")
-            log.warning("%s was damaged, so it starts empty. The old file is %s", path.name, aside)
+            _set_aside(path)
         return self._begin(path)
 
     def _begin(self, path: Path) -> "Connection":
@@ -104,11 +104,10 @@ class Store:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > len(self._migrations):
                 raise StoreError(f"{path} was written by a newer plainhook; upgrade this one")
-            # Before anything is written to it, since most damage shows only when it is read.
-            if (
-                not self._checked
-                and database.execute("PRAGMA integrity_check").fetchone()[0] != "ok"
-            ):
+            # Damage shows only when it is read, so look before writing. Not through a large
+            # file, though: a command hook is a new process each time.
+            check = not self._checked and path.stat().st_size <= _MOST_CHECKED_BYTES
+            if check and database.execute("PRAGMA integrity_check").fetchone()[0] != "ok":
                 raise sqlite3.DatabaseError("it fails the integrity check")
             self._checked = True
             for number, migration in enumerate(self._migrations[version:], version + 1):
@@ -162,6 +161,14 @@ def _is_damage(error: Exception) -> bool:
 
     # Locks, full disks, constraints and the like are all subclasses.
     return type(error) is sqlite3.DatabaseError
+
+
+def _set_aside(path: Path) -> None:
+    try:
+        aside = path.rename(f"{path}.damaged-{time.time_ns()}")
+    except OSError as error:
+        raise _unusable(path, error) from error
+    log.warning("%s was damaged, so it starts empty. The old file is %s", path.name, aside)
 
 
 def _unusable(path: Path, error: Exception) -> StoreError:

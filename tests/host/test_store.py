@@ -121,11 +121,24 @@ def test_damage_while_in_use_fails_one_transaction(store):
     fill(store)
     store.path.write_bytes(damaged := store.path.read_bytes()[:-4096] + b"\xff" * 4096)
 
-    with pytest.raises(PlainhookError, match="is damaged"):
+    with pytest.raises(PlainhookError, match="was damaged"):
         count(store)
 
     assert count(store) == 0
     assert set_aside(store) == [damaged]
+
+
+def test_a_large_file_is_not_read_through_but_is_set_aside_by_whoever_meets_damage(store, tmp_path):
+    fill(store, 1000)
+    store.path.write_bytes(damaged := store.path.read_bytes()[:-4096] + b"\xff" * 4096)
+    with opened(tmp_path, SCHEMA).transaction() as database:
+        assert database.execute("SELECT min(number) FROM item").fetchone()[0] == 1
+
+    with pytest.raises(PlainhookError, match="was damaged"):
+        count(opened(tmp_path, SCHEMA))
+
+    assert set_aside(store) == [damaged]
+    assert count(opened(tmp_path, SCHEMA)) == 0
 
 
 def test_processes_that_meet_damage_together_set_it_aside_once(store, tmp_path):
