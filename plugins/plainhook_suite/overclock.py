@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from plainhook import Store
+from plainhook import PlainhookError, Store
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
@@ -38,3 +38,5 @@ def import_once(
                 take(database, json.loads(file.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
         log.warning("%s was not imported: %s. Mend or remove it.", file, error)
+    except PlainhookError as error:  # The store may recover, so the plugin must still start.
+        log.warning("%s will be imported at a later start: %s", file, error)

@@ -87,9 +87,12 @@ class Context:
             if not (answer and await self.agent_host.permits(request)):
                 raise Refused(f"Permission denied: {request.action}")
 
-    def post(self, session_id: str, text: str, *, key: str = "", when_idle: bool = False) -> None:
+    def post(
+        self, session_id: str, text: str, *, key: str = "", when_idle: bool = False, once: str = ""
+    ) -> None:
         """Send a session a message, as `Sessions.post`, once it has been rewritten as a result."""
-        self.sessions.post(session_id, self.rewrite(text, "result"), key=key, when_idle=when_idle)
+        text = self.rewrite(text, "result")
+        self.sessions.post(session_id, text, key=key, when_idle=when_idle, once=once)
 
     def spawn(self, work: Awaitable[T]) -> "Future[T]":
         """Run work on the host's own event loop, which lasts until the host closes."""

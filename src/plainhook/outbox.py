@@ -24,7 +24,8 @@ CREATE TABLE post (
     text TEXT NOT NULL, when_idle INTEGER NOT NULL, failures INTEGER NOT NULL,
     wakes INTEGER NOT NULL, id TEXT NOT NULL, queued REAL NOT NULL,
     owner TEXT NOT NULL, until REAL NOT NULL
-)
+);
+CREATE TABLE once (name TEXT PRIMARY KEY, queued REAL NOT NULL)
 """
 
 
@@ -57,10 +58,15 @@ class Outbox:
     def used(self) -> bool:
         return self._store.path.exists()
 
-    def add(self, post: Post, *, claimed: bool) -> None:
+    def add(self, post: Post, *, claimed: bool, once: str) -> None:
         lease = (self._me, time.time() + LEASE_SECONDS) if claimed else ("", 0)
         self._expire()
         with self._store.transaction() as database:
+            oldest = post.queued - _KEPT_DAYS * 24 * 3600
+            database.execute("DELETE FROM once WHERE queued < ?", (oldest,))
+            sql = "INSERT OR IGNORE INTO once VALUES (?, ?)"
+            if once and not database.execute(sql, (once, post.queued)).rowcount:
+                return
             sql = "INSERT OR IGNORE INTO post VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             database.execute(sql, (*attrs.astuple(post), *lease))
 

@@ -44,13 +44,16 @@ class Sessions:
         """Start a session with the agent and model of the session `like`, and return its id."""
         return await self._host.agent_host.create_session(title, like)
 
-    def post(self, session_id: str, text: str, *, key: str = "", when_idle: bool = False) -> None:
+    def post(
+        self, session_id: str, text: str, *, key: str = "", when_idle: bool = False, once: str = ""
+    ) -> None:
         """Queue a message. It joins the running turn, or waits for its end if `when_idle`.
 
-        While one with the same `key` is waiting, no other is added.
+        While one with the same `key` is waiting, no other is added. Nor is one with the same
+        `once` for a week, delivered or not, so it is safe to post again after a crash.
         """
         post = Post(key or os.urandom(8).hex(), session_id, text, when_idle)
-        self._outbox.add(post, claimed=self._host.agent_host.reaches(session_id))
+        self._outbox.add(post, claimed=self._host.agent_host.reaches(session_id), once=once)
         self.flush()
 
     def waiting(self, key: str) -> Post | None:

@@ -25,6 +25,7 @@ _CREATE = {
         },
     },
     "required": ["spec", "prompt"],
+    "additionalProperties": False,
 }
 _LIST = {"type": "object", "properties": {}}
 _DELETE = {"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}
@@ -47,9 +48,10 @@ class Sched:
     @hookimpl
     def register_tools(self) -> list[Tool]:
         create = "Send a prompt again and again, across restarts, until schedule_delete ends it."
+        listing = "List the schedules and their next runs."
         return [
             Tool("schedule_create", create, _CREATE, self._create, effect="write"),
-            Tool("schedule_list", "List the schedules and their next runs.", _LIST, self._list),
+            Tool("schedule_list", listing, _LIST, self._list, effect="read"),
             Tool("schedule_delete", "Delete a schedule.", _DELETE, self._delete, effect="write"),
         ]
 
@@ -60,15 +62,16 @@ class Sched:
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
         if event.type == "session.execution.started":
-            self._firing.open_here.add(event.session_id)
             host = self._context.agent_host
             if host.lasting and not host.can_wake:
                 self._firing.catch_up(event.session_id)
+            self._firing.open_here.add(event.session_id)
 
     def _create(self, call: ToolCall) -> ToolResult:
         spec, prompt, target = (call.arguments[key] for key in ("spec", "prompt", "target"))
         if not prompt.strip():
             raise ToolError("The prompt is blank. Say what to do at each run.")
+        prompt = prompt.encode(errors="replace").decode()  # JSON can carry half an emoji.
         wakes = self._context.agent_host.can_wake
         schedule = self._timetable.add(spec, prompt, target, call.session_id, wakes)
         self._firing.open_here.add(call.session_id)

@@ -1,4 +1,8 @@
-"""Posts the prompts that are due. Any number of processes may do so at once."""
+"""Posts the prompts that are due. Any number of processes may do so at once.
+
+One claims a run, queues its prompt, and only then stores the next run. If it is killed on the way,
+the claim lapses and the run is taken again. A prompt that was queued already is not queued twice.
+"""
 
 import logging
 import time
@@ -12,6 +16,7 @@ log = logging.getLogger("plainhook")
 LOOK_SECONDS = 1.0
 _HEAD_START_SECONDS = 2
 _STARTING_SECONDS = 30
+_CLAIM_SECONDS = _STARTING_SECONDS + 10
 _MOST_FAILURES = 5
 
 
@@ -30,7 +35,9 @@ class Firing:
             await asyncio.sleep(LOOK_SECONDS)
             try:
                 for schedule in self.live():
-                    await self._tend(schedule)
+                    # The rest are for `catch_up`, lest a turn that is starting count as busy.
+                    if schedule.wakes or schedule.session_id in self.open_here:
+                        await self._tend(schedule)
                 fault = ""
             except Exception as error:
                 if fault != str(error):
@@ -72,7 +79,7 @@ class Firing:
         busy = self._sessions.busy(schedule.last_session if starts_session else session_id)
         if busy and self._context.options.skip_if_busy:
             log.info("schedule %s was skipped, since its session is busy", schedule.id)
-            self._timetable.swap(claimed, delivery=schedule.delivery)
+            self._release(claimed, delivery=schedule.delivery)
             return
         if schedule.delivery == "failed":
             self._sessions.withdraw(schedule.key)
@@ -81,21 +88,28 @@ class Firing:
                 session_id = await self._start_session(schedule)
             except Exception as error:
                 log.warning("schedule %s could not start a session: %s", schedule.id, error)
-                self._count_failure(claimed, delivery="")
+                if released := self._release(claimed, delivery=""):
+                    self._count_failure(released, delivery="")
                 return
         self._post(claimed, session_id, when_idle=schedule.wakes or busy)
 
     def _claim(self, schedule: Schedule, wait: float = 0) -> Schedule | None:
-        """Take a run that is due by storing the next. Runs that were missed become one."""
         assert schedule.next_run is not None
         now, due, when = time.time(), schedule.next_run, timing.parse(schedule.spec)
         if isinstance(when, timing.Interval) and due > when.next(now):  # The clock was set back.
             self._timetable.swap(schedule, next_run=when.next(now))
-        if now < due + wait:
+        if now < due + wait or abs(now - schedule.claimed) < _CLAIM_SECONDS:
             return None
+        return self._timetable.swap(schedule, claimed=now, delivery="")
+
+    def _release(self, schedule: Schedule, **changes: str) -> Schedule | None:
+        """End a claim by storing the next run. Runs that were missed become one."""
+        assert schedule.next_run is not None
         # Every run is a moment late, which must not add up.
-        ran = due if now - due < timing.SHORTEST_SECONDS else now
-        return self._timetable.swap(schedule, next_run=when.next(ran), delivery="")
+        on_time = schedule.claimed - schedule.next_run < timing.SHORTEST_SECONDS
+        ran = schedule.next_run if on_time else schedule.claimed
+        next_run = timing.parse(schedule.spec).next(ran)
+        return self._timetable.swap(schedule, next_run=next_run, claimed=0, **changes)
 
     async def _start_session(self, schedule: Schedule) -> str:
         import asyncio
@@ -111,8 +125,9 @@ class Firing:
 
     def _post(self, schedule: Schedule, session_id: str, *, when_idle: bool) -> None:
         text = f"[schedule {schedule.id} fired]\n{schedule.prompt}"
-        self._context.post(session_id, text, key=schedule.key, when_idle=when_idle)
-        noted = self._timetable.swap(schedule, last_session=session_id, delivery="posted")
+        run = f"{schedule.key}@{schedule.next_run}"
+        self._context.post(session_id, text, key=schedule.key, when_idle=when_idle, once=run)
+        noted = self._release(schedule, last_session=session_id, delivery="posted")
         if not noted and all(each.id != schedule.id for each in self._timetable.all()):
             self._sessions.withdraw(schedule.key)
 

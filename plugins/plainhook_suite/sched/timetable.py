@@ -26,7 +26,7 @@ _SCHEMA = f"""
 CREATE TABLE schedule (
     id TEXT PRIMARY KEY, spec TEXT NOT NULL, prompt TEXT NOT NULL, target TEXT NOT NULL,
     session_id TEXT NOT NULL, wakes INTEGER NOT NULL, next_run REAL, last_session TEXT NOT NULL,
-    delivery TEXT NOT NULL, failures INTEGER NOT NULL
+    delivery TEXT NOT NULL, failures INTEGER NOT NULL, claimed REAL NOT NULL
 );
 {overclock.IMPORTED}
 """
@@ -54,6 +54,8 @@ class Schedule:
     """How that prompt stands, until it has been delivered."""
     failures: int = 0
     """How many runs in a row could not be delivered."""
+    claimed: float = 0
+    """When a process took the run that is due, until it has queued the prompt."""
 
     @property
     def key(self) -> str:
@@ -82,7 +84,7 @@ class Timetable:
             return _insert(database, schedule)
 
     def swap(self, schedule: Schedule, **changes: Any) -> Schedule | None:
-        """Change a schedule, unless someone else has since it was read. This is the claim."""
+        """Change a schedule, unless someone else has since it was read."""
         changed = attrs.evolve(schedule, **changes)
         with self._store.transaction() as database:
             if _find(database, schedule.id) != schedule:
@@ -150,17 +152,18 @@ def _import(database: "Connection", entries: Any) -> None:
 
 
 def _read_entry(entry: Any) -> Schedule:
-    keys = ("id", "spec", "prompt", "target", "sessionID")
-    for key in keys:
+    def text(key: str) -> str:
         if not (isinstance(entry, dict) and isinstance(entry.get(key), str)):
             raise ValueError(f"it has no {key}")
-    schedule_id, spec, prompt, target, session_id = (entry[key] for key in keys)
+        return str(entry[key])
+
+    schedule_id, spec, prompt, target = map(text, ("id", "spec", "prompt", "target"))
     if target not in TARGETS:
         raise ValueError(f"its target must be {' or '.join(TARGETS)}")
     if len(prompt) > LONGEST_PROMPT:
         raise ValueError(f"its prompt has over {LONGEST_PROMPT:,} characters")
     # overclock starts new sessions with the default agent, whatever became of the first.
-    session_id = session_id if target == "current" else ""
+    session_id = text("sessionID") if target == "current" else ""
     schedule = Schedule(schedule_id, spec, prompt, target, session_id, wakes=True)
     try:
         timing.parse(schedule.spec).next(time.time())

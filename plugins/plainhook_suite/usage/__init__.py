@@ -33,9 +33,11 @@ class _Title:
 class Usage:
     @attrs.frozen
     class Options:
-        debounce_ms: float = attrs.field(
-            default=0, validator=[attrs.validators.ge(0), attrs.validators.le(60_000)]
-        )
+        debounce_ms: float = 0
+
+        def __attrs_post_init__(self) -> None:
+            if not 0 <= self.debounce_ms <= 60_000:
+                raise ValueError(f"debounceMs must be from 0 to 60000, not {self.debounce_ms:g}")
 
     def __init__(self, context: Context) -> None:
         self._context = context

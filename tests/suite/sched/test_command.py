@@ -40,7 +40,7 @@ def test_imported_schedules_stay_paused_until_resumed(clock, start, command, lea
 
 def test_the_command_shows_all_of_a_prompt_and_no_terminal_codes(command, leave, tmp_path):
     prompt = "harmless " * 20 + "\x1b[2K\rhidden \N{RIGHT-TO-LEFT OVERRIDE}end"
-    entries = [ENTRY | {"id": "\x1b[8m", "prompt": prompt, "target": "new-session"}]
+    entries = [{"id": "\x1b[8m", "spec": "5m", "prompt": prompt, "target": "new-session"}]
     leave(json.dumps(entries, indent=2).replace("\n", "\r\n").encode("utf-8-sig"))
     (tmp_path / ".git").mkdir()
     (inner := tmp_path / "src").mkdir()

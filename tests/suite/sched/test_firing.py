@@ -137,7 +137,9 @@ def test_limits_are_kept(start):
     for prompt in ("", " \n", "x" * 20_001):
         assert sched.call("create", spec="1h", prompt=prompt).is_error
     assert sched.call("create", spec="1h", prompt="x", target="all").is_error
-    for _ in range(50):
+    assert sched.call("create", spec="1h", prompt="x", session="new").is_error
+    sched.create("1h", "half an emoji: \ud83d")
+    for _ in range(49):
         sched.create("1h")
 
     refusal = sched.call("create", spec="1h", prompt="x")
@@ -160,6 +162,21 @@ def test_a_host_leaves_alone_what_it_cannot_deliver(clock, start):
     assert not wakeable.settle() and not wakeable.agent_host.loaded
     assert brief.host.sessions.collect("s1", idle=True) == []
     assert "08:01:00" in wakeable.call("list").text
+
+
+def test_a_run_that_was_due_before_a_frameworks_turn_is_not_skipped_as_busy(clock, start):
+    first = start(wakes=False)
+    first.create("1m")
+    first.host.close()
+    clock.now += 600
+    later = start(can_wake=False)
+    started = {"type": "session.execution.started", "data": {"sessionID": "s1"}}
+    later.host.sessions.observe(started)
+    later.settle()
+
+    later.event("started")
+
+    assert len(later.host.sessions.collect("s1", idle=False)) == 1
 
 
 def test_a_prompt_waits_for_a_frameworks_next_run(clock, tmp_path):

@@ -7,9 +7,29 @@ import threading
 import time
 from contextlib import ExitStack
 
+import pytest
+
 from plainhook import Store
 from plainhook_suite.sched.timetable import Timetable
 from rig import wait_for
+
+DOOMED_HOST = """
+import os, sys, time
+from plainhook import AgentHost, Context, Host
+
+def post(*arguments, real=Context.post, **keywords):
+    if sys.argv[2] == "queued":
+        real(*arguments, **keywords)
+    os.kill(os.getpid(), 9)
+
+class Wakeable(AgentHost):
+    async def create_session(self, title, like):
+        return "unused"
+
+Context.post, time.time = post, lambda: float(sys.argv[1])
+host = Host({"sched": True}, agent_host=Wakeable(can_wake=True))
+time.sleep(60)
+"""
 
 
 class Worker:
@@ -54,6 +74,28 @@ def test_four_workers_fire_each_due_schedule_once(tmp_path):
         wait_for(lambda: all(s.last_session and not s.delivery for s in timetable.all()), 60)
 
     assert sorted(posts) == sorted(f"[schedule {each.id} fired]\ncheck" for each in made)
+
+
+@pytest.mark.parametrize(
+    ("killed_once", "target"),
+    [("claimed", "current"), ("claimed", "new-session"), ("queued", "current")],
+)
+def test_a_kill_halfway_neither_loses_a_run_nor_doubles_it(clock, start, killed_once, target):
+    first = start()
+    first.create("1h", target=target)
+    first.host.close()
+    clock.now += 3603
+    argv = [sys.executable, "-c", DOOMED_HOST, str(clock.now), killed_once]
+    assert subprocess.run(argv, cwd=first.host.root).returncode == -9
+    heard = first.host.sessions.collect("s1", idle=True)
+    assert len(heard) == (killed_once == "queued")
+
+    later = start()
+    assert not later.settle()
+    clock.now += 40
+    wait_for(lambda: "T10:00" in later.call("list").text)
+
+    assert len(heard + later.settle()) == 1
 
 
 def test_of_two_claims_on_one_run_only_the_first_holds(tmp_path):

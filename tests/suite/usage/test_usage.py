@@ -147,7 +147,7 @@ def test_debounce_writes_later_and_at_close(make_host, report):
     assert report().total.steps == 1
     slow.close()
     assert report().total.steps == 2
-    with pytest.raises(OptionsError, match="usage"):
+    with pytest.raises(OptionsError, match="debounceMs must be"):
         make_host({"usage": {"debounceMs": -1}})
 
 
@@ -209,6 +209,18 @@ def test_a_bad_file_is_reported_and_nothing_taken(make_host, report, leave, capl
     step(make_host({"usage": True}), "a")
 
     assert cause in caplog.text and report(36_500).total.steps == 1
+
+
+def test_counting_and_the_import_begin_once_state_can_be_written(make_host, report, leave, home):
+    leave({"days": {ago(0): DAY}})
+    (home / "state").write_text("a file in the way")
+    host = make_host({"usage": True})
+    (home / "state").unlink()
+
+    step(host, "a")
+    make_host({"usage": True})
+
+    assert report().total.steps == 1 + DAY["messages"]
 
 
 def test_a_frameworks_steps_are_counted(report, tmp_path):
