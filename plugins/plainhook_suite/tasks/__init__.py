@@ -1,14 +1,17 @@
 """Runs shell commands in the background, and tells the session how they ended."""
 
 import threading
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
-from plainhook import BusEvent, Context, Idle, Tool, View, hookimpl
+from plainhook import BusEvent, Context, Idle, PlainhookError, Tool, ToolCall, View, hookimpl
 from plainhook_suite.tasks import options, schemas
 from plainhook_suite.welcome import welcome
 
 if TYPE_CHECKING:
     from plainhook_suite.tasks.actions import Actions
+
+_ADOPTING_SECONDS = 2.0
 
 
 class Tasks:
@@ -21,17 +24,24 @@ class Tasks:
         self._lock = threading.Lock()
         self._built: Actions | None = None
         self._has_looked = False
+        self._closed = threading.Event()
+        if context.agent_host.lasting:
+            adopter = threading.Thread(target=self._adopt, name="plainhook-orphans", daemon=True)
+            adopter.start()
+            context.on_close(adopter.join)
+            context.on_close(self._closed.set)
         welcome(context)
 
     @hookimpl
     def register_tools(self) -> list[Tool]:
+        def run(call: ToolCall) -> Any:
+            return getattr(self._actions, call.name.removeprefix("task_"))(call)
+
         return [
-            Tool("task_run", *schemas.RUN, lambda call: self._actions.run(call), effect="command"),
-            Tool("task_status", *schemas.STATUS, lambda call: self._actions.status(call)),
-            Tool("task_output", *schemas.OUTPUT, lambda call: self._actions.output(call)),
-            Tool(
-                "task_kill", *schemas.KILL, lambda call: self._actions.kill(call), effect="command"
-            ),
+            Tool("task_run", *schemas.RUN, run, effect="command"),
+            Tool("task_status", *schemas.STATUS, run, effect="read"),
+            Tool("task_output", *schemas.OUTPUT, run, effect="read"),
+            Tool("task_kill", *schemas.KILL, run, effect="command"),
         ]
 
     @hookimpl
@@ -45,14 +55,26 @@ class Tasks:
         # OpenCode loads a plugin in the middle of a turn, whose start has been missed.
         if event.type == "session.execution.started" or not self._has_looked:
             self._has_looked = True
-            if self._context.agent_host.lasting and self._context.store.path.exists():
-                self._actions.watch.catch_up()
+            if self._may_adopt:
+                self._actions.watch.adopt()
+                self._actions.watch.look(starting=event.session_id)
 
     @hookimpl
     def session_idle(self, event: Idle) -> None:
         """A task that has just ended continues this run, which may be the only one."""
         if self._built:
             self._built.watch.look()
+
+    def _adopt(self) -> None:
+        """Another process may die at any time, and its sessions may be idle ever after."""
+        while not self._closed.wait(_ADOPTING_SECONDS):
+            with suppress(PlainhookError, OSError):  # The next turn's start reports it.
+                if self._may_adopt:
+                    self._actions.watch.adopt()
+
+    @property
+    def _may_adopt(self) -> bool:
+        return self._context.agent_host.lasting and self._context.store.path.exists()
 
     @property
     def _actions(self) -> "Actions":

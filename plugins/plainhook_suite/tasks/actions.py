@@ -36,7 +36,7 @@ class Actions:
         try:
             task_id, trouble = await asyncio.to_thread(self.watch.start, call, cwd)
         except OSError as error:
-            raise ToolError(f"The task did not start: {error}") from error
+            raise ToolError(f"The task did not start: {error}. Use the shell tool.") from error
         text = f"Started task {task_id}. You will get a message when it ends. {trouble}"
         metadata = {"id": task_id, "status": "running", "exitCode": None}
         return ToolResult(text.rstrip(), metadata=metadata)

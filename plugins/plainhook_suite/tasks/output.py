@@ -7,7 +7,8 @@ from pathlib import Path
 from plainhook_suite.redaction import redact
 
 _WINDOW_BYTES = 512 << 10
-_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()].)|[\0-\x08\x0e-\x1f]"
+_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()].)"
+_CONTROLS = dict.fromkeys([*range(0x09), *range(0x0E, 0x20)])
 _PROMPT = r"""(?ix)
     [(\[]y(?:es)?/no?\b
   | \b(?:continue|overwrite|proceed|replace|(?:do|would|are)\ you)\b.*\?
@@ -26,7 +27,8 @@ def tail(log: Path, count: int, window: int = _WINDOW_BYTES) -> str:
         return ""
     if start:  # The cut may have halved a secret, which would no longer be recognised.
         text = "..." + text[1024:] if "\n" not in text else text.partition("\n")[2]
-    lines = redact(re.sub(_ESCAPE, "", text)).split("\n")[-count:]
+    text = redact(re.sub(_ESCAPE, "", text).translate(_CONTROLS))
+    lines = text.rsplit("\n", count)[-count:]  # A list of every short line would take megabytes.
     # A progress bar redraws its line.
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
 

@@ -7,7 +7,9 @@ _ID = {"type": "string", "description": "The task's id."}
 
 
 def _object(*required: str, **properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(required)}
+    # Closed, or the shell tool's `workdir` would be ignored and a command run in the wrong place.
+    closed = {"required": list(required), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
 
 
 RUN = (

@@ -51,8 +51,8 @@ class Watch:
         self._options: Options = context.options
         self._lock = threading.RLock()
         self._followed: dict[str, _Followed] = {}
-        self._held: dict[str, float] = {}
-        """The notices that wait for an idle session, each with the time to stop waiting."""
+        self._held: dict[Task, float] = {}
+        """The tasks whose notices wait for an idle session, each with the time to stop waiting."""
         self._next_stall_check = 0.0
         self._polling = False
         self._closed = threading.Event()
@@ -72,15 +72,14 @@ class Watch:
         self._follow(task_id, _Followed(lock, keeper))
         return task_id, trouble
 
-    def catch_up(self) -> None:
-        """As a turn begins, adopt the tasks of processes that have ended, and give it the news."""
+    def adopt(self) -> None:
+        """Follow the tasks of processes that have ended."""
         with self._lock:
             for task in self._ledger.tasks():
                 if task.keeper or not task.reported:
                     (folder := self._ledger.folder(task.id)).mkdir(exist_ok=True)
                     if lock := acquire(folder / _WATCHER_LOCK):
                         self._follow(task.id, _Followed(lock))
-            self.look(patient=False)
 
     def dismiss(self, task: Task) -> None:
         """Send no notice of a task: its session knows."""
@@ -89,16 +88,16 @@ class Watch:
             self._context.sessions.withdraw(_key(task))
             self._context.sessions.withdraw(_key(task, "stall"))
 
-    def look(self, *, patient: bool = True) -> None:
-        """Post what has happened. If `patient`, a notice waits for the end of a running turn."""
+    def look(self, starting: str | None = None) -> None:
+        """Post what has happened. A busy session hears it later, unless its turn is `starting`."""
         with self._lock:
-            self._hurry_notices()
+            self._hurry_notices(starting)
             if not self._followed:
                 return
             tasks = {task.id: task for task in self._ledger.tasks() if task.id in self._followed}
             for task in tasks.values():
                 if not (task.running or task.reported):
-                    self._report_end(task, patient)
+                    self._report_end(task, patient=task.session_id != starting)
             self._report_stalls([task for task in tasks.values() if task.running])
             over = [each for each in self._followed if each not in tasks or not tasks[each].keeper]
             for followed in map(self._followed.pop, over):
@@ -158,26 +157,28 @@ class Watch:
                     self._polling = False
                     return
 
-    def _report_end(self, task: Task, patient: bool) -> None:
+    def _report_end(self, task: Task, *, patient: bool) -> None:
         lines = tail(self._ledger.log(task.id), _NOTICE_LINES)[-_NOTICE_CHARACTERS:]
         output = f"The end of its output:\n{lines}" if lines else "It printed nothing."
         self._context.sessions.withdraw(_key(task, "stall"))
         hold = patient and self._context.sessions.busy(task.session_id)
-        # Posted first, under a key: a crash in between neither loses the notice nor doubles it.
-        text = f"[background task ended] {task}\n{output}"
-        self._context.post(task.session_id, text, key=_key(task), when_idle=hold)
+        # Posted first, and once: a crash in between neither loses the notice nor doubles it.
+        text, key = f"[background task ended] {task}\n{output}", _key(task)
+        self._context.post(task.session_id, text, key=key, when_idle=hold, once=key)
         self._ledger.mark_reported([task.id])
         if hold:
-            self._held[_key(task)] = time.monotonic() + _IDLE_WAIT_SECONDS
+            self._held[task] = time.monotonic() + _IDLE_WAIT_SECONDS
 
-    def _hurry_notices(self) -> None:
+    def _hurry_notices(self, starting: str | None) -> None:
         """In a long turn, a notice stops waiting for the end and joins the next request."""
         sessions = self._context.sessions
-        for key in [key for key, until in self._held.items() if until < time.monotonic()]:
-            del self._held[key]
-            if (post := sessions.waiting(key)) and sessions.busy(post.session_id):
-                sessions.withdraw(key)
-                sessions.post(post.session_id, post.text, key=key)
+        for task, until in list(self._held.items()):
+            if task.session_id != starting and time.monotonic() < until:
+                continue
+            del self._held[task]
+            if (post := sessions.waiting(_key(task))) and sessions.busy(post.session_id):
+                sessions.withdraw(post.key)
+                sessions.post(post.session_id, post.text, key=post.key)
 
     def _report_stalls(self, tasks: list[Task]) -> None:
         if not self._options.stall_detection or time.monotonic() < self._next_stall_check:
@@ -194,7 +195,8 @@ class Watch:
                     f"Nobody can answer. End it with {self._context.tool_name('task_kill')}, "
                     "and run it again non-interactively, with a flag such as --yes."
                 )
-                self._context.post(task.session_id, text, key=_key(task, "stall"))
+                key = _key(task, "stall")
+                self._context.post(task.session_id, text, key=key, once=key)
                 self._ledger.mark_stall_reported(task.id)
 
 

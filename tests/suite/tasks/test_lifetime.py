@@ -81,13 +81,10 @@ def test_50_tasks_at_once_leave_no_orphan(session, make_session, survivors):
     assert later.host.sessions.collect("s1", idle=True) == []
 
 
-def test_a_host_that_is_killed_takes_its_tasks_along(make_session, tmp_path, survivors):
+def test_a_killed_host_takes_its_tasks_along_and_an_idle_one_says_so(session, tmp_path, survivors):
     start_and_die(tmp_path, True, "sleep 600")
 
-    later = make_session()
-    later.event("execution.started")
-
-    assert "[killed] x (the process that started it has ended)" in later.notice()
+    assert "[killed] x (the process that started it has ended)" in session.notice()
     assert not survivors()
 
 

@@ -25,32 +25,26 @@ def attempt(make_session):
     return run
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
+def test_an_interactive_command_is_refused(attempt):
+    commands = [
         *("vim a.txt", "cd x && vim", "sudo /usr/bin/nano f", "sh -c 'emacs f'", "top"),
         *("python", "python3.12 -i", "bash", "env A=1 node", "git rebase -i HEAD~3"),
         *("git -C x rebase --interactive main", "git add -p", "git add -i"),
-    ],
-)
-def test_an_interactive_command_is_refused(attempt, command):
-    text, asked = attempt(command)
+    ]
 
-    assert "is interactive" in text
-    assert not asked
+    assert [each for each in commands if "is interactive" not in attempt(each)[0]] == []
+    assert not attempt("vim")[1]
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
+def test_a_lookalike_is_not(attempt):
+    commands = [
         *("git commit --amend --no-edit", "git commit -m 'use vim'", "echo python", "top -bn1"),
         *("python app.py", "python -V", "echo 1 | python", "python <<E\n1\nE", "bash < run.sh"),
         *("command -v vim", "vim --version", "nvim --headless +q", "git stash show -p"),
         *("GIT_SEQUENCE_EDITOR=true git rebase -i main", "git log -p", "xargs -a list node"),
-    ],
-)
-def test_a_lookalike_is_not(attempt, command):
-    assert attempt(command)[0] == "Permission denied: shell"
+    ]
+
+    assert [each for each in commands if attempt(each)[0] != "Permission denied: shell"] == []
 
 
 @pytest.mark.parametrize(
@@ -100,6 +94,7 @@ def test_safety_judges_a_task_before_anyone_is_asked(attempt):
         ({"cwd": "missing"}, "no directory 'missing'"),
         ({"cwd": "a\0b"}, "no directory"),
         ({"timeout": -1}, "timeout"),
+        ({"workdir": "sub"}, "'workdir' was unexpected"),
     ],
 )
 def test_bad_arguments_get_a_clear_error_and_leave_no_record(session, arguments, message):

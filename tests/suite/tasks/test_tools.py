@@ -1,7 +1,9 @@
 """What the model can do with tasks, and what it is told."""
 
+import asyncio
+import subprocess
+import sys
 import time
-import tracemalloc
 
 import pytest
 from pydantic_ai import Agent
@@ -56,23 +58,26 @@ def test_output_gives_from_1_to_200_lines_as_a_terminal_shows_them(session):
     assert lines(tail=0) == ["100% \N{REPLACEMENT CHARACTER}"]
 
 
-def test_output_of_a_huge_log_needs_little_memory(session, tmp_path):
-    task = session.run("true")
-    session.notice()
-    with log_of(tmp_path, task).open("wb") as file:
-        file.seek(2 << 30)
-        file.write(b"x" * (1 << 20) + b" the end\n")
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_host_that_reads_huge_logs_stays_under_50_mb(session, tmp_path):
+    tasks = [session.run("true") for _ in range(3)]
+    wait_for(lambda: "running" not in session.call("status").text)
+    for task, piece in zip(tasks, (b"ab\n", b"ab\1", b"\r\x1b[K10%"), strict=True):
+        with log_of(tmp_path, task).open("wb") as file:
+            file.seek(2 << 30)
+            file.write(piece * 200_000 + b"the end\n")
+    source = """if True:
+        import asyncio, sys
+        from plainhook import Host
+        with Host({"tasks": True}) as host:
+            for task in sys.argv[1:]:
+                text = asyncio.run(host.call_tool("task_output", {"id": task})).text
+                assert text.endswith("the end") and len(text) <= 512 << 10
+        print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])"""
 
-    tracemalloc.start()
-    try:
-        text = session.call("output", id=task).text
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
+    kibibytes = subprocess.check_output([sys.executable, "-c", source, *tasks], cwd=tmp_path)
 
-    assert text.endswith("x the end")
-    assert len(text) <= 512 << 10
-    assert peak < 50 << 20
+    assert int(kibibytes) * 1024 < 50_000_000
 
 
 def test_a_task_that_times_out_is_reported(session):
@@ -101,6 +106,18 @@ def test_a_notice_waits_for_the_end_of_a_turn_but_not_for_ever(session, monkeypa
 
     assert hurried in session.notice(idle=False)
     assert patient in session.notice()
+
+
+def test_a_notice_that_comes_just_as_a_turn_starts_is_read_in_it(session):
+    session.host.sessions.observe(
+        {"type": "session.execution.started", "data": {"sessionID": "s1"}}
+    )
+    task = session.run("true")
+    wait_for(lambda: session.host.sessions.waiting(f"task-end:{task}"))
+
+    session.event("execution.started")
+
+    assert len(session.host.sessions.collect("s1", idle=False)) == 1
 
 
 def test_a_task_that_waits_at_a_prompt_is_reported_once(make_session):
@@ -161,9 +178,11 @@ def test_the_command_lists_and_kills_and_the_session_is_told(session, tmp_path):
     assert plainhook("tasks", cwd=tmp_path).stdout == "No background tasks.\n"
     task = session.run("sleep 600", description="two\nlines\x1b")
 
-    listed = plainhook("tasks", cwd=tmp_path).stdout
+    (tmp_path / ".git").mkdir()
+    (inner := tmp_path / "it's inside").mkdir()
+    listed = plainhook("tasks", cwd=inner).stdout
     assert listed.endswith(f"  {task} [running] two lines\n1 running, 0 exited, 0 killed\n")
-    assert plainhook("tasks", "kill", task, cwd=tmp_path).stdout == f"{task} [killed] two lines\n"
+    assert plainhook("tasks", "kill", task, cwd=inner).stdout == f"{task} [killed] two lines\n"
     assert f"{task} [killed]" in session.notice()
 
     unknown = plainhook("tasks", "kill", "../t", cwd=tmp_path)
@@ -183,7 +202,7 @@ def test_in_a_framework_the_notice_waits_for_the_next_run(make_host, tmp_path):
     agent = Agent(FunctionModel(model), capabilities=[Plainhook(host)])
     first = agent.run_sync("build it")
     (tmp_path / "go").touch()
-    wait_for(lambda: "[exited 0]" in plainhook("tasks", cwd=tmp_path).stdout)
+    wait_for(lambda: "[exited 0]" in asyncio.run(host.call_tool("task_status", {})).text)
     assert len(heard) == 2
 
     agent.run_sync("any news?", message_history=first.all_messages())
