@@ -30,11 +30,6 @@ class Agent:
     check_command: Callable[[str], None] | None = attrs.field(default=None, kw_only=True)
     """Gives a read-only agent the shell. It raises `Refused` for a command that may write."""
 
-    @property
-    def checked_tools(self) -> tuple[str, ...]:
-        """The tools that a read-only agent may call, but not with every input."""
-        return ("subagent", "shell") if self.check_command else ("subagent",)
-
     def vet(self, call: BeforeTool, tools: Iterable[Tool], peers: Iterable["Agent"]) -> None:
         """Raise `Refused` if this agent may not make the call, among these tools and agents."""
         if not self.read_only or call.tool in reading_tools(tools):
@@ -52,6 +47,11 @@ class Agent:
                 f"{self.name} is read-only, so it cannot use {call.tool}. "
                 "Describe the change in your answer instead."
             )
+
+
+def checked_tools(agent: Agent) -> list[str]:
+    """The tools that a read-only agent may call, but not with every input."""
+    return ["subagent", "shell"] if agent.check_command else ["subagent"]
 
 
 @attrs.frozen

@@ -1,7 +1,7 @@
 """Five commands, ten skills and eleven agents, for taking a change from idea to release."""
 
 import logging
-from pathlib import Path
+import os
 
 import attrs
 
@@ -54,7 +54,8 @@ class Workflow:
     def _own_skills(self) -> list[Skill]:
         if not self._options.skills_path:
             return []
-        folder = self._context.root / Path(self._options.skills_path).expanduser()
+        given = os.path.expanduser(self._options.skills_path)  # noqa: PTH111 (Path may raise.)
+        folder = self._context.root / given
         files, skills = pages.skill_files(folder), []
         if not files:
             log.warning("workflow.skillsPath: %s has no NAME/SKILL.md", folder)

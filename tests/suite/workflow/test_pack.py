@@ -88,8 +88,9 @@ def test_a_bad_skill_is_named_and_costs_no_other(make_host, tmp_path, caplog, da
     assert str(tmp_path / "bad/SKILL.md") in caplog.text
 
 
-def test_a_skills_path_that_is_not_there_is_named(make_host, caplog):
-    assert names(make_host({"workflow": {"skillsPath": "typo"}}).catalog.skills) == SKILLS
+@pytest.mark.parametrize("path", ["typo", "~no-such-user/typo"])
+def test_a_skills_path_that_is_not_there_is_named(make_host, caplog, path):
+    assert names(make_host({"workflow": {"skillsPath": path}}).catalog.skills) == SKILLS
     assert "typo has no NAME/SKILL.md" in caplog.text
 
 

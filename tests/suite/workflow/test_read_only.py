@@ -129,6 +129,13 @@ def test_a_plugins_tool_is_judged_by_its_effect_under_any_name(host):
     assert (ran("read_it"), ran("look"), ran("command_it")) == (True, False, False)
 
 
+def test_it_may_look_at_tasks_and_schedules_but_not_change_them(make_host):
+    host = make_host({"workflow": True, "tasks": True, "sched": True})
+    passing = {tool.name for tool in host.tools if not refusal(host, tool.name)}
+
+    assert passing == {"task_status", "task_output", "schedule_list"}
+
+
 def test_it_delegates_only_to_its_like(host):
     assert not refusal(host, "subagent", agent="codebase-researcher")
     for other in ("craftsman", "general", "explore", None):

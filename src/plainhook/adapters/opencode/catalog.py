@@ -1,7 +1,7 @@
 """The worker's half of shim/catalog.js."""
 
 from plainhook.adapters.opencode.link import OpenCode
-from plainhook.catalog import Agent, Command, reading_tools
+from plainhook.catalog import Agent, Command, checked_tools, reading_tools
 from plainhook.errors import Refused
 from plainhook.events import BeforeTool
 from plainhook.host import Host
@@ -24,7 +24,7 @@ def attach(host: Host, opencode: OpenCode) -> Json:
         fields: Json = {"name": agent.name, "description": agent.description, "mode": agent.mode}
         if agent.read_only:
             fields["uncheckedTools"] = reading_tools(tools)
-            fields["tools"] = [*reading_tools(tools), *agent.checked_tools]
+            fields["tools"] = [*reading_tools(tools), *checked_tools(agent)]
         return {**fields, "system": agent.prompt}
 
     opencode.channel.methods["vet"] = vet
