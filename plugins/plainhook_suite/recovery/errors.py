@@ -48,9 +48,9 @@ _WORDINGS: dict[Kind, str] = {
     ),
 }
 _TRANSIENT = re.compile(
-    r"econn(?:reset|refused|aborted)|etimedout|epipe|eai_again|socket|timed? ?out|overloaded"
-    r"|connection (?:reset|error|closed|refused|lost)|network error|fetch failed"
-    r"|(?:service|temporarily) unavailable|bad gateway|internal server error"
+    r"econn(?:reset|refused|aborted)|etimedout|epipe|eai_again|timed out|overloaded"
+    r"|(?:connection|socket) (?:reset|error|closed|refused|lost|hang|timeout)|network error"
+    r"|(?:service|temporarily) unavailable|bad gateway|internal server error|fetch failed"
 )
 _TRANSIENT_TYPES = ("provider.transport", "provider.internal", "provider.timeout")
 
@@ -72,10 +72,10 @@ def classify(error: Mapping[str, Any]) -> Kind | None:
     for kind, words in _WORDINGS.items():
         if re.search(words, text):
             return kind
-    if status == 408 or status >= 500 or label in _TRANSIENT_TYPES:
+    if status == 408 or status >= 500 or label in _TRANSIENT_TYPES or _TRANSIENT.search(text):
         return "transient"
-    # A request that was turned down may speak of a `timeout` too, as the name of a parameter.
-    return "transient" if status < 400 and _TRANSIENT.search(text) else None
+    # A request that was turned down may have these words as the name of a parameter.
+    return "transient" if status < 400 and re.search("socket|time ?out", text) else None
 
 
 def backoff_ms(kind: Kind, error: Mapping[str, Any], attempt: int) -> int:

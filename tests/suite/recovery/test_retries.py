@@ -44,7 +44,9 @@ def test_a_request_that_can_be_mended_goes_again_at_once(host, message):
     "error",
     [
         RESET,
+        RESET | {"status": 400},
         {"message": "Socket timeout"},
+        {"message": "TimeoutError"},
         {"message": "", "status": 529},
         {"message": "", "type": "provider.transport"},
         {"message": "Too many tokens a minute", "status": 429},
