@@ -27,8 +27,8 @@ def welcome(context: Context) -> None:
                 if context.options_of(plugin) is not None
                 and database.execute("INSERT OR IGNORE INTO told VALUES (?)", (plugin,)).rowcount
             ]
-    except PlainhookError as error:
-        log.warning("%s", error)
+    except PlainhookError as error:  # The plugins share the folder, and each says so when used.
+        log.info("%s", error)
         return
     if news:
         context.agent_host.tell(" ".join(news))
