@@ -24,11 +24,11 @@ def snapshot(folder):
 def test_installing_again_changes_nothing_and_uninstalling_undoes_it(home, run, installed):
     assert json.loads((installed / "launch.json").read_bytes())["python"] == sys.executable
     first = snapshot(home)
-    assert {path.is_relative_to(installed) for path in first} == {True}
+    assert {path.is_relative_to(installed.parent) for path in first} == {True}
     run("install", "opencode")
     assert snapshot(home) == first
     run("uninstall", "opencode")
-    assert not installed.exists()
+    assert not list(installed.parent.iterdir())
     assert "not installed" in run("uninstall", "opencode").stdout
 
 
@@ -40,6 +40,16 @@ def test_other_peoples_files_are_neither_overwritten_nor_removed(tmp_path, run):
     assert run("install", "opencode", "--dir", ".").returncode == 0
     run("uninstall", "opencode", "--dir", ".")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["empty", "mine.js"]
+
+
+def test_v1_gets_a_file_to_discover_and_is_told_of_tui_json(run, installed):
+    loader = installed.with_name("plainhook-v1.js")
+    assert json.dumps({"plugin": [str(installed)]}) in run("install", "opencode").stdout
+    loader.write_text("mine")
+    assert "out of date (plainhook-v1.js)" in run("doctor").stdout
+    assert run("install", "opencode").returncode == 2
+    run("uninstall", "opencode")
+    assert loader.read_text() == "mine"
 
 
 def test_options_are_saved_beside_the_users_own(home, run):

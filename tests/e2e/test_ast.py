@@ -2,6 +2,8 @@
 
 import re
 
+from rig import both_versions
+
 LINE = 'console.log("ready \N{EM DASH} go");'
 FILES = {"src/a.ts": f"\ufeff{LINE}\r\n", "secret/b.ts": 'console.log("hunter2");\n'}
 SEARCH = {"pattern": "console.log($A)", "language": "typescript"}
@@ -33,7 +35,8 @@ def offered(rig):
     return {tool["function"]["name"] for tool in rig.requests[-1]["tools"]}
 
 
-def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
+@both_versions
+def test_the_diff_that_the_model_reads_is_what_gets_written(opencode, version):
     turns = [
         call("read", {"path": "src/a.ts"}),
         search_for_what_was_read,
@@ -43,8 +46,10 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
         apply,
         apply,
     ]
-    config = {"permissions": [deny("read", "secret/*"), deny("read", "ask.ts") | {"effect": "ask"}]}
-    files = FILES | {"ask.ts": FILES["secret/b.ts"]}  # `run` answers no to every question.
+    # `run` answers no to every question. On V1 that ends the turn, as with its own tools.
+    asked = deny("read", "ask.ts") | {"effect": "deny" if version == 1 else "ask"}
+    config = {"permissions": [deny("read", "secret/*"), asked]}
+    files = FILES | {"ask.ts": FILES["secret/b.ts"]}
     rig = opencode(turns, options={"ast": True}, files=files, config=config)
 
     done = rig.run()
@@ -65,6 +70,7 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
     assert (rig.project / "secret/b.ts").read_text() == FILES["secret/b.ts"]
 
 
+@both_versions
 def test_edit_rules_stop_apply(opencode):
     rig = opencode(options={"ast": True}, files=FILES).serve()
     for resource, refusal in (("secret/*", "[PERMISSION_DENIED]"), ("*", "ast_grep_apply")):

@@ -4,6 +4,7 @@ import ast
 import re
 
 from ascii.workbench import envelope
+from rig import both_versions
 
 SOURCE = '# wash \u2192 dry\nhint = "Press \u201cGo\u201d once"\nspan = "9\u201317"\n'
 MENU = "\ufeffTea \u2014 hot\r\nMilk \u2022 1\r\nJam\u2026 1\r\n"
@@ -25,6 +26,7 @@ def text_of(rig, name):
     return (rig.project / name).read_bytes().decode()
 
 
+@both_versions
 def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(opencode):
     def edit_twice(body):
         comment, hint, _ = last_read(body)
@@ -70,6 +72,7 @@ def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(o
     assert "more surrounding context" in rig.tool_results()[-1]
 
 
+@both_versions
 def test_a_patch_built_from_a_rewritten_read_keeps_the_real_characters(opencode):
     def patch(body):
         comment, hint, span = last_read(body)

@@ -5,7 +5,7 @@ import sysconfig
 
 import psutil
 
-from rig import wait_for
+from rig import both_versions, wait_for
 
 PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
 PROJECT = {
@@ -23,6 +23,7 @@ def said(request):
     return [message["content"] for message in request["messages"] if message["role"] == "user"]
 
 
+@both_versions
 def test_the_model_hears_of_a_failed_gate_mends_it_and_the_run_ends(opencode):
     turns = [
         edit("app.py", "def two", "def three"),
@@ -34,10 +35,13 @@ def test_the_model_hears_of_a_failed_gate_mends_it_and_the_run_ends(opencode):
     ]
     rig = opencode(turns, options={"guard": {"auto": True}}, files=PROJECT, env=PATH)
 
-    done = rig.run()
+    if rig.version == 1:  # Its `run` does not wait for gates.
+        rig.serve().say()
+        wait_for(lambda: not rig.turns, 60)
+    else:
+        done = rig.run()
+        assert (done.returncode, done.stdout.split()) == (0, ["Done.", "Mended."])
 
-    assert done.returncode == 0
-    assert done.stdout.split() == ["Done.", "Mended."]
     missed, cheated, *_ = rig.tool_results()
     assert "Could not find oldString" in missed
     assert "[edit recovery hint]" in missed
@@ -68,6 +72,7 @@ def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(open
     assert reports[0].splitlines()[1] == "patch - f0.txt"
 
 
+@both_versions
 def test_the_users_abort_ends_a_running_gate_and_wakes_nothing(opencode):
     hook = {"name": "slow", "tools": ["write"], "run": "touch started; sleep 200; false"}
     turns = [{"tools": [("write", {"path": "a.txt", "content": "a"})]}]
@@ -77,8 +82,8 @@ def test_the_users_abort_ends_a_running_gate_and_wakes_nothing(opencode):
     server = psutil.Process(rig.server.pid)
     (gate,) = wait_for(lambda: [p for p in server.children(True) if p.name() == "sleep"])
 
-    rig.api("POST", f"/api/session/{session}/interrupt")
+    rig.interrupt(session)
 
     wait_for(lambda: not gate.is_running() or gate.status() == psutil.STATUS_ZOMBIE)
-    rig.api("POST", f"/api/experimental/session/{session}/wait")
+    rig.settle(session)
     assert len(rig.requests) == 2

@@ -3,6 +3,8 @@
 import base64
 import json
 
+from rig import both_versions
+
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -13,6 +15,7 @@ def assistant_texts(request):
     return [m["content"] for m in request["messages"] if m["role"] == "assistant" and m["content"]]
 
 
+@both_versions
 def test_a_write_a_command_and_the_next_request_are_rewritten(opencode):
     write = ("write", {"path": "a.md", "content": f"a {DASH} b \u732b\n"})
     shell = ("shell", {"command": f"echo 'c {ARROW} d {DASH} \u732b'"})
@@ -29,10 +32,12 @@ def test_a_write_a_command_and_the_next_request_are_rewritten(opencode):
     assert f"so {DASH} go" in sent
     assert f"Now {DASH} go" in json.dumps(rig.stored(session), ensure_ascii=False)
 
-    rig.api("POST", f"/api/session/{session}/generate", {"prompt": "sum up"})
-    assert assistant_texts(rig.requests[-1])[0] == "Now - go"
+    if rig.version == 2:
+        rig.api("POST", f"/api/session/{session}/generate", {"prompt": "sum up"})
+        assert assistant_texts(rig.requests[-1])[0] == "Now - go"
 
 
+@both_versions
 def test_pictures_reach_the_model_untouched(opencode):
     rig = opencode([{"text": f"See {DASH} it", "tools": [("read", {"path": "a.png"})]}])
     (rig.project / "a.png").write_bytes(PIXEL)

@@ -2,21 +2,26 @@
 
 import json
 
-from rig import wait_for
+from rig import both_versions, wait_for
 
 RESET = {"status": 400, "error": "upstream said: read ECONNRESET"}
 THINKING = {"status": 400, "error": "When thinking is disabled, a message cannot contain thinking"}
 BUSY = {"status": 503, "error": "overloaded", "headers": {"retry-after-ms": "10"}}
 
 
+@both_versions
 def test_an_error_that_opencode_gives_up_on_is_survived(opencode):
     read = {"reasoning": "Let me look.", "tools": [("read", {"path": "a.txt"})]}
     turns = [RESET, read, THINKING, {"text": "Survived."}]
     rig = opencode(turns, options={"recovery": True}, files={"a.txt": "a"})
 
-    done = rig.run()
+    if rig.version == 1:  # There a new turn is the retry, and `run` does not wait for one.
+        rig.serve().say()
+        wait_for(lambda: not rig.turns, 60)
+    else:
+        done = rig.run()
+        assert (done.returncode, done.stdout.strip()) == (0, "Survived.")
 
-    assert (done.returncode, done.stdout.strip()) == (0, "Survived.")
     refused, mended = (json.dumps(request["messages"]) for request in rig.requests[2:])
     assert "Let me look." in refused
     assert "Let me look." not in mended
@@ -27,8 +32,8 @@ def test_a_call_whose_result_was_lost_is_answered_once(opencode):
     rig = opencode(turns, options={"recovery": True})
     session = rig.serve().say(wait=False)
     wait_for((rig.project / "started").exists)
-    rig.api("POST", f"/api/session/{session}/interrupt")
-    rig.api("POST", f"/api/experimental/session/{session}/wait")
+    rig.interrupt(session)
+    rig.settle(session)
 
     rig.say("again", session)
 
@@ -58,7 +63,7 @@ def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
     rig.turns[:] = [{"status": 400, "error": "rate limit reached; try again in 600s"}]
     session = rig.say(wait=False)
     wait_for(lambda: '"retry"' in json.dumps(rig.stored(session)))
-    rig.api("POST", f"/api/session/{session}/interrupt")
-    rig.api("POST", f"/api/experimental/session/{session}/wait")
+    rig.interrupt(session)
+    rig.settle(session)
     assert requests_for() == 1
     assert len(rig.requests) == 9

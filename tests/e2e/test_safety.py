@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from rig import both_versions
+
 RESET = {"tools": [("shell", {"command": "git reset --hard"})]}
 COMMIT = (
     "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm one"
@@ -25,6 +27,7 @@ def work(rig):
     return (rig.project / "a.txt").read_text().strip()
 
 
+@both_versions
 def test_a_hard_reset_is_refused_and_the_turn_goes_on(at_work):
     hidden = {"command": "touch ran; sh -c 'git checkout .'", "background": True}
     task = {"command": "git reset --hard", "description": "undo"}
@@ -66,6 +69,7 @@ def test_no_command_runs_while_the_options_are_bad(at_work):
     assert "uncommitted" in read
 
 
+@both_versions
 def test_no_command_runs_while_the_worker_cannot_start(at_work):
     rig = at_work([], options={"safety": True})
     rig.run()

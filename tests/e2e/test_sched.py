@@ -3,7 +3,7 @@
 import json
 import sys
 
-from rig import wait_for
+from rig import both_versions, wait_for
 
 
 def schedules(rig, *arguments):
@@ -16,6 +16,7 @@ def fired(rig, prompt):
     return [each for each in rig.requests if each["messages"][-1]["content"].endswith(prompt)]
 
 
+@both_versions
 def test_schedules_survive_a_restart_and_keep_their_agent(opencode):
     calls = [
         ("schedule_create", {"spec": "5s", "prompt": "look here"}),

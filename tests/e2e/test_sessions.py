@@ -6,7 +6,7 @@ import threading
 import psutil
 import pytest
 
-from rig import wait_for
+from rig import both_versions, wait_for
 from support import python_with
 
 # Evaluates each `*.ask` file that appears in its directory, and answers beside it.
@@ -78,10 +78,6 @@ def held_turn():
     return release, lambda _: release.wait(60) and {"text": "done"}
 
 
-def settle(rig, session):
-    rig.api("POST", f"/api/experimental/session/{session}/wait")
-
-
 def hasten(rig):
     shim = rig.plugin / "sessions.js"
     shim.write_text(shim.read_text().replace("300_000", "200"))
@@ -110,10 +106,11 @@ def test_with_default_options_no_state_is_kept(opencode):
     assert not list(rig.home.rglob("plainhook/projects"))
 
 
+@both_versions
 def test_posts_and_new_sessions_keep_the_agent_and_the_model(opencode, python):
     config = {"agents": {"pirate": {"mode": "primary", "system": "You are a pirate."}}}
     rig = opencode(options={"probe": True}, python=python, config=config)
-    rig.config["providers"]["mock"]["models"]["other"] = {}
+    rig.config["provider" if rig.version == 1 else "providers"]["mock"]["models"]["other"] = {}
     rig.save_config()
     session = rig.serve().say(agent="pirate", model={"providerID": "mock", "id": "other"})
 
@@ -135,11 +132,12 @@ def test_posts_and_new_sessions_keep_the_agent_and_the_model(opencode, python):
     again = f"context.agent_host.deliver(Post('k', {twin!r}, 'once', id='a' * 14, queued=1))"
     for _ in range(2):
         ask(rig.project, again.replace("Post", "__import__('plainhook').outbox.Post"))
-        settle(rig, twin)
-    assert said(rig.requests[-1]) == ["hello", "once"]
+        rig.settle(twin)
+    wait_for(lambda: said(rig.requests[-1]) == ["hello", "once"])
     assert len(rig.requests) == 4
 
 
+@both_versions
 def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, python):
     (first, first_turn), (second, second_turn) = held_turn(), held_turn()
     rig = opencode(
@@ -165,9 +163,9 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
     rig.say("again", session, wait=False)
     wait_for(lambda: len(rig.requests) == 3)
     ask(rig.project, f"context.post({session!r}, 'late', key='late', when_idle=True)")
-    rig.api("POST", f"/api/session/{session}/interrupt")
+    rig.interrupt(session)
     wait_for(lambda: ask(rig.project, "sessions.waiting('late') is None"))
-    settle(rig, session)
+    rig.settle(session)
     second.set()
     assert len(rig.requests) == 3
     rig.say("back", session)

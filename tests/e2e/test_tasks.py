@@ -4,7 +4,7 @@ import json
 
 import psutil
 
-from rig import wait_for
+from rig import both_versions, wait_for
 
 RECORDER = """import fs from "node:fs"
 export default { id: "recorder", async setup(ctx) {
@@ -18,6 +18,7 @@ def task_run(command):
     return {"tools": [("task_run", {"command": command, "description": "a job"})]}
 
 
+@both_versions
 def test_a_task_ends_and_wakes_an_idle_session_under_the_same_agent(opencode):
     rig = opencode(
         [task_run("until [ -e go ]; do sleep 0.05; done; echo built; exit 2")],

@@ -1,6 +1,6 @@
 """A third party's tools in real OpenCode."""
 
-from rig import wait_for
+from rig import both_versions, wait_for
 from support import python_with
 
 PLUGIN = """
@@ -38,6 +38,7 @@ def call(tool, **arguments):
     return {"tools": [(tool, arguments)]}
 
 
+@both_versions
 def test_names_defaults_permission_failure_and_interruption(opencode, tmp_path):
     python = python_with(tmp_path / "venv", "mine", PLUGIN, "[plainhook]\nmine = mine:Mine")
     options = {"toolNames": {"knock": "tap"}, "toolAllowlist": ["slow", "tap", "fail"]}
@@ -61,5 +62,5 @@ def test_names_defaults_permission_failure_and_interruption(opencode, tmp_path):
     assert "knock" not in str(tools)
 
     assert not (rig.project / "cancelled").exists()
-    rig.api("POST", f"/api/session/{held}/interrupt")
+    rig.interrupt(held)
     wait_for((rig.project / "cancelled").exists, 120)

@@ -3,7 +3,7 @@
 import re
 from http.server import BaseHTTPRequestHandler
 
-from rig import require
+from rig import both_versions, require
 
 ASK_OUTSIDE = [
     {"action": "external_directory", "resource": "*", "effect": "ask"},
@@ -62,6 +62,7 @@ def test_both_ends_reach_the_model_and_it_can_read_the_middle(opencode):
     assert "permission" in elsewhere
 
 
+@both_versions
 def test_opencode_does_not_cut_a_result_again(opencode, network):
     """A page of short lines is over OpenCode's 2,000 even when it is within our budget."""
 

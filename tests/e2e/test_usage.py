@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from rig import wait_for
+from rig import both_versions, wait_for
 from rig.model import USAGE
 
 DOLLARS = (USAGE["prompt_tokens"] * 1 + USAGE["completion_tokens"] * 2) / 1e6
@@ -23,6 +23,7 @@ def billed(requests, steps):
     return {"cost": pytest.approx(DOLLARS * requests), "steps": steps, "tokens": tokens}
 
 
+@both_versions
 def test_a_headless_run_is_counted_to_its_last_step(opencode):
     rig = opencode([{"tools": [("read", {"path": "."})]}], options={"usage": True})
 
@@ -39,7 +40,7 @@ def test_two_open_directories_each_count_their_own_with_titles_and_compaction(op
     first, second = (rig.say(location={"directory": str(place)}) for place in (rig.project, other))
     rig.say(session=first)
     rig.api("POST", f"/api/session/{first}/compact", {})
-    rig.api("POST", f"/api/experimental/session/{first}/wait")
+    rig.settle(first)
 
     for place, session, steps in ((rig.project, first, 3), (other, second, 1)):
         expected = billed(steps + 1, steps)

@@ -4,6 +4,7 @@ import json
 import sys
 
 from plainhook import Host
+from rig import both_versions
 
 ALLOW_ALL = {
     "permissions": [{"action": a, "resource": "*", "effect": "allow"} for a in ("*", "edit")]
@@ -23,9 +24,13 @@ def listed(rig, kind, key="id"):
 
 def command(rig, session, name, text):
     """What the model is sent for a slash command."""
-    rig.api("POST", f"/api/session/{session}/command", {"name": name, "text": text})
-    rig.api("POST", f"/api/experimental/session/{session}/wait")
+    rig.command(session, name, text)
     return rig.requests[-1]["messages"][-1]["content"]
+
+
+def withheld(result):
+    """V1 answers for a tool that it did not offer, before any plugin hears of the call."""
+    return "read-only" in result or "unavailable tool" in result
 
 
 def offered(request):
@@ -52,6 +57,7 @@ def test_all_are_listed_a_command_sends_its_text_and_a_skill_loads(opencode):
     assert command(rig, session, "plan", typed) == plan.replace("$ARGUMENTS", typed)
 
 
+@both_versions
 def test_a_reviewer_cannot_write_though_everything_is_allowed(opencode):
     attempts = [
         WRITE,
@@ -76,16 +82,17 @@ def test_a_reviewer_cannot_write_though_everything_is_allowed(opencode):
     assert done.returncode == 0, done.stderr
     parent, first, last, _ = rig.requests
     *refusals, cat, read = (m["content"] for m in last["messages"] if m["role"] == "tool")
-    assert ["read-only" in refusal for refusal in refusals] == [True] * len(attempts)
+    assert list(map(withheld, refusals)) == [True] * len(attempts)
     assert (cat, "1: old" in read) == ("old\n", True)
     writers = {"write", "edit", "ast_grep_apply", "task_run"}
     assert writers <= offered(parent)
     assert not writers & offered(first)
-    assert {"read", "shell", "ast_grep_search"} <= offered(first)
+    assert {"read", "bash" if rig.version == 1 else "shell", "ast_grep_search"} <= offered(first)
     assert not (rig.project / "new.txt").exists()
     assert (rig.project / "a.txt").read_text() == "old\n"
 
 
+@both_versions
 def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(opencode):
     files = {
         ".opencode/commands/plan.md": "My plan: $ARGUMENTS",
@@ -97,13 +104,18 @@ def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(opencode):
 
     rig.turns.append({"tools": [WRITE, delegate("test-engineer")]})
     rig.say(agent="doubt-reviewer")
-    assert ["read-only" in result for result in rig.tool_results()] == [True, True]
+    assert list(map(withheld, rig.tool_results())) == [True, True]
 
     rig.turns.append({"tools": [WRITE, ("skill", {"id": "tdd"})]})
     session = rig.say(agent="test-engineer")
     assert (rig.project / "new.txt").read_text() == "x"
     assert "My tests." in rig.tool_results()[1]
     assert command(rig, session, "plan", "this") == "My plan: this"
+
+    rig.turns.append({"tools": [("skill", {"id": "domain-modeling"})]})
+    command(rig, session, "define", "the $& importer")
+    assert "the $& importer" in rig.requests[-2]["messages"][-1]["content"]
+    assert "One word for each concept" in rig.tool_results()[-1]
 
 
 def test_a_reviewer_cannot_write_while_the_worker_is_down(opencode, tmp_path):

@@ -3,6 +3,7 @@
 import json
 
 from rig.opencode import OpenCode
+from rig.programs import require
 from rig.waiting import wait_for
 
 OFFLINE = {
@@ -27,6 +28,8 @@ class OpenCodeV1(OpenCode):
     def __init__(self, sandbox, model, **settings):
         super().__init__(sandbox, model, **settings)
         self.env.update(OFFLINE)
+        # Outside a repository V1 matches permission rules against paths from the root of the disk.
+        sandbox.run([require("git"), "init", "-q"])
         next_turn = model.next_turn
         model.next_turn = lambda body: _turn(next_turn(body))
 
@@ -65,6 +68,15 @@ class OpenCodeV1(OpenCode):
         return [self.binary, name, *attach]
 
     def say(self, text="go", session=None, wait=True, *, agent=None, model=None, **create):
+        if rules := create.pop("permissions", None):
+            create["permission"] = [
+                {
+                    "permission": rule["action"],
+                    "pattern": rule["resource"],
+                    "action": rule["effect"],
+                }
+                for rule in rules
+            ]
         session = session or self.api("POST", "/session", create)["id"]
         known = self.api("GET", f"/session/{session}")
         body = {"parts": [{"type": "text", "text": text}]}

@@ -33,6 +33,11 @@ def cache_folder():
 
 def npm_program(package, version, program):
     """The path of `program` from an npm package, which is installed on first use."""
+    return npm_modules(package, version) / ".bin" / program
+
+
+def npm_modules(package, version):
+    """The `node_modules` folder that holds an npm package, which is installed on first use."""
     cache = cache_folder()
     cache.mkdir(parents=True, exist_ok=True)
     folder = cache / f"{package.lstrip('@').replace('/', '-')}-{version}"
@@ -40,7 +45,7 @@ def npm_program(package, version, program):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             _npm_install(f"{package}@{version}", folder)
-    return folder / "node_modules" / ".bin" / program
+    return folder / "node_modules"
 
 
 def _npm_install(spec, folder):

@@ -10,3 +10,7 @@ class OpenCodeOptions:
     hook_timeout_ms: int = attrs.field(default=15_000, validator=attrs.validators.ge(100))
     plugins: tuple[Any, ...] = ()
     """V2 plugins to run on V1. The shim reads them, and only from OpenCode's own config."""
+    notify_idle: bool = False
+    notify_permission: bool = False
+    notify_question: bool = False
+    notify_error: bool = False

@@ -25,7 +25,7 @@ export function configureAgents(host, config) {
   const blank = (id) => ({
     id,
     name: id,
-    mode: BUILT_IN[id] ?? "primary",
+    mode: BUILT_IN[id] ?? (id in table ? "all" : "primary"), // The two versions' defaults.
     hidden: HIDDEN.includes(id),
     permissions: [],
     request: { settings: {}, headers: {}, body: {} },
@@ -41,7 +41,7 @@ export function configureAgents(host, config) {
     update(id, change) {
       const added = !get(id)
       drafts.update(plugin, id, change)
-      if (added) table[id].mode ??= "primary" // V1's default is "all".
+      if (added) table[id].mode ??= "primary"
     },
     remove(id) {
       drafts.remove(id)

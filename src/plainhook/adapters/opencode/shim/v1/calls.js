@@ -1,7 +1,7 @@
 // V2's `execute.before` and `execute.after`, around every tool call of V1's.
 import { resolve } from "node:path"
 import { refuseGuess } from "./edits.js"
-import { contentInV1, resultInV2 } from "./results.js"
+import { isText, openResult } from "./results.js"
 import { callInV2 } from "./vocabulary.js"
 
 export class Calls {
@@ -47,7 +47,7 @@ export class Calls {
     const event = this.#take(call)
     if (!event) return outcome
     const status = outcome.error ? "error" : "completed"
-    return this.#fire("execute.after", { ...event, status, ...outcome })
+    return this.#afterHooks({ ...event, status, ...outcome })
   }
 
   async #before({ tool, sessionID, callID }, args) {
@@ -77,27 +77,28 @@ export class Calls {
     if (this.#host.tools.has(call.tool)) return this.#host.tools.uncut(call, output)
     const event = this.#take(call)
     if (!event || !output) return
-    // As on V2, a subagent is not done until its idle hooks have nothing more for it.
-    if (call.tool === "task" && !output.metadata?.background) {
-      await this.#host.turns.wait(output.metadata?.sessionId)
-    }
-    const fromMcp = typeof output.output !== "string"
-    const given = fromMcp
-      ? { content: (output.content ?? []).filter(isText), metadata: {} }
-      : resultInV2(call.tool, output, this.#host.directory)
-    const before = JSON.stringify(given.content)
-    const after = { ...event, status: "completed", result: given }
-    const { content } = (await this.#fire("execute.after", after)).result
-    if (JSON.stringify(content) === before) return
-    const changed = contentInV1(content, output.attachments)
-    if (!fromMcp) return void Object.assign(output, changed)
-    const others = (output.content ?? []).filter((part) => !isText(part))
-    output.content = [{ type: "text", text: changed.output }, ...others]
+    if (call.tool === "task" && !output.metadata?.background) await this.#awaitSubagent(output)
+    const { result, save } = await openResult(call.tool, output, this.#host.directory)
+    const before = JSON.stringify(result.content)
+    const after = await this.#afterHooks({ ...event, status: "completed", result })
+    if (JSON.stringify(after.result.content) !== before) save(after.result)
+  }
+
+  /** As on V2, a subagent is not done until its idle hooks have nothing more for it. */
+  async #awaitSubagent(output) {
+    const sessionID = output.metadata?.sessionId
+    const { messageID } = this.#host.turns.stepOf(sessionID)
+    await this.#host.turns.wait(sessionID)
+    if (this.#host.turns.stepOf(sessionID).messageID === messageID) return
+    const [last] = await this.#host.api("get", `/session/${sessionID}/message?limit=1`)
+    const said = last.parts.findLast(isText)?.text
+    if (last.info.role !== "assistant" || !said) return
+    output.output += `\n\nThe subagent was sent back to its work, and then said:\n${said}`
   }
 
   async #rewriteError(event, part) {
     const error = Object.assign(new Error(part.state.error), { _tag: "Tool.Error" })
-    const message = await this.#fire("execute.after", { ...event, status: "error", error }).then(
+    const message = await this.#afterHooks({ ...event, status: "error", error }).then(
       (after) => after.error.message,
       (thrown) => thrown.message,
     )
@@ -110,8 +111,8 @@ export class Calls {
   }
 
   /** Unlike other hooks, one that throws fails the call. */
-  async #fire(name, event) {
-    for (const { callback } of this.#host.registered(`tool.${name}`)) await callback(event)
+  async #afterHooks(event) {
+    for (const { callback } of this.#host.registered("tool.execute.after")) await callback(event)
     return event
   }
 
@@ -121,5 +122,3 @@ export class Calls {
     return event
   }
 }
-
-const isText = ({ type }) => type === "text"

@@ -40,7 +40,8 @@ export class Commands {
       },
     }))
     for (const [name, { description }] of this.#added) {
-      if (table[name]?.template) this.#added.delete(name) // The user's own wins.
+      if (table[name]?.template)
+        this.#added.delete(name) // The user's own wins.
       else table[name] = { description, template: EMPTY_TEMPLATE }
     }
     for (const [name, { template }] of Object.entries(table)) if (!template) delete table[name]

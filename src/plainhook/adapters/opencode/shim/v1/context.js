@@ -45,6 +45,8 @@ export function createContext(host, plugin, options) {
     },
     event: { subscribe: (filter) => host.turns.subscribe(plugin, filter) },
     permission: { assert: (question) => host.tools.assert(question) },
+    // The terminal half of another plugin would not know how to reach it.
+    rpc: plugin.ours ? { register: async (...given) => host.rpc.register(...given) } : {},
     session: sessionApi(host, plugin),
     storage: storage(join(host.state, "storage"), plugin.id),
   }

@@ -80,7 +80,11 @@ export class Drafts {
       const place = [...field.to, ...path.slice(field.from.length)]
       const users = read(this.#users[id], place)
       const ours = field.convert ? field.convert(value) : value
-      write(this.#table[id], place, isTable(ours) && isTable(users) ? { ...ours, ...users } : (users ?? ours))
+      write(
+        this.#table[id],
+        place,
+        isTable(ours) && isTable(users) ? { ...ours, ...users } : (users ?? ours),
+      )
     }
   }
 

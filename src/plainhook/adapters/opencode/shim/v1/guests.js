@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, isAbsolute, join, resolve } from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
+import { setupOf } from "./effect.js"
 
 const START_MS = 20_000
 
@@ -51,13 +52,18 @@ export async function start(host, entries = [], base) {
 
 async function load(source, folders) {
   if (typeof source !== "string") throw new Error('write "path" or ["package", {options}]')
-  const found = (await import(pathToFileURL(locate(source, folders)).href)).default
+  const file = locate(source, folders)
+  const found = (await import(pathToFileURL(file).href)).default
   if (typeof found?.id === "string" && typeof found.setup === "function") return found
-  if (found?.effect) throw new Error("it is an {id, effect} plugin, which needs OpenCode V2")
+  if (typeof found?.id === "string" && typeof found.effect === "function") {
+    const library = first(["effect"], dirname(file))
+    if (!library) throw new Error("it is an {id, effect} plugin, and has no `effect` package")
+    return { id: found.id, setup: setupOf(found, await import(pathToFileURL(library).href)) }
+  }
   if (typeof (found?.server ?? found) === "function") {
     throw new Error(`it is a V1 plugin; list it under OpenCode's own "plugin"`)
   }
-  throw new Error("its default export is not {id, setup}")
+  throw new Error("its default export is neither {id, setup} nor {id, effect}")
 }
 
 /** The entry file, by V2's rules: `server` beats `index`. */

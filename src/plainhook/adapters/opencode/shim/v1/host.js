@@ -1,5 +1,6 @@
 // One directory's V2 host: what plugins have registered, and the V1 hooks that serve it.
 import { join } from "node:path"
+import { Rpc } from "../tui/bus.js"
 import { configureAgents, listAgents } from "./agents.js"
 import { Calls } from "./calls.js"
 import { Commands } from "./commands.js"
@@ -33,10 +34,11 @@ export class Host {
     this.calls = new Calls(this)
     this.requests = new Requests(this)
     this.commands = new Commands(this)
+    this.rpc = new Rpc((event) => this.api("post", "/tui/publish", event))
     const parts = [this.posts, this.tools, this.calls, this.requests, this.commands]
     this.hooks = Object.assign({}, ...parts.map((part) => part.hooks))
     this.hooks.event = ({ event }) => {
-      for (const part of [this.turns, this.calls, this.tools]) part.observe(event)
+      for (const part of [this.turns, this.calls, this.tools, this.rpc]) part.observe(event)
     }
   }
 

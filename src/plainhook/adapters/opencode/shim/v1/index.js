@@ -4,8 +4,8 @@ import { readLaunch, setup } from "../setup.js"
 import * as guests from "./guests.js"
 import { Host } from "./host.js"
 
-/** The options of each open directory. V1 calls us twice if we are both listed and discovered. */
-const open = new Map()
+/** The options of each open directory. V1 calls every install, as often as it finds it. */
+const open = (globalThis[Symbol.for("plainhook.open")] ??= new Map())
 
 export async function server(input, options) {
   const again = open.has(input.directory)
@@ -16,7 +16,7 @@ export async function server(input, options) {
   let cleanup
   return {
     ...host.hooks,
-    // V1 awaits this before it reads anything else of ours, and by now it has made both calls.
+    // V1 awaits this before it reads anything else of ours, and by now it has made every call.
     async config(config) {
       const given = open.get(input.directory)
       const { plugins, ...own } = given ?? {}

@@ -26,7 +26,9 @@ const PROVIDER = {
 }
 const MODEL = {
   ...Object.fromEntries(["name", "family", "limit", "headers"].map((key) => [key, key])),
-  ...Object.fromEntries(["id", "providerID", "time", "enabled", "api.type"].map((key) => [key, ""])),
+  ...Object.fromEntries(
+    ["id", "providerID", "time", "enabled", "api.type"].map((key) => [key, ""]),
+  ),
   modelID: "id",
   status: "status",
   body: "options",

@@ -28,9 +28,9 @@ export class Posts {
       parts.push({ type: "file", url: uri, filename: name, mime })
     }
     if (description) this.#host.toast(description, true) // V1 does not show synthetic text.
-    const busy = this.#host.turns.busy(sessionID)
+    const running = this.#host.turns.running(sessionID)
     if (synthetic && this.#opening.has(sessionID)) this.#opening.get(sessionID).push(...parts)
-    else if (busy && (delivery === "queue" || !resume)) {
+    else if (running && (delivery === "queue" || !resume)) {
       // V1 would answer it in this turn.
       this.#held.set(sessionID, [...(this.#held.get(sessionID) ?? []), { parts, resume }])
     } else {
@@ -53,8 +53,9 @@ export class Posts {
       for (const { parts, resume } of held) await this.#store(sessionID, parts, resume)
       return await this.#wake(sessionID)
     } catch (error) {
-      if (!this.#host.turns.busy(sessionID) || error.status === 404) return false
+      if (error.status === 404) return false // The session has been deleted.
       this.#host.report(`a message could not be posted into a session: ${error.message}`)
+      return false
     }
   }
 
@@ -101,6 +102,7 @@ export class Posts {
     this.#opening.delete(sessionID)
     typed.text = event.prompt.text
     // V1 orders parts by id.
-    for (const part of added) parts.push({ ...part, id: `${parts.at(-1).id}0`, messageID, sessionID })
+    for (const part of added)
+      parts.push({ ...part, id: `${parts.at(-1).id}0`, messageID, sessionID })
   }
 }

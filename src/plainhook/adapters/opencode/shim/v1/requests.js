@@ -6,7 +6,12 @@ import { modelInV2, nameInV1 } from "./vocabulary.js"
 
 /** V1 writes its system prompt after the messages are final, so hooks see this in its place. */
 const SYSTEM = "{{OpenCode's system prompt}}"
-const SETTINGS = { temperature: "temperature", topP: "topP", topK: "topK", maxTokens: "maxOutputTokens" }
+const SETTINGS = {
+  temperature: "temperature",
+  topP: "topP",
+  topK: "topK",
+  maxTokens: "maxOutputTokens",
+}
 
 export class Requests {
   #host
@@ -22,7 +27,8 @@ export class Requests {
   hooks = {
     "experimental.session.compacting": ({ sessionID }) => void this.#compacting.add(sessionID),
     "experimental.chat.messages.transform": (_, { messages }) => this.#messages(messages),
-    "experimental.chat.system.transform": ({ sessionID }, out) => this.#system(sessionID, out.system),
+    "experimental.chat.system.transform": ({ sessionID }, out) =>
+      this.#system(sessionID, out.system),
     "chat.params": (request, params) => this.#params(request, params),
     "chat.headers": (request, { headers }) => this.#headers(request, headers),
     "experimental.text.complete": ({ sessionID }, part) => this.#reply(sessionID, part),
@@ -52,7 +58,6 @@ export class Requests {
       if (part.state?.status === "error") part.state.error = await calls.errorOf(part)
     }
     const transcript = new Transcript(history, calls)
-    const offered = Object.entries(tools.offered).filter(([name]) => !tools.removed.has(name))
     const event = await this.#host.fire(compaction ? "session.compaction" : "session.context", {
       sessionID,
       agent: user.agent,
@@ -60,14 +65,14 @@ export class Requests {
       system: [text(SYSTEM), ...(compaction ? [] : this.#referenceList())],
       messages: transcript.inV2(),
       options: {},
-      tools: Object.fromEntries(offered.map(([name, tool]) => [name, { ...tool }])),
+      tools: await tools.offered(sessionID, user.agent),
     })
     try {
       const messages = transcript.inV1(event.messages)
       history.length = 0 // V1 ignores a new array.
       for (const message of messages) history.push(message)
       // V1 leaves out the tools that the latest user message switches off.
-      for (const name of Object.keys(tools.offered).filter((name) => !event.tools[name])) {
+      for (const name of Object.keys(tools.described).filter((name) => !event.tools[name])) {
         user.tools = { ...user.tools, [tools.has(name) ? name : nameInV1(name)]: false }
       }
       const system = event.system.map((part) => part.text)
@@ -75,7 +80,7 @@ export class Requests {
     } catch (error) {
       this.#host.report(`a V2 plugin made a request that V1 cannot send: ${error.message}`)
     }
-    const known = ([name, tool]) => tools.offered[name]?.description === tool?.description
+    const known = ([name, tool]) => tools.described[name]?.description === tool?.description
     if (event.result || !Object.entries(event.tools ?? {}).every(known)) {
       this.#host.report("a V2 plugin sets a request's result or tool text, which V1 cannot do")
     }
@@ -122,7 +127,12 @@ export class Requests {
     const response = new Response(`data: ${JSON.stringify(chunk)}\n\n`, { headers })
     const { agent } = this.#host.turns.stepOf(sessionID)
     const kind = agent === "compaction" ? agent : "primary"
-    const event = await this.#host.fire("session.http.response", { sessionID, agent, kind, response })
+    const event = await this.#host.fire("session.http.response", {
+      sessionID,
+      agent,
+      kind,
+      response,
+    })
     const lines = (await event.response.text()).split("\n").filter((l) => l.startsWith("data:"))
     part.text = lines.map((line) => JSON.parse(line.slice(5)).choices[0].delta.content).join("")
   }
@@ -130,7 +140,9 @@ export class Requests {
   #referenceList() {
     const lines = [...this.#references]
       .filter(([, { description }]) => description)
-      .map(([name, it]) => `- ${name}, ${resolve(this.#host.directory, it.path)}: ${it.description}`)
+      .map(
+        ([name, it]) => `- ${name}, ${resolve(this.#host.directory, it.path)}: ${it.description}`,
+      )
     return lines.length ? [text(["Other directories that you may read:", ...lines].join("\n"))] : []
   }
 }

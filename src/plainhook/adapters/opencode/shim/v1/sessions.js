@@ -14,7 +14,8 @@ export function sessionApi(host, plugin) {
       const body = { title, agent, model, permission: rulesInV1(permissions) }
       return inV2(await host.api("post", "/session", body))
     },
-    update: async ({ sessionID, title }) => void (await host.api("patch", at(sessionID), { title })),
+    update: async ({ sessionID, title }) =>
+      void (await host.api("patch", at(sessionID), { title })),
     remove: async ({ sessionID }) => void (await host.api("delete", at(sessionID)).catch(gone)),
     interrupt: async ({ sessionID }) => void (await host.api("post", at(sessionID, "/abort"))),
     wait: ({ sessionID }) => host.turns.wait(sessionID),

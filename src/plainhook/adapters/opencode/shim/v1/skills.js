@@ -51,14 +51,21 @@ function saved(host, id, { description, content, path }) {
 function usersSkills({ directory, worktree }, config) {
   const home = homedir()
   const folders = [directory]
-  for (let at = directory; at !== worktree && at !== dirname(at); ) folders.push((at = dirname(at)))
+  for (let at = directory; at !== worktree && at !== dirname(at);) folders.push((at = dirname(at)))
   const roots = [
     join(process.env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
-    ...[home, ...folders].flatMap((at) => [".opencode", ".claude", ".agents"].map((n) => join(at, n))),
+    ...[home, ...folders].flatMap((at) =>
+      [".opencode", ".claude", ".agents"].map((n) => join(at, n)),
+    ),
   ].flatMap((root) => [join(root, "skill"), join(root, "skills")])
   if (process.env.OPENCODE_CONFIG_DIR) roots.push(process.env.OPENCODE_CONFIG_DIR)
   for (const path of config.skills?.paths ?? []) {
-    roots.push(resolve(directory, path.replace(/^~(?=\/)/, () => home)))
+    roots.push(
+      resolve(
+        directory,
+        path.replace(/^~(?=\/)/, () => home),
+      ),
+    )
   }
   const names = new Set()
   for (const cwd of roots.filter(existsSync)) {

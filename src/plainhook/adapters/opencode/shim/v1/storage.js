@@ -19,7 +19,9 @@ export function storage(root, pluginID) {
     },
     remove: (key) => fs.rm(fileOf(key), { force: true }),
     async scan({ prefix = "", after = "", limit = Infinity } = {}) {
-      const names = ((await fs.readdir(folder).catch(absent)) ?? []).filter((n) => /\.json$/.test(n))
+      const names = ((await fs.readdir(folder).catch(absent)) ?? []).filter((n) =>
+        /\.json$/.test(n),
+      )
       const all = await Promise.all(names.map((name) => read(join(folder, name))))
       const found = all.filter((each) => each?.key.startsWith(prefix) && each.key > after)
       const entries = found.sort((a, b) => (a.key < b.key ? -1 : 1)).slice(0, limit)

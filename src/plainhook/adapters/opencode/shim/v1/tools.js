@@ -1,7 +1,7 @@
 // Plugins' own tools, and the questions that they put to V1's permission rules.
 import { relative, resolve } from "node:path"
 import { contentInV1, text } from "./results.js"
-import { nameInV1, nameInV2 } from "./vocabulary.js"
+import { nameInV1, nameInV2, rulesInV2 } from "./vocabulary.js"
 
 const ANY_OBJECT = { type: "object", properties: {} }
 
@@ -11,9 +11,9 @@ export class Tools {
   /** V1's contexts of the calls that are running. */
   #running = new Map()
   #whole = new Map()
-  /** Every tool that V1 has described, and those that a plugin has removed, by V2's names. */
-  offered = {}
-  removed = new Set()
+  #removed = new Set()
+  /** Every tool that V1 has described, by V2's names. */
+  described = {}
 
   constructor(host) {
     this.#host = host
@@ -26,12 +26,25 @@ export class Tools {
       if (this.has(toolID)) definition.jsonSchema = this.#own.get(toolID).schema
       const { description, jsonSchema: input = ANY_OBJECT } = definition
       const name = this.has(toolID) ? toolID : nameInV2(toolID)
-      if (toolID !== "invalid") this.offered[name] = { description, input }
+      if (toolID !== "invalid") this.described[name] = { description, input }
     },
   }
 
   has(name) {
     return this.#own.has(name)
+  }
+
+  /** The tools for a request. As on V2, one is hidden if its permission is denied outright. */
+  async offered(sessionID, agent) {
+    const actionOf = (name) => this.#own.get(name)?.options?.permission
+    const rules = [...this.#own.keys()].some(actionOf) ? await this.#rules(sessionID, agent) : []
+    const hidden = (name) => {
+      const last = rules.findLast(({ action }) => action === "*" || action === actionOf(name))
+      const denied = actionOf(name) && last?.resource === "*" && last.effect === "deny"
+      return denied || this.#removed.has(name)
+    }
+    const shown = Object.entries(this.described).filter(([name]) => !hidden(name))
+    return Object.fromEntries(shown.map(([name, tool]) => [name, { ...tool }]))
   }
 
   configure() {
@@ -50,7 +63,7 @@ export class Tools {
         change(own.get(id))
         own.get(id).schema = jsonSchema(own.get(id).input)
       },
-      remove: (id) => void (own.delete(id) || this.removed.add(id)),
+      remove: (id) => void (own.delete(id) || this.#removed.add(id)),
     }))
     for (const [id, tool] of own) {
       const execute = (input, context) => this.#execute(tool, input, context)
@@ -64,7 +77,8 @@ export class Tools {
     if (!context) throw new Error("OpenCode V1 takes a permission's question only from a tool")
     const { directory, worktree } = this.#host
     const isPath = action === "read" || action === "edit"
-    const spelt = (it) => (isPath && it !== "*" ? relative(worktree, resolve(directory, it)) : it)
+    const spelt = (it) =>
+      isPath && it !== "*" ? relative(worktree, resolve(directory, it)) || "." : it
     try {
       await context.ask({
         permission: nameInV1(action),
@@ -90,6 +104,14 @@ export class Tools {
   uncut({ sessionID, callID }, output) {
     output.output = this.#whole.get(`${sessionID} ${callID}`) ?? output.output
     this.#whole.delete(`${sessionID} ${callID}`)
+  }
+
+  async #rules(sessionID, agent) {
+    const asking = [this.#host.agents(), this.#host.api("get", `/session/${sessionID}`)]
+    // If V1 does not say, the tool is offered, and is refused when it asks.
+    const [agents = [], session] = await Promise.all(asking).catch(() => [])
+    const { permissions = [] } = agents.find(({ id }) => id === agent) ?? {}
+    return [...permissions, ...(rulesInV2(session?.permission) ?? [])]
   }
 
   async #evaluate({ id, sessionID, permission, patterns: resources, metadata, tool }) {

@@ -37,7 +37,11 @@ export class Transcript {
       const resultOf = (id) => findResult(messages, at, id)
       const fresh = content.flatMap((part) => this.#partInV1(part, parts, resultOf))
       // Parts that V2 does not show, such as the marks between steps, keep their places.
-      const kept = parts.flatMap((part) => (isShown(part) ? fresh.splice(0, 1) : [part]))
+      const kept = parts.flatMap((part) => {
+        if (!isShown(part)) return [part]
+        const same = (next) => next.type === part.type && next.type !== "tool"
+        return fresh.splice(0, 1).map((next) => (same(next) ? { ...part, ...next } : next))
+      })
       return [{ info, parts: [...kept, ...fresh] }]
     })
   }
@@ -61,10 +65,7 @@ export class Transcript {
 
   #partInV1(part, stored, resultOf) {
     const { type, text, providerMetadata: metadata } = part
-    if (type === "text" || type === "reasoning") {
-      const same = stored.find((each) => each.type === type && each.text === text)
-      return [{ ...same, type, text, metadata }]
-    }
+    if (type === "text" || type === "reasoning") return [{ type, text, metadata }]
     if (type === "media") {
       return [{ type: "file", mime: part.mediaType, url: part.media, filename: part.filename }]
     }

@@ -12,8 +12,6 @@ const TYPES = [
 /** What V2 calls an execution: from a session's waking until nothing more is posted into it. */
 class Turn {
   ended = Promise.withResolvers()
-  /** The latest assistant message. */
-  step = {}
   /** Whether the model has yet to give its last word. */
   unfinished = false
   /** Set while the idle hooks run. V1 already takes the session for idle. */
@@ -25,6 +23,8 @@ export class Turns {
   #host
   #bus = new EventEmitter().setMaxListeners(0)
   #turns = new Map()
+  /** Each session's latest step. A call that starts just after an abort still needs its agent. */
+  #steps = new Map()
 
   constructor(host) {
     this.#host = host
@@ -34,13 +34,17 @@ export class Turns {
     return this.#turns.has(sessionID)
   }
 
+  /** Whether V1 itself is at work on the session, and would answer a message stored now. */
+  running(sessionID) {
+    return this.busy(sessionID) && !this.#turns.get(sessionID).finishing
+  }
+
   async wait(sessionID) {
     await this.#turns.get(sessionID)?.ended.promise
   }
 
   stepOf(sessionID) {
-    const { agent, id } = this.#turns.get(sessionID)?.step ?? {}
-    return { agent, messageID: id }
+    return this.#steps.get(sessionID) ?? {}
   }
 
   subscribe(plugin, { signal, types } = {}) {
@@ -69,7 +73,12 @@ export class Turns {
     const turn = this.#turns.get(sessionID)
     if (!turn) return
     turn.unfinished = true
-    this.#emit("session.step.started", { sessionID, assistantMessageID: turn.step.id, agent, model })
+    this.#emit("session.step.started", {
+      sessionID,
+      assistantMessageID: this.stepOf(sessionID).messageID,
+      agent,
+      model,
+    })
   }
 
   observe({ type, properties }) {
@@ -78,13 +87,15 @@ export class Turns {
     if (type === "session.status") this.#status(sessionID, properties.status, turn)
     else if (type === "session.error" && turn) turn.error = properties.error
     else if (type === "message.updated" && turn && info.role === "assistant") {
-      if (!info.time.completed) turn.step = { id: info.id, agent: info.agent }
+      if (!info.time.completed)
+        this.#steps.set(sessionID, { messageID: info.id, agent: info.agent })
     } else if (type === "message.part.updated" && turn && part.type === "step-finish") {
       const { messageID: assistantMessageID, reason: finish, cost, tokens } = part
       turn.unfinished = finish === "tool-calls"
       this.#emit("session.step.ended", { sessionID, assistantMessageID, finish, cost, tokens })
     } else if (type === "session.created" || type === "session.deleted") {
       if (turn) this.#end(sessionID, "interrupted")
+      this.#steps.delete(sessionID)
       this.#emit(type, { sessionID: info.id, parentID: info.parentID, title: info.title })
     } else if (type === "permission.asked") {
       const { permission, patterns: resources, always: save, metadata } = properties

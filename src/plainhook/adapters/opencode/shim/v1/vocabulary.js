@@ -12,7 +12,9 @@ const KEYS = {
 const inverse = (table) => Object.fromEntries(Object.entries(table).map(([a, b]) => [b, a]))
 const lookUp = (table, name) => (Object.hasOwn(table, name) ? table[name] : name)
 const renamed = (object, table) =>
-  Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [lookUp(table, key), value]))
+  Object.fromEntries(
+    Object.entries(object ?? {}).map(([key, value]) => [lookUp(table, key), value]),
+  )
 
 /** Permissions have the names of the tools. */
 export const nameInV2 = (name) => lookUp(TOOLS, name)
