@@ -61,7 +61,8 @@ class Outcome:
     def report(self) -> str:
         lines = redact(_COLOUR.sub("", self.output)).rstrip().splitlines()
         tail = "\n".join(lines[-_MOST_LINES:])[-_MOST_CHARACTERS:]
-        return f"{self.headline}\n{tail}".rstrip()
+        cut = "" if tail == "\n".join(lines) else "[earlier output is cut]\n"
+        return f"{self.headline}\n{cut}{tail}".rstrip()
 
     @property
     def fingerprint(self) -> str:

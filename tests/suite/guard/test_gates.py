@@ -195,8 +195,8 @@ def test_secrets_are_withheld_or_if_allowed_hidden(desk, monkeypatch):
 @pytest.mark.parametrize(
     ("run", "tail"),
     [
-        ("seq 100000", "\n".join(map(str, range(99961, 100001)))),
-        ("head -c 900000 /dev/zero | tr '\\0' x", "x" * 4000),
+        ("seq 100000", "[earlier output is cut]\n" + "\n".join(map(str, range(99961, 100001)))),
+        ("head -c 900000 /dev/zero | tr '\\0' x", "[earlier output is cut]\n" + "x" * 4000),
         (r"printf '\033[31mred\033[0m\r\n' >&2", "red"),
         (r"printf 'a\377b'", "a\N{REPLACEMENT CHARACTER}b"),
     ],
