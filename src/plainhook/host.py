@@ -22,7 +22,7 @@ from plainhook.options import option_keys, split
 from plainhook.records import Json
 from plainhook.sessions import Sessions
 from plainhook.terminal import Sprite, View
-from plainhook.text.changes import FileChange, FileReview
+from plainhook.text.changes import FileChange, FileReview, settle
 from plainhook.text.passes import RewritePass, Surface
 from plainhook.text.reply import ReplyStream
 from plainhook.text.rewriter import Rewriter
@@ -132,7 +132,7 @@ class Host:
             if plugin.fault and hasattr(plugin.target, "review_file_change"):
                 review.veto(review.replacements, f"the {plugin.name} check is not working")
         hooks = self._manager.implementations("review_file_change")
-        review.settle({hook.plugin: hook for hook in hooks})
+        settle(review, {hook.plugin: hook for hook in hooks})
         return review
 
     def dispatch(self, hook: str, event: Json) -> Json:
@@ -200,13 +200,13 @@ class Host:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    async def _dispatch(self, hook: str, event: Json, settle: Settle) -> Json:
+    async def _dispatch(self, hook: str, event: Json, wait: Settle) -> Json:
         if hook == "event":
             self.sessions.observe(event)
         if not isinstance(offered := event.get("tool"), str):
-            return await self._dispatcher.run(hook, event, settle)
+            return await self._dispatcher.run(hook, event, wait)
         own = self._toolbox.own_name(offered)
-        result = await self._dispatcher.run(hook, {**event, "tool": own}, settle)
+        result = await self._dispatcher.run(hook, {**event, "tool": own}, wait)
         return {**result, "tool": offered}
 
     def _build(self, plugin: Plugin) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from plainhook import faults
-from plainhook.text.passes import SURFACES, RewritePass, Surface
+from plainhook.text.passes import SURFACES, RewritePass, Surface, apply_pass, pass_replacements
 from plainhook.text.replacements import Replacement, apply_replacements, compose
 from plainhook.text.table import Table
 
@@ -35,7 +35,7 @@ class Rewriter:
                 text = step.apply(text)
                 continue
             try:
-                text = step.apply(text, self._kept)
+                text = apply_pass(step, text, self._kept)
             except BaseException as error:
                 faults.report(plugin, f"in its pass {step.name!r}", error)
         return text
@@ -56,7 +56,7 @@ class Rewriter:
                 rewritten = step.apply(current)
             else:
                 try:
-                    found = list(step.replacements(current, self._kept))
+                    found = list(pass_replacements(step, current, self._kept))
                     rewritten = apply_replacements(current, found)
                 except BaseException as error:
                     faults.report(plugin, f"in its pass {step.name!r}", error)
