@@ -1,11 +1,12 @@
 """Edits to one file: which of them to keep, what they make, and their diff."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 
 import attrs
 
-from plainhook_ast.engine import Match
+from plainhook_ast.engine import Match, Span
 from plainhook_ast.errors import AstError
 from plainhook_ast.template import Template
 from plainhook_ast.worktree import Source
@@ -64,6 +65,21 @@ def edited(source: Source, edits: Sequence[Edit], start: int = 0, end: int | Non
         pieces += [source.data[start : edit.match.start], edit.text.encode()]
         start = edit.match.end
     return b"".join([*pieces, source.data[start:end]])
+
+
+def commented_out(
+    source: Source, edits: Sequence[Edit], before: Sequence[Span], after: Sequence[Span]
+) -> Iterator[str]:
+    """A warning for each edit that ends in a comment, and so takes in the code that follows it."""
+    old_starts, new_starts, shift = {start for start, _ in before}, [s for s, _ in after], 0
+    for edit in edits:
+        start, end = edit.match.start + shift, edit.match.end
+        shift += len(edit.text.encode()) - (end - edit.match.start)
+        last = bisect_left(new_starts, end + shift) - 1
+        if last >= 0 and after[last][0] >= start and after[last][1] > end + shift:
+            rest = source.data[end : source.line_end(end)]
+            if rest.strip() and end + len(rest) - len(rest.lstrip()) not in old_starts:
+                yield f"{source.place(end)}: this comments out {rest.strip().decode():.100}"
 
 
 def unified_diff(source: Source, edits: Sequence[Edit]) -> str:

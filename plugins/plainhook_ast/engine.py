@@ -19,6 +19,7 @@ from plainhook_ast.worktree import Source
 
 VERSION = "0.51.3"
 _MOST_RECORD_BYTES = 8 * 1024 * 1024
+_LONG_LINE = 300
 
 Span = tuple[int, int]
 
@@ -62,12 +63,16 @@ class Outline:
     """The string literals that span lines."""
     contents: list[str]
     """The text of those, and of YAML's blocks."""
+    comments: list[Span]
+    """The comments that run to the end of their line, in order."""
 
 
 @attrs.frozen
 class Engine:
     executable: Path
     root: Path
+    _one_tree: asyncio.Lock = attrs.field(factory=asyncio.Lock)
+    """Trees are large, so only one process makes them at a time."""
 
     @classmethod
     async def checked(cls, root: Path) -> Self:
@@ -93,9 +98,12 @@ class Engine:
     async def find(
         self, query: Query, sources: Sequence[Source], most: int
     ) -> dict[str, list[Match]]:
-        """The first `most` matches in each file, outer ones before those inside them."""
-        found: dict[str, list[Match]] = {source.name: [] for source in sources}
+        """The first `most` matches in each file, outer ones before those inside them.
+
+        A file that is `too_dense` to search has no entry.
+        """
         plain = {source.name: source for source in sources if not _unwieldy(source)}
+        found: dict[str, list[Match]] = {name: [] for name in plain}
         if plain:  # Given no file, it would search the whole directory.
             argv = [str(self.executable), *query.arguments, "--json=stream", "--", *plain]
             async with self._records(argv) as records:
@@ -112,18 +120,21 @@ class Engine:
         """As `find`, which is quicker, but without going to the files."""
         jobs = [{"text": s.data.decode(), "most": most, **attrs.asdict(query)} for s in sources]
         answers = zip(sources, await self._trees("find", jobs), strict=True)
-        return {source.name: [Match(*match) for match in found] for source, found in answers}
+        return {s.name: [Match(*m) for m in found] for s, found in answers if found is not None}
 
-    async def outline(self, language: str, texts: Sequence[bytes]) -> list[Outline]:
-        jobs = [{"language": language, "text": text.decode()} for text in texts]
-        return [Outline(**answer) for answer in await self._trees("outline", jobs)]
+    async def outline(self, language: str, sources: Sequence[Source]) -> list[Outline]:
+        jobs = [{"language": language, "text": source.data.decode()} for source in sources]
+        answers = await self._trees("outline", jobs)
+        if None in answers:
+            raise too_dense(sources[answers.index(None)], "rewrite; exclude it")
+        return [Outline(**answer) for answer in answers]
 
     async def _trees(self, task: str, jobs: list[dict[str, Any]]) -> list[Any]:
         if not jobs:
             return []
         flags = ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
         argv = [sys.executable, *flags, str(Path(__file__).with_name("trees.py")), task]
-        async with self._records(argv, json.dumps(jobs).encode()) as records:
+        async with self._one_tree, self._records(argv, json.dumps(jobs).encode()) as records:
             answers = [record async for record in records]
         if len(answers) != len(jobs):
             raise AstError("ENGINE_OUTPUT_INVALID", "the parser ended without an answer")
@@ -184,15 +195,25 @@ class Engine:
             await process.wait()
 
 
+def too_dense(source: Source, purpose: str) -> AstError:
+    return AstError("LIMIT_EXCEEDED", f"{source.name} is minified, and too large to {purpose}")
+
+
 def _unwieldy(source: Source) -> bool:
     """Whether the executable would skip a file in silence, or run out of memory on it.
 
     It holds all of a file's matches at once, each with a copy of its whole line: gigabytes, for a
     minified file. It also passes over very large files, and extensions in capitals.
     """
-    width = max(64, *map(len, source.data.split(b"\n")))
-    suffix = Path(source.name).suffix
-    return len(source.data) * width > 2**26 or not suffix.islower()
+    if len(source.data) > 2**20 or not Path(source.name).suffix.islower():
+        return True
+    copied = start = 0
+    while start + _LONG_LINE < len(source.data):  # It hops over short lines, several at a time.
+        if not (end := source.data.rfind(b"\n", start, start + _LONG_LINE) + 1):
+            end = source.line_end(start)
+            copied += (end - start) ** 2
+        start = end
+    return copied > 2**26
 
 
 def _match(record: dict[str, Any], source: Source) -> Match:

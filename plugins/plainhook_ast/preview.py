@@ -10,7 +10,7 @@ import attrs
 from plainhook import Context, ToolCall, ToolResult
 from plainhook_ast.discovery import MOST_FILES
 from plainhook_ast.display import counted, few, within_budget
-from plainhook_ast.edits import Edit, edited, outermost, unified_diff
+from plainhook_ast.edits import Edit, commented_out, edited, outermost, unified_diff
 from plainhook_ast.engine import VERSION, Match, Outline
 from plainhook_ast.errors import AstError
 from plainhook_ast.plans import MOST_BYTES, Change, Plans
@@ -60,6 +60,7 @@ class _Draft:
             )
         if Counter(after.contents) - Counter(before.contents):
             self.warnings.append(f"{name}: the contents of a multi-line string change")
+        self.warnings += commented_out(self.source, self.edits, before.comments, after.comments)
 
 
 async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
@@ -141,7 +142,7 @@ async def _draft(
                 raise _too_many(f"{counted(most_files, 'file')} would change (maxFiles)")
             if sum(len(draft.edits) for draft in drafts) > most_edits:
                 raise _too_many(
-                    f"{counted(most_edits, 'replacement')} are needed (maxReplacements)"
+                    f"{counted(most_edits, 'replacement')} would be made (maxReplacements)"
                 )
             if sum(len(draft.source.data) for draft in drafts) > MOST_BYTES:
                 raise _too_many("64 MiB would have to be kept")
@@ -170,10 +171,11 @@ def _draft_file(hit: Hit, templates: dict[str, Template]) -> _Draft:
 
 
 async def _checked(scan: Scan, drafts: list[_Draft]) -> list[_Draft]:
-    befores = await scan.engine.outline(scan.language, [draft.source.data for draft in drafts])
+    befores = await scan.engine.outline(scan.language, [draft.source for draft in drafts])
     for draft, before in zip(drafts, befores, strict=True):
         await asyncio.to_thread(draft.finish, before)
-    afters = await scan.engine.outline(scan.language, [draft.after for draft in drafts])
+    rewritten = [attrs.evolve(draft.source, data=draft.after) for draft in drafts]
+    afters = await scan.engine.outline(scan.language, rewritten)
     for draft, before, after in zip(drafts, befores, afters, strict=True):
         draft.check(before, after)
     return [draft for draft in drafts if draft.after != draft.source.data]

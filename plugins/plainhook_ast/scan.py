@@ -11,7 +11,7 @@ from plainhook import Context, Refused, ToolCall
 from plainhook_ast import worktree
 from plainhook_ast.discovery import Discovery, Listing
 from plainhook_ast.display import counted
-from plainhook_ast.engine import Engine, Match
+from plainhook_ast.engine import Engine, Match, too_dense
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import EXTENSIONS, checked_language
 from plainhook_ast.lookalikes import View, reads_are_rewritten
@@ -19,7 +19,7 @@ from plainhook_ast.pattern import Pattern, hint
 from plainhook_ast.worktree import Source
 
 # Small batches first, so that a search for something common stops early.
-_FIRST_BATCH_BYTES, _MOST_BATCH_BYTES = 128 * 1024, 2 * 1024 * 1024
+_FIRST_BATCH_BYTES, _MOST_BATCH_BYTES = 128 * 1024, 4 * 1024 * 1024
 _MOST_ARGUMENT_CHARACTERS = 16 * 1024  # A command line on Windows holds 32 Ki.
 
 Hit = tuple[Source, dict[Pattern, list[Match]]]
@@ -150,16 +150,18 @@ class Scan:
     ) -> dict[str, list[Match]]:
         likely = [source for source in sources if pattern.could_match(source.data)]
         found = await self.engine.find(pattern.query, likely, most)
+        self._skipped |= {s.name: too_dense(s, "search") for s in likely if s.name not in found}
         if reads_are_rewritten(self._context):
             views = await asyncio.to_thread(self._views, pattern, sources)
-            seen = await self.engine.find_in_memory(pattern.query, [v.shown for v in views], most)
-            for view, (name, matches) in zip(views, seen.items(), strict=True):
-                found[name] = view.merged(found.get(name, []), matches)[:most]
+            shown = [view.shown for view in views.values()]
+            seen = await self.engine.find_in_memory(pattern.query, shown, most)
+            for name, matches in seen.items():
+                found[name] = views[name].merged(found.get(name, []), matches)[:most]
         return found
 
-    def _views(self, pattern: Pattern, sources: list[Source]) -> list[View]:
+    def _views(self, pattern: Pattern, sources: list[Source]) -> dict[str, View]:
         views = (View.of(self._context, source, pattern.text) for source in sources)
-        return [view for view in views if view and pattern.could_match(view.shown.data)]
+        return {v.shown.name: v for v in views if v and pattern.could_match(v.shown.data)}
 
     def _read(self, names: list[str]) -> list[Source]:
         sources = []

@@ -10,7 +10,9 @@ import re
 import sys
 import textwrap
 import warnings
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import islice, takewhile
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
@@ -19,13 +21,22 @@ _STRICT_PARSERS: dict[str, Callable[[bytes], object]] = {"python": ast.parse, "j
 _STRING = re.compile(
     r"(?<!concatenated_)string(?!_scalar)|heredoc|nowdoc|text_block|sigil|quasiquote"
 )
+_TOKEN = re.compile(r"\w+|\S")
+_LONG_LINE = 300
+_MOST_TOKENS = 350_000  # With their matches, they take up to 400 bytes each.
+_STATEMENTS = ("statement", "declaration", "rule_set", "comment")
+# These grammars take a stray comma, as in `f(, 1)`, for a hole in a list.
+_LISTS_WITH_HOLES = {
+    **dict.fromkeys(("javascript", "typescript", "tsx"), "arguments array object object_pattern"),
+    "rust": "arguments array_expression",
+}
 
 
 class _Offsets:
     """Turns the binding's code point offsets into bytes, stepping from the last one asked for."""
 
-    def __init__(self, text: str) -> None:
-        self._text, self._index, self._byte = text, 0, 0
+    def __init__(self, text: str, start: int = 0) -> None:
+        self._text, self._index, self._byte = text, 0, start
 
     def span(self, first: SgNode, last: SgNode) -> tuple[int, int]:
         return self._at(first.range().start.index), self._at(last.range().end.index)
@@ -38,24 +49,77 @@ class _Offsets:
 
 
 def find(text: str, language: str, pattern: str, selector: str | None, most: int) -> object:
+    """None if the text cannot be parsed within the limit."""
     rule: Any = {"context": pattern} | ({"selector": selector} if selector else {})
-    names, offsets = set(re.findall(r"\$([A-Z][A-Z0-9_]*)", pattern)), _Offsets(text)
+    names = sorted(set(re.findall(r"\$([A-Z][A-Z0-9_]*)", pattern)))
 
-    def captures(node: SgNode) -> Iterator[tuple[str, tuple[int, int]]]:
-        for name in sorted(names):
+    def captures(node: SgNode, offsets: _Offsets) -> Iterator[tuple[str, tuple[int, int]]]:
+        for name in names:
             one = node.get_match(name)
             if nodes := [one] if one else node.get_multiple_matches(name):
                 yield name, offsets.span(nodes[0], nodes[-1])
 
-    matches = SgRoot(text, language).root().find_all(pattern=rule)[:most]
-    return [(*offsets.span(node, node), dict(captures(node))) for node in matches]
+    found: list[object] = []
+    start, piecemeal = 0, _too_dense(text)
+    while text and len(found) < most:
+        if not (piece := _first_piece(text, language) if piecemeal else text):
+            return None
+        offsets = _Offsets(piece, start)
+        found += [
+            (*offsets.span(node, node), dict(captures(node, offsets)))
+            for node in SgRoot(piece, language).root().find_all(pattern=rule)[: most - len(found)]
+        ]
+        text, start = text[len(piece) :], start + len(piece.encode())
+    return found
+
+
+def _too_dense(text: str) -> bool:
+    """Whether it is minified code whose whole tree would take too much memory."""
+    minified = "\n".join(line for line in text.split("\n") if len(line) > _LONG_LINE)
+    return len(_first_tokens(minified, _MOST_TOKENS)) < len(minified)
+
+
+def _first_tokens(text: str, most: int) -> str:
+    excess = next(islice(_TOKEN.finditer(text), most, None), None)
+    return text[: excess.start()] if excess else text
+
+
+def _first_piece(text: str, language: str) -> str:
+    small = _first_statements(text, language, _MOST_TOKENS // 8)
+    return small or _first_statements(text, language, _MOST_TOKENS)
+
+
+def _first_statements(text: str, language: str, most: int) -> str:
+    """As many whole top-level statements as fit in `most` tokens, which may be none."""
+    if (window := _first_tokens(text, most)) == text:
+        return text
+    root = SgRoot(window, language).root()
+    sound = next((_start(n) for n in root.find_all(kind="ERROR") if n.parent()), len(window))
+    whole = takewhile(lambda node: node.kind().endswith(_STATEMENTS), root.children())
+    statements = [node for node in whole if node.kind() != "comment"]
+    # The last may be cut short, and may be the beginning of an `else` for the one before it.
+    safe = bisect_left(statements, sound, key=_start) - 2
+    return window[: _start(statements[safe])] if safe > 0 else ""
+
+
+def _start(node: SgNode) -> int:
+    return node.range().start.index  # It costs a pass over the line, so ask seldom.
 
 
 def outline(text: str, language: str) -> object:
+    """None if the text cannot be parsed within the limit."""
+    if _too_dense(text):
+        return None
     root, offsets = SgRoot(text, language).root(), _Offsets(text)
     # A token that the parser had to imagine has no text.
     imagined = root.find_all(pattern="$$NODE", regex="^$")
     errors = [*root.find_all(kind="ERROR"), *(node for node in imagined if _is_missing(node))]
+    if lists := _LISTS_WITH_HOLES.get(language):
+        inside: Any = {"any": [{"kind": kind} for kind in lists.split()]}
+        errors += root.find_all(
+            regex="^,$", pattern="$$C", follows={"regex": "^[(\\[{,]$"}, inside=inside
+        )
+    remarks = root.find_all(pattern="$NODE", regex="^(//|#|--)")
     tall = root.find_all(pattern="$NODE", regex="\n")
     strings = [node for node in tall if _STRING.search(node.kind())]
     # A YAML block moves with its key, and its margin is no part of its value.
@@ -64,6 +128,7 @@ def outline(text: str, language: str) -> object:
         "errors": sorted(node.range().start.line + 1 for node in errors),
         "strict_error": _strict_error(text, language),
         "strings": [offsets.span(node, node) for node in strings],
+        "comments": [offsets.span(node, node) for node in remarks if "comment" in node.kind()],
         "contents": [*(node.text() for node in strings), *map(textwrap.dedent, blocks)],
     }
 

@@ -97,6 +97,11 @@ def test_an_undefined_variable_is_refused(project, replacement):
         ("a.py", "python", "f()\n", "f($$$A)", "g($$$A, 0)"),
         ("a.py", "python", "if x:\n    f(1)\n", "f($A)", ""),
         ("a.js", "javascript", "f()\n", "f($$$A)", "[$$$A, 0]"),
+        ("a.js", "javascript", "f()\n", "f($$$A)", "g($$$A, 0)"),
+        ("a.ts", "typescript", "f()\n", "f($$$A)", "g({$$$A, b: 0})"),
+        ("a.rs", "rust", "fn m() { f(); }\n", "f($$$A)", "g($$$A,)"),
+        ("a.js", "javascript", "x = [0, f(1), 2]\n", "f($A)", ""),
+        ("a.js", "javascript", "g(0, f(1), 2)\n", "f($A)", ""),
         ("a.js", "javascript", "f(1)\n", "f($A)", "g($A"),
         ("a.rs", "rust", "fn m() { f(1); }\n", "f($A)", "g($A))"),
         ("a.c", "c", "int m() { return f(1); }\n", "return $A;", "return $A"),
@@ -194,6 +199,12 @@ def test_past_a_limit_there_is_no_partial_plan_and_a_call_may_raise_it(project, 
 def test_a_file_may_not_grow_past_five_mebibytes(project):
     result = project({"a.py": "f(1)\n" * 700}).preview("f($A)", "x" * 8000, maxReplacements=700)
     assert result.text == "[LIMIT_EXCEEDED] a.py would be larger than 5 MiB"
+
+
+def test_a_comment_that_takes_in_the_rest_of_its_line_gets_a_warning(project):
+    tree = project({"a.py": "f('\xe9')\r\nf(2)  # Theirs.\r\nf(3); h()\r\n"})
+    preview = tree.preview(replacement="g($A)  # Ours.")
+    assert preview.metadata["warnings"] == ["a.py:3: this comments out ; h()"]
 
 
 def test_a_named_file_that_cannot_be_rewritten_is_an_error(project):

@@ -1,6 +1,7 @@
 """What a search finds, how it says so, and which files it looks in."""
 
 import os
+import re
 
 import pytest
 
@@ -99,6 +100,18 @@ def test_output_is_bounded_and_holds_no_control_character(project):
     assert len(common.text) < 30_000
     assert len(common.metadata["warnings"]) == 20
     assert "f(4999);g('\\x1b[2J');" in tree.search("g($A)", "javascript").text
+
+
+def test_a_large_minified_file_is_searched_in_pieces_or_named(project):
+    # The limit of 350,000 tokens falls inside a statement, and inside a string that holds a match.
+    padding = "." * 1000
+    code = f"if(a)b('\xe9{padding}f(0){padding}');else f(1);" * 190
+    tree = project({"a.js": code, "whole.js": f"(()=>{{{code}}})()"})
+    result = tree.search(language="javascript", maxResults=200)
+    starts = [match["range"]["byteOffset"]["start"] for match in result.metadata["matches"]]
+    assert starts == [found.start() for found in re.finditer(rb"f\(1\)", code.encode())]
+    assert result.metadata["warnings"] == ["skipped: whole.js is minified, and too large to search"]
+    assert tree.preview(language="javascript").text.startswith("[LIMIT_EXCEEDED] a.js is minified")
 
 
 def test_text_for_the_model_stops_at_a_mebibyte(project):

@@ -1,8 +1,8 @@
 """`ast_grep_search` on the standard library, beside bare `ast-grep run`, and its memory."""
 
 import asyncio
+import re
 import shutil
-import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -54,18 +54,13 @@ def measure():
 
 
 def minified():
-    def search(kilobytes):
-        code = "function a(b,c){return f(b)+f(c.length)||{key:'some text'}};"
-        Path(tree, "app.min.js").write_text(code * (kilobytes * 1000 // len(code)))
-        return peak_megabytes(tree, *SEARCH, "f($A)", "-l", "javascript")
-
-    with tempfile.TemporaryDirectory() as tree:
-        for size in (23, 1000):
-            yield Figure(f"memory on a minified file of {size:,} kB", search(size), "<", 200, "MB")
-        # Here the syntax tree alone is over 200 MB.
-        ours = search(5000)
-        parse = peak_megabytes(tree, PROGRAMS / "ast-grep", "run", "-l", "js", "-p", "$A ** $B")
-    yield Figure("memory on one of 5,000 kB, beside only parsing it", ours / parse, "<", 1.5)
+    """The last is one statement, nearly as large as can be searched."""
+    code = "function a(b,c){return f(b)+f(c.length)||{key:'some text'}};"
+    for kilobytes, frame in ((23, "%s"), (1000, "%s"), (5000, "%s"), (650, "(()=>{%s})()")):
+        with tempfile.TemporaryDirectory() as tree:
+            Path(tree, "app.min.js").write_text(frame % (code * (kilobytes * 1000 // len(code))))
+            peak = peak_megabytes(tree, *SEARCH, "f($A)", "-l", "javascript")
+        yield Figure(f"memory on a minified file of {kilobytes:,} kB", peak, "<", 200, "MB")
 
 
 def copy_library(tree):
@@ -79,11 +74,15 @@ def copy_library(tree):
 def peak_megabytes(tree, *argv):
     """The most that a command and its children were seen to hold together."""
     peak = 0
-    with psutil.Popen(argv, cwd=tree, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as search:
+    with (
+        tempfile.TemporaryFile() as output,
+        psutil.Popen(argv, cwd=tree, stdout=output) as search,
+    ):
         while search.poll() is None:
             with suppress(psutil.Error):
                 family = [search, *search.children()]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
             time.sleep(0.005)
-        assert not search.stderr.read()
+        output.seek(0)
+        assert re.match(rb"Found [1-9]", output.read())
     return peak / 1e6

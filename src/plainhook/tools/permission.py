@@ -35,12 +35,15 @@ def requests_for(
         return [PermissionRequest(action, tuple(map(str, resources)), call)]
     # A rule may name a symbolic link or its target, so both must be allowed.
     forms = (os.path.normpath, os.path.realpath)
-    paths = dict.fromkeys(Path(form(root / resource)) for resource in resources for form in forms)
+    paths = dict.fromkeys(form(root / resource) for resource in resources for form in forms)
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    under_root = os.fspath(root) + os.sep
     names: list[str] = []
     folders: dict[str, None] = {}
-    for path in paths:
-        if path.is_relative_to(top):
+    for name in paths:
+        if name.startswith(under_root):  # A search asks about thousands, and pathlib is slow.
+            names.append(name.removeprefix(under_root).replace(os.sep, "/"))
+        elif (path := Path(name)).is_relative_to(top):
             names.append(os.path.relpath(path, root).replace(os.sep, "/"))
         else:
             names.append(path.as_posix())
