@@ -79,12 +79,27 @@ def test_settings_that_cannot_be_read_are_named_and_kept(settings, data):
     assert os.fspath(settings) in done.stderr
 
 
-@pytest.mark.parametrize(
-    "stdin", ["", "{", "[]", "{}", '{"hook_event_name": "PreToolUse", "session_id": "s"}']
-)
+@pytest.mark.parametrize("stdin", ["", "{", "[]", "{}"])
 def test_input_that_is_no_event_gets_one_line(stdin):
     done = plainhook("hook", "claude", stdin=stdin)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+def test_an_event_needs_only_the_fields_that_it_is_about():
+    def answer(name, **fields):
+        stdin = json.dumps({"hook_event_name": name, **fields})
+        done = plainhook("hook", "claude", "--set=safety=true", "--set=usage=true", stdin=stdin)
+        assert (done.returncode, done.stderr) == (0, "")
+        return json.loads(done.stdout).get("hookSpecificOutput")
+
+    write = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": DASH}}
+    assert answer("PreToolUse", **write)["updatedInput"]["content"] == "-"
+    reset = {"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
+    assert answer("PreToolUse", **reset)["permissionDecision"] == "deny"
+    assert (
+        answer("PostToolUse", tool_name="mcp__a__b", tool_response=DASH)["updatedToolOutput"] == "-"
+    )
+    assert answer("Stop", session_id=None, cwd=5, tool_name=[]) is None
 
 
 def test_an_event_that_needs_nothing_gets_an_empty_reply(fire):

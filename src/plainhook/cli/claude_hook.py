@@ -6,21 +6,15 @@ import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import NoReturn
 
 import click
 
 from plainhook import config
 from plainhook.adapters.claude import events
+from plainhook.adapters.claude.payload import Payload
 from plainhook.agent_host import AgentHost
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
-from plainhook.records import Json
-
-
-class _Event(Json):
-    def __missing__(self, key: str) -> NoReturn:
-        raise PlainhookError(f"standard input is not a hook event: it has no {key}")
 
 
 class _Warnings(logging.Handler):
@@ -40,14 +34,14 @@ def hook(settings: Settings) -> None:
     """Answer the Claude Code hook event on standard input."""
     event, warnings = _read_event(), _Warnings()
     logging.getLogger("plainhook").addHandler(warnings)
-    root = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd") or ".")
+    root = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd)
     with redirect_stdout(sys.stderr):  # A plugin's `print` must not spoil the reply.
         try:
             host = settings.host(root=root, agent_host=AgentHost("claude", lasting=False))
         except PlainhookError as error:  # Exit status 2 would refuse every prompt and every tool.
             warnings.lines.append(f"plainhook is off: {error}. Run `plainhook doctor`.")
             host = None
-        if event["hook_event_name"] != "UserPromptSubmit":
+        if event.name != "UserPromptSubmit":
             warnings.lines.clear()  # Faults in starting are the same each time: once a prompt does.
         if host:
             with host:
@@ -60,11 +54,11 @@ def hook(settings: Settings) -> None:
     click.echo(json.dumps(reply | message))
 
 
-def _read_event() -> Json:
+def _read_event() -> Payload:
     try:
         event = json.loads(sys.stdin.buffer.read())
     except (ValueError, RecursionError) as error:
         raise PlainhookError(f"standard input is not JSON: {error}") from None
-    if not isinstance(event, dict):
-        raise PlainhookError("standard input is not a JSON object")
-    return _Event(event)
+    if not (isinstance(event, dict) and "hook_event_name" in event):
+        raise PlainhookError("standard input is not a hook event: it has no hook_event_name")
+    return Payload.from_json(event)

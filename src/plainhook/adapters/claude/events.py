@@ -12,6 +12,7 @@ from plainhook.adapters.bridge import Bridge, Options, Root
 from plainhook.adapters.calls import Call
 from plainhook.adapters.claude import steps
 from plainhook.adapters.claude.memory import Memory
+from plainhook.adapters.claude.payload import Payload, ToolUse
 from plainhook.adapters.claude.results import slots
 from plainhook.adapters.session import Session, complete
 from plainhook.adapters.vocabulary import ToolMap, Vocabulary
@@ -41,20 +42,19 @@ def timeout(host: Host) -> int:
     return 600 + round(max(declared))
 
 
-def answer(bridge: Bridge, event: Json) -> Json:
+def answer(bridge: Bridge, event: Payload) -> Json:
     """The reply to one event. It blocks while async plugins work."""
-    name = event["hook_event_name"]
-    if name not in HANDLERS or event.get("tool_name", "").startswith(OWN_TOOLS):
+    if event.name not in HANDLERS or event.tool_name.startswith(OWN_TOOLS):
         return {}
-    session = Session(bridge, event["session_id"], event.get("agent_type", ""), blocking=True)
-    return _reply(name, complete(HANDLERS[name](_Hook(session, event))))
+    session = Session(bridge, event.session_id, event.agent_type, blocking=True)
+    return _reply(event.name, complete(HANDLERS[event.name](_Hook(session, event))))
 
 
-def answer_unaided(protected: Mapping[str, str], event: Json) -> Json:
+def answer_unaided(protected: Mapping[str, str], event: Payload) -> Json:
     """The reply when there is no host: refuse the tools that must not run without a plugin."""
-    if event["hook_event_name"] != "PreToolUse":
+    if event.name != "PreToolUse":
         return {}
-    tool = Vocabulary(_MORE_SHELLS).spelling(event["tool_name"], event["tool_input"]).tool
+    tool = Vocabulary(_MORE_SHELLS).spelling(event.tool_name, event.tool_input).tool
     if tool not in protected:
         return {}
     return _reply("PreToolUse", _denial(str(unchecked(protected[tool], tool))))
@@ -75,20 +75,20 @@ def _context(texts: list[str]) -> Json:
 
 
 class _Hook:
-    def __init__(self, session: Session, event: Json) -> None:
+    def __init__(self, session: Session, event: Payload) -> None:
         self._session, self._event, self._host = session, event, session.host
         self._memory = Memory(self._host.root)
 
     async def prompt(self) -> Json:
-        if self._host.handles("event"):
-            steps.begin(self._memory, Path(self._event["transcript_path"]))
+        if self._host.handles("event") and self._event.transcript_path:
+            steps.begin(self._memory, Path(self._event.transcript_path))
         await self._session.started()
         return _context(self._session.posts(idle=True))
 
     async def before(self) -> Json:
-        name, sent, call_id = (self._event[f"tool_{key}"] for key in ("name", "input", "use_id"))
+        name, sent, call_id = self._event.tool_name, self._event.tool_input, self._event.tool_use_id
         # Claude Code's shell keeps its directory from one command to the next.
-        place = {"workdir": self._event["cwd"]} if name == "Bash" else {}
+        place = {"workdir": self._event.cwd} if name == "Bash" and self._event.cwd else {}
         try:
             final = await Call(self._session, call_id).before(name, sent | place)
         except Refused as refusal:
@@ -101,7 +101,7 @@ class _Hook:
         return {} if final == sent else {"updatedInput": final}
 
     async def after(self) -> Json:
-        response = self._event["tool_response"]
+        response = self._event.tool_response
         output = {"updatedToolOutput": copy_json(response)}
         places = list(slots(output, "updatedToolOutput"))
         texts = await self._call(self._event).completed([holder[key] for holder, key in places])
@@ -111,25 +111,25 @@ class _Hook:
         return changed | _context(texts[len(places) :])
 
     async def failure(self) -> Json:
-        self._memory.put(f"failed {self._event['tool_use_id']}", True)
-        return _context([await self._advice(self._event, self._event["error"])])
+        self._memory.put(f"failed {self._event.tool_use_id}", True)
+        return _context([await self._advice(self._event, self._event.error)])
 
     async def batch(self) -> Json:
         """A call that does not fit its file is rejected before any other hook sees it."""
         texts = []
-        for call in self._event["tool_calls"]:
-            error = str(call.get("tool_response"))
-            if error.startswith(_UNFIT) and not self._memory.take(f"failed {call['tool_use_id']}"):
+        for call in self._event.tool_calls:
+            error = str(call.tool_response)
+            if error.startswith(_UNFIT) and not self._memory.take(f"failed {call.tool_use_id}"):
                 error = error.removeprefix(_UNFIT).removesuffix(_UNFIT.replace("<", "</"))
                 texts.append(await self._advice(call, error))
-        if "agent_id" not in self._event:  # Posts are for the session, not for its subagents.
+        if not self._event.agent_id:  # Posts are for the session, not for its subagents.
             texts += self._session.posts(idle=False)
         return _context(texts)
 
     async def display(self) -> Json:
         if not self._host.handles("reply"):
             return {}
-        key, index = f"display {self._event['message_id']}", self._event["index"]
+        key, index = f"display {self._event.message_id}", self._event.index
         stream = self._host.reply(self._session.id)
         # The hook for the lines before may still be running, and they may have opened a fence.
         deadline = time.monotonic() + _DISPLAY_PATIENCE_SECONDS
@@ -138,10 +138,10 @@ class _Hook:
                 return {}
             time.sleep(0.02)
         stream.state = state
-        shown = stream.feed(self._event["delta"]) + stream.finish()
-        if not self._event["final"]:
+        shown = stream.feed(self._event.delta) + stream.finish()
+        if not self._event.final:
             self._memory.put(f"{key} {index + 1}", stream.state)
-        return {} if shown == self._event["delta"] else {"displayContent": shown}
+        return {} if shown == self._event.delta else {"displayContent": shown}
 
     async def stop(self) -> Json:
         await self.count()
@@ -152,26 +152,25 @@ class _Hook:
 
     async def give_up(self) -> Json:
         await self.count()
-        cause = self._event.get("last_assistant_message") or self._event["error"]
+        cause = self._event.last_assistant_message or self._event.error
         await self._session.ended(RuntimeError(cause))
         return {}
 
     async def count(self) -> Json:
-        if self._host.handles("event"):
-            own = self._event.get("agent_transcript_path")
-            path = Path(own or self._event["transcript_path"])
-            await steps.report(self._session, self._memory, path, whole=bool(own))
+        own = self._event.agent_transcript_path
+        if self._host.handles("event") and (log := own or self._event.transcript_path):
+            await steps.report(self._session, self._memory, Path(log), whole=bool(own))
         return {}
 
-    def _call(self, described: Json) -> Call:
-        call = Call(self._session, described["tool_use_id"])
-        call.recall(described["tool_name"], described["tool_input"])
+    def _call(self, described: ToolUse) -> Call:
+        call = Call(self._session, described.tool_use_id)
+        call.recall(described.tool_name, described.tool_input)
         if not self._host.agent_host.lasting and (rows := self._memory.take(f"notes {call.id}")):
             notes = [Note(*row) for row in rows]
             self._host._dispatcher.notebook.put(self._session.id, call.id, notes)
         return call
 
-    async def _advice(self, described: Json, error: str) -> str:
+    async def _advice(self, described: ToolUse, error: str) -> str:
         """What plugins add to a failure. Its own text cannot be replaced."""
         message = await self._call(described).failed(error)
         return message.removeprefix(error).strip() if message.startswith(error) else ""

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from plainhook.adapters.bridge import Options, Root
 from plainhook.adapters.claude import events
+from plainhook.adapters.claude.payload import Payload
 from plainhook.adapters.vocabulary import ToolMap
 from plainhook.errors import OptionsError
 from plainhook.extras import needs_extra
@@ -29,10 +30,10 @@ def hooks(
     bridge = events.bridge(options, root, tools, lasting=True)
     callers = _callers.setdefault(bridge.host, deque(maxlen=_MOST_CALLERS))
 
-    async def callback(event: Any, *_: object) -> Any:
-        if event["hook_event_name"] == "PreToolUse":
-            caller = event["tool_use_id"], event["session_id"], event.get("agent_type", "")
-            callers.appendleft(caller)
+    async def callback(given: Any, *_: object) -> Any:
+        event = Payload.from_json(given)
+        if event.name == "PreToolUse":
+            callers.appendleft((event.tool_use_id, event.session_id, event.agent_type))
         return await to_thread.run_sync(events.answer, bridge, event, abandon_on_cancel=True)
 
     matcher = partial(HookMatcher, hooks=[callback], timeout=events.timeout(bridge.host))
