@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import attrs
 
 Json = dict[str, Any]
 
+_ATOMS = frozenset({str, int, float, bool, type(None)})
+
 
 def copy_json(value: Any) -> Any:
     """Copy the containers and share the strings, which is much quicker than `deepcopy`."""
     if isinstance(value, dict):
-        return {k: v if type(v) is str else copy_json(v) for k, v in value.items()}
+        return {k: v if type(v) in _ATOMS else copy_json(v) for k, v in value.items()}
     if isinstance(value, list):
         return [copy_json(item) for item in value]
     return value
@@ -24,11 +26,12 @@ def wire(kind: type, *, key: str | None = None, of: type | None = None, **field:
     It defaults to `kind()` unless given a `default`.
     """
     if "default" not in field:
-        field["factory"] = kind
+        field |= {"default": ""} if kind is str else {"factory": kind}
     return attrs.field(metadata={"wire": (key, kind, of)}, **field)
 
 
-class _Slot(NamedTuple):
+@attrs.frozen
+class _Slot:
     name: str
     kind: type
     of: "type[Record] | None"
@@ -61,20 +64,22 @@ class Record:
     @classmethod
     def from_json(cls, data: Json) -> Self:
         """Build a record that shares nothing mutable with `data`."""
-        slots, known, extra = _slots(cls), {}, {}
+        record = cls(source=data)
+        slots, extra = _slots(cls), record.extra
         for key, value in data.items():
-            slot = slots.get(key)
-            if slot and slot.kind is str and type(value) is str:  # Most are; this saves two calls.
-                known[slot.name] = value
-            elif slot and (decoded := _decode(slot, value)) is not None:
-                known[slot.name] = decoded
+            if (slot := slots.get(key)) is None:
+                extra[key] = value if type(value) in _ATOMS else copy_json(value)
+            elif slot.kind is type(value) is str:  # Most are; this saves two calls.
+                setattr(record, slot.name, value)
+            elif (decoded := _decode(slot, value)) is not None:
+                setattr(record, slot.name, decoded)
             else:
                 extra[key] = copy_json(value)
-        return cls(**known, extra=extra, source=data)
+        return record
 
     def to_json(self) -> Json:
         """The record as JSON. A field that was absent stays so while it holds its default."""
-        data = dict(self.extra)
+        data = self.extra.copy()
         for key, slot in _slots(type(self)).items():
             value = getattr(self, slot.name)
             if value != slot.default or (key in self._source and key not in data):
@@ -91,8 +96,9 @@ def _decode(slot: _Slot, value: Any) -> Any:
             return slot.kind.from_json(value)
     elif isinstance(value, str):  # A bare string stands for one text part.
         return [slot.of.from_json({"type": "text", "text": value})]
-    elif isinstance(value, list) and all(isinstance(item, dict) for item in value):
-        return [slot.of.from_json(item) for item in value]
+    elif isinstance(value, list):
+        records = [slot.of.from_json(item) for item in value if isinstance(item, dict)]
+        return records if len(records) == len(value) else None
     return None
 
 

@@ -24,7 +24,7 @@ class Probe:
             return "Waited."
 
         return [
-            Tool("wait", "Wait.", ANYTHING, wait),
+            Tool("wait", "Wait.", ANYTHING, wait, effect="read"),
             Tool("store", "Store.", ANYTHING, lambda call: "Stored.", effect="write"),
         ]
 

@@ -13,6 +13,7 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_anthropic import ChatAnthropic
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.errors import GraphRecursionError
 from langgraph.types import Command
 
 from adapters.drivers.langchain import CONFIG, scripted, seen
@@ -107,8 +108,27 @@ def test_tools_that_write_can_be_made_to_need_approval(make_host):
         checkpointer=InMemorySaver(),
     )
     assert "__interrupt__" in agent.invoke(GO, CONFIG) and not probe.calls
+    assert probe.executions == ["started", "interrupted"]
     state = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), CONFIG)
     assert seen(state["messages"]).results == ["Stored."]
+    assert probe.executions[2:] == ["started", "succeeded"]
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_a_run_that_is_cut_short_outside_the_middleware_leaves_its_session_idle(make_host, mode):
+    def run(limit, **keywords):
+        model, config = scripted([use("store")] * 9, []), CONFIG | {"recursion_limit": limit}
+        agent = create_agent(model, middleware=[PlainhookMiddleware(host)], **keywords)
+        return (
+            agent.invoke(GO, config) if mode == "sync" else asyncio.run(agent.ainvoke(GO, config))
+        )
+
+    host = make_host(plugins=[probe := Probe()])
+    with pytest.raises(GraphRecursionError):
+        run(3)
+    run(99, interrupt_before=["tools"], checkpointer=InMemorySaver())
+    assert probe.executions == ["started", "failed", "started", "interrupted"]
+    assert not host.sessions.busy(SESSION)
 
 
 def test_a_post_between_runs_is_stored_in_its_thread(make_host):

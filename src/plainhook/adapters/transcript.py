@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+import attrs
 
 from plainhook.adapters.session import Session
 from plainhook.records import Json
@@ -10,7 +12,9 @@ from plainhook.records import Json
 _MARK = "plainhookSource"  # Unknown fields come back as they went, wherever plugins move them.
 
 
-class Piece(NamedTuple):
+# Neither is frozen, which would make them slower to build: each request builds hundreds.
+@attrs.define
+class Piece:
     """A V2 part, and what it stands for in the framework. One that a plugin added has no source."""
 
     part: Json
@@ -18,7 +22,8 @@ class Piece(NamedTuple):
     changed: bool = False
 
 
-class Turn(NamedTuple):
+@attrs.define
+class Turn:
     """A V2 message, likewise."""
 
     role: str
@@ -30,18 +35,22 @@ class Turn(NamedTuple):
 async def send(
     session: Session, system: Sequence[str], turns: Sequence[Turn]
 ) -> tuple[list[str], list[Turn]]:
-    """The system prompt and the turns as plugins want them sent."""
+    """The system prompt and the turns as plugins want them sent. It marks the given parts."""
     pieces: list[Piece] = []
     messages = []
     for at, turn in enumerate(turns):
-        content = [p.part | {_MARK: n} for n, p in enumerate(turn.pieces, len(pieces))]
-        pieces += turn.pieces
+        content = []
+        for each in turn.pieces:
+            each.part[_MARK] = len(pieces)
+            pieces.append(each)
+            content.append(each.part)
         messages.append({"role": turn.role, "content": content, _MARK: at})
 
     def piece(part: Json) -> Piece:
-        if (at := part.pop(_MARK, None)) is None:
+        if (at := part.get(_MARK)) is None:
             return Piece(part, None, True)
-        return Piece(part, pieces[at].source, part != pieces[at].part)
+        sent: Piece = pieces[at]
+        return sent if part == sent.part else Piece(part, sent.source, True)
 
     def returned(message: Json) -> Turn:
         at = message.get(_MARK)

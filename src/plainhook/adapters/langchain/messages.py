@@ -63,10 +63,11 @@ def _messages(turn: Turn) -> Iterator[Any]:
         return
     blocks: list[Any] = []
     calls = []
-    for part, source, changed in turn.pieces:
+    for piece in turn.pieces:
+        part, source = piece.part, piece.source
         match part.get("type"):
             case "tool-result":
-                yield _result(part, source) if changed else source
+                yield _result(part, source) if piece.changed else source
             case "tool-call":
                 call = {"id": part["id"], "name": part["name"], "args": part["input"]}
                 calls.append({**(source or {}), **call, "type": "tool_call"})

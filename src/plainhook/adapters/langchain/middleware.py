@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -18,13 +18,11 @@ from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 
 from plainhook.adapters.bridge import Bridge, Options, Root, report_clash
-from plainhook.adapters.langchain import display, messages
+from plainhook.adapters.langchain import display, ending, messages
 from plainhook.adapters.langchain.deep import Subagents
 from plainhook.adapters.langchain.tools import execute, execute_offered, offer
 from plainhook.adapters.session import Session, Tokens, complete
 from plainhook.adapters.vocabulary import ToolMap
-
-T = TypeVar("T")
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
@@ -45,25 +43,23 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         self, request: _Request, handler: Callable[[_Request], _Response]
     ) -> _Response:
         session = self._session(request.state, blocking=True)
-        return complete(_follow(session, self._step(session, request, _awaitable(handler))))
+        return complete(self._step(session, request, _awaitable(handler)))
 
     async def awrap_model_call(
         self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
     ) -> _Response:
-        session = self._session(request.state)
-        return await _follow(session, self._step(session, request, handler))
+        return await self._step(self._session(request.state), request, handler)
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
     ) -> Any:
         session = self._session(request.state, blocking=True)
-        return complete(_follow(session, self._tool(session, request, _awaitable(handler))))
+        return complete(self._tool(session, request, _awaitable(handler)))
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        session = self._session(request.state)
-        return await _follow(session, self._tool(session, request, handler))
+        return await self._tool(self._session(request.state), request, handler)
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:
@@ -89,10 +85,8 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         request: _Request,
         handler: Callable[[_Request], Awaitable[_Response]],
     ) -> _Response:
-        # A `before_agent` or `before_model` node would use up steps of the recursion limit.
-        if not self.host.sessions.busy(session.id):
+        if await _begin(session):
             self._report_clashes(request)
-            await session.started()
         posts = session.posts(idle=False)
         said = [HumanMessage(text) for text in posts]
         if said:
@@ -117,6 +111,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         request: ToolCallRequest,
         handler: Callable[[ToolCallRequest], Awaitable[Any]],
     ) -> Any:
+        await _begin(session)  # A paused run resumes here.
         replies = (m for m in reversed(request.state["messages"]) if isinstance(m, AIMessage))
         session.message_id = next((reply.id or "" for reply in replies), "")
         if any(request.tool is tool for tool in self.tools):
@@ -131,15 +126,13 @@ def _awaitable(handler: Callable[[Any], Any]) -> Callable[[Any], Awaitable[Any]]
     return call
 
 
-async def _follow(session: Session, work: Awaitable[T]) -> T:
-    """No hook fires when a run fails or pauses, but what causes it passes through here."""
-    try:
-        return await work
-    except BaseException as error:
-        if session.host.sessions.busy(session.id):
-            paused = isinstance(error, GraphBubbleUp)
-            await (session.interrupted() if paused else session.ended(error))
-        raise
+async def _begin(session: Session) -> bool:
+    """Start a turn unless one is running. A `before_agent` node would use up a recursion step."""
+    if session.host.sessions.busy(session.id):
+        return False
+    ending.follow(session)
+    await session.started()
+    return True
 
 
 async def _ask(
