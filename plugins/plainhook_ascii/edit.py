@@ -46,5 +46,7 @@ class Edit:
         change = FileChange(
             file.path, before, after, editable=tuple(editable), repeated=len(spans) > 1
         )
-        places = map(change.within_span, files.allowed(context, event, file, change))
-        return apply_replacements(new, sorted({place for place in places if place}))
+        # Every copy gets the same verdicts, so the first stands for all.
+        start, end = editable[0]
+        allowed = [r for r in files.allowed(context, event, file, change) if r.end <= end]
+        return apply_replacements(after[:end], allowed)[start:]

@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary
 
 import attrs
 
-from plainhook import AgentHost, BeforeTool, Context, FileChange, Note, Replacement
+from plainhook import AgentHost, BeforeTool, Context, FileChange, Note, Replacement, Surface
 from plainhook_ascii.text_files import MOST_BYTES, TOO_LARGE, Unexamined, decode, read
 
 _MOST_PENDING = 32
+_SAMPLE = 10_000
 
 _Pending = tuple[tuple[str, str, Path], str, Callable[[str], str]]
 _pending: WeakKeyDictionary[AgentHost, deque[_Pending]] = WeakKeyDictionary()
@@ -29,6 +30,12 @@ class File:
 def guarded(context: Context) -> bool:
     """Whether any guard is on. With none, every payload and result is substituted."""
     return any(context.options_of(name) is not None for name in ("restore", "preserve", "syntax"))
+
+
+def rewritable(context: Context, text: str, surface: Surface) -> bool:
+    """Whether a rewrite would change the text. The first lines of a long one mostly tell."""
+    head = text[: max(text.find("\n", _SAMPLE), 0)]
+    return any(context.rewrite(part, surface) != part for part in (head, text) if part)
 
 
 def resolve(context: Context, name: str) -> Path:

@@ -1,15 +1,15 @@
 """Tells the model what its write became, since the transcript replays only what it sent."""
 
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import PurePath
 
 from plainhook import AfterTool, Note, Part, hookimpl
 from plainhook_ascii import preserve
 from plainhook_ascii.naming import name, quote
 
-_MOST_NAMED = 4
+_MOST_REASONS = 2
 _MOST_CHARACTERS = 120
+_DONE = ("substituted", "restored")
 _OPENINGS = {
     "substituted": "Substituted",
     "restored": "Restored the file's own",
@@ -27,8 +27,9 @@ class Notice:
         notes = [note for note in event.notes if note.reason != preserve.REASON]
         if event.failed or not notes:
             return
+        most = 2 if len({note.outcome for note in notes}) == 1 else 1
         sentences = [
-            f"{opening} {_list(told)}."
+            f"{opening} {_list(told, most) if outcome in _DONE else _by_reason(told)}."
             for outcome, opening in _OPENINGS.items()
             if (told := [note for note in notes if note.outcome == outcome])
         ]
@@ -38,16 +39,28 @@ class Notice:
         event.result.content.append(Part("text", line))
 
 
-def _list(notes: Iterable[Note]) -> str:
+def _list(notes: list[Note], most: int) -> str:
     """The commonest few, counted over all the files of the call."""
     counts: Counter[str] = Counter()
     for note in notes:
         counts[_describe(note)] += note.count
-    named = counts.most_common(_MOST_NAMED)
-    items = [f"{count}x {what}" if count > 1 else what for what, count in named]
-    if rest := counts.total() - sum(count for _, count in named):
-        items.append(f"and {rest} more")
-    return ", ".join(items)
+    named = counts.most_common(most)
+    listed = ", ".join(f"{count}x {what}" if count > 1 else what for what, count in named)
+    rest = counts.total() - sum(count for _, count in named)
+    return f"{listed} and {rest} more" if rest else listed
+
+
+def _by_reason(notes: list[Note]) -> str:
+    counts: Counter[str] = Counter()
+    for note in notes:
+        counts[note.reason] += note.count
+    named = counts.most_common(_MOST_REASONS)
+    groups = [
+        f"{_list([note for note in notes if note.reason == reason], 1)} ({_short(reason)})"
+        for reason, _ in named
+    ]
+    rest = counts.total() - sum(count for _, count in named)
+    return "; ".join([*groups, f"and {rest} more"] if rest else groups)
 
 
 def _describe(note: Note) -> str:
@@ -56,7 +69,7 @@ def _describe(note: Note) -> str:
         return f"{subject} with {_short(quote(note.new))}"
     if note.outcome == "restored":
         return f"{subject} (shown as {_short(quote(note.new))})"
-    return f"{subject} ({_short(note.reason)})"
+    return subject
 
 
 def _short(text: str) -> str:

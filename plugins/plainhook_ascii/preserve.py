@@ -1,7 +1,7 @@
 """Characters that are already in a file are the user's: only new ones are substituted."""
 
 from plainhook import FileReview, hookimpl
-from plainhook_ascii.alignment import align
+from plainhook_ascii.alignment import TooDifferent, align
 
 order = 400
 project_options = ()
@@ -17,7 +17,11 @@ def review_file_change(event: FileReview) -> None:
     pieces = {after[start:end] for start, end, _ in event.replacements}
     if before.isascii() and not any(map(str.isascii, pieces)):
         return
-    alignment = align(after, before, [r.start for r in event.replacements])
+    try:
+        alignment = align(after, before, [r.start for r in event.replacements])
+    except TooDifferent:
+        event.veto(event.replacements, "too much has changed to tell new text from old")
+        return
 
     def is_old(start: int, end: int) -> bool:
         # A pass may also take the spaces or letters around the character that it is after.

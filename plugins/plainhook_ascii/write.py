@@ -16,7 +16,7 @@ class Write:
         context, content = self._context, event.input.get("content")
         if event.tool != "write" or not isinstance(content, str):
             return
-        if context.rewrite(content, "file") != content:
+        if files.rewritable(context, content, "file"):
             file = files.examine(context, event.input.get("path"))
             change = FileChange(file.path, file.text or "", content)
             content = apply_replacements(content, files.allowed(context, event, file, change))

@@ -35,6 +35,11 @@ def test_what_was_left_comes_with_its_reason(make_agent):
     assert "Left U+2014 EM DASH (the path is excluded)." in line
 
 
+def test_a_reason_is_given_once(make_agent):
+    [line] = told(make_agent({"exclude": ["a.md"]}), "a.md", f"{DASH} \u201ca\u201d {DASH}")
+    assert "Left 2x U+2014 EM DASH and 2 more (the path is excluded)." in line
+
+
 def test_what_was_restored_is_named(make_agent, tmp_path):
     (tmp_path / "a.md").write_text(f"a {DASH} b\n1\n", "utf-8")
     [line] = told(make_agent(), "a.md", "a - b\n2\n")
@@ -79,10 +84,10 @@ def test_the_line_is_bounded_ascii_whatever_the_notes_hold(make_agent):
     [line] = told(make_agent(plugins=noting(*notes)), "a.md", "plain")
     assert line.isascii()
     assert line.isprintable()
-    assert len(line) < 4500
-    assert line.count("and 588 more") == 4
+    assert len(line) < 2500
+    assert line.count("and 597 more") == 4
 
 
 def test_every_character_of_the_tables_at_once_still_makes_a_short_line(make_agent):
     [line] = told(make_agent(), "a.md", " ".join(map(chr, range(0x2190, 0x2800))))
-    assert len(line) < 600
+    assert len(line) < 250

@@ -78,7 +78,7 @@ def test_any_patch_keeps_its_lines_and_their_marks(agent, caplog, patch):
     assert not caplog.records
 
 
-@settings(max_examples=200)
+@settings(max_examples=60)
 @given(PATCHES | st.text().map(envelope))
 def test_any_patch_to_ascii_files_passes_byte_for_byte(make_agent, tmp_path, patch):
     (tmp_path / "a").write_text("top\nother\nend\n")

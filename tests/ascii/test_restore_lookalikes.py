@@ -65,3 +65,11 @@ def test_repetitive_text_stays_in_step(make_host, separator, change):
     text = f"the same words \u2014 again and again, state old{separator}" * 200
     file = Workbench(make_host(), text)
     assert file.write(change(file.read())) == change(text)
+
+
+@pytest.mark.parametrize(
+    ("before", "sent"), [('pet = "\u732b"\n', 'pet = "cat"\n'), ("a\n\u732b\nb\n", "a\ncat\nb\n")]
+)
+def test_filling_in_what_only_looked_empty_is_refused(make_host, before, sent):
+    with pytest.raises(Refused, match="\u732b"):
+        Workbench(make_host({"stripNonLatin": True}), before).write(sent)

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from plainhook import AfterTool, BeforeTool, Context, Refused, hookimpl
 from plainhook_ascii import files, patch_text
+from plainhook_ascii.alignment import TooDifferent
 from plainhook_ascii.patch_text import Line, PatchText, Section, file_lines, joined
 from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
+from plainhook_ascii.restore.copies import restore_copies
 from plainhook_ascii.restore.edits import restore_edit
 from plainhook_ascii.restore.patches import Update
 from plainhook_ascii.restore.paths import real_path
@@ -48,6 +50,11 @@ class Restore:
                 self._call(event)
         except Refused:
             raise
+        except TooDifferent:
+            raise Refused(
+                "This changes too much at once to put back the characters that were shown to you "
+                "rewritten. Change the file in smaller parts, or delete it first to start afresh."
+            ) from None
         except BaseException:
             # The read may date from an earlier process, so this call must not run either.
             if lenses.reads_are_rewritten(self._context):
@@ -79,9 +86,9 @@ class Restore:
             return content
         bom = BOM if hidden_bom or content.startswith(BOM) else ""
         real, sent = text.removeprefix(BOM), content.removeprefix(BOM)
-        return bom + Carrier(context, event, file.path).carry(
-            real, sent, lenses.shown(context), str
-        )
+        carrier = Carrier(context, event, file.path)
+        sent = carrier.carry(real, sent, lenses.shown(context), str)
+        return bom + restore_copies(carrier, real, sent, str)
 
     def _patch(self, event: BeforeTool) -> None:
         if not isinstance(text := event.input.get("patchText"), str):

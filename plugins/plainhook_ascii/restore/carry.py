@@ -10,13 +10,15 @@ from typing import NamedTuple
 import attrs
 
 from plainhook import BeforeTool, Context, Note, Refused, Replacement, apply_replacements
-from plainhook_ascii.alignment import Alignment, Run, align
+from plainhook_ascii.alignment import Alignment, Run, TooDifferent, align
 from plainhook_ascii.restore.view import Lens, View
 from plainhook_ascii.syntax import parses
 
 _ESCAPABLE = frozenset("\"'`\\")
+_EMPTY = ('""', "''", "``", "><", "\n\n")
 _OPERATOR = frozenset("-<>=")
 _PARSE_BUDGET = 2_000_000  # Characters parsed in search of the guess that breaks a file.
+_MOST_RESTORED = 400_000
 _MOST_QUOTED = 200
 _LONGEST_WORD = 40
 
@@ -42,6 +44,8 @@ class Carrier:
         `whole` gives the file that a new text would leave.
         """
         old, new = View(real, lens), View(sent, lens)
+        if len(old.replacements) > _MOST_RESTORED:
+            raise TooDifferent
         remembered = set(quoted).difference(real) if quoted else set()
         alignment = align(old.text, new.text, range(len(old.text)) if remembered else old.starts)
         if quoted and sent.count("\n") < real.count("\n"):
@@ -50,12 +54,15 @@ class Carrier:
         if remembered:
             found += _remembered(old, new, alignment.reversed(), remembered)
         chosen = self._parsing(sent, list(_apart(sorted(found))), whole)
-        counts = Counter((text, sent[start:end]) for start, end, text in chosen)
+        self.note(sent, chosen)
+        return apply_replacements(sent, chosen)
+
+    def note(self, sent: str, restored: list[Replacement]) -> None:
+        counts = Counter((text, sent[start:end]) for start, end, text in restored)
         self.event.notes += [
             Note(str(self.path), "restored", text, shown, count)
             for (text, shown), count in counts.items()
         ]
-        return apply_replacements(sent, chosen)
 
     def _refuse_a_guessed_deletion(self, old: View, alignment: Alignment) -> None:
         """Of two neighbouring lines that only look alike, nothing tells which one is to go."""
@@ -88,6 +95,7 @@ class Carrier:
                 continue
             # Beside a quote or bracket that is gone, it would end up in some other value.
             settled = (left or _is_soft(old.text, at - 1)) and (right or _is_soft(old.text, at))
+            settled = settled and not _is_filled(old.text, at, new.text, place)
             position = new.position(place, after_hidden=False)
             if run and position is not None and not own and (settled or self._is_filler(text)):
                 yield _Restoration(Replacement(position, position, text), True)
@@ -198,6 +206,13 @@ def _is_escaped(text: str, at: int) -> bool:
     while start and text[start - 1] == "\\":
         start -= 1
     return (at - start) % 2 == 1
+
+
+def _is_filled(old: str, at: int, new: str, place: int) -> bool:
+    """Whether the model took hidden text for an empty string or line, and wrote its own there."""
+    was = old[max(at - 1, 0) : at] or "\n", old[at : at + 1] or "\n"
+    now = new[max(place - 1, 0) : place] or "\n", new[place : place + 1] or "\n"
+    return "".join(was).replace("\r", "\n") in _EMPTY and any(map(str.isalnum, now))
 
 
 def _is_soft(text: str, at: int) -> bool:

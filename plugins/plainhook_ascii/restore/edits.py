@@ -6,9 +6,18 @@ from functools import cache
 
 from plainhook import BeforeTool, Context, Refused, Replacement, apply_replacements
 from plainhook_ascii import files
-from plainhook_ascii.matching import Span, from_lf, line_occurrences, occurrences, with_lf
+from plainhook_ascii.matching import (
+    Span,
+    find_edit,
+    from_lf,
+    line_occurrences,
+    occurrences,
+    replace_spans,
+    with_lf,
+)
 from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
+from plainhook_ascii.restore.copies import restore_copies
 from plainhook_ascii.restore.view import Lens, View
 from plainhook_ascii.text_files import BOM, mostly_crlf
 
@@ -20,10 +29,16 @@ def restore_edit(context: Context, event: BeforeTool, file: files.File) -> None:
     old, new = event.input.get("oldString"), event.input.get("newString")
     if not (isinstance(old, str) and isinstance(new, str) and old):
         return
-    if file.text and _restore_in(file.text, Carrier(context, event, file.path), old, new):
-        return
-    if (text := files.expected(context, event, file)) != (file.text or ""):
-        _restore_in(text, Carrier(context, event, file.path), old, new)
+    carrier, text = Carrier(context, event, file.path), file.text or ""
+    if not (text and _restore_in(text, carrier, old, new)):
+        text = files.expected(context, event, file)
+        if text == (file.text or "") or not _restore_in(text, carrier, old, new):
+            return
+
+    def whole(new: str) -> str:
+        return replace_spans(text, find_edit(text, event.input["oldString"]), new)
+
+    event.input["newString"] = restore_copies(carrier, text, event.input["newString"], whole)
 
 
 def _restore_in(text: str, carrier: Carrier, old: str, new: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from plainhook import Context, Replacement
+from plainhook_ascii import files
 from plainhook_ascii.matching import TYPOGRAPHY
 from plainhook_ascii.restore.view import Lens
 
@@ -24,7 +25,7 @@ def shown(context: Context) -> Lens:
 
 def spells(context: Context, quoted: str) -> bool:
     """Whether the model wrote a character that it cannot have copied from a rewritten result."""
-    return context.rewrite(quoted, "result") != quoted
+    return files.rewritable(context, quoted, "result")
 
 
 def for_quote(context: Context, quoted: str) -> Iterator[list[Lens]]:

@@ -1,13 +1,14 @@
 """Spells a patch's context and removed lines as the file does, and what its added lines repeat."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from plainhook import Refused, apply_replacements
 from plainhook_ascii import patch_text
 from plainhook_ascii.patch_text import Finder, Hunk, Line, Section, file_lines, joined, texts
 from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
+from plainhook_ascii.restore.copies import restore_copies
 from plainhook_ascii.restore.view import Lens
 from plainhook_ascii.text_files import mostly_crlf
 
@@ -44,6 +45,9 @@ class Update:
                 changed.append((fitting, found[1]))
         if changed:
             self._restore_added([hunk for hunk, _ in changed], changed[0][1])
+        added, real = self._section.added, "\n".join(self._lines)
+        mended = restore_copies(self._carrier, real, joined(added), partial(self._whole, added))
+        _respell_added(added, mended)
 
     @cached_property
     def _views(self) -> list[list[tuple[Lens, "_Seen"]]]:
@@ -93,13 +97,14 @@ class Update:
     def _restore_added(self, hunks: list[Hunk], lens: Lens) -> None:
         # All the hunks at once, since a line may move from one to another.
         new = [line for hunk in hunks for line in hunk.new]
-
-        def whole(text: str) -> str:
-            _respell_added(new, text)
-            return joined(patch_text.apply(self._section, self._lines) or [])
-
+        whole = partial(self._whole, new)
         real = joined([line for hunk in hunks for line in hunk.old])
         _respell_added(new, self._carrier.carry(real, joined(new), lens, whole, self._quoted))
+
+    def _whole(self, lines: list[Line], text: str) -> str:
+        """The file that the section leaves if some of its lines are spelt as in `text`."""
+        _respell_added(lines, text)
+        return joined(patch_text.apply(self._section, self._lines) or [])
 
 
 class _Seen:

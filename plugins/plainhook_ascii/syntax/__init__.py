@@ -5,6 +5,8 @@
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from plainhook import FileReview, Replacement, hookimpl
@@ -30,6 +32,15 @@ def review_file_change(event: FileReview) -> None:
         event.veto(replacements, reason)
 
 
+def objections(path: Path, text: str, proposed: Sequence[Replacement]) -> list[str]:
+    """For each replacement in a file, the reason against it, or an empty string."""
+    from plainhook_ascii.syntax.names import language_of
+    from plainhook_ascii.syntax.review import review
+
+    return review(text, proposed, language_of(path, text))
+
+
+@lru_cache(maxsize=2)  # Each step of restoring asks about the same text.
 def parses(path: Path, text: str) -> bool:
     """Whether a file's parser finds no error in its text. True if it has no parser."""
     from plainhook_ascii.syntax.names import language_of

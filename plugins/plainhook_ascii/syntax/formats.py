@@ -1,10 +1,12 @@
 """Kinds of file that ast-grep has no grammar for, read with patterns.
 
+A pattern can misread, so it only adds to the rule for files with no grammar.
 A pattern for something that may be left open runs to the end, so that no search starts over.
 """
 
 import tomllib
 from collections.abc import Iterator
+from functools import partial
 
 from plainhook_ascii.syntax.grammars import CONTINUATION, directive
 from plainhook_ascii.syntax.language import Kind, Language, Piece, by_pattern, throughout
@@ -22,6 +24,7 @@ from plainhook_ascii.syntax.shell import in_shell
 
 Choice = tuple[str, Kind]
 
+_inexact = partial(Language, exact=False)
 _KEY = untouched("it is part of a key")
 _DOUBLE = r'"(?:[^"\\\n]|\\\r?(?s:.))*+"?'
 _SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
@@ -55,8 +58,8 @@ def _in_catalog(site: Site) -> Role:
     return TEXT if keywords[-1:] == ["msgstr"] else DATA
 
 
-TOML = Language(_toml, in_config)
-INI = Language(
+TOML = _inexact(_toml, in_config)
+INI = _inexact(
     by_pattern(
         (r"^[ \t]*((?:[#;]|^!).*)", "comment"),
         (r"^[ \t]*(\[.*)", _KEY),
@@ -66,7 +69,7 @@ INI = Language(
     _in_ini,
     line_tokens=rf"{CONTINUATION}|^[ \t]*[#;!]",
 )
-DOTENV = Language(
+DOTENV = _inexact(
     by_pattern(
         (r"(?<!\S)(#.*)", "comment"),
         (r"""=[ \t]*("(?:[^"\\]|\\(?s:.))*+"?|'[^']*+'?)""", "string"),
@@ -77,19 +80,19 @@ DOTENV = Language(
     _in_ini,
     expansions=(SUBSTITUTION,),
 )
-GETTEXT = Language(
+GETTEXT = _inexact(
     by_pattern((r"^(#[~|:,].*)", _KEY), _HASH_LINE, (f"({_DOUBLE})", "string")),
     _in_catalog,
     line_tokens=rf"{CONTINUATION}|^#[~|:,.]",
 )
-PATH_LIST = Language(by_pattern((r"^(#.*)", "comment")), line_tokens=CONTINUATION)
+PATH_LIST = _inexact(by_pattern((r"^(#.*)", "comment")), line_tokens=CONTINUATION)
 
 _COMMANDS: tuple[Choice, ...] = (
     (rf"({_DOUBLE}|'(?:[^'\n]|(?<=\\)\n)*+'?)", "string"),
     (r"""(?<![\w/-])echo ([^"'\n|;&>#\\]+)(?=\r?$|[|;&>])""", ECHOED.plus(r"\A\s*-")),
     (r"(\\.)", LITERAL),
 )
-MAKE = Language(
+MAKE = _inexact(
     by_pattern(
         (r"^(define\s(?s:.*?)(?:^endef|\Z))", LITERAL),
         (r"(?<![^\s@])(#(?:\\\r?\n|.)*)", "comment"),
@@ -100,7 +103,7 @@ MAKE = Language(
     line_tokens=rf"{CONTINUATION}|\$",
     expansions=(SUBSTITUTION,),
 )
-DOCKERFILE = Language(
+DOCKERFILE = _inexact(
     by_pattern(
         _HASH_LINE,
         (r"""(<<-?["']?[A-Za-z_](?s:.*?)(?:^[A-Z_]+\r?$|\Z))""", LITERAL),
@@ -114,7 +117,7 @@ DOCKERFILE = Language(
 
 # PowerShell reads curly quotes as quotes, and a dash before a parameter as a hyphen.
 _PS_DOUBLE, _PS_SINGLE = r'"\u201c-\u201e', r"'\u2018-\u201b"
-POWERSHELL = Language(
+POWERSHELL = _inexact(
     by_pattern(
         (r"(<#(?s:.*?)(?:#>|\Z)|(?<![^\s;(){}])#.*)", "comment"),
         (r"""(@"\r?\n(?s:.*?)(?:^"(?=@)|\Z)|@'\r?\n(?s:.*?)(?:^'(?=@)|\Z))""", "string"),
@@ -133,27 +136,24 @@ POWERSHELL = Language(
     string_tokens=r"`.|[\u2018-\u201e]|\$\w+\?",
     expansions=((r"\$\((?:[^()]|\([^()]*+\))*+\)", SUBSTITUTION[1]),),
 )
-SQL = Language(
+SQL = _inexact(
     by_pattern(
         (rf"(--.*|{_BLOCK})", "comment"),
         (r"('(?:[^']|'')*+'?)", "string"),
         (r'("[^"]*+"?|`[^`]*+`?)', _KEY),
     ),
     in_sql,
-    exact=False,  # Dialects differ on backslashes and dollar quotes.
     directives=(directive(r"\A/\*[!+](?s:.*)"),),
 )
-SLASH_COMMENTS = Language(
-    by_pattern((r"(url\([^()\n]*\))", LITERAL), (rf"(//.*|{_BLOCK})", "comment"), _STRING),
-    exact=False,
+SLASH_COMMENTS = _inexact(
+    by_pattern((r"(url\([^()\n]*\))", LITERAL), (rf"(//.*|{_BLOCK})", "comment"), _STRING)
 )
-HASH_COMMENTS = Language(
+HASH_COMMENTS = _inexact(
     by_pattern(
         (r"^(=(?:pod|head\d|encoding)(?s:.*?)(?:^=cut|\Z))", PLAIN.plus(r"^=\w")),
         (r"(?<!\S)(#.*)", "comment"),
         _STRING,
     ),
-    exact=False,
     string_tokens=r"@\w",
 )
 

@@ -42,7 +42,8 @@ class Language:
     lex: Lexer
     role: Callable[[Site], Role] = in_code
     exact: bool = True
-    """False if `lex` may take a string for a comment, or the reverse."""
+    """False with no grammar: `lex` may take code for a comment or a string, so that no quote or
+    operator is ever put in."""
     comment_tokens: str = ""
     line_tokens: str = ""
     """Tokens in comments that run to the end of the line."""

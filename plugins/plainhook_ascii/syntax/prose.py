@@ -8,6 +8,7 @@ from plainhook_ascii.syntax.language import Embedded, Language, Piece, throughou
 from plainhook_ascii.syntax.rules import PLAIN, PROSE, URL, Rule, either, regex, untouched
 
 _FRONT_MATTER = r"(---|\+\+\+)[ \t]*\r?\n((?s:.*?))^(?:\1|\.\.\.)[ \t]*\r?$"
+_ENTRY = r":(?!\S)|="
 _FENCE = Rule("it would end the front matter", r"^(?:---|\+\+\+|\.\.\.)")
 _LABEL = r"\[((?!\^)[^\[\]\n]++)\]"
 _DEFINITION = rf"^[ >]*+{_LABEL}:[ \t]*+(?:\r?\n[ \t]*+)?(?:<[^<>\n]*+>|\S++)"
@@ -26,7 +27,8 @@ _TARGET = untouched(URL[1])
 
 def _lex(text: str, rule: Rule) -> Iterator[Piece]:
     position = 0
-    if front := regex(_FRONT_MATTER).match(text):
+    front = regex(_FRONT_MATTER).match(text)
+    if front and regex(_ENTRY).search(front[2]):  # With none, it is text between two rules.
         language = grammars.YAML if front[1] == "---" else formats.TOML
         yield *front.span(2), Embedded(language, _FENCE)
         position = front.end()

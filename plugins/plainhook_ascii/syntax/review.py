@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from plainhook import Replacement, apply_replacements
 from plainhook_ascii.syntax.language import Embedded, Language
 from plainhook_ascii.syntax.mending import menders
-from plainhook_ascii.syntax.rules import CODE, regex
+from plainhook_ascii.syntax.rules import CODE, applied, regex
 from plainhook_ascii.syntax.survey import Survey
 from plainhook_ascii.text_files import BOM
 
@@ -40,10 +40,16 @@ def _review(
     survey = Survey(text, language, thorough)
     starts = [replacement.start for replacement in proposed]
     reasons = [CODE] * len(proposed)
-    for start, end, rule in survey.stretches():
+
+    def inside(start: int, end: int) -> tuple[int, int]:
         low, high = bisect_left(starts, start), bisect_left(starts, end)
-        if low < high and proposed[high - 1].end > end:
-            high -= 1
+        return low, high - (low < high and proposed[high - 1].end > end)
+
+    def rewritten(start: int, end: int) -> str:
+        return applied(text, start, end, proposed[slice(*inside(start, end))])
+
+    for start, end, rule in survey.stretches(rewritten):
+        low, high = inside(start, end)
         if low < high and isinstance(rule, Embedded):
             reasons[low:high] = _review_embedded(text, start, end, proposed[low:high], rule)
         elif low < high and not isinstance(rule, Embedded):

@@ -34,6 +34,7 @@ _DATA_NAME = (
     r"pattern|regexp?|re|rx|glob|match|matcher|selector|path|file|filename|dir|directory|folder|cwd"
     r"|ur[il]|href|src|id|sql|query|gql|graphql|sep|separator|delim|delimiter|sentinel|char|charset"
     r"|alphabet|password|secret|token|family|expected|enum|include|exclude|ref|class|classname"
+    r"|if|expr|expression"
 )
 _COMMAND_NAME = r"cmd|command|run|script|sh|bash|shell|exec|entrypoint|argv"
 
@@ -64,6 +65,8 @@ _READS = either(
     r"(?:^|\.)(?:execute\w*|query\w*|prepare\w*|str[fp]time|encode|sha\d+|md5|symbol(?:\.for)?)$",
     r"^$|^t$|\.t$|(?:^|\.)(?:tr|\w*gettext\w*|translate|nslocalizedstring)$",  # `_` has no letters
 )
+# As it is spelt: `_READS` would take these for a separator and a path.
+_TAKES_TEXT = r'(?:""\.join|\b(?:file|path)\.write(?:_text|lines)?)\Z'
 _LOOKS_UP = (
     r"(?:^|\.)(?:get|set|has|put|pop|delete|remove|insert|entry|require)"
     r"(?:attr|item|env|\w*default)?$"
@@ -76,7 +79,7 @@ _COMPARED = (
 _COMPARING = (
     r"\s*(?:[=!]=|[=!]~|~=|/=)"
     r"|[ \t]*(?:=(?!>)|\]\s*=(?!>)|-[ci]?(?:eq|ne)\b|(?:not )?in\b|to\b|eq\b|ne\b)"
-    r"|\.(?:[eE]quals|compareTo|includes|indexOf|contains|join|r\b|toRegex|encode)"
+    r"|\(|\.(?:[eE]quals|compareTo|includes|indexOf|contains|join|r\b|toRegex|encode)"
 )
 _LABEL = r'(?:\s*[,|]\s*"\w*")*[ \t]*(?:=>|->|:(?![:=]))'
 _STATEMENT_PRINTS = either(
@@ -178,6 +181,8 @@ def _is_key(site: Site, before: str) -> bool:
     """Whether the string is a key or a case label, or is compared or imported."""
     if _compares(before) or regex(_COMPARING).match(site.after):
         return True
+    if _in_compound_key(site):
+        return True
     if not before or before[-1] in "{[(,;|" or "\n" in site.before[len(before) :]:
         is_value = before.endswith(("?", "=>", "->", "+", "="))
         listed = before.endswith(('",', '" |')) and regex(r'\b(?:case|when) [\w",| ]*\Z').search(
@@ -185,6 +190,14 @@ def _is_key(site: Site, before: str) -> bool:
         )
         return bool(listed or (not is_value and regex(_LABEL).match(site.after)))
     return False
+
+
+def _in_compound_key(site: Site) -> bool:
+    """As in Python's `{("a", 1): x}` and JavaScript's `{["a"]: x}`."""
+    if len(site.frames) < 2 or not site.frames[1].endswith("{"):
+        return False
+    starts_entry = site.frames[0][:-1].rstrip().endswith(("{", ","))
+    return starts_entry and bool(regex(r"[^()\[\]{}\n]*[)\]] *:").match(site.after))
 
 
 def _compares(before: str) -> bool:
@@ -203,11 +216,13 @@ def _named(before: str) -> Role | None:
 
 
 def _in_bracket(frame: str, site: Site, before: str) -> Role | None:
-    """The role given by an open bracket, or None if it only groups."""
+    """The role given by an open bracket, or None if it passes its text on."""
     bracket, head = frame[-1], frame[:-1]
     callee = regex(r"[\w.:>$@?!-]*").match(head[::-1])[0][::-1]  # type: ignore[index]
     if bracket == "[" and (callee[-1:] not in "!:>" or head.endswith((")", "]", "?."))):
         return DATA
+    if bracket == "(" and regex(_TAKES_TEXT).search(head[-20:]):
+        return None
     if bracket == "(" and regex(r"\w[!?]?\Z").search(callee[-2:]):
         role = _role_of_callee(callee, before.endswith("("))
         if role is TEXT and regex(r"(?i)regex \w+\Z").search(head):

@@ -52,10 +52,10 @@ class Rule:
         if not self.tokens:
             return reasons
         tokens = self._tokens.findall(stretch)
-        if tokens == self._tokens.findall(_applied(text, start, end, allowed)):
+        if tokens == self._tokens.findall(applied(text, start, end, allowed)):
             return reasons
         harmless = list(self._harmless(text, start, end, allowed))
-        if tokens != self._tokens.findall(_applied(text, start, end, harmless)):
+        if tokens != self._tokens.findall(applied(text, start, end, harmless)):
             harmless = []  # A token too long to see from one replacement.
         safe = set(harmless)
         return [
@@ -105,7 +105,7 @@ def _stricter(rule: Rule, tokens: str, kept: tuple[Kept, ...]) -> Rule:
     return Rule(rule.reason, either(tokens, rule.tokens), (*kept, *rule.kept))
 
 
-def _applied(text: str, position: int, end: int, replacements: Sequence[Replacement]) -> str:
+def applied(text: str, position: int, end: int, replacements: Sequence[Replacement]) -> str:
     pieces: list[str] = []
     for low, high, new in replacements:
         pieces += text[position:low], new

@@ -15,6 +15,7 @@ _READS = (
 _RUNS = r"(?:ba|z|da|k)?sh|eval|ssh|su|trap|alias|watch|xargs|CMD|ENTRYPOINT"
 _LOGS = r"(?i)(?:\w+_)?(?:echo|log|print|say|die|info|warn(?:ing)?|error|fail|success)(?:_\w+)?"
 _PASSED_ON = r"(?<!\|)\|(?!\|)|>(?!&|\s*/dev/(?:std|tty|null))"
+_TO_SOURCE = r"(?:>|\btee(?: -a)? ) *[^\s<>]*\.(?!(?:txt|md|rst|log)\b)\w+(?!\S)"
 _OPTION = r"\A-"
 
 
@@ -25,6 +26,8 @@ def in_shell(site: Site) -> Role:
     if site.opener == "<<":
         line = before.rstrip().rpartition("\n")[2]
         if not regex(r"\b(?:cat|tee|read)\b").search(line) or regex(r"\|(?! *tee)").search(line):
+            return DATA
+        if regex(_TO_SOURCE).search(line):
             return DATA
         return TEXT if captured or regex(rf"{_PASSED_ON}|\btee|\bread").search(line) else PRINTED
 

@@ -22,14 +22,16 @@ _MIRROR = str.maketrans("([{<", ")]}>")
 
 _FRAME = r"[\u2500-\u257f]"
 _BANNER = _FRAME + "{4}"
-_REPEATED = r"\s*\*|\.repeat\b|\)?:rep\("
+_DRAWING = r"\s*[*+]|\.repeat\b|\)?:rep\("
 _PATTERN = either(
     r"""\\(?![nrt"'`$\r\n]|033|x1[bB]|e\[|u[0-9a-fA-F{]|\Z)""",
     r"\[(?![^\]]{0,40}[a-z]{2})[^\[\]]{0,40}[^\x00-\x7f][^\[\]]{0,40}\]",
     r"\[[^\[\]\s]{0,20}(?:a-z|A-Z|0-9)",
     r"\(\?[:=!<Pi]|\.[*+](?!\*)|\$\Z",
-    r"\.(?<=\S\.)[a-z][a-z0-9]{1,4}\Z(?<!\.com)",  # a file name
 )
+_STATUS_MARK = r"\A\s*\[[\u2600-\u27bf]\ufe0f?\] "
+_FILE_NAME = r"\.(?<=\S\.)[a-z][a-z0-9]{1,4}\Z(?<!\.com)"
+_MENTION = r"(?i)\n|\b(?:see|check|edit|run|open|read|to|in|into|from|at) \S+\Z"
 _STARTS_AS_DATA = either(
     r"\^|(?:\.{0,2}|~|[A-Za-z]:|[a-z_.-]{3,}|\{\})/[^\s{]|\w+://",
     r'\w+:\\?"',  # a Go struct tag
@@ -77,17 +79,31 @@ def rule_for(content: str, role: Role, site: Site) -> Rule:
         return rules.COMMAND
     has_word = regex(r"[A-Za-z]{2}").search(content)
     has_space = " " in content or "\xa0" in content
-    if role.use == "printed" and (has_word or has_space):
+    drawn = regex(rf"(?:{_FRAME}|\{{\}}|\\n| )+").fullmatch(content)
+    if role.use == "printed" and (has_word or has_space or drawn):
         return rules.PRINTED
-    if regex(_STARTS_AS_DATA).match(content) or regex(_PATTERN).search(content):
+    if _reads_as_data(content):
         return rules.DATA
     if regex(_BANNER).search(content):
         # Some lines of a longer text may be a banner, and others a script.
         whole = "\n" not in content.strip() or regex(rf"(?:\s|\\n?)*{_FRAME}").match(content)
         return rules.PRINTED if whole else _PARTLY_BANNER
-    if regex(_REPEATED).match(site.after) and regex(f"{_FRAME}+").fullmatch(content):
+    if drawn and ("{}" in content or regex(_DRAWING).match(site.after) or _is_added(site)):
         return rules.PRINTED
     return rules.MESSAGE if has_word and has_space else _NOT_A_MESSAGE
+
+
+def _reads_as_data(content: str) -> bool:
+    # A message may end by naming a file, and begin with a mark that looks like a character class.
+    is_name = regex(_FILE_NAME).search(content) and not regex(_MENTION).search(content[-200:])
+    unmarked = regex(_STATUS_MARK).sub("", content)
+    return bool(
+        is_name or regex(_STARTS_AS_DATA).match(content) or regex(_PATTERN).search(unmarked)
+    )
+
+
+def _is_added(site: Site) -> bool:
+    return site.before.rstrip().endswith("+")
 
 
 _PARTLY_BANNER = Rule("")
@@ -115,7 +131,8 @@ def enclosed(rule: Rule, language: Language, opener: str, closer: str, tokens: s
         own = rf"{re.escape(closer)}+|{re.escape(closer[0])}\Z"
     kept = language.expansions + (language.directives if rule is _DOCSTRING else ())
     inner = language.comment_tokens if rule is _DOCSTRING else ""
-    return rule.plus(either(tokens, inner, language.string_tokens, own), *kept)
+    operator = "" if language.exact else rules.OPERATOR
+    return rule.plus(either(tokens, inner, language.string_tokens, own, operator), *kept)
 
 
 def heredoc_ends(text: str) -> str:

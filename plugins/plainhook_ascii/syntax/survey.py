@@ -1,6 +1,7 @@
 """Cuts a file into stretches and gives each its rule."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -8,15 +9,19 @@ import attrs
 
 from plainhook_ascii.syntax import comments, rules, strings
 from plainhook_ascii.syntax.language import Embedded, Kind, Language, Piece
-from plainhook_ascii.syntax.roles import DATA, Role, Site
+from plainhook_ascii.syntax.roles import DATA, Role, Site, in_code, in_python
 from plainhook_ascii.syntax.rules import Rule, either, regex
 
 Stretch: TypeAlias = tuple[int, int, Rule | Embedded]
+Rewritten: TypeAlias = Callable[[int, int], str]
+"""Gives a span of the text as it would be with no veto."""
 
 _STRINGS = ("string", "heredoc", "bare")
 _BEFORE, _AFTER, _FRAME = 160, 80, 64  # How much of the outline tells a string's role.
 _FRAMES = 4
+_CODE = (in_code, in_python)  # In a config file, two values that are alike never become keys.
 _TWIN = rules.untouched("the same string is a key or is compared in this file")
+_MERGED = rules.untouched("the string would become the same as another in this file")
 
 
 @attrs.define
@@ -44,6 +49,8 @@ class Survey:
         self._text, self._language, self._thorough = text, language, thorough
         self._outline: list[str] = []
         self._strings: list[_String] = []
+        self._plain: set[str] = set()
+        """The strings that were left out."""
         self._comments: list[tuple[int, int, str]] = []
         self._others: list[Stretch] = []
         self._certain_until = len(text) if language.exact else -1
@@ -51,7 +58,7 @@ class Survey:
         """Whether the parser found an error."""
         self._walk(list(language.lex(text)))
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self, rewritten: Rewritten) -> Iterator[Stretch]:
         """The stretches, in no order. They do not overlap, and what lies between them is code."""
         yield from self._others
         preamble = self._language.preamble
@@ -61,7 +68,7 @@ class Survey:
             else:
                 certain = start < self._certain_until
                 yield start, end, comments.rule_for(self._language, opener, certain)
-        yield from self._string_stretches()
+        yield from self._string_stretches(rewritten)
 
     def _walk(self, pieces: list[Piece]) -> None:
         text, outline, size = self._text, self._outline, len(self._text)
@@ -94,7 +101,7 @@ class Survey:
             elif kind in _STRINGS:
                 is_leaf = pieces[index + 1][0] >= end
                 if is_leaf and not self._thorough and (literal := text[start:end]).isascii():
-                    word = literal.strip("\"'")
+                    self._plain.add(word := literal.strip("\"'"))
                     outline.append(f'"{word}"' if _is_name(word) else '""')
                     position = end
                 else:
@@ -145,7 +152,7 @@ class Survey:
         self._strings.append(string)
         return string
 
-    def _string_stretches(self) -> Iterator[Stretch]:
+    def _string_stretches(self, rewritten: Rewritten) -> Iterator[Stretch]:
         text, language = self._text, self._language
         judged: list[tuple[_String, str, Role, Site]] = []
         for string, site in self._sites():
@@ -158,6 +165,8 @@ class Survey:
                 (string, content, DATA if string.in_pattern else language.role(site), site)
             )
         data = {content for _, content, role, _ in judged if role.use == "data"}
+        items = [(string, site) for string, _, role, site in judged if role.use == "text"]
+        merged = self._merging(items, rewritten) if language.role in _CODE else set()
         has_heredoc = any(string.opener == "<<" for string in self._strings)
         heredoc_ends = strings.heredoc_ends(text) if has_heredoc else ""
 
@@ -168,6 +177,7 @@ class Survey:
                 role = role._replace(use="text")
             is_twin = role.use == "text" and content in data
             rule = _TWIN if is_twin else strings.rule_for(content, role, site)
+            rule = _MERGED if role.use == "text" and string.start in merged else rule
             tokens = either(role.tokens, heredoc_ends) if string.opener == "<<" else role.tokens
             for part in string.parts:
                 for start, end, own in strings.stretches(text, *part, rule):
@@ -176,6 +186,19 @@ class Survey:
                         end,
                         strings.enclosed(own, language, string.opener, string.closer, tokens),
                     )
+
+    def _merging(self, items: list[tuple[_String, Site]], rewritten: Rewritten) -> set[int]:
+        """Where the strings start that differ from another only until they are rewritten."""
+        spellings = defaultdict(set)
+        results = [rewritten(item.start, item.end) for item, _ in items]
+        for (item, _), result in zip(items, results, strict=True):
+            spellings[result].add(self._text[item.start : item.end])
+        return {
+            item.start
+            for (item, site), result in zip(items, results, strict=True)
+            # Outside a set, an ASCII twin is more likely this very message, converted earlier.
+            if len(spellings[result]) > 1 or (result in self._plain and _is_member(site))
+        }
 
     def _sites(self) -> Iterator[tuple[_String, Site]]:
         if not self._strings:
@@ -194,6 +217,11 @@ class Survey:
             frames = [outline[max(0, at - _FRAME) : at] for at in opened[: -_FRAMES - 1 : -1]]
             before, after = outline[max(0, start - _BEFORE) : start], outline[end : end + _AFTER]
             yield string, Site(before, after, frames, string.opener)
+
+
+def _is_member(site: Site) -> bool:
+    in_braces = bool(site.frames) and site.frames[0].endswith("{")
+    return in_braces and site.before.rstrip().endswith(("{", ","))
 
 
 def _is_name(word: str) -> bool:

@@ -26,17 +26,6 @@ class FileChange:
     fragment: bool = attrs.field(default=False, kw_only=True)
     """Whether `after` is a piece from an unknown place in the file, which no grammar can judge."""
 
-    def within_span(self, replacement: Replacement) -> Replacement | None:
-        """A replacement as counted from the start of its editable span, if it lies in one."""
-        if self.editable is None:
-            return replacement
-        start, end, text = replacement
-        index = bisect_right(self.editable, (start, len(self.after))) - 1
-        if index < 0 or end > self.editable[index][1]:
-            return None
-        origin = self.editable[index][0]
-        return Replacement(start - origin, end - origin, text)
-
 
 @attrs.frozen
 class Veto:
@@ -59,7 +48,7 @@ class FileReview:
     def __attrs_post_init__(self) -> None:
         change = self.change
         if change.editable is not None:
-            places = list(map(change.within_span, self.replacements))
+            places = [_within_span(change, r) for r in self.replacements]
             counts, needed = Counter(places), len(change.editable) if change.repeated else 1
             self.replacements = [
                 replacement
@@ -72,32 +61,13 @@ class FileReview:
         if not (vetoed := set(replacements)):
             return
         if self.change.repeated:
-            places = set(map(self.change.within_span, vetoed))
-            vetoed = {r for r in self.replacements if self.change.within_span(r) in places}
+            places = {_within_span(self.change, r) for r in vetoed}
+            vetoed = {r for r in self.replacements if _within_span(self.change, r) in places}
         self.vetoes += [Veto(r, self._reviewer, reason) for r in self.replacements if r in vetoed]
         self.replacements = [r for r in self.replacements if r not in vetoed]
 
     def settle(self, hooks: Mapping[str, Callable[["FileReview"], object]]) -> None:
-        """Consult the plugins in order, until each has accepted the very set that is left.
-
-        One may allow two quotes only as a pair, which a later veto would otherwise split.
-        """
-        accepted: dict[str, int] = {}
-        while self.replacements and any(accepted.get(p) != len(self.vetoes) for p in hooks):
-            for plugin, hook in hooks.items():
-                if self.replacements and accepted.get(plugin) != (seen := len(self.vetoes)):
-                    self.consult(plugin, hook)
-                    # A veto that spreads to the copies withdraws more than the plugin meant.
-                    accepted[plugin] = seen if self.change.repeated else len(self.vetoes)
-
-    def consult(self, plugin: str, hook: Callable[["FileReview"], object]) -> None:
-        """Let a plugin veto. If it fails, nothing is substituted."""
-        self._reviewer = plugin
-        try:
-            hook(self)
-        except BaseException as error:
-            faults.report(plugin, f"in reviewing {self.change.path}", error)
-            self.veto(self.replacements, f"the {plugin} check failed")
+        settle(self, hooks)
 
     @property
     def text(self) -> str:
@@ -116,3 +86,39 @@ class FileReview:
             *(Note(path, "substituted", old, new, count) for (old, new), count in made.items()),
             *(Note(path, "left", old, "", count, why) for (old, why), count in left.items()),
         ]
+
+
+def settle(review: FileReview, hooks: Mapping[str, Callable[[FileReview], object]]) -> None:
+    """Consult the plugins in order, until each has accepted the very set that is left.
+
+    One may allow two quotes only as a pair, which a later veto would otherwise split.
+    """
+    accepted: dict[str, int] = {}
+    while review.replacements and any(accepted.get(p) != len(review.vetoes) for p in hooks):
+        for plugin, hook in hooks.items():
+            if review.replacements and accepted.get(plugin) != (seen := len(review.vetoes)):
+                _consult(review, plugin, hook)
+                # A veto that spreads to the copies withdraws more than the plugin meant.
+                accepted[plugin] = seen if review.change.repeated else len(review.vetoes)
+
+
+def _consult(review: FileReview, plugin: str, hook: Callable[[FileReview], object]) -> None:
+    """Let a plugin veto. If it fails, nothing is substituted."""
+    review._reviewer = plugin
+    try:
+        hook(review)
+    except BaseException as error:
+        faults.report(plugin, f"in reviewing {review.change.path}", error)
+        review.veto(review.replacements, f"the {plugin} check failed")
+
+
+def _within_span(change: FileChange, replacement: Replacement) -> Replacement | None:
+    """A replacement as counted from the start of its editable span, if it lies in one."""
+    if change.editable is None:
+        return replacement
+    start, end, text = replacement
+    index = bisect_right(change.editable, (start, len(change.after))) - 1
+    if index < 0 or end > change.editable[index][1]:
+        return None
+    origin = change.editable[index][0]
+    return Replacement(start - origin, end - origin, text)

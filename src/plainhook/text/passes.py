@@ -43,27 +43,37 @@ class RewritePass:
     """Set it if the pattern cannot match pure ASCII, which then needs no scan."""
 
     def apply(self, text: str, kept: frozenset[str]) -> str:
-        if self.skip_ascii and text.isascii():
-            return text
-        if any(character in text for character in kept):
-            return apply_replacements(text, self.replacements(text, kept))
-        return _LINE.sub(self._apply_to_line, text)
+        return apply_pass(self, text, kept)
 
     def replacements(self, text: str, kept: frozenset[str]) -> Iterator[Replacement]:
-        """What the pass would change, less the matches that hold a `kept` character."""
-        for line in _LINE.finditer(text):
-            if self.skip_ascii and line[0].isascii():
-                continue
-            for match in self.pattern.finditer(line[0]):
-                if kept.isdisjoint(match[0]) and (new := self._expand(match)) != match[0]:
-                    yield Replacement(line.start() + match.start(), line.start() + match.end(), new)
+        return pass_replacements(self, text, kept)
 
-    def _apply_to_line(self, line: re.Match[str]) -> str:
-        if self.skip_ascii and line[0].isascii():
+
+def apply_pass(step: RewritePass, text: str, kept: frozenset[str]) -> str:
+    if step.skip_ascii and text.isascii():
+        return text
+    if any(character in text for character in kept):
+        return apply_replacements(text, pass_replacements(step, text, kept))
+
+    def rewrite(line: re.Match[str]) -> str:
+        if step.skip_ascii and line[0].isascii():
             return line[0]
-        return self.pattern.sub(self.replacement, line[0])
+        return step.pattern.sub(step.replacement, line[0])
 
-    def _expand(self, match: re.Match[str]) -> str:
-        if callable(self.replacement):
-            return self.replacement(match)
-        return match.expand(self.replacement) if "\\" in self.replacement else self.replacement
+    return _LINE.sub(rewrite, text)
+
+
+def pass_replacements(step: RewritePass, text: str, kept: frozenset[str]) -> Iterator[Replacement]:
+    """What a pass would change, less the matches that hold a `kept` character."""
+    for line in _LINE.finditer(text):
+        if step.skip_ascii and line[0].isascii():
+            continue
+        for match in step.pattern.finditer(line[0]):
+            if kept.isdisjoint(match[0]) and (new := _expand(step, match)) != match[0]:
+                yield Replacement(line.start() + match.start(), line.start() + match.end(), new)
+
+
+def _expand(step: RewritePass, match: re.Match[str]) -> str:
+    if callable(step.replacement):
+        return step.replacement(match)
+    return match.expand(step.replacement) if "\\" in step.replacement else step.replacement
