@@ -48,15 +48,20 @@ export class Host {
 
   /** Runs every transform, once: V1 cannot change its config later. */
   async configure(config) {
-    try {
-      this.tools.configure()
-      this.commands.configure(config)
-      this.requests.configure()
-      configureAgents(this, config)
-      configureSkills(this, config)
-      await configureModels(this, config)
-    } catch (error) {
-      this.report(`plainhook could not add everything to OpenCode V1's config: ${error.message}`)
+    const steps = {
+      tools: () => this.tools.configure(),
+      commands: () => this.commands.configure(config),
+      references: () => this.requests.configure(),
+      agents: () => configureAgents(this, config),
+      skills: () => configureSkills(this, config),
+      models: () => configureModels(this, config),
+    }
+    for (const [name, step] of Object.entries(steps)) {
+      try {
+        await step()
+      } catch (error) {
+        this.report(`plainhook could not add ${name} to OpenCode V1: ${error?.message}`)
+      }
     }
     this.configured = true
     this.#started.resolve()
@@ -69,11 +74,13 @@ export class Host {
 
   register(plugin, name, callback, { providerID } = {}) {
     const entry = { plugin, name, callback, providerID }
-    this.#registered.push(entry)
+    if (!plugin.off) this.#registered.push(entry)
     return { dispose: async () => this.#drop((each) => each === entry) }
   }
 
+  /** For good: a `setup` that was too slow may still be running. */
   unregister(plugin) {
+    plugin.off = true
     this.#drop((each) => each.plugin === plugin)
   }
 
