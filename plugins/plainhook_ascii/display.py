@@ -10,9 +10,10 @@ from plainhook_ascii.json_text import STRING
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _OPENING_FENCE = re.compile(r"((?:[ \t>]|[-*+] |\d+[.)] )*+)(`{3,}+(?!.*`)|~{3,})")
 _CLOSING_FENCE = re.compile(r"([ \t>]*)(`{3,}|~{3,})\s*")
-# Not every opening bracket: a Markdown link or a label begins with one too.
+# Not every opening bracket: a Markdown link, a label or a placeholder begins with one too.
 _JSON_START = re.compile(
-    rf'\ufeff?\s*(?:\{{|\[\s*(?:[\[{{"]|$|(?:[-+.\deE]+|true|false|null)\s*(?:,|$))|{STRING}\s*$)'
+    rf'\ufeff?\s*(?:\{{\s*(?:"|$)|\[\s*(?:[\[{{"]|$|(?:[-+.\deE]+|true|false|null)\s*(?:,|$))'
+    rf"|{STRING}\s*$)"
 )
 _JSON_TOKEN = re.compile(rf"{STRING}?(?P<key>\s*:)?|(?P<open>[\[{{])|(?P<close>[\]}}])")
 _UNSAFE_IN_CODE = re.compile(r"[\"'`\\]")

@@ -56,7 +56,9 @@ def test_no_quote_or_backslash_goes_into_a_code_fence(host, fence):
     assert shown == f'"so"\n{fence.replace("@", code + "->")}\n"so"'
 
 
-@pytest.mark.parametrize("start", ["```a``` b", "[link](x)", "[1] note", '"quoted" and'])
+@pytest.mark.parametrize(
+    "start", ["```a``` b", "[link](x)", "{a} or {", "[1] note", '"quoted" and']
+)
 def test_prose_that_looks_like_the_start_of_code_is_still_prose(host, start):
     assert show(host, f"{start} {QUOTED}\n{QUOTED}") == f'{start} "so"\n"so"'
 

@@ -66,9 +66,6 @@ class FileReview:
         self.vetoes += [Veto(r, self._reviewer, reason) for r in self.replacements if r in vetoed]
         self.replacements = [r for r in self.replacements if r not in vetoed]
 
-    def settle(self, hooks: Mapping[str, Callable[["FileReview"], object]]) -> None:
-        settle(self, hooks)
-
     @property
     def text(self) -> str:
         """The file's text with the remaining replacements applied."""

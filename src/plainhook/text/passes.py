@@ -42,12 +42,6 @@ class RewritePass:
     skip_ascii: bool = attrs.field(default=False, kw_only=True)
     """Set it if the pattern cannot match pure ASCII, which then needs no scan."""
 
-    def apply(self, text: str, kept: frozenset[str]) -> str:
-        return apply_pass(self, text, kept)
-
-    def replacements(self, text: str, kept: frozenset[str]) -> Iterator[Replacement]:
-        return pass_replacements(self, text, kept)
-
 
 def apply_pass(step: RewritePass, text: str, kept: frozenset[str]) -> str:
     if step.skip_ascii and text.isascii():
