@@ -1,0 +1,157 @@
+"""The one browser of a host: started or attached to at first use, and let go when it is idle."""
+
+import asyncio
+import logging
+import os
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from playwright.async_api import Browser, BrowserType, Error, async_playwright
+
+from plainhook import ToolError
+from plainhook_suite.browser.access import Access
+from plainhook_suite.browser.options import Options
+from plainhook_suite.browser.tab import Tab, explained, reason
+
+log = logging.getLogger("plainhook")
+
+_CDP_VARIABLES = ("CDP_ENDPOINT", "CHROME_CDP_URL", "PLAYWRIGHT_CDP_ENDPOINT")
+_CHROMIUMS = ("chromium", "chromium-browser")
+_PROGRAMS = ("google-chrome", "google-chrome-stable", *_CHROMIUMS, "microsoft-edge")
+_START_MS = 60_000
+_CLOSING_SECONDS = 10
+# Covers what a tab's own check cannot see: sockets, workers and other sites' frames.
+_NO_LINK_LOCAL = "--host-resolver-rules=MAP 169.254.* ~NOTFOUND"
+
+
+class Chromium:
+    def __init__(self, options: Options, root: Path) -> None:
+        self._options, self._root = options, root
+        endpoints = (options.cdp_endpoint, *map(os.environ.get, _CDP_VARIABLES))
+        self._endpoint = next(filter(None, endpoints), "")
+        self._browser: Browser | None = None
+        self._running = AsyncExitStack()
+        self._changing = asyncio.Lock()
+        self._tabs: set[Tab] = set()
+        self._expiry: asyncio.Task[None] | None = None
+
+    async def open(self, access: Access, reading: bool = False) -> Tab:
+        """A new tab. In our own browser it shares no cookies; in the user's it has theirs."""
+        async with self._changing, explained():
+            if not (self._browser and self._browser.is_connected()):
+                await self._stop()
+                self._browser = await self._start()
+                self._stop_when_idle()
+            if self._endpoint:
+                page = await self._browser.contexts[0].new_page()
+            else:
+                page = await self._browser.new_page(accept_downloads=False, service_workers="block")
+            tab = Tab(page, access, reading)
+            self._tabs.add(tab)
+            try:
+                await tab.guard()
+            except BaseException:
+                await self.discard(tab)
+                raise
+            return tab
+
+    async def discard(self, tab: Tab) -> None:
+        try:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(tab.page.close(), _CLOSING_SECONDS)
+        finally:
+            self._tabs.discard(tab)
+            self._stop_when_idle()
+
+    @asynccontextmanager
+    async def reading(self, access: Access) -> AsyncIterator[Tab]:
+        """A tab for one page's text, which loads no pictures, fonts or frames."""
+        tab = await self.open(access, reading=True)
+        try:
+            yield tab
+        finally:
+            await self.discard(tab)
+
+    async def stop_if_unused(self) -> None:
+        async def stop() -> None:
+            async with self._changing:
+                if not self._tabs:
+                    await self._stop()
+
+        await asyncio.shield(stop())  # New work cancels the timers that call this.
+
+    async def close(self) -> None:
+        async with self._changing:
+            await self._stop()
+
+    def _stop_when_idle(self) -> None:
+        async def wait() -> None:
+            await asyncio.sleep(self._options.idle_timeout_ms / 1000)
+            await self.stop_if_unused()
+
+        if self._expiry:
+            self._expiry.cancel()
+        self._expiry = asyncio.create_task(wait())
+
+    async def _stop(self) -> None:
+        for tab in list(self._tabs):
+            await self.discard(tab)
+        self._browser = None
+        # Playwright closes a browser that it started, and only lets go of one that it attached to.
+        await self._running.aclose()
+
+    async def _start(self) -> Browser:
+        chromium = (await self._running.enter_async_context(async_playwright())).chromium
+        try:
+            return await (self._attach(chromium) if self._endpoint else self._launch(chromium))
+        except BaseException:
+            await self._stop()
+            raise
+
+    async def _attach(self, chromium: BrowserType) -> Browser:
+        try:
+            browser = await chromium.connect_over_cdp(
+                self._endpoint, no_defaults=True, timeout=_START_MS
+            )
+        except Error as error:
+            advice = "Start Chrome with --remote-debugging-port, or unset cdpEndpoint."
+            raise ToolError(f"Could not attach to Chrome: {reason(error)}. {advice}") from None
+        # With no listener, Playwright would dismiss the dialogs of the user's own tabs.
+        browser.contexts[0].on("dialog", lambda _: None)
+        return browser
+
+    async def _launch(self, chromium: BrowserType) -> Browser:
+        program = self._program()
+        launch = partial(
+            chromium.launch,
+            executable_path=program,
+            channel=None if program else self._options.channel or "chrome",
+            headless=self._options.headless,
+            args=[_NO_LINK_LOCAL],
+            timeout=_START_MS,
+        )
+        try:
+            if os.name != "posix" or os.geteuid() != 0:  # Chromium has no sandbox for root.
+                try:
+                    return await launch(chromium_sandbox=True)
+                except Error as error:
+                    if "sandboxing failed" not in error.message:
+                        raise
+                    log.warning("This system gives the browser no sandbox, so it runs without.")
+            return await launch()
+        except Error as error:
+            advice = "Install Chrome or Chromium, or set executablePath."
+            if "XServer" in error.message or "X server" in error.message:
+                raise ToolError("The browser has no display. Set headless to true.") from None
+            raise ToolError(f"The browser did not start: {reason(error)}. {advice}") from None
+
+    def _program(self) -> str | None:
+        """With None, Playwright looks where the channel is usually installed."""
+        given, channel = self._options.executable_path, self._options.channel
+        if given := given or ("" if channel else os.environ.get("CHROME_BIN", "")):
+            return shutil.which(given) or str(self._root / Path(given).expanduser())
+        names = {"": _PROGRAMS, "chromium": _CHROMIUMS}.get(channel, ())
+        return next(filter(None, map(shutil.which, names)), None)

@@ -1,0 +1,170 @@
+"""The `crawl` tool."""
+
+import asyncio
+import re
+import time
+from collections.abc import Iterable
+from contextlib import aclosing
+from fnmatch import fnmatchcase
+
+import attrs
+import httpx
+
+from plainhook import ToolCall, ToolError, ToolResult
+from plainhook_suite.browser.access import Access
+from plainhook_suite.browser.addresses import canonical, origin, web_url
+from plainhook_suite.browser.document import Document
+from plainhook_suite.browser.download import Download, download
+from plainhook_suite.browser.reader import Reader
+from plainhook_suite.browser.robots import Robots
+from plainhook_suite.browser.sitemaps import Sitemaps
+
+_AT_ONCE = 3
+_MOST_SECONDS = 120
+_MOST_FAILURES = 30
+_MOST_HEADINGS = 12
+_LONGEST_PAGE = 20_000
+_SITEMAP = re.compile(r"(?i)(\.xml|sitemap[^/]*\.txt)(\.gz)?$")
+_NOT_A_PAGE = re.compile(
+    r"(?i)\.(png|jpe?g|gif|webp|svg|ico|css|woff2?|ttf|pdf|epub|zip|t?gz|bz2|xz|mp[34]|exe|dmg)$"
+)
+
+
+class Crawl:
+    def __init__(self, reader: Reader, access: Access, call: ToolCall) -> None:
+        self._reader, self._access, self._arguments = reader, access, call.arguments
+        self._robots = Robots(access)
+        self._deadline = time.monotonic() + _MOST_SECONDS
+        self._origin = ""
+        self._seen: set[str] = set()
+        self._waiting: list[tuple[httpx.URL, int]] = []
+        self._pages: dict[str, Document] = {}
+        self._failures: list[str] = []
+        self._disallowed = 0
+
+    async def run(self) -> ToolResult:
+        start = web_url(self._arguments["url"])
+        if self._arguments["sitemapOnly"] or _SITEMAP.search(start.path):
+            await self._queue_sitemaps(start)
+        else:
+            # The site is wherever the first page turns out to be, as after http to https.
+            first = await self._reader.read(start, self._polite(anywhere=True))
+            self._origin = origin(first.url)
+            self._seen.add(canonical(start))
+            await self._keep(first, depth=0)
+        while self._waiting and not self._limit_reached():
+            count = min(_AT_ONCE, self._arguments["maxPages"] - len(self._pages))
+            batch, self._waiting = self._waiting[:count], self._waiting[count:]
+            pages = await asyncio.gather(*(self._read(url) for url, _ in batch))
+            for page, (_, depth) in zip(pages, batch, strict=True):
+                if page:
+                    await self._keep(page, depth)
+        return self._result()
+
+    def _polite(self, anywhere: bool = False) -> Access:
+        """Access for one page. Its redirects are held to the crawl's rules too."""
+
+        async def ask(resource: str) -> None:
+            url = web_url(resource)
+            if not anywhere and origin(url) != self._origin:
+                raise ToolError(f"{resource} is on another site.")
+            await self._access.ask(resource)
+            if not await self._robots.allows(url):
+                raise ToolError(f"robots.txt disallows {resource}")
+            await self._robots.wait_for_turn(url)
+
+        return attrs.evolve(self._access, ask=ask)
+
+    async def _read(self, url: httpx.URL) -> Document | None:
+        try:
+            return await self._reader.read(url, self._polite())
+        except ToolError as error:
+            self._failures.append(str(error).partition("\n")[0])
+            return None
+
+    async def _keep(self, page: Document, depth: int) -> None:
+        self._seen.add(canonical(page.url))
+        if self._is_wanted(page.url):
+            self._pages.setdefault(canonical(page.url), page)
+        if depth < self._arguments["maxDepth"]:
+            for link in page.links:
+                await self._queue(link, depth + 1)
+                await asyncio.sleep(0)  # An index has thousands, and hooks share this loop.
+
+    async def _queue(self, link: str, depth: int) -> None:
+        try:
+            url = web_url(link).copy_with(fragment=None)
+        except ToolError:
+            return
+        if origin(url) != self._origin or canonical(url) in self._seen:
+            return
+        self._seen.add(canonical(url))
+        if self._is_wanted(url) and not _NOT_A_PAGE.search(url.path):
+            if await self._robots.allows(url):
+                self._waiting.append((url, depth))
+            else:
+                self._disallowed += 1
+
+    async def _queue_sitemaps(self, start: httpx.URL) -> None:
+        async def fetch(url: httpx.URL) -> Download:
+            return await download(url, self._polite(anywhere=True))  # It may be on a CDN.
+
+        self._origin = await self._robots.home(start)
+        if _SITEMAP.search(start.path):
+            places = [str(start)]
+        else:
+            usual = [str(start.join(path)) for path in ("sitemap.xml", "/sitemap.xml")]
+            places = await self._robots.sitemaps(start) or usual
+        sitemaps, listed = Sitemaps(fetch), 0
+        async with aclosing(sitemaps.pages(places)) as pages:
+            async for page in pages:
+                listed += 1
+                await self._queue(page, depth=self._arguments["maxDepth"])
+                await asyncio.sleep(0)  # There may be 50,000, and hooks share this loop.
+                if len(self._waiting) > self._arguments["maxPages"] + _MOST_FAILURES:
+                    break
+        if not listed:
+            reasons = sitemaps.faults or ["It lists no pages."]
+            raise ToolError("\n".join(["No sitemap was usable. Follow links instead.", *reasons]))
+        self._failures += sitemaps.faults
+
+    def _is_wanted(self, url: httpx.URL) -> bool:
+        def matches(patterns: Iterable[str]) -> bool:
+            return any(fnmatchcase(url.path, f"*{each.replace('[', '[[]')}*") for each in patterns)
+
+        included = self._arguments["includePaths"] or [""]
+        return matches(included) and not matches(filter(None, self._arguments["excludePaths"]))
+
+    def _limit_reached(self) -> str:
+        if len(self._pages) >= self._arguments["maxPages"]:
+            return "maxPages"
+        if len(self._failures) >= _MOST_FAILURES:
+            return f"the limit of {_MOST_FAILURES} failures"
+        return f"the limit of {_MOST_SECONDS} s" if time.monotonic() > self._deadline else ""
+
+    def _result(self) -> ToolResult:
+        summary = [f"Pages read from {self._origin}: {len(self._pages)}."]
+        if not (self._pages or self._failures or self._disallowed):
+            summary.append("None that was found is on this site and passes the path filters.")
+        if self._waiting:
+            summary.append(f"Stopped at {self._limit_reached()}, with more pages to read.")
+        if self._disallowed:
+            summary.append(f"Left out because of robots.txt: {self._disallowed}.")
+        summary += [f"Not read: {failure}" for failure in self._failures]
+        is_map = self._arguments["format"] == "map"
+        entries = map(_map_entry if is_map else _digest_entry, self._pages.values())
+        body = ("\n" if is_map else "\n\n---\n\n").join(entries)
+        text = "\n\n".join(filter(None, ["\n".join(summary), body]))
+        return ToolResult(text, is_error=not self._pages, metadata={"urls": list(self._pages)})
+
+
+def _map_entry(page: Document) -> str:
+    titles = [heading.title for heading in page.headings if heading.level in (2, 3)]
+    shown = "; ".join(titles[:_MOST_HEADINGS]) + "; ..." * (len(titles) > _MOST_HEADINGS)
+    return "\n  ".join(filter(None, [f"- {page.label}", shown, page.note]))
+
+
+def _digest_entry(page: Document) -> str:
+    cut = "[The rest of this page is left out. Fetch it alone.]" * (len(page.text) > _LONGEST_PAGE)
+    parts = [f"Page: {page.label}", page.text[:_LONGEST_PAGE], cut, page.note and f"[{page.note}]"]
+    return "\n\n".join(filter(None, parts))

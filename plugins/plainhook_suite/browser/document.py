@@ -1,0 +1,139 @@
+"""A page that has been read: its text, headings and links."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import chain, takewhile
+from urllib.parse import unquote
+
+import attrs
+import httpx
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString
+
+from plainhook_suite.browser.addresses import canonical
+from plainhook_suite.browser.distill import HEADINGS, MARK, Converter, absolute, content_of
+
+SHORT = 300
+"""With no more characters than this, a page that has scripts may not have been drawn yet."""
+
+_APP_ROOTS = "#root, #app, #__next, #__nuxt, app-root"
+_SCRIPTS = "script:not([type]), script[type=module], script[type*=javascript], script[type='']"
+_FENCE_OR_HEADING = re.compile(r"(?ms)^(`{3,}+|~{3,}+).*?(?:^\1|\Z)|^(#{1,6}) +([^\n]+)")
+
+warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
+
+
+@attrs.frozen
+class Heading:
+    level: int
+    title: str
+    anchor: str
+    start: int
+    """Where its line begins in the document's text."""
+    tag: Tag | None = None
+
+
+@attrs.frozen
+class Document:
+    url: httpx.URL
+    text: str
+    headings: tuple[Heading, ...] = ()
+    title: str = ""
+    links: tuple[str, ...] = ()
+    content: Tag | None = None
+    """What the text was made from, if that was HTML."""
+    needs_scripts: bool = False
+    rendered: bool = False
+    note: str = ""
+    """Why the text may fall short."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} <{canonical(self.url)}>".lstrip()
+
+    def section(self, wanted: str, plain: bool) -> str | None:
+        """By id or anchor; else by a heading's slug, its title, or a part of that."""
+        wanted = unquote(wanted.strip().lstrip("#").strip())
+        if self.content and (
+            target := self.content.find(id=wanted) or self.content.find("a", {"name": wanted})
+        ):
+            if heading := self._heading_at(target):
+                return self._under(heading)
+            if text := _convert(_with_definition(target), plain)[0]:
+                return text
+        matches = chain(
+            (h for h in self.headings if h.anchor == wanted),
+            (h for h in self.headings if h.title.casefold() == wanted.casefold()),
+            (h for h in self.headings if slug(h.title) == slug(wanted) != ""),
+            (h for h in self.headings if wanted.casefold() in h.title.casefold()),
+        )
+        return next(map(self._under, matches), None)
+
+    def _heading_at(self, target: Tag) -> Heading | None:
+        """The heading that `target` begins with or, if it is a bare anchor, that it falls under."""
+        words = (e for e in target.next_elements if type(e) is NavigableString and e.strip())
+        tag = target.find_parent(HEADINGS) or next(words, target).find_parent(HEADINGS)
+        if not (tag or target.get_text(strip=True)):
+            tag = target.find_previous(HEADINGS)
+        return next((h for h in self.headings if h.tag is tag), None)
+
+    def _under(self, heading: Heading) -> str:
+        later = (h for h in self.headings if h.start > heading.start and h.level <= heading.level)
+        return self.text[heading.start : next((h.start for h in later), None)].rstrip()
+
+
+def slug(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.casefold()))
+
+
+def from_text(url: httpx.URL, text: str, is_markdown: bool) -> Document:
+    found = _FENCE_OR_HEADING.finditer(text if is_markdown else "")
+    headings = (Heading(len(m[2]), m[3].strip(), slug(m[3]), m.start()) for m in found if m[2])
+    return Document(url, text, tuple(headings))
+
+
+def from_html(url: httpx.URL, html: str, plain: bool) -> Document:
+    soup = BeautifulSoup(html.replace(MARK, ""), "lxml", string_containers={})
+    declared = soup.find("base", href=True)
+    base = (declared and absolute(canonical(url), declared["href"])) or canonical(url)
+    title = " ".join(soup.title.get_text().split()) if soup.title else ""
+    links = tuple(absolute(base, link["href"]) for link in soup.find_all("a", href=True))
+    has_scripts = bool(soup.select_one(_SCRIPTS))
+    is_shell = any(not root.get_text(strip=True) for root in soup.select(_APP_ROOTS))
+    content = content_of(soup, base)
+    text, headings = _convert([content], plain)
+    is_short = len(content.get_text(strip=True)) <= SHORT
+    needs_scripts = has_scripts and (is_shell or is_short)
+    return Document(url, text, headings, title, links, content, needs_scripts)
+
+
+def _convert(tags: list[Tag], plain: bool) -> tuple[str, tuple[Heading, ...]]:
+    converter = Converter(plain)
+    text, *rest = "".join(map(converter.process_tag, tags)).strip().split(MARK)
+    pieces, length, headings = [text], len(text), []
+    taken: dict[str, int] = {}
+    for number, piece in zip(rest[::2], rest[1::2], strict=True):
+        tag = converter.headings[int(number)]
+        title = " ".join(tag.get_text().split())
+        anchor = next(_ids(tag), slug(title))
+        taken[anchor] = repeats = taken.get(anchor, -1) + 1
+        anchor += f"-{repeats}" if repeats else ""
+        headings.append(Heading(int(tag.name[1]), title, anchor, length, tag))
+        pieces.append(piece)
+        length += len(piece)
+    return "".join(pieces), tuple(headings)
+
+
+def _ids(heading: Tag) -> Iterator[str]:
+    """Generators put a heading's id on it, on a link inside it, or on the section that it opens."""
+    holders = [heading, *heading.find_all(True)]
+    if (parent := heading.parent) and parent.name == "section" and parent.find(HEADINGS) is heading:
+        holders.append(parent)
+    return (str(name) for tag in holders if (name := tag.get("id") or tag.get("name")))
+
+
+def _with_definition(target: Tag) -> list[Tag]:
+    """An API reference puts the id on a signature, and the description after it."""
+    after = target.find_next_siblings(True) if target.name == "dt" else []
+    return [target, *takewhile(lambda tag: tag.name == "dd", after)]

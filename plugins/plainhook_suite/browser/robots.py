@@ -1,0 +1,62 @@
+"""What each site's robots.txt lets a crawl do."""
+
+import asyncio
+from collections import defaultdict
+
+import attrs
+import httpx
+from protego import Protego
+
+from plainhook import ToolError
+from plainhook_suite.browser.access import Access
+from plainhook_suite.browser.addresses import canonical, origin, web_url
+from plainhook_suite.browser.download import ROBOT, answered, download
+
+_LONGEST_DELAY_SECONDS = 30
+
+
+@attrs.define
+class Robots:
+    _access: Access
+    _rules: dict[str, Protego] = attrs.field(factory=dict, init=False)
+    _moved: dict[str, str] = attrs.field(factory=dict, init=False)
+    _next_turn: defaultdict[str, float] = attrs.field(
+        factory=lambda: defaultdict(float), init=False
+    )
+
+    async def home(self, url: httpx.URL) -> str:
+        """The origin that the site has moved to, as from http to https, or else its own."""
+        await self._of(url)
+        return self._moved.get(origin(url), origin(url))
+
+    async def sitemaps(self, url: httpx.URL) -> list[str]:
+        return list((await self._of(url)).sitemaps)
+
+    async def allows(self, url: httpx.URL) -> bool:
+        return (await self._of(url)).can_fetch(canonical(url), ROBOT)
+
+    async def wait_for_turn(self, url: httpx.URL) -> None:
+        """Keep requests as far apart as `Crawl-delay` asks."""
+        delay = (await self._of(url)).crawl_delay(ROBOT) or 0
+        if delay > _LONGEST_DELAY_SECONDS:
+            limit = f"the limit is {_LONGEST_DELAY_SECONDS} s"
+            raise ToolError(f"robots.txt asks for {delay:g} s between pages, and {limit}.")
+        now = asyncio.get_running_loop().time()
+        turn = max(now, self._next_turn[origin(url)])
+        self._next_turn[origin(url)] = turn + delay
+        await asyncio.sleep(turn - now)
+
+    async def _of(self, url: httpx.URL) -> Protego:
+        """As in RFC 9309, a missing file allows everything and an unreachable one nothing."""
+        site = origin(url)
+        if site not in self._rules:
+            try:
+                got = await download(web_url(f"{site}/robots.txt"), attrs.evolve(self._access))
+                if got.status >= 500:
+                    raise ToolError(answered(got.url, got.status))
+            except ToolError as error:
+                raise ToolError(f"A crawl has to read robots.txt first. {error}") from None
+            if got.url.path == "/robots.txt":
+                self._moved[site] = origin(got.url)
+            self._rules[site] = Protego.parse(got.text if got.status < 300 else "")
+        return self._rules[site]

@@ -1,0 +1,95 @@
+"""What the model is told of each tool: its description and its parameters."""
+
+from typing import Any
+
+_Schema = dict[str, Any]
+
+
+def _object(required: str, **properties: _Schema) -> _Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [required],
+        "additionalProperties": False,
+    }
+
+
+def _text(description: str) -> _Schema:
+    return {"type": "string", "description": description}
+
+
+def _choice(*names: str) -> _Schema:
+    return {"type": "string", "enum": list(names), "default": names[0]}
+
+
+def _paths(description: str) -> _Schema:
+    return {"type": "array", "items": {"type": "string"}, "default": [], "description": description}
+
+
+_URL = _text("Begins with http:// or https://.")
+
+WEBFETCH = (
+    "Read a web page as Markdown, without its menus. A page that needs JavaScript is rendered. "
+    "For a long page, get its outline and then one section. JSON and text come as they are.",
+    _object(
+        "url",
+        url=_URL,
+        mode={
+            "type": "string",
+            "enum": ["distill", "outline", "section"],
+            "description": "The whole page (the default), its headings, or one section.",
+        },
+        section=_text("An anchor such as #install, or a heading's words."),
+        format=_choice("markdown", "text", "html"),
+        timeout={
+            "type": "number",
+            "exclusiveMinimum": 0,
+            "maximum": 120,
+            "description": "In seconds.",
+        },
+    ),
+)
+
+_ACTIONS = "navigate snapshot click fill select screenshot evaluate console close"
+
+BROWSER = (
+    "Drive this session's page in Chrome, to use or test a web interface. Navigate first. A "
+    "snapshot lists the page's elements with refs to click, fill or select. Each result ends with "
+    "the console errors, exceptions and failed requests since the last.",
+    _object(
+        "action",
+        action={"type": "string", "enum": _ACTIONS.split()},
+        url=_text("For navigate. Begins with http:// or https://."),
+        ref=_text("An element of the latest snapshot, such as e6."),
+        selector=_text("In place of ref: CSS, or text=Save. It narrows a snapshot or screenshot."),
+        text=_text("What fill types."),
+        value=_text("For select, an option's value or label. For fill, the same as text."),
+        script=_text("For evaluate: JavaScript, whose value comes back as JSON."),
+        fullPage={"type": "boolean", "default": False, "description": "For screenshot."},
+        name=_text("For screenshot: a word for the file's name."),
+    ),
+)
+
+CRAWL = (
+    "Read several pages of one site, by following links or from its sitemap, as far as robots.txt "
+    "allows. A map lists their titles and headings; a digest has their text as Markdown.",
+    _object(
+        "url",
+        url=_URL,
+        format=_choice("map", "digest"),
+        maxPages={"type": "integer", "minimum": 1, "maximum": 30, "default": 10},
+        maxDepth={
+            "type": "integer",
+            "minimum": 0,
+            "default": 2,
+            "description": "How many links away from the first page to go.",
+        },
+        includePaths=_paths("Only paths that contain one of these. * stands for anything."),
+        excludePaths=_paths("No path that contains one of these."),
+        sitemapOnly={
+            "type": "boolean",
+            "default": False,
+            "description": "Take the pages from the sitemap, and follow no links.",
+        },
+    ),
+)

@@ -1,0 +1,75 @@
+"""The pages that a site's sitemaps list."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+
+import attrs
+import httpx
+from bs4 import BeautifulSoup
+
+from plainhook import ToolError
+from plainhook_suite.browser.addresses import canonical, web_url
+from plainhook_suite.browser.download import MOST_BYTES, Download, answered, too_large
+
+_DEEPEST = 3
+_MOST_FILES = 20
+
+
+@attrs.define
+class Sitemaps:
+    _fetch: Callable[[httpx.URL], Awaitable[Download]]
+    faults: list[str] = attrs.field(factory=list, init=False)
+    _seen: set[str] = attrs.field(factory=set, init=False)
+
+    async def pages(self, sitemaps: Sequence[str], depth: int = 1) -> AsyncGenerator[str]:
+        """A file is fetched only when the pages before it have been taken."""
+        for sitemap in sitemaps:
+            if sitemap in self._seen:
+                continue
+            if depth > _DEEPEST:
+                self.faults.append(f"{sitemap} is nested beyond the limit of {_DEEPEST} sitemaps.")
+                return
+            if len(self._seen) >= _MOST_FILES:
+                self.faults.append(f"{sitemap} is beyond the limit of {_MOST_FILES} sitemaps.")
+                return
+            self._seen.add(sitemap)
+            try:
+                got = await self._fetch(web_url(sitemap))
+                pages, children = await asyncio.to_thread(_entries, got)
+            except ToolError as error:
+                self.faults.append(str(error))
+                continue
+            for page in pages:
+                yield page
+            async for page in self.pages(children, depth + 1):
+                yield page
+
+
+def _entries(got: Download) -> tuple[list[str], list[str]]:
+    if got.status >= 300:
+        raise ToolError(answered(got.url, got.status))
+    if got.body.startswith(b"\x1f\x8b"):
+        got = attrs.evolve(got, body=_gunzip(got))
+    text = got.text.strip()
+    if text.startswith("http"):  # The protocol also allows a plain list.
+        return text.split(), []
+    soup = BeautifulSoup(text, "xml")
+    if not soup.find(["urlset", "sitemapindex"]):
+        raise ToolError(f"{canonical(got.url)} is not a sitemap.")
+
+    def locations(kind: str) -> list[str]:
+        found = (entry.find("loc", recursive=False) for entry in soup.find_all(kind))
+        return [location.get_text(strip=True) for location in found if location]
+
+    return locations("url"), locations("sitemap")
+
+
+def _gunzip(got: Download) -> bytes:
+    try:
+        body = zlib.decompressobj(wbits=31).decompress(got.body, MOST_BYTES + 1)
+    except zlib.error:
+        raise ToolError(f"{canonical(got.url)} is a damaged gzip file.") from None
+    if len(body) > MOST_BYTES:
+        raise too_large(got.url)
+    return body

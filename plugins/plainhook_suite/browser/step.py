@@ -1,0 +1,178 @@
+"""One action on a page."""
+
+import asyncio
+import base64
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import attrs
+from playwright.async_api import Error, Locator
+from playwright.async_api import TimeoutError as NotReady
+
+from plainhook import Image, ToolError, ToolResult
+from plainhook_suite.browser.addresses import web_url
+from plainhook_suite.browser.document import slug
+from plainhook_suite.browser.download import MOST_BYTES
+from plainhook_suite.browser.tab import Tab
+
+_QUIET_SECONDS = 0.2
+# A model provider that is sent a larger picture refuses this request and every later one.
+_MOST_PIXELS = 8_000
+_MOST_IMAGE_BYTES = 3_500_000
+_OBSTACLE = re.compile(r"element is not \w+|intercepts pointer events")
+_IS_A_FUNCTION = re.compile(r"\s*((async\s+)?function\s*\(|(async\s*)?(\([^()]*\)|\w+)\s*=>)")
+_OPTIONS = "field => [...(field.control ?? field).options ?? []].map(o => [o.value, o.label])"
+
+
+@attrs.frozen
+class Step:
+    _tab: Tab
+    _arguments: Mapping[str, Any]
+    _seconds: float
+    _artifacts: Path
+
+    async def take(self, action: str) -> ToolResult:
+        try:
+            result: ToolResult | str = await getattr(self, f"_{action}")()
+        except NotReady as error:
+            why = (_OBSTACLE.findall(error.message) or ["it is not ready"])[-1]
+            why = why.replace("intercepts pointer events", "another element covers it")
+            raise ToolError(f"Could not {action} {self._target}: {why}.") from None
+        if isinstance(result, ToolResult):
+            return result
+        if len(result) > MOST_BYTES:
+            raise ToolError(
+                f"The result is over the limit of {MOST_BYTES >> 20} MiB. Ask for less."
+            )
+        return ToolResult(result)
+
+    async def _navigate(self) -> str:
+        await self._tab.go(web_url(self._arguments["url"]))
+        return await self._settled(f"Opened the page, with status {self._tab.status}.")
+
+    async def _snapshot(self) -> str:
+        scope = await self._element() if self._target else self._tab.page
+        return f"{await self._whereabouts()}\n{await scope.aria_snapshot(mode='ai', timeout=0)}"
+
+    async def _click(self) -> str:
+        await (await self._element()).click(timeout=self._wait_ms, no_wait_after=True)
+        return await self._settled(f"Clicked {self._target}.")
+
+    async def _fill(self) -> str:
+        text, field = self._required("text", "value"), await self._element()
+        if await field.evaluate("field => (field.control ?? field).type") == "password":
+            self._tab.secrets.add(text)
+        await field.fill(text, timeout=self._wait_ms)
+        return await self._settled(f"Filled {self._target}.")
+
+    async def _select(self) -> str:
+        wanted, field = self._required("value", "text"), await self._element()
+        if not (options := await field.evaluate(_OPTIONS)):
+            raise ToolError(f"{self._target} is not a select with options. Try clicking it.")
+        if not any(wanted in option for option in options):
+            there = ", ".join(repr(label) for _, label in options[:50])
+            raise ToolError(f"{self._target} has no option {wanted!r}. It has: {there}.")
+        await field.select_option(wanted, timeout=self._wait_ms)
+        return await self._settled(f"Selected {wanted!r} in {self._target}.")
+
+    async def _evaluate(self) -> str:
+        value = await self._tab.page.evaluate(await self._runnable(self._required("script")))
+        await self._tab.settle(_QUIET_SECONDS)
+        try:
+            return json.dumps(value, ensure_ascii=False, default=str)
+        except ValueError:
+            raise ToolError("The script ran, but its value contains itself. Return less.") from None
+
+    async def _runnable(self, script: str) -> str:
+        """`await` and `return` need a function around them. Which kind is found by parsing only."""
+        if _IS_A_FUNCTION.match(script) or not re.search(r"\b(await|return)\b", script):
+            return script
+        expression = f"async () => ({script.strip().removesuffix(';')}\n)"
+        as_it_is = [] if "await" in script else [(f"if (false) {{{script}\n}}", script)]
+        for trial, runnable in [*as_it_is, (f"void ({expression})", expression)]:
+            with suppress(Error):
+                await self._tab.page.evaluate(trial)
+                return runnable
+        return f"async () => {{{script}\n}}"
+
+    async def _console(self) -> str:
+        return "\n".join(self._tab.trace.log) or "The console is empty."
+
+    async def _screenshot(self) -> ToolResult:
+        page = self._tab.page
+        if self._target:
+            png = await (await self._element()).screenshot(scale="css", timeout=self._wait_ms)
+        else:
+            png = await page.screenshot(
+                full_page=self._arguments["fullPage"], scale="css", timeout=0
+            )
+        name = slug(self._arguments.get("name") or await page.title())[:40] or "page"
+        path = self._artifacts / f"{time.time_ns() // 1_000_000}-{name}.png"
+        width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
+        text, metadata = f"Took a screenshot of {width} by {height} pixels. ", {}
+        try:
+            await asyncio.to_thread(_save, path, png)
+        except OSError as error:
+            text += f"It was not saved in {self._artifacts}: {error.strerror}. See artifactsDir."
+        else:
+            text += f"It is saved as {path}"
+            metadata["path"] = str(path)
+        if max(width, height) > _MOST_PIXELS or len(png) > _MOST_IMAGE_BYTES:
+            text += "\nIt is too large to show. Take one of the window, or of an element."
+            return ToolResult(text, metadata=metadata)
+        return ToolResult(text, metadata=metadata, images=(Image(base64.b64encode(png).decode()),))
+
+    @property
+    def _target(self) -> str:
+        return str(self._arguments.get("ref") or self._arguments.get("selector") or "")
+
+    @property
+    def _wait_ms(self) -> float:
+        """Less than the action's own limit, so that the answer can name the obstacle."""
+        return 1000 * self._seconds / 3
+
+    def _required(self, *names: str) -> str:
+        """Some models fill every argument that they do not mean with an empty string."""
+        if not (given := [str(self._arguments[name]) for name in names if name in self._arguments]):
+            raise ToolError(f"The action {self._arguments['action']} needs `{names[0]}`.")
+        return next(filter(None, given), "")
+
+    async def _element(self) -> Locator:
+        if not self._target:
+            raise ToolError(f"The action {self._arguments['action']} needs `ref` or `selector`.")
+        if ref := self._arguments.get("ref"):
+            found = self._tab.page.locator(f"aria-ref={ref}")
+            with suppress(Error):
+                if re.fullmatch(r"\w+", ref) and await found.count():
+                    return found
+            raise ToolError(f"The page has no ref {ref}. Take a new snapshot.")
+        found = self._tab.page.locator(self._target)
+        try:
+            await found.first.wait_for(state="attached", timeout=self._wait_ms)
+        except NotReady:
+            raise ToolError(f"Nothing matches {self._target}. Take a snapshot.") from None
+        if (count := await found.count()) == 1:
+            return found
+        if await (visible := found.filter(visible=True)).count() == 1:
+            return visible
+        raise ToolError(f"{count} elements match {self._target}. Narrow it, or use a ref.")
+
+    async def _settled(self, done: str) -> str:
+        await self._tab.settle(_QUIET_SECONDS)
+        if self._tab.refusal:
+            raise self._tab.refusal
+        return f"{done}\n{await self._whereabouts()}"
+
+    async def _whereabouts(self) -> str:
+        page = self._tab.page
+        return " ".join(filter(None, ["Page:", await page.title(), f"<{page.url}>"]))
+
+
+def _save(path: Path, png: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(png)

@@ -1,0 +1,181 @@
+"""One page in the browser, whose requests are checked before they are sent."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import httpx
+from playwright.async_api import CDPSession, Dialog, Error, Page, Request, Response
+
+from plainhook import ToolError
+from plainhook_suite.browser.access import Access, check_address
+from plainhook_suite.browser.addresses import web_url
+from plainhook_suite.browser.trace import Trace
+
+_POLL_SECONDS = 0.05
+_NOT_FOR_READING = ("Image", "Media", "Font", "Document")
+_IS_PARSED = """document.readyState == "complete" ||
+  performance.getEntriesByType("navigation")[0]?.domContentLoadedEventEnd > 0"""
+# A new window would send its first request before we could check it.
+_STAY_IN_THIS_TAB = """(() => {
+  const stay = (element) => {
+    const target = element?.getAttribute("target") ?? document.querySelector("base")?.target
+    if (element && target && !/^_(self|top|parent)$/i.test(target) && !window.frames[target])
+      element.setAttribute("target", "_self")
+  }
+  const link = (event) => event.composedPath().find((node) => node.matches?.("a, area"))
+  addEventListener("click", (event) => stay(link(event)), true)
+  addEventListener("submit", (event) => stay(event.target), true)
+  window.open = (url) => (url && location.assign(url), null)
+})()"""
+
+
+def reason(error: Error) -> str:
+    """Playwright's first line, without the name of its own method. The rest may quote input."""
+    return re.sub(r"^\w+\.\w+: (Error: )?", "", error.message).partition("\n")[0]
+
+
+@asynccontextmanager
+async def explained() -> AsyncIterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise ToolError(reason(error)) from None
+
+
+class Tab:
+    def __init__(self, page: Page, access: Access, reading: bool) -> None:
+        self.page = page
+        self.trace = Trace(page)
+        self.status = 0
+        """That of the document on show."""
+        self.secrets: set[str] = set()
+        """What was typed into password fields."""
+        self._reading = reading
+        self._pending: set[Request] = set()
+        self._last_traffic = 0.0
+        self._has_crashed = False
+        self.begin(access)
+
+    @property
+    def is_alive(self) -> bool:
+        return not (self._has_crashed or self.page.is_closed())
+
+    def begin(self, access: Access, ask_for_all: bool = False) -> None:
+        """Start a tool call. Until the next, the page navigates on this one's permission."""
+        self.refusal: ToolError | None = None
+        """Why the page was last kept from navigating."""
+        self._access, self.ask_for_all = access, ask_for_all
+        self._pending = set(filter(self._is_navigation, self._pending))
+
+    async def guard(self) -> None:
+        page = self.page
+        page.on("request", self._started)
+        page.on("requestfinished", self._ended)
+        page.on("requestfailed", self._ended)
+        page.on("response", self._answered)
+        page.on("crash", self._crashed)
+        page.on("dialog", self._dismiss)
+        page.on("popup", self._close_popup)
+        await page.add_init_script(_STAY_IN_THIS_TAB)
+        # Playwright's own routing does not show redirects, so we use the protocol beneath it.
+        session = await page.context.new_cdp_session(page)
+        top = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        session.on("Fetch.requestPaused", lambda event: self._judge(session, top, event))
+        await session.send("Fetch.enable")
+
+    async def go(self, url: httpx.URL) -> None:
+        try:
+            await self.page.goto(str(url), wait_until="commit", timeout=0)
+        except Error as error:
+            if self.refusal:
+                raise self.refusal from None
+            if "interrupted by another navigation" not in error.message:
+                raise
+        # Playwright would wait for an event that a page never fires if its parsing is cut short.
+        while self.is_alive and not await self._look(_IS_PARSED):
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def settle(self, quiet: float, patience: float = 3, enough: float = float("inf")) -> None:
+        """Wait until requests and text have been still for `quiet` seconds, or there is `enough`.
+
+        Some pages never rest, so only a navigation is waited for beyond `patience`.
+        """
+        since, length = time.monotonic(), -1
+        end = since + patience
+        while self.is_alive:
+            await asyncio.sleep(_POLL_SECONDS)
+            if any(map(self._is_navigation, self._pending)):
+                end = time.monotonic() + patience
+                continue
+            before, length = length, await self.text_length()
+            now = time.monotonic()
+            if self._pending or length != before:
+                since = now
+            elif length > enough or now - max(since, self._last_traffic) >= quiet:
+                return
+            if now > end:
+                return
+
+    async def text_length(self) -> int:
+        return await self._look("document.body?.innerText.length")
+
+    async def _look(self, expression: str) -> int:
+        with suppress(Error):  # The page may be between two documents.
+            return int(await self.page.evaluate(expression) or 0)
+        return 0
+
+    async def _judge(self, session: CDPSession, top: str, event: dict[str, Any]) -> None:
+        kind, answer = event["resourceType"], {"requestId": event["requestId"]}
+        is_top = kind == "Document" and event["frameId"] == top
+        allowed = False
+        try:
+            if is_top or not (self._reading and kind in _NOT_FOR_READING):
+                url = web_url(event["request"]["url"])
+                asks = kind == "Document" or self.ask_for_all
+                await (self._access.admit(url) if asks else check_address(url))
+                allowed = True
+        except ToolError as refusal:
+            if is_top:
+                self.refusal = refusal
+            self.trace.problem("refused", str(refusal))
+        finally:
+            with suppress(Error):  # The page has gone meanwhile.
+                if allowed:
+                    await session.send("Fetch.continueRequest", answer)
+                else:  # Unlike other reasons, this one leaves the old document in place.
+                    await session.send("Fetch.failRequest", answer | {"errorReason": "Aborted"})
+
+    def _is_navigation(self, request: Request) -> bool:
+        return request.is_navigation_request() and request.frame is self.page.main_frame
+
+    def _started(self, request: Request) -> None:
+        if request.resource_type not in ("eventsource", "media"):  # These never end.
+            self._pending.add(request)
+
+    def _ended(self, request: Request) -> None:
+        self._pending.discard(request)
+        self._last_traffic = time.monotonic()
+
+    def _answered(self, response: Response) -> None:
+        if self._is_navigation(response.request):
+            self.status = response.status
+
+    def _crashed(self, _: Page) -> None:
+        self._has_crashed = True
+
+    async def _dismiss(self, dialog: Dialog) -> None:
+        with suppress(Error):
+            if dialog.type == "beforeunload":
+                await dialog.accept()
+            else:
+                self.trace.problem(f"{dialog.type} dismissed", dialog.message)
+                await dialog.dismiss()
+
+    async def _close_popup(self, popup: Page) -> None:
+        self.trace.problem("window closed", f"Navigate to {popup.url} to see it.")
+        with suppress(Error):
+            await popup.close()

@@ -1,0 +1,36 @@
+"""What the three tools share for as long as the host lasts. It lives on the host's event loop."""
+
+import asyncio
+from functools import partial
+
+from plainhook import Context, ToolCall, ToolResult
+from plainhook_suite.browser.access import Access
+from plainhook_suite.browser.actions import Actions
+from plainhook_suite.browser.chromium import Chromium
+from plainhook_suite.browser.crawl import Crawl
+from plainhook_suite.browser.reader import Reader
+from plainhook_suite.browser.webfetch import webfetch
+
+
+class Web:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        chromium = Chromium(context.options, context.root)
+        context.on_close(chromium.close)
+        self._reader = Reader(chromium)
+        self._actions = Actions(chromium, context.options, context.root)
+
+    async def run(self, call: ToolCall, caller: asyncio.AbstractEventLoop) -> ToolResult:
+        seconds = call.arguments.get("timeout", self._context.options.navigation_timeout_ms / 1000)
+        access = Access(partial(self._ask, call, caller), seconds)
+        if call.name == "webfetch":
+            return await webfetch(self._reader, access, call)
+        if call.name == "crawl":
+            return await Crawl(self._reader, access, call).run()
+        return await self._actions.run(access, call)
+
+    async def _ask(self, call: ToolCall, caller: asyncio.AbstractEventLoop, url: str) -> None:
+        """The agent host answers on the caller's loop, unless a page has outlived that."""
+        loop = caller if caller.is_running() else asyncio.get_running_loop()
+        question = self._context.ask(call, "webfetch", [url])
+        await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(question, loop))

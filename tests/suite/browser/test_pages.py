@@ -1,0 +1,199 @@
+"""Pages in real Chromium: rendered for their text, and driven by `browser`."""
+
+import base64
+import re
+from pathlib import Path
+
+import pytest
+
+from plainhook import ToolError
+from plainhook_suite.browser import access
+from rig.web import APP_PAGES, WORDS, redirect
+
+CALM = "Since the last result:\nNo errors or failed requests."
+
+FORM = """<title>Sign up</title><form action="/done">
+<label>Email <input name="email" oninput="console.error('bad address ' + value)"></label>
+<label>Password <input name="word" type="password"></label>
+<label>Size <select name="size"><option value="s">Small<option value="l">Large</select></label>
+<input id="age" type="number"><button>Send</button></form>"""
+
+THROWS = """<title>Broken</title><button onclick="fetch('/api'); confirm('Sure?'); nothing()">Go
+</button><script>console.log("starting"); console.error("twice"); console.error("twice")
+null.field</script><img src="/gone.png">"""
+
+
+@pytest.fixture
+def act(tools):
+    yield lambda action, **arguments: tools.call("browser", action=action, **arguments).text
+    tools.call("browser", action="close")
+
+
+def ref_of(snapshot, name):
+    return re.search(rf'"{name}".*\[ref=(\w+)\]', snapshot)[1]
+
+
+def test_a_client_rendered_page_gives_its_text_to_webfetch_and_crawl(tools, site):
+    site.pages |= APP_PAGES
+    result = tools.call("webfetch", url=f"{site.url}/app")
+    assert "# Stock\n\nWe have 7 lamps." in result.text
+    assert result.metadata["rendered"]
+    assert "We have 7 lamps." in tools.text("crawl", url=f"{site.url}/app", format="digest")
+
+
+def test_a_hash_route_drawn_late_into_a_shadow_root_is_read(tools, site):
+    site.pages["/"] = f"""<p id=app>Loading</p><script>setTimeout(() => app.attachShadow(
+        {{mode: "open"}}).innerHTML = `<h1>Route ${{location.hash}}</h1>{WORDS}`, 700)</script>"""
+    assert "# Route #/about" in tools.text("webfetch", url=f"{site.url}/#/about")
+
+
+def test_an_app_that_fails_to_draw_says_why(tools, site):
+    site.pages["/"] = '<div id="root"></div><script>throw new Error("no config")</script>'
+    error = tools.error("webfetch", url=site.url)
+    assert "has no text. Its scripts ran and drew none.\n[exception] Error: no config" in error
+
+
+def test_a_site_that_serves_only_browsers_is_read(tools, site):
+    refusal = 403, {"Content-Type": "text/html"}, "Browsers only"
+    site.pages["/"] = lambda asked: WORDS if "Chrome" in asked.headers["User-Agent"] else refusal
+    assert WORDS.strip() in tools.text("webfetch", url=site.url)
+
+
+def test_a_script_cannot_take_webfetch_to_a_denied_page(tools, site):
+    site.pages |= {"/": "<script>location = '/secret'</script>", "/secret": WORDS}
+    tools.denied.add(f"{site.url}/secret")
+    assert "Permission denied" in tools.error("webfetch", url=site.url)
+    assert "/secret" not in site.requests
+
+
+def test_a_form_is_filled_by_refs_and_selectors_and_nothing_typed_is_echoed(act, site):
+    site.pages |= {"/": FORM, "/done": "<title>Done</title>"}
+    assert act("navigate", url=site.url) == (
+        f"Opened the page, with status 200.\nPage: Sign up <{site.url}/>\n\n{CALM}"
+    )
+    snapshot = act("snapshot")
+    filled = act("fill", selector="input[name='email']", text="me@mail.example")
+    assert "bad address [REDACTED]" in filled
+    later = [
+        act("fill", ref=ref_of(snapshot, "Password"), value='hunter2 "&'),
+        failed := act("fill", selector="#age", text="hunter3"),
+        missing := act("select", selector="select", value="Huge"),
+        act("select", ref=ref_of(snapshot, "Size"), value="Large"),
+        act("snapshot"),
+        sent := act("click", ref=ref_of(snapshot, "Send")),
+    ]
+
+    assert "hunter" not in str(later)
+    assert "Cannot type text into input[type=number]" in failed
+    assert "It has: 'Small', 'Large'." in missing
+    assert "Page: Done" in sent
+    assert "/done?email=me%40mail.example&word=hunter2+%22%26&size=l" in site.requests
+    assert "Take a new snapshot" in act("click", ref=ref_of(snapshot, "Send"))
+
+
+def test_each_result_ends_with_what_went_wrong_since_the_last(act, site):
+    site.pages |= {"/": THROWS, "/api": (500, {}, "")}
+    opened = act("navigate", url=site.url)
+    assert "[console error] twice (2 times)" in opened
+    assert (
+        f"[exception] TypeError: Cannot read properties of null (reading 'field') at {site.url}"
+        in opened
+    )
+    assert f"[failed request] GET {site.url}/gone.png: 404" in opened
+    assert "starting" not in opened
+
+    clicked = act("click", selector="text=Go").partition("Since the last result:\n")[2]
+    kinds = sorted(line.partition("]")[0] for line in clicked.splitlines())
+    assert kinds == ["[confirm dismissed", "[exception", "[failed request"]
+
+    log = act("console")
+    assert log.startswith("[log] starting\n[console error] twice\n")
+    assert log.endswith(CALM)
+    failed = act("evaluate", script="for (let n = 0; n < 15; n++) console.error(n); oops()")
+    assert failed.startswith("ReferenceError: oops is not defined")
+    assert failed.endswith("[console error] 9\n... and 5 more: see the action console.")
+
+
+def test_evaluate_gives_json(act, site):
+    site.pages |= APP_PAGES
+    act("navigate", url=f"{site.url}/app")
+    values = {
+        "({title: document.title, none: undefined})": '{"title": "Shop", "none": null}',
+        "const a = 1; return a + 1": "2",
+        "const b = [1].map(n => { return n + 1 }); b": "[2]",
+        "async () => { return await 3 }": "3",
+        "await (await fetch('/stock.json')).json()": '{"lamps": 7}',
+        "'a'.repeat(6e6)": "The result is over the limit of 5 MiB. Ask for less.",
+    }
+    for script, value in values.items():
+        assert act("evaluate", script=script) == f"{value}\n\n{CALM}"
+
+
+def test_a_call_that_cannot_be_carried_out_says_what_to_do(act, site):
+    site.pages["/"] = "<p>a<p>b"
+    assert "Navigate first" in act("snapshot")
+    assert "needs `url`" in act("navigate")
+    assert "must begin with http" in act("navigate", url="about:blank")
+    assert "with status 404" in act("navigate", url=f"{site.url}/missing")
+    act("navigate", url=site.url)
+    assert "needs `ref` or `selector`" in act("click")
+    assert "needs `text`" in act("fill", selector="p")
+    assert "2 elements match p" in act("click", selector="p")
+    assert "while parsing css selector" in act("click", selector="p[")
+
+
+def test_a_screenshot_is_an_image_and_a_file_in_the_artifacts_folder(tools, act, site):
+    site.pages["/"] = (
+        '<body style="margin: 0; height: 9000px"><p style="width: 50px; height: 20px">'
+    )
+    act("navigate", url=site.url)
+
+    shot = tools.call("browser", action="screenshot", name="../My Page")
+    path = Path(shot.metadata["path"])
+    assert path.parent == tools.host.root / ".opencode/artifacts/browser"
+    assert path.name.endswith("-my-page.png")
+    assert path.read_bytes() == base64.b64decode(shot.images[0].data)
+    assert path.read_bytes().startswith(b"\x89PNG")
+    assert "50 by 20 pixels" in act("screenshot", selector="p")
+    tall = tools.call("browser", action="screenshot", fullPage=True)
+    assert "too large to show" in tall.text
+    assert not tall.images
+
+
+def test_each_session_has_its_own_page_and_cookies(act, site):
+    site.pages |= {"/one": "<script>document.cookie = 'a=1'</script>", "/two": "Two"}
+    script = "location.pathname + document.cookie"
+    act("navigate", url=f"{site.url}/one")
+    act("navigate", url=f"{site.url}/two", session="s2")
+    assert act("evaluate", script=script, session="s2").startswith('"/two"')
+    assert act("close", session="s2").startswith("Closed")
+    assert act("evaluate", script=script).startswith('"/onea=1"')
+
+
+def test_no_way_of_navigating_gets_past_a_denial(tools, act, site):
+    site.pages |= {
+        "/": """<a id=link href=/hop>a</a> <a id=blank href=/secret target=_blank>b</a>
+            <button onclick="window.open('/secret')">c</button><iframe src=/secret></iframe>""",
+        "/hop": redirect("/secret"),
+    }
+    denial = f"Permission denied: webfetch {site.url}/secret"
+    tools.denied.add(f"{site.url}/secret")
+
+    assert act("navigate", url=f"{site.url}/secret") == denial
+    assert act("navigate", url=f"{site.url}/hop").startswith(denial)
+    assert f"[refused] {denial}" in act("navigate", url=site.url)
+    for selector in ("#link", "#blank", "button"):
+        assert act("click", selector=selector).startswith(denial)
+    assert f"[refused] {denial}" in act("evaluate", script="fetch('/secret')")
+    assert "/secret" not in site.requests
+
+
+def test_the_address_rule_sees_a_redirected_picture(act, site, monkeypatch):
+    def refuse_localhost(host, resolved=()):  # Stands in for the rule, to stay on loopback.
+        if host == "localhost":
+            raise ToolError("Stopped")
+
+    monkeypatch.setattr(access, "refuse_link_local", refuse_localhost)
+    site.pages |= {"/": "<img src=/hop>", "/hop": redirect(f"http://localhost:{site.port}/inner")}
+    assert act("navigate", url=site.url).endswith("[refused] Stopped")
+    assert "/inner" not in site.requests
