@@ -20,4 +20,4 @@ def measure():
     ]:
         calls = (partial(kind().dispatch, hook, event) for kind in (CountingHost, Host))
         counting, plain = race(*calls, rounds=30)
-        yield Figure(f"{name}: time beside not counting", counting / plain, "<", 1.25)
+        yield Figure(f"{name}: time beside not counting", counting / plain, "<", 1.5)

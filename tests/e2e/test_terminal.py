@@ -16,6 +16,7 @@ DASH = "\N{EM DASH}"
 OPTIONS = dict.fromkeys(["buddy", "sched", "tasks", "usage"], True)
 NOTIFY = dict.fromkeys(["notifyIdle", "notifyPermission", "notifyQuestion", "notifyError"], True)
 QUESTION = {"question": "Which?", "header": "H", "options": [{"label": "A", "description": "a"}]}
+LONG = "x" * 80
 ROBOT, SNAIL = "d===b", "`--'_>"
 
 
@@ -76,7 +77,7 @@ def try_the_buddy_and_each_command(screen):
 @both_versions
 def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode, terminal):
     turns = [
-        {"tools": [("shell", {"command": f"echo {DASH}{DASH}", "description": "Echo"})]},
+        {"tools": [("shell", {"command": f"echo {DASH}{DASH} {LONG}", "description": "Echo"})]},
         {"tools": [("question", {"questions": [QUESTION]})]},
         {"tools": [("write", {"path": "a.md", "content": DASH})]},
         {"text": f"Fine {DASH} {DASH} {DASH}"},
@@ -92,7 +93,8 @@ def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode,
     screen.until(lambda shown: "end" in shown and SNAIL not in shown)
     screen.lose_focus()
     screen.press("Enter")
-    screen.shows("Permission required", "may we?")
+    request = screen.shows("Permission required", "may we?").partition("Permission required")[2]
+    assert LONG in request and SNAIL not in request
     screen.press("Enter")
     screen.shows("Which?", "your call")
     screen.press("Enter")
@@ -109,7 +111,7 @@ def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode,
     ]
     assert "The agent can now" not in json.dumps(rig.requests)
     screen.slash("plainhook", "Status of plainhook")
-    screen.shows("1 in files, 2 in results, 3 in replies")
+    assert "1 in files, 2 in results, 3 in replies" in screen.shows(" in replies")
     screen.close()
 
     screen = terminal(rig)
@@ -189,8 +191,8 @@ def test_commands_answer_with_no_worker_and_a_sprite_that_cannot_load(opencode, 
     launch.write_text(json.dumps({**json.loads(launch.read_bytes()), "python": "/gone/python"}))
     screen = terminal(rig)
 
-    screen.shows("/gone/python", "plainhook doctor")
+    screen.shows("its worker did not start", "doctor")
     screen.slash("plainhook", "Status of plainhook")
 
-    screen.until(lambda shown: "/gone/python" in shown and "plainhook doctor" not in shown)
+    screen.until(lambda shown: "its worker did not start" in shown and "doctor" not in shown)
     assert not rig.requests

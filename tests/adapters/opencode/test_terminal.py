@@ -59,7 +59,7 @@ def in_terminal(folder, script, options=None, python=sys.executable):
 
 def test_a_notice_is_a_toast_while_a_terminal_watches_and_a_message_after(tmp_path, chatty):
     script = """
-        await rpc.attached()
+        await rpc.attached({})
         for (const id of "12") await result("", id), await prompt("s")
         watching = false
         await result("", "3"), await prompt("s")
@@ -74,7 +74,7 @@ def test_a_notice_is_a_toast_while_a_terminal_watches_and_a_message_after(tmp_pa
 
 def test_with_bad_options_the_status_says_so_and_the_model_is_not_told(tmp_path):
     script = """
-        await rpc.attached(), await prompt("s")
+        await rpc.attached({}), await prompt("s")
         return [(await rpc.describe()).views, await show("plainhook"), toasts[0], told]
     """
 
@@ -86,10 +86,18 @@ def test_with_bad_options_the_status_says_so_and_the_model_is_not_told(tmp_path)
     assert told == []
 
 
+def test_options_that_were_given_to_the_terminal_get_a_warning(tmp_path):
+    script = "await rpc.attached({ hasOptions: true }), await prompt('s'); return toasts"
+
+    (toast,) = in_terminal(tmp_path, script)
+
+    assert toast.startswith("plainhook ignores options in tui.json")
+
+
 def test_whatever_a_view_returns_fits_a_toast(tmp_path, chatty):
     script = """
         const paths = [["menu", "long"], ["menu", "sly"], ["menu", "gone"], ["none"]]
-        return Promise.all(paths.map((path) => show(...path)))
+        return await Promise.all(paths.map((path) => show(...path)))
     """
 
     long, sly, gone, none = in_terminal(tmp_path, script, python=chatty)

@@ -46,9 +46,9 @@ class CountingHost(Host):
 
     def _in_result(self, old: str, new: str) -> int:
         lost = _lost(old, new)
-        if not lost or old.count("\n") == new.count("\n"):
+        if not lost or len(new) + lost >= len(old):
             return lost
-        # Some lines were cut, and what went with them was not rewritten.
+        # Lines may have been cut, and what went with them was not rewritten.
         shown, lost = Counter(new.split("\n")), 0
         for line, plain in zip(
             old.split("\n"), self.rewrite(old, "result").split("\n"), strict=False

@@ -80,7 +80,9 @@ def _view(view: View) -> Json:
 
 
 def _sprite(sprite: Sprite | None) -> Json | None:
-    return sprite and {
+    if not sprite:
+        return None
+    return {
         "poses": {pose: [*frames] for pose, frames in sprite.poses.items()},
         "color": sprite.color,
         "minColumns": sprite.min_columns,

@@ -3,9 +3,6 @@ import { Mood } from "./mood.js"
 
 const RETRY_MS = 2_000
 const MOST_TRIES = 30
-const MISPLACED =
-  "plainhook ignores options in tui.json and cli.json. Set them in its config.toml or in " +
-  "opencode.json."
 
 export class App {
   /** The project's directory, as the server spells it. */
@@ -15,13 +12,13 @@ export class App {
   #stage
   #sprite
   #notifications = {}
-  #misplaced
+  #hasOptions
   #retry
   #closed = false
 
   constructor(ui, options) {
     this.#ui = ui
-    this.#misplaced = Object.keys(options ?? {}).length > 0
+    this.#hasOptions = Object.keys(options ?? {}).length > 0
   }
 
   /** `claim(stage)` puts the sprite in this version's slots. If that fails, the rest goes on. */
@@ -76,9 +73,7 @@ export class App {
     this.#notifications = notifications
     this.#ui.offer(views.map((view) => ({ ...view, run: () => this.#show([view.name]) })))
     this.#draw(sprite)
-    if (this.#misplaced) this.#toast(MISPLACED, "warning")
-    this.#misplaced = false
-    await this.#ui.call("attached", {})
+    await this.#ui.call("attached", { hasOptions: this.#hasOptions })
   }
 
   async #show(path) {

@@ -3,6 +3,9 @@ import { EventEmitter } from "node:events"
 import { PROTOCOL } from "./protocol.js"
 
 const SEEN_MS = 5_000
+const MISPLACED =
+  "plainhook ignores options in tui.json and cli.json. Set them in its config.toml or in " +
+  "opencode.json."
 // So that `/plainhook` can say why there is no worker to describe it.
 const WHILE_OFF = { views: [{ name: "plainhook", title: "Status of plainhook", aliases: [] }] }
 
@@ -28,7 +31,8 @@ export class Terminals extends EventEmitter {
       }),
       show: (input) =>
         this.#ask("terminal.show", input).catch((error) => ({ text: error.message, failed: true })),
-      attached: async () => {
+      attached: async ({ hasOptions }) => {
+        if (hasOptions) this.#worker.methods.tell({ text: MISPLACED, warning: true })
         this.#present = true
         this.emit("attached")
         return {}
@@ -66,7 +70,9 @@ export class Terminals extends EventEmitter {
     await this.#worker.ready()
     const { hooks, faults } = this.#worker.hello
     if (!hooks) throw new Error(faults.join("\n"))
-    return this.#worker.run(method, params)
+    return this.#worker.run(method, params).catch((error) => {
+      throw new Error(`plainhook's worker failed: ${error.message}. Run \`plainhook doctor\`.`)
+    })
   }
 
   async #send(event, data) {

@@ -26,14 +26,17 @@ export class Stage {
     this.#advance()
   }
 
-  /** For a slot of the prompt. `place` is the offset from the slot's bottom right corner. */
+  /** For a slot of the prompt. `place` has its offsets from the slot's edges. */
   onPrompt(place) {
     this.#prompts++
     onCleanup(() => this.#prompts--)
     return this.#draw(place, (scene) => !scene.inTheWay)
   }
 
-  /** For a slot that stays when a permission request or a question has replaced the prompt. */
+  /**
+   * For a slot that stays when a permission request or a question has replaced the prompt.
+   * `place` must be clear of the request, so that it hides nothing that the user is to approve.
+   */
   onRequest(place) {
     return this.#draw(place, (scene) => scene.displaced)
   }

@@ -26,7 +26,7 @@ export async function setup(api, options) {
   const app = new App(ui, options)
   await app.drawWith(api.renderer, (stage) => {
     const onPrompt = () => stage.onPrompt({ right: 0, bottom: 0 })
-    const onRequest = () => stage.onRequest({ right: 4, bottom: 4 })
+    const onRequest = () => stage.onRequest({ right: 2, top: 0 })
     const slots = { home_prompt_right: onPrompt, session_prompt_right: onPrompt, app: onRequest }
     api.slots.register({ slots })
   })

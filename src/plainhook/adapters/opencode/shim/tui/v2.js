@@ -31,7 +31,7 @@ export async function setup(ctx) {
   await app.drawWith(ctx.renderer, (stage) => {
     const claim = (append, render) => ctx.ui.slot({ append, render })
     claim("prompt.footer", () => stage.onPrompt({ right: 2, bottom: 2 }))
-    claim("session.composer.top", () => stage.onRequest({ right: 2, top: 1 }))
+    claim("session.composer.top", () => stage.onRequest({ right: 2, top: -3 }))
   })
 
   // One service has every open project, and each terminal hears of them all.
