@@ -4,7 +4,7 @@ import base64
 
 import psutil
 
-from rig import wait_for
+from rig import both_versions, wait_for
 from rig.web import APP_PAGES, Chromium, Site, redirect
 
 
@@ -12,7 +12,10 @@ def call(tool, **arguments):
     return {"tools": [(tool, arguments)]}
 
 
-def test_an_app_is_read_a_denied_page_is_not_and_a_screenshot_is_seen(opencode, network, tmp_path):
+@both_versions
+def test_an_app_is_read_a_denied_page_is_not_and_a_screenshot_is_seen(
+    opencode, network, tmp_path, version
+):
     site = Site(network, APP_PAGES | {"/hop": redirect("/secret/b")})
     chromium = Chromium(tmp_path)
     turns = [
@@ -23,10 +26,12 @@ def test_an_app_is_read_a_denied_page_is_not_and_a_screenshot_is_seen(opencode, 
         call("browser", action="screenshot"),
     ]
     options = {"executablePath": str(chromium.program), "navigationTimeoutMs": 90_000}
-    rule = {"action": "webfetch", "resource": f"{site.url}/secret/*", "effect": "deny"}
+    action = "webfetch" if version == 2 else "webfetch*"  # V1 takes no URLs under the exact name.
+    rule = {"action": action, "resource": f"{site.url}/secret/*", "effect": "deny"}
     rig = opencode(turns, options={"browser": options}, config={"permissions": [rule]})
 
-    rig.run(timeout=240)
+    done = rig.run(timeout=240)
+    assert rig.requests, done.stderr
 
     app, denied, redirected, opened, shot = rig.tool_results()
     assert "# Stock\n\nWe have 7 lamps." in app
