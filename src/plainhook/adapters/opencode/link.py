@@ -15,6 +15,9 @@ from plainhook.tools.permission import PermissionRequest
 
 log = logging.getLogger("plainhook")
 
+# What "always" remembers is shown to the user, and should be what OpenCode's own tools offer.
+_SAVED_FOR_ALL = ("read", "edit", "webfetch")
+
 
 @attrs.define(eq=False, kw_only=True)
 class OpenCode(AgentHost):
@@ -32,7 +35,7 @@ class OpenCode(AgentHost):
             "agent": call.agent,
             "action": request.action,
             "resources": request.resources,
-            "save": request.resources,
+            "save": ["*"] if request.action in _SAVED_FOR_ALL else request.resources,
             "source": {"type": "tool", "messageID": call.message_id, "id": call.id},
         }
         return await self.channel.call("permits", question) is True
