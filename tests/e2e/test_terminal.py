@@ -65,9 +65,9 @@ def try_the_buddy_and_each_command(screen):
 
     for name, title, answer in [
         ("oc-tasks", "Background tasks", "No background tasks."),
-        ("oc-schedules", "Schedules", "No schedules."),
         ("oc-usage", "Usage today", "$0.0000 in 0 model steps"),
         ("plainhook", "Status of plainhook", "On: punctuation, frames"),
+        ("oc-schedules", "Schedules", "No schedules."),
     ]:
         screen.slash(name, title)
         screen.shows(answer)
@@ -91,6 +91,8 @@ def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode,
 
     screen.type("word " * 13 + "end")  # It makes way for a line that would reach it.
     screen.until(lambda shown: "end" in shown and SNAIL not in shown)
+    if rig.version == 1:  # A toast that is up as its session opens stays beneath the transcript.
+        screen.until(lambda shown: "No schedules." not in shown)
     screen.lose_focus()
     screen.press("Enter")
     request = screen.shows("Permission required", "may we?").partition("Permission required")[2]
