@@ -84,7 +84,7 @@ class Crawl:
 
     async def _keep(self, page: Document, depth: int) -> None:
         self._seen.add(canonical(page.url))
-        if self._is_wanted(page.url):
+        if self._is_wanted(page.url) and not any(_is_same(page, p) for p in self._pages.values()):
             self._pages.setdefault(canonical(page.url), page)
         if depth < self._arguments["maxDepth"]:
             for link in page.links:
@@ -156,6 +156,12 @@ class Crawl:
         body = ("\n" if is_map else "\n\n---\n\n").join(entries)
         text = "\n\n".join(filter(None, ["\n".join(summary), body]))
         return ToolResult(text, is_error=not self._pages, metadata={"urls": list(self._pages)})
+
+
+def _is_same(one: Document, other: Document) -> bool:
+    """Sites link to a page with and without a query, a last slash or `index.html`."""
+    paths = {re.sub(r"/(index\.html?)?$", "", page.url.path) for page in (one, other)}
+    return len(paths) == 1 and (one.title, one.text) == (other.title, other.text)
 
 
 def _map_entry(page: Document) -> str:

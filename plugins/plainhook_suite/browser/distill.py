@@ -1,26 +1,23 @@
-"""Finds a page's content among its furniture, and writes it as Markdown or plain text."""
+"""Finds a page's content among its furniture.
+
+Tags are tested in plain Python here: a CSS selector costs as much as parsing the page again.
+"""
 
 import re
-import time
-from typing import Any
+from collections.abc import Callable, Collection, Iterator
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
-from markdownify import MarkdownConverter
-
-from plainhook import ToolError
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-MARK = "\0"
-"""Stands on both sides of a heading's number in converted text. Parsed HTML never holds it."""
 
-_MOST_SECONDS = 30
 _UNSEEN = {"script", "style", "noscript", "template", "svg", "iframe", "nav", "title", "select"}
 _MARGINS = {"header", "footer", "aside"}
+_MARGIN_NAMES = {"footer", "sidebar", "navbar", "breadcrumb", "breadcrumbs", "cookie-banner"}
+_LONGEST_MARGIN = 200
 _NOISE_ROLES = {"navigation", "search", "banner", "contentinfo"}
-_NOISE_CLASSES = {"lineno", "linenos", "headerlink", "copybtn", "copy-button"}
-_CONTAINERS = ("main, [role=main]", "article", "#content, #main, #main-content, .markdown-body")
-_LANGUAGE = re.compile(r"\b(?:language|lang|highlight(?:-source)?)-([\w+#]+)")
+_NOISE_CLASSES = {"lineno", "linenos", "headerlink", "copybtn", "copy-button", "katex-html"}
+_BLOCKS = {"main", "summary", "details", "figure", "form", "address", *_MARGINS}
 
 
 def content_of(soup: BeautifulSoup, base: str) -> Tag:
@@ -32,11 +29,15 @@ def content_of(soup: BeautifulSoup, base: str) -> Tag:
         else:
             _tidy(tag, base)
             waiting += (child for child in tag.children if isinstance(child, Tag))
-    whole = len(soup.get_text(strip=True))
-    for selector in _CONTAINERS:
-        found = soup.select(selector)
-        # Several articles are a list of posts, and a small one is a teaser beside the content.
-        least = 1 if selector is _CONTAINERS[0] else whole / 2
+    half = len(soup.get_text(strip=True)) / 2
+    # Several articles are a list of posts, and a small one is a teaser beside the content.
+    containers: list[tuple[Callable[[Tag], bool], float]] = [
+        (_is_main, 1),
+        (lambda tag: tag.name == "article", half),
+        (_is_named_content, half),
+    ]
+    for fits, least in containers:
+        found = list(filter(fits, soup.find_all(True)))
         if len(found) == 1 and len(found[0].get_text(strip=True)) >= least:
             return found[0]
     return soup
@@ -51,88 +52,87 @@ def absolute(base: str, link: object) -> str:
     return "" if url.lower().startswith(("javascript:", "data:")) else url.replace(" ", "%20")
 
 
+def _inside(tag: Tag, names: Collection[str]) -> Iterator[Tag]:
+    """A lazy `find_all`."""
+    return (each for each in tag.descendants if isinstance(each, Tag) and each.name in names)
+
+
+def _is_main(tag: Tag) -> bool:
+    return tag.name == "main" or tag.get("role") == "main"
+
+
+def _is_named_content(tag: Tag) -> bool:
+    named = tag.get("id") in ("content", "main", "main-content")
+    return named or "markdown-body" in tag.get_attribute_list("class")
+
+
 def _is_noise(tag: Tag) -> bool:
     if tag.name in _UNSEEN:
         return not tag.has_attr("shadowrootmode")
-    if tag.name in _MARGINS:  # Inside the content, these hold its title and its notes.
-        inside = any(p.name in ("main", "article") or p.get("role") == "main" for p in tag.parents)
-        return not (inside or tag.find("h1"))
     if tag.name == "button":
         return tag.get_text(strip=True).lower().startswith("copy")
-    if tag.name == "a" and str(tag.get("href")).startswith("#") and tag.find_parent(HEADINGS):
-        del tag["href"]
-        if not re.search(r"\w", tag.get_text()):
-            tag.clear()  # A permalink's sign. The link stays, for it may carry the heading's id.
-        return False
+    if tag.name == "a" and re.match(r"(?i)\s*skip to (main )?content", tag.get_text()):
+        return True
+    if _is_margin(tag):  # Inside the content, these hold its title and its notes.
+        within = any(_is_main(each) or each.name == "article" for each in tag.parents)
+        holds = any(_is_main(each) or each.name in ("h1", "article") for each in tag.find_all(True))
+        if not (within or holds):
+            return True
     if tag.get("hidden") in ("", "hidden"):  # Other tabs hold the same example in other languages.
         return tag.get("role") != "tabpanel" and tag.name not in ("html", "body")
     classes = tag.get_attribute_list("class")
     return tag.get("role") in _NOISE_ROLES or not _NOISE_CLASSES.isdisjoint(classes)
 
 
+def _is_margin(tag: Tag) -> bool:
+    """A name alone may mislead, so a `div` counts only if it has few words outside its links."""
+    if tag.name not in ("div", "ul", "ol"):
+        return tag.name in _MARGINS
+    if _MARGIN_NAMES.isdisjoint([*tag.get_attribute_list("class"), tag.get("id")]):
+        return False
+    linked = sum(len(link.get_text(strip=True)) for link in _inside(tag, ["a"]))
+    return len(tag.get_text(strip=True)) - linked <= _LONGEST_MARGIN
+
+
 def _tidy(tag: Tag, base: str) -> None:
     for attribute in {"href", "src"} & tag.attrs.keys():
         tag[attribute] = absolute(base, tag[attribute])
-    if tag.name == "img" and not (tag.get("src") and tag.get("alt")):
+    if tag.name in HEADINGS:
+        _drop_permalinks(tag)
+    elif tag.name == "img" and not (tag.get("src") and tag.get("alt")):
         tag.replace_with(str(tag.get("alt", "")))
-    elif tag.name == "table" and tag.find(["pre", "table", *HEADINGS]):
-        # A Markdown cell is one line, so a table that lays out blocks is read as those blocks.
-        tag.name = "div"
-        for part in tag.find_all(["tr", "td", "th"]):
-            if not part.find_parent("table"):
-                part.name = "div"
-    elif tag.name in ("main", "summary", "details", "figure", "form", "address", *_MARGINS):
+    elif tag.name == "math" and (tex := tag.find("annotation", encoding="application/x-tex")):
+        tag.string = f"${tex.get_text().strip()}$"
+    elif tag.name == "table":
+        _tidy_table(tag)
+    elif tag.name in _BLOCKS:
         tag["role"] = "main" if tag.name == "main" else tag.get("role") or ""
         tag.name = "div"  # markdownify would run these blocks together.
 
 
-class Converter(MarkdownConverter):
-    """Writes Markdown, or with `plain` only the words. `headings` has those that it has marked."""
+def _drop_permalinks(heading: Tag) -> None:
+    for link in list(_inside(heading, ["a"])):
+        if str(link.get("href")).startswith("#"):
+            del link["href"]
+            if not re.search(r"\w", link.get_text()):
+                link.clear()  # Only the sign goes, for the link may carry the heading's id.
 
-    def __init__(self, plain: bool) -> None:
-        inline = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "del", "s"]
-        super().__init__(
-            bullets="-",
-            escape_asterisks=False,
-            escape_underscores=False,
-            strip=inline if plain else None,
-            table_infer_header=True,
-        )
-        self.headings: list[Tag] = []
-        self._plain = plain
-        self._deadline = time.monotonic() + _MOST_SECONDS
 
-    def process_tag(self, node: Tag, parent_tags: Any = None) -> str:
-        if time.monotonic() > self._deadline:  # Nothing else can stop the thread that this is on.
-            raise ToolError(f"The page took longer than the limit of {_MOST_SECONDS} s to convert.")
-        if node.name == "pre":
-            return self._code_block(node)
-        try:
-            return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
-        except RecursionError:  # Tags that are never closed nest without end.
-            return node.get_text(" ")
+def _tidy_table(table: Tag) -> None:
+    """A Markdown cell is one line, so a table that lays out blocks is read as those blocks."""
+    blocks = list(_inside(table, {"pre", "table", *HEADINGS}))
+    if not blocks:
+        return
+    if table.th and all(map(_is_one_line_of_code, blocks)):
+        for pre in blocks:
+            pre.name = "code"
+        return
+    table.name = "div"
+    for part in _inside(table, ("tr", "td", "th")):
+        if all(each.name != "table" for each in part.parents):
+            part.name = "div"
 
-    def convert_hN(self, n: int, el: Tag, text: str, parent_tags: Any) -> str:
-        if "_inline" in parent_tags or not text.strip():
-            return text
-        self.headings.append(el)
-        signs = "" if self._plain else "#" * n + " "
-        return f"\n\n{MARK}{len(self.headings) - 1}{MARK}{signs}{' '.join(text.split())}\n\n"
 
-    def convert_td(self, el: Tag, text: str, parent_tags: Any) -> str:
-        cell = text.replace("|", r"\|")
-        return str(super().convert_td(el, cell, parent_tags))  # type: ignore[misc]
-
-    convert_th = convert_td
-
-    def _code_block(self, pre: Tag) -> str:
-        for line in pre.find_all(["div", "br"]):  # Highlighters end lines with either.
-            if line.name == "br" or not (line.find(["br", "div"]) or "\n" in line.get_text()):
-                line.append("\n")
-        code = pre.get_text().strip("\n").rstrip()
-        if self._plain or not code:
-            return f"\n\n{code}\n\n"
-        around = [pre.code or pre, pre, *pre.find_parents(limit=2)]
-        named = _LANGUAGE.search(" ".join(c for t in around for c in t.get_attribute_list("class")))
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-        return f"\n\n{fence}{named[1] if named else ''}\n{code}\n{fence}\n\n"
+def _is_one_line_of_code(tag: Tag) -> bool:
+    broken = "\n" in tag.get_text().strip() or any(_inside(tag, ("br", "div")))
+    return tag.name == "pre" and not broken

@@ -12,14 +12,18 @@ from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString
 
 from plainhook_suite.browser.addresses import canonical
-from plainhook_suite.browser.distill import HEADINGS, MARK, Converter, absolute, content_of
+from plainhook_suite.browser.distill import HEADINGS, absolute, content_of
+from plainhook_suite.browser.markdown import MARK, Converter
 
 SHORT = 300
 """With no more characters than this, a page that has scripts may not have been drawn yet."""
 
-_APP_ROOTS = "#root, #app, #__next, #__nuxt, app-root"
-_SCRIPTS = "script:not([type]), script[type=module], script[type*=javascript], script[type='']"
-_FENCE_OR_HEADING = re.compile(r"(?ms)^(`{3,}+|~{3,}+).*?(?:^\1|\Z)|^(#{1,6}) +([^\n]+)")
+_APP_ROOTS = ("root", "app", "__next", "__nuxt")
+_SCRIPT_TYPE = re.compile(r"(?i)|module|.*javascript.*")
+_FENCE_OR_HEADING = re.compile(
+    r"(?ms)^ *+(`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^ *+\1|\Z)|^(#{1,6})[ \t]+(\S[^\n]*)"
+)
+_HEADING_END = re.compile(r" (?:#++|\{#([\w.:-]++)\})$")
 
 warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
 
@@ -89,8 +93,14 @@ def slug(title: str) -> str:
 
 def from_text(url: httpx.URL, text: str, is_markdown: bool) -> Document:
     found = _FENCE_OR_HEADING.finditer(text if is_markdown else "")
-    headings = (Heading(len(m[2]), m[3].strip(), slug(m[3]), m.start()) for m in found if m[2])
-    return Document(url, text, tuple(headings))
+    return Document(url, text, tuple(_markdown_heading(line) for line in found if line[2]))
+
+
+def _markdown_heading(line: re.Match[str]) -> Heading:
+    title, anchor = line[3].rstrip(), None
+    if end := _HEADING_END.search(title):
+        title, anchor = title[: end.start()].rstrip(), end[1]
+    return Heading(len(line[2]), title, anchor or slug(title), line.start())
 
 
 def from_html(url: httpx.URL, html: str, plain: bool) -> Document:
@@ -99,8 +109,9 @@ def from_html(url: httpx.URL, html: str, plain: bool) -> Document:
     base = (declared and absolute(canonical(url), declared["href"])) or canonical(url)
     title = " ".join(soup.title.get_text().split()) if soup.title else ""
     links = tuple(absolute(base, link["href"]) for link in soup.find_all("a", href=True))
-    has_scripts = bool(soup.select_one(_SCRIPTS))
-    is_shell = any(not root.get_text(strip=True) for root in soup.select(_APP_ROOTS))
+    has_scripts = any(_SCRIPT_TYPE.fullmatch(str(s.get("type", ""))) for s in soup("script"))
+    roots = (t for t in soup(True) if t.name == "app-root" or t.get("id") in _APP_ROOTS)
+    is_shell = any(not root.get_text(strip=True) for root in roots)
     content = content_of(soup, base)
     text, headings = _convert([content], plain)
     is_short = len(content.get_text(strip=True)) <= SHORT
@@ -128,8 +139,10 @@ def _convert(tags: list[Tag], plain: bool) -> tuple[str, tuple[Heading, ...]]:
 def _ids(heading: Tag) -> Iterator[str]:
     """Generators put a heading's id on it, on a link inside it, or on the section that it opens."""
     holders = [heading, *heading.find_all(True)]
-    if (parent := heading.parent) and parent.name == "section" and parent.find(HEADINGS) is heading:
-        holders.append(parent)
+    if (parent := heading.parent) and parent.name == "section":
+        before = takewhile(lambda each: each is not parent, heading.previous_elements)
+        if not any(isinstance(each, Tag) and each.name in HEADINGS for each in before):
+            holders.append(parent)
     return (str(name) for tag in holders if (name := tag.get("id") or tag.get("name")))
 
 

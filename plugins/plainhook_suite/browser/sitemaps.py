@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 
 from plainhook import ToolError
 from plainhook_suite.browser.addresses import canonical, web_url
+from plainhook_suite.browser.distill import absolute
 from plainhook_suite.browser.download import MOST_BYTES, Download, answered, too_large
 
 _DEEPEST = 3
@@ -60,7 +61,7 @@ def _entries(got: Download) -> tuple[list[str], list[str]]:
 
     def locations(kind: str) -> list[str]:
         found = (entry.find("loc", recursive=False) for entry in soup.find_all(kind))
-        return [location.get_text(strip=True) for location in found if location]
+        return [absolute(str(got.url), each.get_text()) for each in found if each]
 
     return locations("url"), locations("sitemap")
 

@@ -146,6 +146,7 @@ class Step:
         if not self._target:
             raise ToolError(f"The action {self._arguments['action']} needs `ref` or `selector`.")
         if ref := self._arguments.get("ref"):
+            ref = ref.strip("[]").removeprefix("ref=")  # As a snapshot spells it.
             found = self._tab.page.locator(f"aria-ref={ref}")
             with suppress(Error):
                 if re.fullmatch(r"\w+", ref) and await found.count():

@@ -154,3 +154,16 @@ def test_a_sitemap_that_cannot_be_used_says_why(crawl, site):
     site.pages["/sitemap.xml"] = lambda asked: sitemap("sitemap", f"{site.url}{asked.path}?more")
     assert crawl(sitemapOnly=True) == []
     assert "nested beyond the limit of 3" in crawl.text
+
+
+def test_a_page_under_several_spellings_is_listed_once(crawl, site):
+    site.pages["/"] = page("Home", "index.html", "a", "a/", "a?utm_source=x", "b")
+    site.pages["/index.html"] = site.pages["/"]
+    site.pages |= dict.fromkeys(["/a", "/a/", "/b"], page("Same"))
+    assert crawl("/") == ["/", "/a", "/b"]
+
+
+def test_a_sitemap_may_give_relative_addresses(crawl, site):
+    site.pages["/sitemap.xml"] = sitemap("sitemap", "docs/pages.xml")
+    site.pages["/docs/pages.xml"] = sitemap("url", "intro", "/blog/news")
+    assert crawl("/sitemap.xml") == ["/docs/intro", "/blog/news"]

@@ -80,7 +80,7 @@ def test_a_form_is_filled_by_refs_and_selectors_and_nothing_typed_is_echoed(act,
         missing := act("select", selector="select", value="Huge"),
         act("select", ref=ref_of(snapshot, "Size"), value="Large"),
         act("snapshot"),
-        sent := act("click", ref=ref_of(snapshot, "Send")),
+        sent := act("click", ref=f"[ref={ref_of(snapshot, 'Send')}]"),
     ]
 
     assert "hunter" not in str(later)

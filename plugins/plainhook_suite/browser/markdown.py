@@ -1,0 +1,156 @@
+"""Writes HTML as Markdown or plain text."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from bs4 import Tag
+from markdownify import MarkdownConverter
+
+from plainhook import ToolError
+
+MARK = "\0"
+"""Stands on both sides of a heading's number in converted text. Parsed HTML never holds it."""
+
+_MOST_SECONDS = 30
+_WIDEST_SPAN = 100
+_LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]+)")
+_NO_LANGUAGE = ("default", "none")
+_LINE_CLASSES = {"line", "code-line", "token-line"}
+
+_Row = list[tuple[Tag, str]]
+
+
+class Converter(MarkdownConverter):
+    """Writes Markdown, or with `plain` only the words. `headings` has those that it has marked.
+
+    Lists and tables are done here: markdownify takes quadratic time over a numbered list, knows no
+    `rowspan`, and leaves out the header's rule after a caption.
+    """
+
+    def __init__(self, plain: bool) -> None:
+        inline = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "img", "del", "s"]
+        super().__init__(
+            escape_asterisks=False, escape_underscores=False, strip=inline if plain else None
+        )
+        self.headings: list[Tag] = []
+        self._plain = plain
+        self._deadline = time.monotonic() + _MOST_SECONDS
+        self._items: Counter[int] = Counter()
+        self._rows: list[_Row] = [[]]
+        """Of the table under way. Distilling leaves no table inside another."""
+
+    def process_tag(self, node: Tag, parent_tags: Any = None) -> str:
+        if time.monotonic() > self._deadline:  # Nothing else can stop the thread that this is on.
+            raise ToolError(f"The page took longer than the limit of {_MOST_SECONDS} s to convert.")
+        if node.name == "pre":
+            return self._code_block(node)
+        try:
+            return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
+        except RecursionError:  # Tags that are never closed nest without end.
+            return node.get_text(" ")
+
+    def convert_hN(self, n: int, el: Tag, text: str, parent_tags: Any) -> str:
+        if "_inline" in parent_tags or not text.strip():
+            return text
+        self.headings.append(el)
+        signs = "" if self._plain else "#" * n + " "
+        return f"\n\n{MARK}{len(self.headings) - 1}{MARK}{signs}{' '.join(text.split())}\n\n"
+
+    def convert_a(self, el: Tag, text: str, parent_tags: Any) -> str:
+        if el.get("href") and (MARK in text or "\n\n" in text.strip()):  # A card is one link.
+            return f"\n\n{text.strip()}\n\n<{el['href']}>\n\n"
+        return str(super().convert_a(el, text, parent_tags))  # type: ignore[misc]
+
+    def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Without a sign, 2 to the 32nd would read as 232."""
+        return f"^{text}" if re.match(r"[-+\N{MINUS SIGN}]?\d", text) else text
+
+    def convert_input(self, el: Tag, text: str, parent_tags: Any) -> str:
+        if el.get("type") != "checkbox" or "li" not in parent_tags:
+            return text
+        return "[x]" if el.has_attr("checked") else "[ ]"
+
+    def convert_li(self, el: Tag, text: str, parent_tags: Any) -> str:
+        bullet = "- "
+        if el.parent and el.parent.name == "ol":
+            bullet = f"{_number(el.parent, 'start') + self._items[id(el.parent)]}. "
+            self._items[id(el.parent)] += 1
+        indented = re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text.strip())
+        return f"{bullet}{indented}\n" if indented else "\n"
+
+    def convert_td(self, el: Tag, text: str, parent_tags: Any) -> str:
+        if "table" not in parent_tags:
+            return f"{text} "
+        self._rows[-1].append((el, text.strip().replace("\n", " ").replace("|", r"\|")))
+        return ""
+
+    convert_th = convert_td
+
+    def convert_tr(self, el: Tag, text: str, parent_tags: Any) -> str:
+        self._rows.append([])
+        return text
+
+    def convert_table(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """`text` is what was in no cell, such as a caption."""
+        grid = list(_grid([row for row in self._rows if row]))
+        self._rows = [[]]
+        if grid:
+            width = max(map(len, grid))
+            grid[:1] = [grid[0] + [""] * (width - len(grid[0])), ["---"] * width]
+        table = "\n".join(f"| {' | '.join(row)} |" for row in grid)
+        return "\n\n" + f"{text.strip()}\n\n{table}".strip() + "\n\n"
+
+    def _code_block(self, pre: Tag) -> str:
+        for line in filter(_ends_a_line, pre.find_all(True)):
+            line.append("\n")
+        code = pre.get_text().strip("\n").rstrip()
+        if self._plain or not code:
+            return f"\n\n{code}\n\n"
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+        return f"\n\n{fence}{_language(pre)}\n{code}\n{fence}\n\n"
+
+
+def _number(tag: Tag, attribute: str) -> int:
+    found = re.fullmatch(r"\s*(\d{1,9})\s*", str(tag.get(attribute)))
+    return int(found[1]) if found else 1
+
+
+def _grid(rows: list[_Row]) -> Iterator[list[str]]:
+    """Each row's texts, with a blank wherever another cell reaches in."""
+    taken_until: dict[int, int] = {}
+    for at, row in enumerate(rows):
+        texts: list[str] = []
+        for cell, text in row:
+            while taken_until.get(len(texts), 0) > at:
+                texts.append("")
+            first = len(texts)
+            spanned = range(first, min(first + _number(cell, "colspan"), _WIDEST_SPAN))
+            taken_until |= dict.fromkeys(spanned, at + _number(cell, "rowspan"))
+            texts += [text] + [""] * (len(spanned) - 1)
+        yield texts
+
+
+def _ends_a_line(tag: Tag) -> bool:
+    """Highlighters may leave the line ends of a code block to its tags."""
+    if not _is_line(tag):
+        return tag.name == "br"
+    after = tag.next_sibling
+    if isinstance(after, str) and after.startswith(("\n", "\r")):
+        return False
+    inner = (each for each in tag.descendants if isinstance(each, Tag))
+    return not ("\n" in tag.get_text() or any(t.name == "br" or _is_line(t) for t in inner))
+
+
+def _is_line(tag: Tag) -> bool:
+    return tag.name == "div" or not _LINE_CLASSES.isdisjoint(tag.get_attribute_list("class"))
+
+
+def _language(pre: Tag) -> str:
+    for tag in (pre.code or pre, pre, *pre.find_parents(limit=2)):
+        data = tag.get("data-language") or tag.get("data-lang") or ""
+        if named := _LANGUAGE.search(" ".join([f"lang-{data}", *tag.get_attribute_list("class")])):
+            return "" if named[1] in _NO_LANGUAGE else named[1]
+    return ""
