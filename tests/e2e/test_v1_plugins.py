@@ -140,6 +140,12 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
             f"await {suffix('partly')}",
             "partly",
         ),
+        "waits.js": module(
+            "await ctx.tool.transform(async (tools) => {"
+            "await new Promise((done) => setTimeout(done, 50)); const input = { type: 'object' };"
+            "tools.add({ name: 'late', description: JSON.stringify(ctx.options), input }) })",
+            "waits",
+        ),
         "twin.js": module(suffix("twin"), "partly"),
         "node_modules/pkg/package.json": json.dumps(manifest),
         "node_modules/pkg/lib/main.js": module(suffix("pkg"), "pkg"),
@@ -147,7 +153,8 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
         "plainhook.toml": 'plugins = ["./smuggled.js"]',
     }
     entries = ["./throws.js", "./syntax.js", "./effect.js", "./old.js", "./gone.js", "absent", 7]
-    entries += ["./partly", "./twin.js", ["pkg@1", {}]]
+    entries += ["./partly", "./twin.js", ["pkg@1", {}], ["./waits.js", None]]
+    entries += ["partly/index.ts", ["./smuggled.js", "strict"]]
     rig = opencode([call("shell", command="echo \N{EM DASH}")], files=files)
     # Paths are relative to the file that lists them.
     listed = {"plugin": [[str(rig.plugin), {"plugins": entries}]]}
@@ -156,6 +163,7 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
     assert rig.run().returncode == 0
 
     assert rig.tool_results() == ["- partly pkg\n"]
+    assert offered(rig.requests[0])["late"]["description"] == "{}"
     told = json.dumps(rig.requests[0]["messages"][-1]).replace('\\"', "'")
     for warning in (
         "'./throws.js' is off: no luck",
@@ -165,6 +173,8 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
         "'./gone.js' is off: there is no module",
         "'absent' is off: it is not installed",
         "7 is off",
+        "write './partly/index.ts'",
+        "'./smuggled.js' is off: its options must be an object",
         "'./twin.js' is off: the id 'partly' is taken",
         "'partly' uses mcp.transform",
         "'partly' uses the session hook 'retry'",

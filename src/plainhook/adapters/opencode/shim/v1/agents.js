@@ -20,7 +20,7 @@ const FIELDS = {
   "request.settings": "options",
 }
 
-export function configureAgents(host, config) {
+export async function configureAgents(host, config) {
   const table = (config.agent ??= {})
   const blank = (id) => ({
     id,
@@ -34,7 +34,7 @@ export function configureAgents(host, config) {
   const builtIn = (id) => Object.hasOwn(BUILT_IN, id) || HIDDEN.includes(id)
   const get = (id) => drafts.get(id) ?? (builtIn(id) ? blank(id) : undefined)
   const chosen = config.default_agent
-  host.transform("agent", (plugin) => ({
+  await host.transform("agent", (plugin) => ({
     get,
     list: () => [...new Set([...Object.keys(BUILT_IN), ...Object.keys(table)])].map(get),
     default: (id) => void (config.default_agent = chosen ?? id),

@@ -24,11 +24,11 @@ export class Commands {
 
   hooks = { "command.execute.before": (call, { parts }) => this.#execute(call, parts) }
 
-  configure(config) {
+  async configure(config) {
     const table = (config.command ??= {})
     const blank = (name) => ({ name, template: "" })
     const drafts = new Drafts(this.#host, { kind: "command", table, fields: FIELDS, blank })
-    this.#host.transform("command", (plugin) => ({
+    await this.#host.transform("command", (plugin) => ({
       add: (command) => void this.#added.set(command.name, command),
       // Early versions of V2 had templates instead.
       list: () => drafts.list(),

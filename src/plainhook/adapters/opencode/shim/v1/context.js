@@ -69,11 +69,12 @@ export function createContext(host, plugin, options) {
 }
 
 function transforms(host, plugin, domain) {
-  const inTime = () => host.configured && host.lacks(plugin, `${domain} changes after start-up`)
+  const warnIfLate = () =>
+    host.configured && host.lacks(plugin, `${domain} changes after start-up`)
   return {
-    reload: async () => void inTime(),
+    reload: async () => void warnIfLate(),
     async transform(callback) {
-      inTime()
+      warnIfLate()
       return host.register(plugin, `${domain}.transform`, callback)
     },
   }

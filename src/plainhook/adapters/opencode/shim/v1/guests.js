@@ -3,9 +3,8 @@ import { existsSync, readFileSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, isAbsolute, join, resolve } from "node:path"
 import { fileURLToPath, pathToFileURL } from "node:url"
+import { inTime } from "./deadline.js"
 import { setupOf } from "./effect.js"
-
-const START_MS = 20_000
 
 /** The folder of the config file that gave us these options, if a file did. */
 export function baseOf(config, options) {
@@ -23,24 +22,19 @@ export async function start(host, entries = [], base) {
   const ids = new Set(["plainhook"])
   const cleanups = []
   for (const entry of entries) {
-    const [source, options = {}] = entry?.package ? [entry.package, entry.options] : [entry].flat()
+    const [source, given] = entry?.package ? [entry.package, entry.options] : [entry].flat()
     const plugin = {}
-    let timer
-    const late = new Promise((_, reject) => {
-      const error = new Error(`it took over ${START_MS / 1000} s; V1 answers no calls during setup`)
-      timer = setTimeout(reject, START_MS, error)
-    })
     try {
-      const found = await Promise.race([load(source, [base, host.directory]), late])
+      const options = given ?? {}
+      if (options.constructor !== Object) throw new Error("its options must be an object")
+      const found = await inTime(load(source, [base, host.directory]))
       if (ids.has(found.id)) throw new Error(`the id "${found.id}" is taken`)
       ids.add((plugin.id = found.id))
-      const cleanup = await Promise.race([found.setup(host.context(plugin, options)), late])
+      const cleanup = await inTime(found.setup(host.context(plugin, options)))
       if (typeof cleanup === "function") cleanups.unshift({ plugin, cleanup })
     } catch (error) {
       host.unregister(plugin)
       host.report(`the V2 plugin ${JSON.stringify(source)} is off: ${error?.message ?? error}`)
-    } finally {
-      clearTimeout(timer)
     }
   }
   return async () => {
@@ -73,6 +67,7 @@ function locate(source, [base, project]) {
     const name = named.replace(/(?<=.)@.*/, "")
     const file = first([`${name}/server`, name], base) ?? first([`${name}/server`, name], project)
     if (file) return file
+    if (existsSync(join(base, named))) throw new Error(`a path needs a dot: write "./${named}"`)
     throw new Error(`it is not installed; run \`npm install ${named}\` in ${base}`)
   }
   const path = named.startsWith("~") ? join(homedir(), named.slice(1)) : resolve(base, named)

@@ -5,6 +5,7 @@ import { configureAgents, listAgents } from "./agents.js"
 import { Calls } from "./calls.js"
 import { Commands } from "./commands.js"
 import { createContext } from "./context.js"
+import { inTime } from "./deadline.js"
 import { configureModels } from "./models.js"
 import { Posts } from "./posts.js"
 import { Requests } from "./requests.js"
@@ -102,14 +103,13 @@ export class Host {
     return event
   }
 
-  /** Runs a domain's transforms, each on `editor(plugin)`. */
-  transform(domain, editor) {
+  /** Runs a domain's transforms, each on `editor(plugin)`. Early versions of V2 let them wait. */
+  async transform(domain, editor) {
     for (const { plugin, callback } of this.registered(`${domain}.transform`)) {
-      const failed = (error) => this.failed(plugin, `its ${domain} transform`, error)
       try {
-        callback(editor(plugin))?.catch?.(failed)
+        await inTime(callback(editor(plugin)))
       } catch (error) {
-        failed(error)
+        this.failed(plugin, `its ${domain} transform`, error)
       }
     }
   }

@@ -45,9 +45,9 @@ const overlays = () => ({ settings: {}, headers: {}, body: {}, request: { header
 
 export async function configureModels(host, config) {
   const catalog = new Catalog(host, config)
-  host.transform("provider", (plugin) => catalog.providerEditor(plugin))
-  host.transform("model", (plugin) => catalog.modelEditor(plugin))
-  host.transform("catalog", (plugin) => ({
+  await host.transform("provider", (plugin) => catalog.providerEditor(plugin))
+  await host.transform("model", (plugin) => catalog.modelEditor(plugin))
+  await host.transform("catalog", (plugin) => ({
     provider: catalog.providerEditor(plugin),
     model: catalog.modelEditor(plugin),
   }))

@@ -34,9 +34,9 @@ export class Requests {
     "experimental.text.complete": ({ sessionID }, part) => this.#reply(sessionID, part),
   }
 
-  configure() {
+  async configure() {
     const references = this.#references
-    this.#host.transform("reference", (plugin) => ({
+    await this.#host.transform("reference", (plugin) => ({
       list: () => [...references],
       get: (name) => references.get(name),
       remove: (name) => void references.delete(name),

@@ -4,11 +4,11 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 
-export function configureSkills(host, config) {
+export async function configureSkills(host, config) {
   const skills = new Map()
   const sources = { paths: [], urls: [] }
   const add = (skill) => void skills.set(skill.id ?? skill.name, { ...skill })
-  host.transform("skill", (plugin) => {
+  await host.transform("skill", (plugin) => {
     const ifAdded = (what, act) => (id, change) =>
       skills.has(id) ? void act(id, change) : host.lacks(plugin, `skill.${what} on "${id}"`)
     return {

@@ -47,9 +47,9 @@ export class Tools {
     return Object.fromEntries(shown.map(([name, tool]) => [name, { ...tool }]))
   }
 
-  configure() {
+  async configure() {
     const own = this.#own
-    this.#host.transform("tool", (plugin) => ({
+    await this.#host.transform("tool", (plugin) => ({
       list: () => [...own.values()],
       get: (id) => own.get(id),
       namespace() {}, // It groups tools in code mode, and here all are offered directly.
