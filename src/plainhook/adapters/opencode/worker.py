@@ -1,6 +1,7 @@
 """The process that the shim starts for one directory. It ends when its input does."""
 
 import faulthandler
+import gc
 import logging
 import os
 import signal
@@ -94,6 +95,7 @@ def main() -> None:
     # SIG_IGN, is not inherited by the commands that plugins run.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
+    gc.set_threshold(50_000)  # A long transcript is many objects and no cycles.
     worker = Worker(output)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log.setLevel(logging.INFO)
