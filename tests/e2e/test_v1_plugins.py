@@ -136,6 +136,7 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
         "partly/index.ts": module(
             "const n: number = 1; await ctx.mcp.transform(() => {});"
             "await ctx.session.hook('retry', () => {});"
+            "await ctx.aisdk.hook('sdk', (e) => { e.sdk = {} });"
             "await ctx.session.hook('context', () => { throw new Error('slipped') });"
             f"await {suffix('partly')}",
             "partly",
@@ -173,6 +174,7 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
         "'./gone.js' is off: there is no module",
         "'absent' is off: it is not installed",
         "7 is off",
+        "SDK gave no model for mock/m",
         "write './partly/index.ts'",
         "'./smuggled.js' is off: its options must be an object",
         "'./twin.js' is off: the id 'partly' is taken",

@@ -14,23 +14,28 @@ export function createProvider({ plainhook: key }) {
 
 export async function configureSdks(host, config, modelOf) {
   for (const [providerID, id] of namedModels(config)) {
-    const model = modelOf(providerID, id)
-    const wanted = (name) => host.registered(`aisdk.${name}`, model).length
-    if (!wanted("sdk") && !wanted("language")) continue
-    const provider = (config.provider[providerID] ??= {})
-    const options = { name: providerID, ...provider.options }
-    const event = { model, package: provider.npm ?? `@ai-sdk/${providerID}`, options }
-    const { sdk } = await host.fire("aisdk.sdk", event)
-    const { language } = await host.fire("aisdk.language", { model, sdk, options })
-    const { name, ...settings } = options
-    provider.options = settings
-    const chosen = language ?? sdk?.languageModel(model.modelID)
-    if (!chosen) continue
-    const key = (settings.plainhook ??= randomUUID())
-    supplied.set(key, (supplied.get(key) ?? new Map()).set(model.modelID, chosen))
-    const entry = ((provider.models ??= {})[id] ??= {})
-    entry.provider = { ...entry.provider, npm: import.meta.url }
+    await configureSdk(host, config, modelOf(providerID, id), providerID, id).catch((error) =>
+      host.report(`a V2 plugin's SDK gave no model for ${providerID}/${id}: ${error?.message}`),
+    )
   }
+}
+
+async function configureSdk(host, config, model, providerID, id) {
+  const wanted = (name) => host.registered(`aisdk.${name}`, model).length
+  if (!wanted("sdk") && !wanted("language")) return
+  const provider = (config.provider[providerID] ??= {})
+  const options = { name: providerID, ...provider.options }
+  const event = { model, package: provider.npm ?? `@ai-sdk/${providerID}`, options }
+  const { sdk } = await host.fire("aisdk.sdk", event)
+  const { language } = await host.fire("aisdk.language", { model, sdk, options })
+  const { name, ...settings } = options
+  provider.options = settings
+  const chosen = language ?? sdk?.languageModel(model.modelID)
+  if (!chosen) return
+  const key = (settings.plainhook ??= randomUUID())
+  supplied.set(key, (supplied.get(key) ?? new Map()).set(model.modelID, chosen))
+  const entry = ((provider.models ??= {})[id] ??= {})
+  entry.provider = { ...entry.provider, npm: import.meta.url }
 }
 
 function namedModels({ provider, model, small_model }) {
