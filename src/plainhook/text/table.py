@@ -51,7 +51,7 @@ class Table:
 
     def _apply_to_chunk(self, chunk: str) -> str:
         if len(self._values.keys() & set(chunk[:_SHORT])) > _SEARCHES:
-            return chunk.translate(self._translation)
+            return chunk.translate(self._by_code_point)
         search, position = self._candidates.search, 0
         for _ in range(_SEARCHES):
             if chunk.isascii() or not (match := search(chunk, position)):
@@ -60,13 +60,18 @@ class Table:
                 position = match.end()
             else:
                 chunk, position = chunk.replace(match[0], value), match.start()
-        return chunk[:position] + chunk[position:].translate(self._translation)
+        return chunk[:position] + chunk[position:].translate(self._by_code_point)
 
     @cached_property
     def _translation(self) -> dict[int, int | str]:
         # ASCII is listed because a miss costs `translate` an exception.
         unchanged: dict[int, int | str] = {code: code for code in range(128)}
         return unchanged | {ord(key): value for key, value in self._values.items()}
+
+    @cached_property
+    def _by_code_point(self) -> list[int | str]:
+        # Twice as quick as the dictionary, but only a long text repays the making of it.
+        return [self._translation.get(code, code) for code in range(max(self._translation) + 1)]
 
     @cached_property
     def _candidates(self) -> re.Pattern[str]:
