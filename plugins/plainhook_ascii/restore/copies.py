@@ -28,7 +28,7 @@ _TOKEN = re.compile(r"\w+|[^\w\s]+")
 _MOST_LINES = 1000
 _MOST_TRIED = 3
 _MOST_USES = 50  # A token in more sources than this does not tell them apart.
-_PARSE_BUDGET = 1_000_000
+_PARSE_BUDGET = 1_000_000  # Characters parsed in search of the line that breaks a file.
 
 
 def restore_copies(carrier: Carrier, real: str, sent: str, whole: Callable[[str], str]) -> str:
@@ -37,6 +37,8 @@ def restore_copies(carrier: Carrier, real: str, sent: str, whole: Callable[[str]
     `whole` gives the file that a new text would leave.
     """
     context, path = carrier.context, carrier.path
+    if len(real) > _PARSE_BUDGET:
+        return sent
     if not (lenses.reads_are_rewritten(context) and lenses.spells(context, real)):
         return sent
     old = dict.fromkeys(line.strip() for line in _LINE.findall(real))
