@@ -60,7 +60,8 @@ def minified():
         with tempfile.TemporaryDirectory() as tree:
             Path(tree, "app.min.js").write_text(frame % (code * (kilobytes * 1000 // len(code))))
             peak = peak_megabytes(tree, *SEARCH, "f($A)", "-l", "javascript")
-        yield Figure(f"memory on a minified file of {kilobytes:,} kB", peak, "<", 200, "MB")
+        what = f"{kilobytes:,} kB" + ("" if frame == "%s" else ", in one statement")
+        yield Figure(f"memory on a minified file of {what}", peak, "<", 200, "MB")
 
 
 def copy_library(tree):

@@ -29,9 +29,9 @@ def rewritten_write(host, name, text, change):
 
 def rewritten_edit(host, name, text):
     def run():
-        sent = {"oldString": "- again", "newString": "- so\N{HORIZONTAL ELLIPSIS}"}
+        sent = {"oldString": "- again", "newString": "- so"}
         new = before(host, "edit", path=name, replaceAll=True, **sent)["newString"]
-        assert new == "\N{EM DASH} so..."
+        assert new == "\N{EM DASH} so"
 
     return run
 

@@ -93,3 +93,12 @@ def test_replacements_by_position_do_what_the_passes_do(text):
     assert apply_replacements(text, replacements) == TANGLE.rewrite(text, "file")
     edges = [edge for start, end, _ in replacements for edge in (start, end)]
     assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize("place", [0, 32_767, 32_768, 99_999])
+def test_one_astral_character_is_found_anywhere_in_a_long_text(make_host, place):
+    host = make_host(plugins=[plugin("one", register_substitutions=lambda: {"\U0001f680": "^"})])
+    text = "\u732b" * 100_000
+    assert (
+        host.rewrite(f"{text[:place]}\U0001f680{text[place:]}") == f"{text[:place]}^{text[place:]}"
+    )

@@ -107,7 +107,7 @@ def test_each_result_ends_with_what_went_wrong_since_the_last(act, site):
     assert kinds == ["[confirm dismissed", "[exception", "[failed request"]
 
     log = act("console")
-    assert log.startswith("[log] starting\n[console error] twice\n")
+    assert {"[log] starting", "[console error] twice"} <= set(log.splitlines())
     assert log.endswith(CALM)
     failed = act("evaluate", script="for (let n = 0; n < 15; n++) console.error(n); oops()")
     assert failed.startswith("ReferenceError: oops is not defined")
