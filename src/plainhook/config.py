@@ -78,9 +78,11 @@ def read(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        if path.stat().st_size > MOST_BYTES:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MOST_BYTES + 1)  # A pipe or a device has no size to ask for.
+        if len(text.encode()) > MOST_BYTES:
             raise ValueError("it is over 1 MiB")
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        table = tomllib.loads(text)
     except OSError as error:
         raise OptionsError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeError:

@@ -59,6 +59,17 @@ def test_an_unreadable_file_is_named_with_the_cause(tmp_path, data, cause):
     assert cause in done.stderr
 
 
+def test_the_size_limit_holds_for_a_file_that_has_no_size(tmp_path):
+    done = plainhook("plugins", "--config", "/dev/stdin", stdin="#" * 2**21, cwd=tmp_path)
+    assert done.returncode == 2
+    assert "1 MiB" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["tasks", "tasks kill", "schedules", "usage"])
+def test_commands_that_show_state_take_the_option_flags_too(command):
+    assert "--config FILE" in plainhook(*command.split(), "--help").stdout
+
+
 def test_a_project_cannot_weaken_a_guard_or_run_a_command(tmp_path, user_file):
     user_file.write_text("safety = true\nrecommended = true\n")
     (tmp_path / "plainhook.toml").write_text(

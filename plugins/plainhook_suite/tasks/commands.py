@@ -3,13 +3,15 @@
 import click
 
 from plainhook import Store
+from plainhook.cli import Settings, pass_settings
 from plainhook_suite.tasks.ledger import Ledger
 from plainhook_suite.tasks.listing import task_lines
 from plainhook_suite.whereabouts import state_root
 
 
 @click.group(invoke_without_command=True)
-def tasks() -> None:
+@pass_settings
+def tasks(_: Settings) -> None:
     """List this project's background tasks, or kill one."""
     if not click.get_current_context().invoked_subcommand:
         click.echo("\n".join(task_lines(_store())))
@@ -17,7 +19,8 @@ def tasks() -> None:
 
 @tasks.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-def kill(ids: tuple[str, ...]) -> None:
+@pass_settings
+def kill(_: Settings, ids: tuple[str, ...]) -> None:
     """End tasks, with every process that they started."""
     ledger = Ledger(_store())
     for task in [ledger.get(task_id) for task_id in ids]:
