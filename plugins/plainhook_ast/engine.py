@@ -85,8 +85,8 @@ class Engine:
         if engine is None or version != f"ast-grep {VERSION}":
             raise AstError(
                 "ENGINE_OUTPUT_INVALID",
-                f"ast-grep {VERSION} is needed, but {version:.80} is installed; run: "
-                f"{sys.executable} -m pip install --force-reinstall ast-grep-cli=={VERSION}",
+                f"ast-grep {VERSION} is needed, but {version:.80} is installed; "
+                "reinstall plainhook with its ast extra",
             )
         return engine
 

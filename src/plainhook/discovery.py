@@ -61,7 +61,8 @@ class Plugin:
         return getattr(self.target, "order", DEFAULT_ORDER)
 
     def fail(self, doing: str, error: BaseException) -> None:
-        faults.report(self.name, doing, error)
+        if explain(error) != self.fault:  # One cause often fails several hooks.
+            faults.report(self.name, doing, error)
         self.fault = explain(error)
 
     def read_options(self, setting: object) -> Any:

@@ -3,6 +3,7 @@
 import logging
 
 from plainhook.errors import explain
+from plainhook.extras import MissingExtra
 
 log = logging.getLogger("plainhook")
 
@@ -17,4 +18,5 @@ def report(plugin: str, doing: str, error: BaseException) -> None:
     """
     if type(error).__name__ in _INTERRUPTIONS:
         raise error
-    log.error("plugin %r failed %s: %s", plugin, doing, explain(error), exc_info=error)
+    trace = None if isinstance(error, MissingExtra) else error
+    log.error("plugin %r failed %s: %s", plugin, doing, explain(error), exc_info=trace)

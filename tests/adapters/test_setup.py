@@ -29,7 +29,8 @@ def test_a_missing_extra_is_one_line_with_the_command(extra):
         "except ImportError as error: print(error)"
     )
     (line,) = done.stdout.splitlines()
-    assert line.endswith(f'pip install "plainhook[{extra}]"')
+    assert " pip install " in line
+    assert line.endswith(f' "plainhook[{extra}]"')
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """plainhook as users install it: in a new environment, away from the checkout."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from rig import require
 from support import plainhook
@@ -71,7 +74,35 @@ def test_without_extras_every_plugin_loads_and_a_missing_one_is_one_line(tmp_pat
     done = plainhook("mcp", python=python, cwd=tmp_path)
     assert done.returncode == 2
     (line,) = done.stderr.splitlines()
-    assert 'pip install "plainhook[mcp]"' in line
+    assert line.endswith(f"uv pip install --python '{python}' \"plainhook[mcp]\"")
+
+
+def test_a_missing_extra_is_named_early_and_once_with_a_command_that_installs_it(tmp_path, wheel):
+    python = environment(tmp_path, wheel)
+
+    def command(*arguments, stdin=""):
+        return plainhook(*arguments, python=python, cwd=tmp_path, stdin=stdin)
+
+    done = command("install", "opencode", "--set", "tasks=true", "--set", "workflow=true")
+    assert done.returncode == 0
+    (warning,) = done.stderr.splitlines()
+    assert "the suite extra is not installed, and is needed by tasks, workflow" in warning
+    assert "the mcp extra" in command("install", "claude").stderr
+    assert len(command("workflow", "export", "pack").stderr.splitlines()) == 1
+    assert command("rewrite", stdin=DASH).stdout == "-"
+    done = command("doctor")
+    assert done.returncode == 1
+    assert "FAIL  extra" in done.stdout
+
+    start = json.dumps({"id": 1, "method": "start", "params": {"directory": str(tmp_path)}})
+    worker = [python, "-m", "plainhook.adapters.opencode.worker"]
+    done = subprocess.run(worker, input=start + "\n", capture_output=True, text=True, timeout=120)
+    assert "plugin 'workflow' is not working: yaml is not installed" in done.stdout
+    assert done.stderr.count("yaml") == 1
+
+    path = os.pathsep.join([str(Path(find_uv_bin()).parent), os.environ["PATH"]])
+    subprocess.run(warning.split("`")[1], shell=True, check=True, env=os.environ | {"PATH": path})
+    assert command("doctor").returncode == 0
 
 
 def test_the_example_plugin_acts_through_its_entry_point_alone(opencode, tmp_path, wheel):

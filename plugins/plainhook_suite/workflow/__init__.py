@@ -44,7 +44,7 @@ class Workflow:
     def tool_execute_before(self, event: BeforeTool) -> None:
         # An adapter vets the agents that it registers. In one that registers none, an agent
         # with one of our names is the user's own.
-        if self._context.agent_host.name != "library":
+        if self._context.agent_host.name != "library" or event.agent not in pages.agent_names():
             return
         agents = self.register_agents()
         for agent in agents:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from plainhook import Host, PlainhookError
+from plainhook import Host, PlainhookError, needs_extra
 from plainhook.cli import Settings, pass_settings
 from plainhook_suite.workflow.pages import Page
 
@@ -25,6 +25,8 @@ def workflow() -> None:
 def export(settings: Settings, folder: Path, force: bool) -> None:
     """Write the pack in Claude Code's layout. DIR is usually .claude or ~/.claude."""
     host = settings.host("workflow")
+    with needs_extra("suite"):
+        import yaml  # noqa: F401 (Or the host would report the failure, and then so would we.)
     files = dict(_files(host))
     for plugin in host.plugins:
         if plugin.name == "workflow" and plugin.fault:

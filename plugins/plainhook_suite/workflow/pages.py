@@ -77,5 +77,11 @@ def agents() -> tuple[Agent, ...]:
     )
 
 
+@cache
+def agent_names() -> frozenset[str]:
+    """Known without reading a page, which takes the extra."""
+    return frozenset(file.stem for file in (_PACK / "agents").glob("*.md"))
+
+
 def _pages(kind: str) -> dict[str, Page]:
     return {file.stem: read(file) for file in sorted((_PACK / kind).glob("*.md"))}

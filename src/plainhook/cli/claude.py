@@ -7,6 +7,7 @@ import click
 from plainhook import config
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude import settings as claude
+from plainhook.cli.extras import warn_of_missing_extras
 from plainhook.cli.settings import Settings, pass_settings
 
 _project = click.option("--project", is_flag=True, help="For this project, not for this user.")
@@ -26,6 +27,7 @@ def install(settings: Settings, project: bool) -> None:
         flags = ("--config", str(settings.file)) if settings.file else ()
         scope, server = "local" if project else "user", claude.command("mcp", *flags)
         click.echo(f"For the tools, run: claude mcp add -s {scope} {events.SERVER} -- {server}")
+    warn_of_missing_extras(host.plugins, mcp=bool(host.tools))
     click.echo("Restart Claude Code to load them. `plainhook doctor` checks them.")
 
 

@@ -8,6 +8,7 @@ import click
 from plainhook.adapters.claude import diagnosis as claude
 from plainhook.adapters.finding import Finding
 from plainhook.adapters.opencode import diagnosis as opencode
+from plainhook.cli.extras import missing_extras
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
 
@@ -48,6 +49,7 @@ def _check_options(settings: Settings) -> Iterator[Finding]:
         yield Finding("options", str(error), "correct or remove that where it is set")
         return
     yield Finding("options", f"{len(plugins)} plugins are on")
+    yield from missing_extras(plugins)
     for plugin in plugins:
         if plugin.fault:
             remedy = f"repair {plugin.distribution}, or set {plugin.name} to false"

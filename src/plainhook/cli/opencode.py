@@ -7,6 +7,7 @@ import click
 
 from plainhook import config
 from plainhook.adapters.opencode import install as installer
+from plainhook.cli.extras import warn_of_missing_extras
 from plainhook.cli.settings import Settings, pass_settings
 
 _project = click.option("--project", is_flag=True, help="For this project, not for this user.")
@@ -28,7 +29,7 @@ def install(settings: Settings, project: bool, directory: Path | None) -> None:
     target = _target(project, directory)
     if "plugins" in settings.overrides:
         raise click.UsageError("'plugins' counts only in opencode.json; set it there")
-    settings.host()  # Bad options are refused before anything is written.
+    host = settings.host()  # Bad options are refused before anything is written.
     installer.install(target, settings.file)
     click.echo(f"Installed the OpenCode plugin in {target}")
     if settings.overrides:
@@ -39,6 +40,7 @@ def install(settings: Settings, project: bool, directory: Path | None) -> None:
         )
     entry = json.dumps({"plugin": [str(target)]}, ensure_ascii=False)
     click.echo(f"On OpenCode V1 the terminal UI also needs this in tui.json: {entry}")
+    warn_of_missing_extras(host.plugins)
     click.echo("Restart OpenCode to load it. `plainhook doctor` checks it.")
 
 

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from plainhook import OptionsError
+from plainhook.extras import install_command
 from rig import wait_for
 from rig.web import APP_PAGES, Chromium
 
@@ -40,7 +41,7 @@ def test_without_the_extra_the_suite_works_and_one_line_says_what_to_install(tmp
     assert "task_run" in tools
     assert "webfetch" not in tools
     (line,) = [line for line in said if "browser" in line]
-    assert line.endswith('-m pip install "plainhook[browser]"')
+    assert line.endswith(install_command("browser"))
     assert build(tmp_path, "browser", "command", "playwright")[2] == []
 
 

@@ -51,16 +51,14 @@ class Worker:
             log.error("not started in %s: %s", root, error)
             protected = config.protected(file, given)
             return {"faults": [f"plainhook is off: {error}"], "protected": protected}
-        hello: Json = {
-            "timeout": own.hook_timeout_ms,
-            "faults": [
-                f"plainhook's plugin {plugin.name!r} is not working: {plugin.fault}"
-                for plugin in self.host.plugins
-                if plugin.fault
-            ],
-        }
+        hello: Json = {"timeout": own.hook_timeout_ms}
         for feature in _FEATURES:
             hello |= feature.attach(self.host, opencode)
+        hello["faults"] = [  # Last, since a plugin can also fail as its agents are collected.
+            f"plainhook's plugin {plugin.name!r} is not working: {plugin.fault}"
+            for plugin in self.host.plugins
+            if plugin.fault
+        ]
         log.info("started in %s", root)
         self.started = True
         return hello
