@@ -97,7 +97,7 @@ class Store:
     def _begin(self, path: Path) -> "Connection":
         import sqlite3
 
-        database = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)
+        database = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
         try:
             database.row_factory = sqlite3.Row
             database.execute("BEGIN IMMEDIATE")

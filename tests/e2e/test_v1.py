@@ -116,7 +116,8 @@ def test_results_that_v1_has_cut_or_that_come_over_mcp_are_rewritten(opencode, n
     python = python_with(tmp_path / "venv", "far", FAR_TOOL, "[plainhook]\nfar = far")
     server = [str(python), "-m", "plainhook", "mcp", "--set", "results=false"]
     turns = [call("far_dash"), call("webfetch", url=network.serve(Page).url, format="text")]
-    turns += [call("shell", command="seq 1 50000"), read_saved]
+    # V1 drops what it has not read when a command exits.
+    turns += [call("shell", command="seq 1 50000; sleep 3"), read_saved]
     config = {"mcp": {"far": {"type": "local", "command": server, "timeout": 90_000}}}
     rig = opencode(turns, options={"truncator": {"tools": ["bash"]}}, config=config)
 

@@ -108,7 +108,7 @@ def _runner_arguments() -> dict[str, Any]:
     frame = inspect.currentframe()
     while frame and len(found) < len(_WANTED):
         if frame.f_globals.get("__name__", "").startswith("agents."):
-            names = frame.f_locals.keys() & _WANTED
+            names = _WANTED.intersection(frame.f_locals)
             found = {name: frame.f_locals[name] for name in names} | found
         frame = frame.f_back
     return found
