@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, groupby, takewhile
 
 import attrs
 
@@ -90,6 +90,9 @@ _WRAPPERS = {
     "wsl": Wrapper("-d --distribution -u --user --cd"),
     "xargs": Wrapper("-a --arg-file -d --delimiter -E -I -L -n --max-args -P --max-procs -s"),
 }
+_TAKES_NO_VALUE = re.compile(r"-[rqA]|--(recursive|parallel|stream|silent|quiet|all|no-.*|.*=.*)")
+_TMUX_STARTS = re.compile(r"new(w|-[sw].*)?|split.*|respawn.*|run(-shell)?")
+_TMUX_KEYS = {"Enter": "\n", "C-m": "\n", "C-j": "\n", "C-c": "\n", "Space": " "}
 
 
 def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
@@ -102,6 +105,8 @@ def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
         yield " ".join(list(rest)[1:])
     elif program in ("mise", "dotenv", "op", "doppler", "aws-vault") and "--" in arguments:
         yield arguments[arguments.index("--") + 1 :]
+    elif program == "tmux":
+        yield from _tmux(arguments)
     elif program == "trap":
         yield from [word for word in arguments if not word.startswith("-")][:1]
     elif program in ("find", "fd"):
@@ -117,18 +122,30 @@ def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
 def _after(subcommands: list[str], arguments: Words) -> Words:
     """The arguments after these subcommands, each of which may follow options and their values.
 
-    Those options are not listed, so any word after one is taken for its value.
+    Those options are not listed, so the word after all but the commonest is taken for its value.
     """
-    wanted, previous = list(subcommands), ""
+    wanted, is_value = list(subcommands), False
     for index, word in enumerate(arguments):
         if not wanted:
             return arguments[index:]
         if word == wanted[0]:
             del wanted[0]
-        elif not (word.startswith("-") or previous.startswith("-")):
+        elif not (word.startswith("-") or is_value):
             break
-        previous = word
+        is_value = word.startswith("-") and not _TAKES_NO_VALUE.fullmatch(word)
     return ()
+
+
+def _tmux(arguments: Words) -> Iterator[Words | str]:
+    """What a sequence of tmux commands starts in a pane, or types into one."""
+    for _, words in groupby(Wrapper("-f -L -S -T").command(arguments), ";".__eq__):
+        name, *rest = words
+        if name in ("send", "send-keys"):
+            keys = Wrapper("-t -N").command(tuple(rest))
+            yield "".join(_TMUX_KEYS.get(key, key) for key in keys)
+        elif _TMUX_STARTS.fullmatch(name):
+            command = Wrapper("-c -e -F -l -n -p -s -t -x -y").command(tuple(rest))
+            yield command[0] if len(command) == 1 else command  # Only a lone word goes to a shell.
 
 
 def _script(arguments: Words, fed: str) -> str:

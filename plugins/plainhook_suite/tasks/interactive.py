@@ -13,7 +13,10 @@ _PATCHING = {"add", "checkout", "commit", "reset", "restore", "stash"}
 
 def objection(script: Script) -> str:
     """Why a script cannot run unattended and what to do instead, or nothing."""
+    in_tmux = any(command.program == "tmux" for command in script.commands)
     for command in script.commands:
+        if in_tmux and command.wrapped:  # A pane is a terminal.
+            continue
         if advice := _advice(command, script):
             words = " ".join(command.words)
             return f"`{words:.80}` is interactive, and a task has no terminal. {advice}"

@@ -42,6 +42,7 @@ def test_a_lookalike_is_not(attempt):
         *("python app.py", "python -V", "echo 1 | python", "python <<E\n1\nE", "bash < run.sh"),
         *("command -v vim", "vim --version", "nvim --headless +q", "git stash show -p"),
         *("GIT_SEQUENCE_EDITOR=true git rebase -i main", "git log -p", "xargs -a list node"),
+        "tmux new -d vim",
     ]
 
     assert [each for each in commands if attempt(each)[0] != "Permission denied: shell"] == []
