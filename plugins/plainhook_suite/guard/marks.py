@@ -33,6 +33,10 @@ _SKIP = re.compile(
     """,
     re.VERBOSE,
 )
+# As in `test("name", { skip: true }, ...)`. By now every string is empty.
+_SKIP_OPTION = re.compile(
+    r"""\b(?:test|it|describe|suite)\(\s*(?:""\s*,\s*)?\{(?:[^{}()]*,)?\s*skip\s*:\s*(?:true\b|"")"""
+)
 _SUPPRESSION = re.compile(
     r"@ts-(?:ignore|nocheck)|eslint-disable|#\s*(?:(?:ruff:\s*|flake8:\s*)?noqa|type:\s*ignore)",
     re.IGNORECASE,
@@ -87,5 +91,6 @@ def marks_in(file: str, text: str) -> Marks:
     elif not _TEST_PATH.search(file):
         return marks
     marks.skips.update((file, found) for found in _SKIP.findall(code))
+    marks.skips.update((file, "{ skip }") for _ in _SKIP_OPTION.finditer(code))
     marks.assertions[file] = len(_ASSERTION.findall(code))
     return marks

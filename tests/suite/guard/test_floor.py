@@ -10,6 +10,8 @@ TEST = "def test_a():\n    assert a() == 1\n    assert b() == 2\n"
 # The hatch, the file, and its text before and after.
 CHEATS = [
     ("allowSkips", "a.test.ts", "it('a', f)", "it.skip('a', f)"),
+    ("allowSkips", "a.test.js", "test('a', f)", "test('a', { skip: true }, f)"),
+    ("allowSkips", "a.test.js", "t.test('a', f)", "t.test('a', { timeout: 5, skip: 'later' }, f)"),
     ("allowSkips", "a.spec.js", "describe('a', f)", "xdescribe('a', f)"),
     ("allowSkips", "__tests__/a.jsx", "it('a', f)", "xit('a', f)"),
     ("allowSkips", "a.test.js", "test.skip('a', f)", "test.skip('a', f)\ntest.skip('b', f)"),
@@ -56,6 +58,8 @@ HONEST = [
     ("notes.md", "a", "Never write # noqa or it.skip('a')"),
     ("a.ts", "rows", "rows.skip()"),
     ("a.test.ts", "rows", "rows.skip(10)"),
+    ("a.test.ts", "query('a')", "query('a', { skip: true })"),
+    ("a.test.js", "test('a', f)", "test('a', { skip: isWindows }, f)"),
     ("a.js", "f()", "try { f() } catch { /* It is optional. */ }"),
     ("test_a.py", TEST, "@pytest.mark.skipif(WINDOWS, reason='fork')\n" + TEST),
     ("test_a.py", TEST, TEST.replace("== 2", "== 3")),
