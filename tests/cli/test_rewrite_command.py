@@ -36,6 +36,24 @@ def test_a_line_comes_out_before_the_input_ends():
         assert process.stdout.readline() == b"a-\n"
 
 
+@pytest.mark.parametrize(
+    ("command", "status", "said"),
+    [("rewrite <&-", 0, 0), ("rewrite >&-", 0, 0), ("hook claude <&-", 2, 1)],
+)
+def test_a_closed_stream_is_an_empty_one(command, status, said):
+    argv = ["sh", "-c", f'"$0" -m plainhook {command}', sys.executable]
+    done = subprocess.run(argv, input=b"a\n", capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr.count(b"\n")) == (status, b"", said)
+
+
+def test_doctor_names_a_state_directory_that_cannot_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    for home, blamed in (("file", True), ("not/yet/made", False)):
+        done = plainhook("doctor", cwd=tmp_path, env={"XDG_STATE_HOME": str(tmp_path / home)})
+        assert ("FAIL  state" in done.stdout, done.stderr) == (blamed, "")
+    assert not (tmp_path / "not").exists()
+
+
 def test_a_closed_pipe_is_no_traceback():
     argv = [sys.executable, "-m", "plainhook", "rewrite"]
     with subprocess.Popen(argv, stdin=-1, stdout=-1, stderr=-1) as process:

@@ -1,5 +1,6 @@
 """`plainhook doctor`."""
 
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from plainhook.adapters.opencode import diagnosis as opencode
 from plainhook.cli.extras import missing_extras
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
+from plainhook.store import state_directory
 
 
 @click.command()
@@ -24,12 +26,23 @@ from plainhook.errors import PlainhookError
 @pass_settings
 def doctor(settings: Settings, directory: Path | None) -> int:
     """Check the options, and the installs in OpenCode and Claude Code. Exit 1 on a fault."""
-    findings = [*_check_options(settings), *_check_installs(directory)]
+    findings = [*_check_options(settings), *_check_state(), *_check_installs(directory)]
     for finding in findings:
         click.echo(f"{'FAIL' if finding.remedy else 'ok':<5} {finding.topic:<8} {finding.text}")
         if finding.remedy:
             click.echo(f"{'':<14} To mend it, {finding.remedy}.")
     return int(any(finding.remedy for finding in findings))
+
+
+def _check_state() -> Iterator[Finding]:
+    state = state_directory()
+    try:
+        nearest = next(each for each in (state, *state.parents) if each.exists())
+        with tempfile.TemporaryFile(dir=nearest) as trial:
+            trial.write(b"?")  # A full disk may still take an empty file.
+    except OSError as error:
+        fault = f"cannot write in {state}: {error.strerror}"
+        yield Finding("state", fault, "make that folder writable, with room to spare")
 
 
 def _check_installs(directory: Path | None) -> list[Finding]:

@@ -8,6 +8,7 @@ import pkgutil
 import sys
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -83,6 +84,9 @@ def cli() -> None:
 
 def main() -> NoReturn:
     gc.set_threshold(50_000)  # Starting up makes many objects and no garbage.
+    # Python has `None` for a stream that the caller closed.
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A narrow console must not stop a report.
             stream.reconfigure(errors="backslashreplace")
