@@ -51,7 +51,7 @@ def try_the_buddy_and_each_command(screen):
     screen.type("robot")
     screen.until(lambda shown: "Axolotl" not in shown and "Robot" in shown)
     screen.press("Enter")
-    screen.shows(ROBOT)
+    screen.shows(ROBOT, " robot.")  # It may have hatched as one, so wait for the answer too.
     screen.slash("buddy-cycle", "Next buddy")
     wide = screen.shows(SNAIL, " snail.")
     screen.slash("buddy", "Pet your buddy")
