@@ -158,3 +158,24 @@ def test_the_worker_outlives_any_junk_and_ends_with_its_input(junk):
         assert any(json.loads(line).get("id") == "last" for line in worker.stdout if line.strip())
         worker.stdin.close()
         assert worker.wait(30) == 0
+
+
+@pytest.mark.parametrize(("tool", "end"), [("edit", "execute.after"), ("patch", "context")])
+def test_a_sessions_writes_of_one_file_take_turns(tmp_path, tool, end):
+    script = f"""
+        const order = []
+        const start = (id, tool, path, sessionID = "s") =>
+          fire("execute.before", {{ sessionID, id, tool, input: {{ path }} }})
+            .then(() => order.push(id))
+        const first = start("first", "{tool}", "a")
+        start("second", "{tool}", "./a")
+        await first
+        await start("other file", "edit", "b")
+        await start("other session", "{tool}", "a", "t")
+        order.push("first ends")
+        await fire("{end}", {{ sessionID: "s", id: "first", messages: [] }})
+        await start("a read", "read", "a")
+        return order
+    """
+    expected = ["first", "other file", "other session", "first ends", "second", "a read"]
+    assert run_shim(tmp_path, script) == expected

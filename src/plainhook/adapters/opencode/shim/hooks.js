@@ -1,10 +1,12 @@
 // Passes OpenCode's hooks to the worker. Only a refusal is ever thrown: a throw ends the turn.
 import { Parcel } from "./parcel.js"
+import { Queue } from "./queue.js"
 
 const SESSION_HOOKS = ["context", "compaction", "generate", "title", "experimental.idle", "retry"]
 
 export async function attach(ctx, worker) {
   const guards = await protection(ctx, worker)
+  const writes = new Queue(ctx.location.directory)
 
   async function fire(name, event) {
     try {
@@ -27,8 +29,13 @@ export async function attach(ctx, worker) {
   }
 
   const pass = (name) => async (event) => {
+    if (name === "execute.before") await writes.join(event)
+    // Some calls get no after hook, but all are over by the session's next request.
+    if (name === "execute.after" || name === "context") writes.leave(event)
     const refusal = await fire(name, event)
-    if (refusal) throw new Error(refusal)
+    if (!refusal) return
+    writes.leave(event)
+    throw new Error(refusal)
   }
   for (const name of SESSION_HOOKS) await ctx.session.hook(name, pass(name))
   for (const name of ["execute.before", "execute.after"]) await ctx.tool.hook(name, pass(name))

@@ -1,7 +1,6 @@
 // V2's `execute.before` and `execute.after`, around every tool call of V1's.
 import { resolve } from "node:path"
 import { refuseGuess } from "./edits.js"
-import { Queue } from "./queue.js"
 import { isText, openResult } from "./results.js"
 import { callInV2 } from "./vocabulary.js"
 
@@ -11,18 +10,13 @@ export class Calls {
   #running = new Map()
   /** Failed calls whose error is being rewritten, by the id of their part. */
   #failing = new Map()
-  #writes = new Queue()
 
   constructor(host) {
     this.#host = host
   }
 
   hooks = {
-    "tool.execute.before": (call, { args }) =>
-      this.#before(call, args).catch((error) => {
-        this.#writes.leave(`${call.sessionID} ${call.callID}`)
-        throw error
-      }),
+    "tool.execute.before": (call, { args }) => this.#before(call, args),
     "tool.execute.after": (call, output) => this.#after(call, output),
   }
 
@@ -61,9 +55,6 @@ export class Calls {
     const call = this.inV2(tool, args)
     const { agent, messageID } = this.#host.turns.stepOf(sessionID)
     const input = structuredClone(call.input)
-    if (["edit", "write"].includes(call.name) && typeof input.path === "string") {
-      await this.#writes.join(resolve(this.#host.directory, input.path), `${sessionID} ${callID}`)
-    }
     const event = { tool: call.name, sessionID, agent, messageID, id: callID, input }
     for (const { plugin, callback } of this.#host.registered("tool.execute.before")) {
       await callback(event)
@@ -128,7 +119,6 @@ export class Calls {
   #take({ sessionID, callID }) {
     const event = this.#running.get(`${sessionID} ${callID}`)
     this.#running.delete(`${sessionID} ${callID}`)
-    this.#writes.leave(`${sessionID} ${callID}`)
     return event
   }
 }
