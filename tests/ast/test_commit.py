@@ -12,17 +12,17 @@ NEW = {name: data.replace(b"f(", b"g(") for name, data in OLD.items()}
 
 # The real command, in a process that is sent a signal just before the nth such step on such a name.
 INTERRUPTED = """
-import os, sys
+import signal, sys
 from plainhook.cli.main import main
 
-step, ending, left, signal = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
+step, ending, left, sent = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
 
 def watch(event, arguments):
     global left
     if event == step and any(str(each).endswith(ending) for each in arguments):
         left -= 1
         if left == 0:
-            os.kill(os.getpid(), signal)
+            signal.raise_signal(sent)
 
 sys.addaudithook(watch)
 sys.argv[1:] = ["ast", "replace", "f($A)", "g($A)", "-l", "python", "--apply"]

@@ -29,7 +29,7 @@ UNRULY = """
         if order.startswith("hang"):
             time.sleep(600)
         if order.startswith("freeze"):
-            os.kill(os.getpid(), signal.SIGSTOP)
+            signal.raise_signal(signal.SIGSTOP)  # `os.kill` would let this thread run on.
         if order.startswith("noise"):
             print('{"id": 2, "error": "forged"}')
             os.write(1, b"half a line")
