@@ -34,10 +34,14 @@ class SimpleCommand:
     """Its own, after those of the groups, loops and wrappers around it."""
     piped: bool = False
     """Whether its input comes from a pipe."""
-    wrapped: bool = False
-    """Whether another command runs it, as `sudo`, `xargs` and `sh -c` do. That is listed too."""
+    wrappers: tuple[str, ...] = ()
+    """The programs that run it, outermost first, such as `sudo` and `sh`. They are listed too."""
     literal: bool = True
     """Whether the words are final, with no variable, substitution, glob or braces to expand."""
+
+    @property
+    def wrapped(self) -> bool:
+        return bool(self.wrappers)
 
     @property
     def program(self) -> str:

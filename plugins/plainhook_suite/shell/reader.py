@@ -38,7 +38,7 @@ class _Setting:
 
     redirects: tuple[Redirect, ...] = ()
     piped: bool = False
-    wrapped: bool = False
+    wrappers: tuple[str, ...] = ()
     depth: int = 0
 
 
@@ -119,11 +119,11 @@ class _Reader:
             tuple(assignments),
             tuple(redirects),
             setting.piped,
-            setting.wrapped,
+            setting.wrappers,
             all(is_literal(tree.source(node)) for node in nodes),
         )
         self._add(command, setting.depth)
-        inner = _Setting(wrapped=setting.wrapped, depth=setting.depth)
+        inner = _Setting(wrappers=setting.wrappers, depth=setting.depth)
         for part in parts:
             opened = part.kind() == "variable_assignment" or part.kind() in _REDIRECTS
             yield from ((each, inner, []) for each in (part.children() if opened else [part]))
@@ -143,7 +143,7 @@ class _Reader:
 
     def _expand(self, text: str, pattern: str, setting: _Setting) -> None:
         """Read the substitutions that the grammar misses, or runs together as with backticks."""
-        inner, position = _Setting(wrapped=setting.wrapped, depth=setting.depth), 0
+        inner, position = _Setting(wrappers=setting.wrappers, depth=setting.depth), 0
         while found := re.compile(pattern, re.DOTALL).search(text, position):
             position = found.end()
             if found["script"]:
@@ -160,15 +160,16 @@ class _Reader:
         given = [each.target for each in command.redirects if each.operator.startswith("<<")]
         fed = given[-1] if given else self._printed if command.piped else ""
         for inner in filter(None, wrapped_by(command, fed)):
+            wrappers = (*command.wrappers, command.program)
             if isinstance(inner, str) or depth > _DEEPEST:
                 # Input that is itself the script is not there to be read by its commands.
                 kept = tuple(each for each in command.redirects if each.target != inner)
-                self.script(str(inner), _Setting(kept, command.piped, True, depth))
+                self.script(str(inner), _Setting(kept, command.piped, wrappers, depth))
                 continue
             assignments = tuple(takewhile(_ASSIGNMENT.match, inner))
             words, text = inner[len(assignments) :], shlex.join(inner)
             run = attrs.evolve(command, words=words, text=text, assignments=assignments)
-            self._add(attrs.evolve(run, wrapped=True), depth + 1)
+            self._add(attrs.evolve(run, wrappers=wrappers), depth + 1)
         self._printed = _printed(command, fed)
 
 

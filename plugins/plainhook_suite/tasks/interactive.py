@@ -13,9 +13,8 @@ _PATCHING = {"add", "checkout", "commit", "reset", "restore", "stash"}
 
 def objection(script: Script) -> str:
     """Why a script cannot run unattended and what to do instead, or nothing."""
-    in_tmux = any(command.program == "tmux" for command in script.commands)
     for command in script.commands:
-        if in_tmux and command.wrapped:  # A pane is a terminal.
+        if "tmux" in command.wrappers:  # A pane is a terminal.
             continue
         if advice := _advice(command, script):
             words = " ".join(command.words)
@@ -36,7 +35,7 @@ def _advice(command: SimpleCommand, script: Script) -> str:
     if program in SHELLS or re.fullmatch(_INTERPRETERS, program):
         fed = command.piped or any(each.operator[0] == "<" for each in command.redirects)
         # These add arguments that the text does not show.
-        fed |= command.wrapped and any(c.program in ("xargs", "parallel") for c in script.commands)
+        fed |= "xargs" in command.wrappers or "parallel" in command.wrappers
         if not fed and set(arguments) <= {"-i", "-l", "--login"}:
             return "Give it a script to run."
     return ""

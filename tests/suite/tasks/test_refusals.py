@@ -30,6 +30,7 @@ def test_an_interactive_command_is_refused(attempt):
         *("vim a.txt", "cd x && vim", "sudo /usr/bin/nano f", "sh -c 'emacs f'", "top"),
         *("python", "python3.12 -i", "bash", "env A=1 node", "git rebase -i HEAD~3"),
         *("git -C x rebase --interactive main", "git add -p", "git add -i"),
+        *("tmux ls; sudo vim a.txt", "ls | xargs wc; sudo python"),
     ]
 
     assert [each for each in commands if "is interactive" not in attempt(each)[0]] == []
@@ -42,7 +43,7 @@ def test_a_lookalike_is_not(attempt):
         *("python app.py", "python -V", "echo 1 | python", "python <<E\n1\nE", "bash < run.sh"),
         *("command -v vim", "vim --version", "nvim --headless +q", "git stash show -p"),
         *("GIT_SEQUENCE_EDITOR=true git rebase -i main", "git log -p", "xargs -a list node"),
-        "tmux new -d vim",
+        *("tmux new -d vim", "tmux new -d 'sudo vim a.txt'", "xargs -a list env node"),
     ]
 
     assert [each for each in commands if attempt(each)[0] != "Permission denied: shell"] == []
