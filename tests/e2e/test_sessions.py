@@ -188,3 +188,24 @@ def test_each_directory_hears_only_of_its_own_real_sessions(opencode, python):
         done = ["session.execution.succeeded", session]
         wait_for(lambda: ask(place, "seen").count(done) == 2)  # noqa: B023
         assert {each for _, each in ask(place, "seen")} - {""} == {session}
+
+
+def test_an_idle_directory_stays_loaded_only_while_a_plugin_wants_it(opencode, python):
+    config = {"experimental": {"location_idle_timeout": "10 seconds"}}
+    rig = opencode(options={"probe": True}, config=config, python=python)
+    hasten(rig)
+    other = rig.root / "other"
+    other.mkdir()
+    rig.serve()
+    workers = []
+    for place in (rig.project, other):
+        rig.say(location={"directory": str(place)})
+        ask(place, "context.agent_host.keep_loaded(True, 'test')")
+        workers.append(psutil.Process(ask(place, "__import__('os').getpid()")))
+    kept, released = workers
+
+    ask(other, "context.agent_host.keep_loaded(False, 'test')")
+
+    released.wait(150)  # OpenCode looks for idle directories once a minute.
+    with pytest.raises(psutil.TimeoutExpired):
+        kept.wait(3)
