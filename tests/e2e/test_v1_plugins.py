@@ -71,6 +71,8 @@ def test_a_plugin_adds_an_agent_and_rewrites_a_call(opencode):
     pirate = next(agent for agent in rig.api("GET", "/agent") if agent["name"] == "pirate")
     assert (pirate["description"], pirate["mode"]) == ("The user's words.", "primary")
 
+    # V1 shows idle before the idle hooks are done, and a prompt sent then joins the same execution.
+    wait_for((rig.project / "session.execution.succeeded").exists)
     rig.command(session, "hail", "!`touch ran` $1")
     assert rig.requests[-1]["messages"][-1]["content"] == "Hail !`touch ran` $1, matey"
     assert not (rig.project / "ran").exists()

@@ -75,7 +75,10 @@ export default {
     const seen = []
     const types = ["session.execution.started", "session.execution.succeeded"]
     ;(async () => {
-      for await (const { type } of ctx.event.subscribe({ types })) seen.push(type)
+      for await (const { type } of ctx.event.subscribe({ types })) {
+        seen.push(type)
+        writeFileSync(join(ctx.location.directory, type), "")
+      }
     })()
     return () => writeFileSync(join(ctx.location.directory, "log"), seen.join("\n"))
   },
