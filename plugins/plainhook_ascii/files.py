@@ -3,6 +3,7 @@
 import errno
 from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -39,7 +40,12 @@ def rewritable(context: Context, text: str, surface: Surface) -> bool:
 
 
 def resolve(context: Context, name: str) -> Path:
-    return Path.home() / name[2:] if name.startswith("~/") else context.root / name
+    return Path.home() / name[2:] if name.startswith("~/") else _joined(context.root, name)
+
+
+@lru_cache(maxsize=16)  # Each plugin asks for the same path, and pathlib is slow to build one.
+def _joined(root: Path, name: str) -> Path:
+    return root / name
 
 
 def examine(context: Context, name: object) -> File:

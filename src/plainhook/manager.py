@@ -38,6 +38,7 @@ class Manager:
         self._pluggy = pluggy.PluginManager("plainhook")
         self._pluggy.add_hookspecs(hookspecs)
         self._hooks = list(vars(self._pluggy.hook))
+        self._implementations: dict[str, tuple[Implementation, ...]] = {}
         self.plugins: list[Plugin] = []
 
     def add(self, plugin: Plugin, build: Callable[[], object]) -> None:
@@ -56,15 +57,18 @@ class Manager:
             if own_code or isinstance(error, OptionsError):
                 raise  # The caller is at fault, so the caller can mend it.
             plugin.fail("to start", error)
+        self._implementations.clear()
 
     def declared(self, plugin: Plugin, attribute: str, default: object) -> Any:
         """An attribute of the running plugin, or of its class if it did not start."""
         owner = self._pluggy.get_plugin(plugin.name) or plugin.target
         return getattr(owner, attribute, default)
 
-    def implementations(self, hook: str) -> list[Implementation]:
-        impls = getattr(self._pluggy.hook, hook).get_hookimpls()
-        return [Implementation(impl.plugin_name, impl) for impl in impls]
+    def implementations(self, hook: str) -> tuple[Implementation, ...]:
+        if hook not in self._implementations:
+            impls = getattr(self._pluggy.hook, hook).get_hookimpls()
+            self._implementations[hook] = tuple(Implementation(i.plugin_name, i) for i in impls)
+        return self._implementations[hook]
 
     def collect(self, hook: str, check: Callable[[Any], T]) -> Iterator[tuple[str, T]]:
         """Each plugin's answer to a `register_*` hook, as `check` returns it."""

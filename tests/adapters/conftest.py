@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from adapters.script import CAPABILITIES, drivers
+from plainhook import hookimpl
 
 
 def pytest_generate_tests(metafunc):
@@ -28,3 +29,17 @@ def no_tracing(monkeypatch):
 @pytest.fixture
 def play(driver, tmp_path):
     return partial(driver.run, root=tmp_path)
+
+
+class Onlooker:
+    """It has no `retell`, so adapters must translate the whole transcript for it."""
+
+    @hookimpl
+    def session_context(self, event):
+        pass
+
+
+@pytest.fixture(params=[[], [Onlooker]], ids=["retold", "translated"])
+def either_way(request, make_host):
+    """The default plugins, under each of the two ways in which adapters rewrite a transcript."""
+    return make_host(plugins=request.param)

@@ -9,8 +9,9 @@ from deepagents import create_deep_agent
 from deepagents.backends import CompositeBackend, FilesystemBackend, StateBackend
 from deepagents.backends.utils import create_file_data
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_model_call
 from langchain_anthropic import ChatAnthropic
+from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError
@@ -148,6 +149,22 @@ def test_cancelling_a_run_cancels_a_plugins_tool(make_host):
     agent = create_agent(scripted([use("wait")], []), middleware=[middleware])
     assert probe.cancels(lambda: agent.ainvoke(GO))
     assert probe.executions == ["started", "interrupted"]
+
+
+def test_each_kind_of_text_block_is_rewritten_and_no_other(either_way):
+    def blocks(dash):
+        return [dash, {"type": "text", "text": dash, "id": "kept"}, {"type": "x", "text": DASH}]
+
+    @wrap_model_call
+    def last(request, handler):
+        sent.extend(message.content for message in request.messages)
+        return AIMessage("done")
+
+    sent, history = [], [HumanMessage(DASH), AIMessage(blocks(DASH)), HumanMessage("on")]
+    agent = create_agent(scripted([], []), middleware=[PlainhookMiddleware(either_way), last])
+    assert agent.invoke({"messages": history})["messages"][1].content == blocks(DASH)
+    assert [sent[0], sent[1][1:]] == [DASH, blocks("-")[1:]]
+    assert sent[1][0] in ("-", {"type": "text", "text": "-"})
 
 
 @pytest.mark.parametrize("display", [False, True])

@@ -7,6 +7,8 @@ from pydantic import BaseModel
 from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, ToolReturn
 from pydantic_ai.capabilities import PrepareTools
 from pydantic_ai.exceptions import UserError
+from pydantic_ai.messages import CompactionPart, ModelResponse, TextPart
+from pydantic_ai.models.function import FunctionModel
 from pydantic_ai_harness import FileSystem
 
 from adapters.drivers.pydantic import scripted
@@ -45,6 +47,21 @@ def test_it_can_be_given_to_one_run_and_a_conversation_keeps_its_session(make_ho
     talker.run_sync("on", message_history=first.all_messages(), capabilities=capabilities)
     assert requests[1].said == ["a - b"]
     assert len(probe.sessions) == 4 and len(set(probe.sessions)) == 1
+
+
+@pytest.mark.parametrize(
+    ("details", "expected"),
+    [(None, "-"), ({"encrypted_content": "x"}, DASH), ({"signature": "x"}, DASH)],
+)
+def test_a_summary_is_rewritten_unless_it_is_sealed(either_way, details, expected):
+    def answer(messages, info):
+        sent.extend(p.content for m in messages for p in m.parts if p.part_kind == "compaction")
+        return ModelResponse([TextPart("done")])
+
+    sent, summary = [], CompactionPart(DASH, provider_name="function", provider_details=details)
+    talker = Agent(FunctionModel(answer), capabilities=[Plainhook(either_way)])
+    talker.run_sync("go", message_history=[ModelResponse([summary])])
+    assert (sent, summary.content) == ([expected], DASH)
 
 
 def test_files_are_found_in_the_workspace_and_not_under_root(tmp_path):

@@ -113,7 +113,7 @@ class Call:
     def _missing(self, path: str) -> bool:
         if not self.files.local:
             return False
-        real = self.session.host.root / os.path.expanduser(path)  # noqa: PTH111
+        real = os.path.join(self.session.host.root, os.path.expanduser(path))  # noqa: PTH111, PTH118
         return not os.path.exists(real)  # noqa: PTH110 (pathlib's own raise on a bad name)
 
     async def _fire(self, hook: str, event: Json) -> Json:

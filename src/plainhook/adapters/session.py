@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import attrs
 
 from plainhook.adapters.bridge import Bridge
+from plainhook.dispatch import Retell
 from plainhook.errors import explain
 from plainhook.host import Host
 from plainhook.records import Json
@@ -53,6 +54,14 @@ class Session:
     @property
     def host(self) -> Host:
         return self.bridge.host
+
+    @property
+    def retell(self) -> Retell | None:
+        """If set, applying it to what the assistant said takes the place of the `context` hook.
+
+        That spares translating the whole transcript into V2's messages and back, at every step.
+        """
+        return self.host._dispatcher.retell
 
     async def fire(self, hook: str, fields: Json) -> Json:
         return await self._dispatch(hook, {"sessionID": self.id, "agent": self.agent, **fields})

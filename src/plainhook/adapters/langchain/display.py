@@ -16,6 +16,7 @@ from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.runnables import RunnableBinding
 
+from plainhook.adapters.langchain.messages import is_text, retold
 from plainhook.adapters.session import Session
 
 _speaking: ContextVar[Session] = ContextVar("plainhook_session")
@@ -80,26 +81,11 @@ def _subclass(base: Any) -> type:
 
 def _whole(result: ChatResult) -> ChatResult:
     show = _speaking.get().shown
-
-    def block(each: Any) -> Any:
-        if isinstance(each, list):
-            return [*map(block, each)]
-        if isinstance(each, str):
-            return show(each)
-        return {**each, "text": show(each["text"])} if _is_text(each) else each
-
     generations = [
-        ChatGeneration(
-            message=each.message.model_copy(update={"content": block(each.message.content)}),
-            generation_info=each.generation_info,
-        )
+        ChatGeneration(message=retold(each.message, show), generation_info=each.generation_info)
         for each in result.generations
     ]
     return ChatResult(generations=generations, llm_output=result.llm_output)
-
-
-def _is_text(block: Any) -> bool:
-    return isinstance(block, dict) and block.get("type") == "text" and "text" in block
 
 
 class _Reply:
@@ -116,7 +102,7 @@ class _Reply:
         for block in [message.content] if isinstance(message.content, str) else message.content:
             if isinstance(block, str):
                 out += [self._stream.feed(block)] if block else []
-            elif _is_text(block):
+            elif is_text(block):
                 opening = {key: block[key] for key in ("type", "index") if key in block}
                 out += self._flush() if opening != self._open else []
                 self._open = opening

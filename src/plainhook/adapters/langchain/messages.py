@@ -1,7 +1,7 @@
 """LangChain's messages as V2's, and back. The graph's state keeps the originals."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
@@ -9,7 +9,10 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from plainhook.adapters import transcript
 from plainhook.adapters.session import Session
 from plainhook.adapters.transcript import Piece, Turn
+from plainhook.dispatch import Retell
 from plainhook.records import Json
+
+M = TypeVar("M", bound=BaseMessage)
 
 _ROLES = {"ai": "assistant", "AIMessageChunk": "assistant", "system": "system"}
 _KINDS = {"assistant": AIMessage, "system": SystemMessage}
@@ -19,6 +22,8 @@ _REASONING = {"reasoning", "thinking", "redacted_thinking", "reasoning_content"}
 async def outgoing(session: Session, request: ModelRequest[Any]) -> ModelRequest[Any]:
     if not session.host.handles("context"):
         return request
+    if retell := session.retell:
+        return request.override(messages=[retold(each, retell) for each in request.messages])
     prompt = _pieces(request.system_message) if request.system_message else []
     blocks = {piece.part["text"]: piece.source for piece in prompt if "text" in piece.part}
     turns = [_turn(message) for message in request.messages]
@@ -29,6 +34,28 @@ async def outgoing(session: Session, request: ModelRequest[Any]) -> ModelRequest
     if new_turns != turns:
         request = request.override(messages=[m for turn in new_turns for m in _messages(turn)])
     return request
+
+
+def retold(message: M, retell: Retell) -> M:
+    """The message itself, or a copy of an assistant's with its texts changed."""
+    if not isinstance(message, AIMessage):
+        return message
+    content = _retold(message.content, retell)
+    return (
+        message if content == message.content else message.model_copy(update={"content": content})
+    )
+
+
+def _retold(content: Any, retell: Retell) -> Any:
+    if isinstance(content, str):
+        return retell(content)
+    if isinstance(content, list):
+        return [_retold(block, retell) for block in content]
+    return {**content, "text": retell(content["text"])} if is_text(content) else content
+
+
+def is_text(block: Any) -> bool:
+    return isinstance(block, dict) and block.get("type") == "text" and "text" in block
 
 
 def _turn(message: BaseMessage) -> Turn:

@@ -8,6 +8,7 @@ from typing import Any
 from plainhook.adapters import transcript
 from plainhook.adapters.session import Session
 from plainhook.adapters.transcript import Piece, Turn
+from plainhook.dispatch import Retell
 from plainhook.records import Json
 
 _TEXTS = ("output_text", "input_text")
@@ -28,6 +29,8 @@ def said(texts: Iterable[str], role: str = "user") -> list[Any]:
 
 
 async def outgoing(session: Session, instructions: str | None, items: list[Any]) -> list[Any]:
+    if retell := session.retell:
+        return [_retold(i, retell) if i.get("role") == "assistant" else i for i in items]
     turns = []
     for role, run in groupby(items, _role):
         # A reply's reasoning, text and calls are items of their own here, but one message in V2.
@@ -36,6 +39,16 @@ async def outgoing(session: Session, instructions: str | None, items: list[Any])
     system, turns = await transcript.send(session, [instructions] if instructions else [], turns)
     added = said((text for text in system if text != instructions), "system")
     return added + [item for turn in turns for item in _items(turn)]
+
+
+def _retold(item: Json, retell: Retell) -> Json:
+    content = item.get("content")
+    if isinstance(content, list):
+        blocks = [
+            b | {"text": retell(b["text"])} if b.get("type") in _TEXTS else b for b in content
+        ]
+        return item | {"content": blocks}
+    return item | {"content": retell(content)} if isinstance(content, str) else item
 
 
 def _role(item: Json) -> str:

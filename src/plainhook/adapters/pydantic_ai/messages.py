@@ -24,10 +24,14 @@ from pydantic_ai.models import ModelRequestContext
 from plainhook.adapters import transcript
 from plainhook.adapters.session import Session
 from plainhook.adapters.transcript import Piece, Turn
+from plainhook.dispatch import Retell
 from plainhook.records import Json
 
 
 async def outgoing(session: Session, request: ModelRequestContext) -> ModelRequestContext:
+    if retell := session.retell:
+        request.messages = [_retold(message, retell) for message in request.messages]
+        return request
     parameters = request.model_request_parameters
     instructions = {part.content: part for part in parameters.instruction_parts or ()}
     turns = [turn for message in request.messages for turn in _turns(message)]
@@ -39,6 +43,21 @@ async def outgoing(session: Session, request: ModelRequestContext) -> ModelReque
         runs = groupby(new_turns, lambda turn: id(turn.source or turn))
         request.messages = [_message(list(run)) for _, run in runs]
     return request
+
+
+def _retold(message: ModelMessage, retell: Retell) -> ModelMessage:
+    parts: list[Any] = list(message.parts)
+    for at, part in enumerate(parts):
+        said = isinstance(part, TextPart) or (isinstance(part, CompactionPart) and _is_open(part))
+        if said and (text := retell(part.content)) != part.content:
+            parts[at] = replace(part, content=text)
+    return _with_parts(message, parts)
+
+
+def _is_open(summary: CompactionPart) -> bool:
+    """One that its provider encrypted or signed must go back as it came."""
+    signed = "signature" in (summary.provider_details or ())
+    return bool(summary.content) and not (summary.encrypted_content or signed)
 
 
 def _turns(message: ModelMessage) -> Iterator[Turn]:
@@ -70,7 +89,7 @@ def _json(part: Any) -> Json:
             return {"type": "text", "text": part.content}
         case ThinkingPart():
             return {"type": "reasoning", "text": part.content}
-        case CompactionPart(content=str(), encrypted_content=None):
+        case CompactionPart() if _is_open(part):
             return {"type": "compaction", "text": part.content}
     return {"type": "opaque"}
 
@@ -81,9 +100,13 @@ def _message(turns: list[Turn]) -> ModelMessage:
     parts = [part for part in made if part is not None]
     if source is None:
         return ModelResponse(parts) if assistant else ModelRequest(parts)
-    same = len(parts) == len(source.parts) and all(map(operator.is_, parts, source.parts))
-    message: ModelMessage = source if same else replace(source, parts=parts)
-    return message
+    return _with_parts(source, parts)
+
+
+def _with_parts(message: Any, parts: list[Any]) -> ModelMessage:
+    same = len(parts) == len(message.parts) and all(map(operator.is_, parts, message.parts))
+    new: ModelMessage = message if same else replace(message, parts=parts)
+    return new
 
 
 def _part(piece: Piece, assistant: bool) -> Any:
