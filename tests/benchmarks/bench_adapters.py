@@ -14,7 +14,7 @@ from itertools import cycle
 from pathlib import Path
 
 import httpx2
-from harness import Figure, race
+from harness import Figure, beside
 
 from plainhook import Host
 
@@ -170,13 +170,13 @@ def contender(build, root, host, fake):
 def measure():
     with tempfile.TemporaryDirectory() as folder, Host(root=folder) as host:
         off = Host({plugin.name: False for plugin in host.plugins}, root=folder)
-        setups = {
-            "the adapter alone, on its fake model": (off, True),
-            "with the default plugins, on a real client": (host, False),
-            "with the default plugins, on its fake model": (host, True),
-        }
         for name, build in FRAMEWORKS.items():
-            for what, (hooks, fake) in setups.items():
-                runs = [contender(build, Path(folder), each, fake) for each in (hooks, None)]
-                hooked, bare = race(*runs, rounds=15)
-                yield Figure(f"{name}, {what}: added", 100 * (hooked / bare - 1), "<", 10, "%")
+            for fake, model in ((True, "its fake model"), (False, "a real client")):
+                runs = [contender(build, Path(folder), each, fake) for each in (None, off, host)]
+                ratios = beside(*runs, rounds=60)
+                for what, ratio in zip(
+                    ("the adapter alone", "default plugins"), ratios, strict=True
+                ):
+                    yield Figure(
+                        f"{name} on {model}, {what}: added", 100 * (ratio - 1), "<", 10, "%"
+                    )

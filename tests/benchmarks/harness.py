@@ -1,6 +1,8 @@
 """What every benchmark shares: timing beside a peer, and the figure that it reports."""
 
+import gc
 import operator
+import statistics
 import subprocess
 import time
 from dataclasses import dataclass
@@ -32,6 +34,25 @@ def race(*contenders, rounds=7):
             contender()
             best[index] = min(best[index], time.perf_counter() - started)
     return best
+
+
+def beside(peer, *contenders, rounds):
+    """Each contender's time over the peer's: the median of their ratios within a round.
+
+    For differences of a few percent, where one lucky round would decide a `race`.
+    """
+    field = [peer, *contenders]
+    for each in field * 2:
+        each()
+    gc.collect()
+    gc.freeze()  # Or a full collection of all that is imported would fall on whoever runs next.
+    times = [[] for _ in field]
+    for round_ in range(rounds):
+        for place in range(len(field)):
+            index = (place + round_) % len(field)
+            times[index] += race(field[index], rounds=1)
+    gc.unfreeze()
+    return [statistics.median(map(operator.truediv, own, times[0])) for own in times[1:]]
 
 
 def command(*argv, stdin=b"", statuses=(0,), **keywords):
