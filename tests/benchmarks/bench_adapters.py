@@ -10,7 +10,7 @@ import os
 import subprocess
 import tempfile
 from functools import partial
-from itertools import cycle
+from itertools import cycle, product
 from pathlib import Path
 
 import httpx2
@@ -108,7 +108,7 @@ def pydantic_ai(root, host, fake):
     return lambda: asyncio.run(agent.run("go"))
 
 
-def langchain(root, host, fake):
+def langchain(root, host, fake, middleware=()):
     from langchain.agents import create_agent
     from langchain_anthropic import ChatAnthropic
     from langchain_core.language_models import GenericFakeChatModel
@@ -126,8 +126,26 @@ def langchain(root, host, fake):
     else:
         client = provider(httpx2.Client)
         model = ChatAnthropic(model="m", api_key="x", base_url=NOWHERE, http_client=client)
-    agent = create_agent(model, tools(root), middleware=[PlainhookMiddleware(host)] if host else [])
+    middleware = [PlainhookMiddleware(host)] if host else middleware
+    agent = create_agent(model, tools(root), middleware=middleware)
     return partial(agent.invoke, {"messages": [("user", "go")]})
+
+
+def empty_middleware():
+    """The hooks that ours has, doing nothing: the least that any such adapter could add."""
+    from langchain.agents.middleware import AgentMiddleware, hook_config
+
+    class Empty(AgentMiddleware):
+        def wrap_model_call(self, request, handler):
+            return handler(request)
+
+        wrap_tool_call = wrap_model_call
+
+        @hook_config(can_jump_to=["model"])
+        def after_agent(self, state, runtime):
+            pass
+
+    return Empty()
 
 
 def openai_agents(root, host, fake):
@@ -153,9 +171,10 @@ def openai_agents(root, host, fake):
 
 
 FRAMEWORKS = {"Pydantic AI": pydantic_ai, "LangChain": langchain, "OpenAI Agents": openai_agents}
+MODELS = {"a real client": False, "its fake model": True}
 
 
-def contender(build, root, host, fake):
+def contender(build, host, root, fake):
     run, file = build(root, host, fake), root / "prices.py"
 
     def checked():
@@ -170,13 +189,13 @@ def contender(build, root, host, fake):
 def measure():
     with tempfile.TemporaryDirectory() as folder, Host(root=folder) as host:
         off = Host({plugin.name: False for plugin in host.plugins}, root=folder)
-        for name, build in FRAMEWORKS.items():
-            for fake, model in ((True, "its fake model"), (False, "a real client")):
-                runs = [contender(build, Path(folder), each, fake) for each in (None, off, host)]
-                ratios = beside(*runs, rounds=60)
-                for what, ratio in zip(
-                    ("the adapter alone", "default plugins"), ratios, strict=True
-                ):
-                    yield Figure(
-                        f"{name} on {model}, {what}: added", 100 * (ratio - 1), "<", 10, "%"
-                    )
+        for (name, build), (model, fake) in product(FRAMEWORKS.items(), MODELS.items()):
+            setups = {"the adapter alone": (build, off), "default plugins": (build, host)}
+            if build is langchain:
+                empty = partial(build, middleware=[empty_middleware()])
+                setups["an empty middleware"] = empty, None
+            runs = [
+                contender(*each, Path(folder), fake) for each in [(build, None), *setups.values()]
+            ]
+            for what, ratio in zip(setups, beside(*runs, rounds=60), strict=True):
+                yield Figure(f"{name} on {model}, {what}: added", 100 * (ratio - 1), "<", 10, "%")
