@@ -37,12 +37,12 @@ const context = (file, rounds) =>
     if (/[^\\0-~]/.test(event.messages[0].content[0].text)) throw new Error("not rewritten")
   })
 const output = (size) =>
-  best(2, () => "some words \\u2014 and more\\n".repeat(size / 24), async (text) => {
+  best(5, () => "some words \\u2014 and more\\n".repeat(size / 24), async (text) => {
     if ((await result(text)).includes("\\u2014")) throw new Error("not rewritten")
   })
 return [
   megabytes(), await calls(500), await calls(5000),
-  await context("small.json", 20), await context("large.json", 3),
+  await context("small.json", 20), await context("large.json", 5),
   await output(1e7), await output(1e8),
 ]
 """
