@@ -56,7 +56,7 @@ class Outbox:
 
     @property
     def used(self) -> bool:
-        return self._store.path.exists()
+        return os.access(self._store.path, os.F_OK)  # At every step, and `exists` is slower.
 
     def add(self, post: Post, *, claimed: bool, once: str) -> None:
         lease = (self._me, time.time() + LEASE_SECONDS) if claimed else ("", 0)

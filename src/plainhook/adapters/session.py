@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 import attrs
@@ -16,6 +16,8 @@ from plainhook.records import Json
 from plainhook.tools.records import ToolResult
 
 T = TypeVar("T")
+Names = Callable[[], tuple[str, str]]
+"""Finds a model's provider and id. That can be slow, and mostly no plugin needs them."""
 
 _ERROR_TYPES = {401: "auth", 403: "auth", 408: "transport", 429: "rate-limit"}
 
@@ -48,12 +50,16 @@ class Session:
     id: str
     agent: str = ""
     blocking: bool = False
-    model: Json = attrs.field(factory=dict, init=False)
     message_id: str = attrs.field(default="", init=False)
+    _names: Names | None = attrs.field(default=None, init=False)
 
     @property
     def host(self) -> Host:
         return self.bridge.host
+
+    @property
+    def model(self) -> Json:
+        return dict(zip(("providerID", "id"), self._names(), strict=True)) if self._names else {}
 
     @property
     def retell(self) -> Retell | None:
@@ -81,8 +87,8 @@ class Session:
         """The run was cancelled, or has paused for the user."""
         await self._emit("session.execution.interrupted", reason="user")
 
-    async def step_started(self, provider: str, model: str) -> None:
-        self.model, self.message_id = {"id": model, "providerID": provider}, new_id("msg")
+    async def step_started(self, names: Names) -> None:
+        self._names, self.message_id = names, new_id("msg")
         if self.host.handles("event"):
             step = {"assistantMessageID": self.message_id, "started": _now()}
             await self._emit("session.step.started", agent=self.agent, model=self.model, **step)

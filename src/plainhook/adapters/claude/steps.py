@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from plainhook.adapters.claude.memory import Memory
@@ -32,9 +33,13 @@ async def report(session: Session, memory: Memory, log: Path, *, whole: bool = F
                 messages[message["id"]] = message
     memory.put(f"log {log}", [offset, next(reversed(messages), last)])
     for message in messages.values():
-        await session.step_started("anthropic", message.get("model", ""))
+        await session.step_started(partial(_names, message))
         calls_tools = message.get("stop_reason") == "tool_use"
         await session.step_ended(_tokens(message["usage"]), calls_tools)
+
+
+def _names(message: Json) -> tuple[str, str]:
+    return "anthropic", message.get("model", "")
 
 
 def _reply_in(line: bytes) -> Json | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -139,7 +140,7 @@ async def _ask(
     session: Session, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
 ) -> _Response:
     for attempt in count(1):
-        await session.step_started(*_names(request.model))
+        await session.step_started(partial(_names, request.model))
         try:
             with display.shown(session, await messages.outgoing(session, request)) as outgoing:
                 response = await handler(outgoing)

@@ -2,6 +2,7 @@
 
 import inspect
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -41,7 +42,7 @@ class Run:
     async def request(self) -> list[Any]:
         """Begin a step, and return what is to be sent."""
         self.idled = False
-        await self.session.step_started(*_names(self.model))
+        await self.session.step_started(partial(_names, self.model))
         whole = list(self.input)
         for earlier, added in reversed(self._added):
             if self.input[: len(earlier)] == earlier:  # Not so if the server keeps the history.

@@ -86,7 +86,7 @@ class Plainhook(AbstractCapability[Any]):
     ) -> ModelRequestContext:
         # Unlike `before_model_request`, this fires again on a retry, so a plugin can mend it.
         model = request_context.model
-        await self._session.step_started(model.system, model.model_name)
+        await self._session.step_started(lambda: (model.system, model.model_name))
         if not self.host.handles("context"):
             return request_context
         return await messages.outgoing(self._session, request_context)
