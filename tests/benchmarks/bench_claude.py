@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 
-from harness import Figure, command, race
+from harness import Figure, beside, command
 
 
 def measure():
@@ -15,11 +15,9 @@ def measure():
         event |= {"tool_name": "Write", "tool_use_id": "t", "tool_input": write}
         env = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_STATE_HOME": folder}
         argv = (sys.executable, "-E", "-P", "-m", "plainhook", "hook", "claude")
-        ours, floor = race(
-            command(*argv, stdin=json.dumps(event).encode(), env=env),
+        (start,) = beside(
             command(sys.executable, "-c", "import pluggy, attrs"),
-            rounds=15,
+            command(*argv, stdin=json.dumps(event).encode(), env=env),
+            rounds=60,
         )
-    yield Figure(
-        "`hook claude` on a write, beside importing pluggy and attrs", ours / floor, "<", 4
-    )
+    yield Figure("`hook claude` on a write, beside importing pluggy and attrs", start, "<", 4)

@@ -8,7 +8,7 @@ import tracemalloc
 from pathlib import Path
 
 from anyascii import anyascii
-from harness import Figure, command, race
+from harness import Figure, beside, command, race
 
 from plainhook import Host
 
@@ -98,13 +98,10 @@ def measure():
     large, small = (peak_bytes(lambda text=text: host.rewrite(text)) for text in (tenfold, prose))
     yield Figure("ten times the prose: memory", large / small, "<", 12)
 
-    ours, python = race(
-        command(
-            Path(sys.executable).with_name("plainhook"), "rewrite", stdin="a \u2014 b\n".encode()
-        ),
+    script = Path(sys.executable).with_name("plainhook")
+    (start,) = beside(
         command(sys.executable, "-c", "import pluggy, attrs"),
-        rounds=20,
+        command(script, "rewrite", stdin="a \u2014 b\n".encode()),
+        rounds=60,
     )
-    yield Figure(
-        "`plainhook rewrite`: time beside importing pluggy and attrs", ours / python, "<", 3
-    )
+    yield Figure("`plainhook rewrite`: time beside importing pluggy and attrs", start, "<", 3)
