@@ -189,6 +189,18 @@ def test_what_opencode_has_cut_gains_its_head_and_no_second_notice(make_host, tm
     assert result_of(host, text, truncated=False)[0]["text"] == text, "an imitation is not believed"
 
 
+@pytest.mark.parametrize("tail", ["(no output)", "\n"])
+def test_a_line_that_opencode_dropped_whole_gets_the_budget(make_host, tmp_path, tail):
+    (file := tmp_path / "sh_1.out").write_text(json.dumps(list(range(30_000))) + "\n\n")
+    text = f"{tail}\n[showing lines at the end; full output saved to {file}]"
+
+    shown = result_of(make_host({"truncator": True}), text, truncated=True)[0]["text"]
+
+    rows = json.loads(shown)
+    assert (rows[0], rows[-1]) == (0, 29_999)
+    assert 39_000 < len(shown) <= 40_000
+
+
 def test_the_store_keeps_200_files_64_mib_and_a_week(make_agent):
     agent = make_agent({"truncator": {"maxChars": 100}})
     files = [saved(agent.after("shell", f"{number}\n" * 100)) for number in range(205)]

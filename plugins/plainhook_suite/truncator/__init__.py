@@ -59,10 +59,7 @@ class Truncator:
         main, others = parts[texts.index(longest)], sum(map(len, texts)) - len(longest)
 
         if file := _saved_by_opencode(event, texts[0]):
-            # It kept only the tail. Cut its file afresh, to no more than it would have shown.
-            if file.is_file() and file.stat().st_size <= MOST_BYTES:
-                room = min(most - sum(map(len, texts[1:])), len(texts[0]))
-                parts[0].text = self._cut(file.read_bytes().decode(errors="replace"), room, file)
+            parts[0].text = self._cut_afresh(texts[0], most - sum(map(len, texts[1:])), file)
         elif len(longest) + others > most:
             if others > most // 2:  # No one part is to blame.
                 longest, others = "\n".join(texts), 0
@@ -77,6 +74,17 @@ class Truncator:
         asks = event.action == "external_directory" and event.effect == "ask"
         if asks and event.resources == [f"{self._context.store.folder.as_posix()}/*"]:
             event.effect = "allow"
+
+    def _cut_afresh(self, tail: str, most: int, file: Path) -> str:
+        """Both ends of the file of which OpenCode kept the `tail`, in no more room than that took.
+
+        V1 stops at a line that is too long for it, and then its tail is no measure of the room.
+        """
+        if not file.is_file() or file.stat().st_size > MOST_BYTES:
+            return tail
+        whole = file.read_bytes().decode(errors="replace")
+        room = max(len(tail), max(map(len, whole.split("\n"))))
+        return self._cut(whole, min(most, room), file)
 
     def _cut(self, text: str, most: int, file: Path | None = None) -> str:
         if len(text) <= most:
