@@ -54,6 +54,7 @@ def test_the_model_hears_of_a_failed_gate_mends_it_and_the_run_ends(opencode):
     assert "3 - 2" in (rig.project / "app.py").read_text()
 
 
+@both_versions
 def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(opencode):
     def attempt(number):
         text = f"*** Begin Patch\n*** Add File: f{number}.txt\n+x\n*** End Patch"
@@ -65,7 +66,12 @@ def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(open
     options = {"guard": {"hooks": [hook]}}
     rig = opencode(turns, options=options, model="gpt-5", env={"MY_TOKEN": "abc"})
 
-    assert rig.run().returncode == 0
+    if rig.version == 1:
+        rig.serve().say()
+        log = rig.home / ".local/state/plainhook/opencode.log"
+        wait_for(lambda: "maxRounds is reached" in log.read_text(), 60)
+    else:
+        assert rig.run().returncode == 0
 
     reports = said(rig.requests[-1])[1:]
     assert (len(reports), len(rig.requests)) == (3, 8)

@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from rig import wait_for
+from rig import both_versions, wait_for
 from support import python_with
 
 DASH = "\N{EM DASH}"
@@ -29,6 +29,7 @@ def alive(process):
 
 
 @pytest.mark.parametrize("flags", [[], ["--project"]])
+@both_versions
 def test_opencode_finds_the_plugin_with_no_config(opencode, flags):
     rig = opencode(
         [write("a.md"), {"tools": [("shell", {"command": "echo \u732b!"})]}], plugin=None
@@ -42,6 +43,7 @@ def test_opencode_finds_the_plugin_with_no_config(opencode, flags):
     assert rig.tool_results()[-1] == "!\n"
 
 
+@both_versions
 def test_a_worker_is_replaced_when_killed_or_reloaded_and_never_outlives_opencode(opencode):
     rig = opencode([write("a.md"), {}, write("b.md"), {}, write("c.md")]).serve()
     session = rig.say()
@@ -52,9 +54,8 @@ def test_a_worker_is_replaced_when_killed_or_reloaded_and_never_outlives_opencod
     assert (rig.project / "b.md").read_text() == "-"
     (second,) = workers(rig)
 
-    rig.config["plugins"][-1]["options"] = {"punctuation": False}
-    rig.save_config()
-    wait_for(lambda: not alive(second) and workers(rig))
+    rig.reload({"punctuation": False})
+    wait_for(lambda: not alive(second) and (rig.version == 1 or workers(rig)))  # V1 loads on use.
     rig.say(session=session)
     assert (rig.project / "c.md").read_text("utf-8") == DASH
     (third,) = workers(rig)
@@ -71,6 +72,7 @@ def test_a_worker_is_replaced_when_killed_or_reloaded_and_never_outlives_opencod
     ],
     ids=["options", "interpreter"],
 )
+@both_versions
 def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(opencode, options, python, fault):
     rig = opencode([write("a.md")], options=options)
     launch = rig.plugin / "launch.json"
@@ -81,12 +83,16 @@ def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(opencode, options, p
 
     assert (rig.project / "a.md").read_text("utf-8") == DASH
     assert fault in json.dumps(rig.requests[0])
-    assert [fault in m["description"] for m in rig.stored(session) if "description" in m] == [True]
+    assert json.dumps(rig.requests[-1]).count(fault) == 1
+    if rig.version == 2:  # It shows the user a message's description.
+        shown = [m["description"] for m in rig.stored(session) if "description" in m]
+        assert [fault in each for each in shown] == [True]
     doctor = rig.sandbox.run([sys.executable, "-m", "plainhook", "doctor"])
     assert doctor.returncode == 1
     assert fault in doctor.stdout
 
 
+@both_versions
 def test_a_plugin_can_tell_the_user_as_it_starts_and_is_closed_when_a_run_ends(opencode, tmp_path):
     source = """
         class Polite:

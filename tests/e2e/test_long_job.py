@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import require, wait_for
+from rig import both_versions, require, wait_for
 
 DASH, ARROW, TICK = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\N{WHITE HEAVY CHECK MARK}"
 PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
@@ -51,6 +51,7 @@ def start(opencode):
     return start
 
 
+@both_versions
 def test_a_refactoring_from_search_to_a_passing_gate(start):
     def write_back(request):
         text = "\n".join([*shown(request), f"# Boxes {DASH} reviewed {TICK}", ""])
@@ -104,12 +105,14 @@ def test_a_refactoring_from_search_to_a_passing_gate(start):
     rows = json.loads(dumped)
     assert len(rows) < 3000 and rows[-1] == {"n": 4999, "say": '"x"'}
     assert "discard-all-worktree" in refused
-    _, *posts = [m["content"] for m in rig.requests[-1]["messages"] if m["role"] == "user"][1:]
+    later = rig.requests[-1]["messages"][len(rig.requests[0]["messages"]) :]
+    posts = [m["content"] for m in later if m["role"] == "user"]
     gate, task = posts
     assert "F821" in gate and "built [OK]" in task and str(posts).isascii()
     assert "Plan - read -> change." in json.dumps(rig.stored(session))
 
 
+@both_versions
 def test_a_patch_made_from_a_rewritten_read_lands_and_is_gated(start):
     def patch(request):
         line = next(line for line in shown(request) if "characters: str = " in line)
@@ -120,7 +123,7 @@ def test_a_patch_made_from_a_rewritten_read_lands_and_is_gated(start):
     turns = [call("read", path="rich/rule.py"), patch, {"text": "Done."}, {"text": "I see."}]
     rig, before = start(turns, model="gpt-5")
 
-    assert rig.run().returncode == 0
+    rig.play()
 
     added = "        gap: int = unknown,  # left -> right\n"
     after = (rig.project / "rich/rule.py").read_bytes().decode()

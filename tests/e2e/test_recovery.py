@@ -2,7 +2,7 @@
 
 import json
 
-from rig import both_versions, wait_for
+from rig import both_versions, on_v1, wait_for
 
 RESET = {"status": 400, "error": "upstream said: read ECONNRESET"}
 THINKING = {"status": 400, "error": "When thinking is disabled, a message cannot contain thinking"}
@@ -27,6 +27,7 @@ def test_an_error_that_opencode_gives_up_on_is_survived(opencode):
     assert "Let me look." not in mended
 
 
+@both_versions
 def test_a_call_whose_result_was_lost_is_answered_once(opencode):
     turns = [{"tools": [("shell", {"command": "touch started; sleep 100"})]}]
     rig = opencode(turns, options={"recovery": True})
@@ -41,8 +42,9 @@ def test_a_call_whose_result_was_lost_is_answered_once(opencode):
     assert len(rig.tool_results()) == 1
 
 
+@both_versions
 def test_without_recovery_the_same_error_ends_the_run(opencode):
-    rig = opencode([RESET, {"text": "Survived."}])
+    rig = opencode([THINKING, {"text": "Survived."}])
 
     assert rig.run().returncode != 0
     assert len(rig.requests) == 1
@@ -67,3 +69,18 @@ def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
     rig.settle(session)
     assert requests_for() == 1
     assert len(rig.requests) == 9
+
+
+@on_v1
+def test_new_turns_stop_at_the_most_attempts_and_a_permanent_error_gets_none(opencode):
+    turns = [{"status": 401, "error": "bad key"}, *[THINKING] * 3, {"text": "Asked again."}]
+    rig = opencode(turns, options={"recovery": {"maxAttempts": 2}}).serve()
+
+    rig.say("first")
+    session = rig.say("second")
+    wait_for(lambda: len(rig.requests) == 4, 60)
+    rig.settle(session)
+    rig.say("third", session)
+
+    last = [json.dumps(request["messages"][-1]) for request in rig.requests]
+    assert ["[recovery]" in each for each in last] == [False, False, True, True, False]

@@ -88,15 +88,18 @@ def worker(rig):
     return next(child for child in children if "plainhook" in " ".join(child.cmdline()[-1:]))
 
 
+@both_versions
 def test_a_post_from_the_idle_hook_continues_the_run(opencode, python):
-    rig = opencode(options={"nagger": True, "listener": True}, python=python)
+    turns = [{"text": "Done."}, {"text": "Done again."}]
+    rig = opencode(turns, options={"nagger": True, "listener": True}, python=python)
 
-    assert rig.run().returncode == 0
+    rig.play()
 
+    wait_for(lambda: (rig.project / "last").read_text() == "session.execution.succeeded")
     assert said(rig.requests[-1])[1:] == ["first - more", "second - more"]
-    assert (rig.project / "last").read_text() == "session.execution.succeeded"
 
 
+@both_versions
 def test_with_default_options_no_state_is_kept(opencode):
     rig = opencode()
 
@@ -172,6 +175,7 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
     assert said(rig.requests[3])[-2:] == ["late", "back"]
 
 
+@both_versions
 def test_each_directory_hears_only_of_its_own_real_sessions(opencode, python):
     rig = opencode(options={"listener": True}, python=python)
     hasten(rig)

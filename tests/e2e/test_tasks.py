@@ -38,6 +38,7 @@ def test_a_task_ends_and_wakes_an_idle_session_under_the_same_agent(opencode):
     assert notice["content"].endswith("[exited 2] a job\nThe end of its output:\nbuilt")
 
 
+@both_versions
 def test_shell_rules_and_safety_apply_and_the_end_of_a_run_ends_its_tasks(opencode):
     compound = "cd sub && A=1 echo a > f 2>&1 | cat; export B=$(date); cd ../../home; sh -c 'pwd'"
     rig = opencode(
@@ -61,8 +62,9 @@ def test_shell_rules_and_safety_apply_and_the_end_of_a_run_ends_its_tasks(openco
     assert not (rig.project / "forbidden").exists()
     assert "Refused by the safety rule" in unsafe
     assert started.startswith("Started task t-")
-    asked = [json.loads(line) for line in (rig.project / "asked").read_text().splitlines()]
-    own, ours = [resources for action, resources in asked if action == "shell"][:2]
-    assert ours == own
-    assert ["external_directory", [f"{rig.home}/*"]] in asked
+    if rig.version == 2:  # V1 has no hook that sees every check.
+        asked = [json.loads(line) for line in (rig.project / "asked").read_text().splitlines()]
+        own, ours = [resources for action, resources in asked if action == "shell"][:2]
+        assert ours == own
+        assert ["external_directory", [f"{rig.home}/*"]] in asked
     wait_for(lambda: not psutil.pid_exists(int((rig.project / "pid").read_text())))

@@ -33,17 +33,17 @@ def test_a_headless_run_is_counted_to_its_last_step(opencode):
     assert usage(rig, rig.project)["models"] == {"mock/m": billed(2, steps=2)}
 
 
+@both_versions
 def test_two_open_directories_each_count_their_own_with_titles_and_compaction(opencode):
     turns = [{"text": "one"}, {"text": "two"}, {"text": "three"}, {"text": "## Objective\n- s"}]
     rig = opencode(turns, options={"usage": True}).serve()
     (other := rig.root / "other").mkdir()
     first, second = (rig.say(location={"directory": str(place)}) for place in (rig.project, other))
     rig.say(session=first)
-    rig.api("POST", f"/api/session/{first}/compact", {})
-    rig.settle(first)
+    rig.compact(first)
 
     for place, session, steps in ((rig.project, first, 3), (other, second, 1)):
-        expected = billed(steps + 1, steps)
+        expected = billed(steps + (rig.version == 2), steps)  # V1 does not report the title.
         wait_for(lambda: usage(rig, place)["total"] == expected)  # noqa: B023
         assert usage(rig, place)["sessions"] == {session: expected}
     assert (len(rig.requests), len(rig.title_requests)) == (4, 2)

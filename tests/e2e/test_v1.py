@@ -70,7 +70,7 @@ def test_an_install_that_is_also_listed_runs_once_with_its_options(opencode):
     (worker,) = workers(rig)
 
     rig.say("more", session)
-    rig.api("POST", f"/session/{session}/summarize", {"providerID": "mock", "modelID": "m"})
+    rig.compact(session)
     assert "[Assistant]: So - go" in rig.requests[-1]["messages"][-1]["content"]
 
     rig.api("POST", "/instance/dispose")

@@ -1,7 +1,11 @@
 """The workflow pack in real OpenCode."""
 
 import json
+import re
 import sys
+from pathlib import Path
+
+import pytest
 
 from plainhook import Host
 from rig import both_versions
@@ -19,6 +23,8 @@ def delegate(agent):
 
 
 def listed(rig, kind, key="id"):
+    if rig.version == 1:
+        return {each["name"]: each for each in rig.api("GET", f"/{kind}")}
     return {each[key]: each for each in rig.api("GET", f"/api/{kind}")["data"]}
 
 
@@ -37,6 +43,7 @@ def offered(request):
     return {tool["function"]["name"] for tool in request["tools"]}
 
 
+@both_versions
 def test_all_are_listed_a_command_sends_its_text_and_a_skill_loads(opencode):
     rig = opencode([{"tools": [("skill", {"id": "domain-modeling"})]}], options={"workflow": True})
     session = rig.serve().say()
@@ -45,7 +52,10 @@ def test_all_are_listed_a_command_sends_its_text_and_a_skill_loads(opencode):
 
     (skill,) = rig.tool_results()
     assert "One word for each concept" in skill
-    assert "domain-modeling/ADR-FORMAT.md" in skill
+    if rig.version == 1:  # It loads a copy, which says where the other files are.
+        assert Path(re.search("files are in (.+)", skill)[1], "ADR-FORMAT.md").is_file()
+    else:
+        assert "domain-modeling/ADR-FORMAT.md" in skill
     found = [
         *(each.name in listed(rig, "command", "name") for each in pack.commands),
         *(each.name in listed(rig, "skill") for each in pack.skills),
@@ -118,6 +128,7 @@ def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(opencode):
     assert "One word for each concept" in rig.tool_results()[-1]
 
 
+@both_versions
 def test_a_reviewer_cannot_write_while_the_worker_is_down(opencode, tmp_path):
     rig = opencode(options={"workflow": True}, files={"a.txt": "old\n"}, config=ALLOW_ALL)
     python, pid = tmp_path / "python", tmp_path / "pid"
@@ -132,14 +143,19 @@ def test_a_reviewer_cannot_write_while_the_worker_is_down(opencode, tmp_path):
     rig.turns.append({"tools": [WRITE, TOUCH, delegate("general"), READ]})
     rig.say(session=session)
 
-    *refusals, read = rig.tool_results()
-    assert ["check is down" in refusal for refusal in refusals] == [True] * 3
+    write, *refusals, read = rig.tool_results()
+    assert ("unavailable tool" if rig.version == 1 else "check is down") in write
+    assert ["check is down" in refusal for refusal in refusals] == [True] * 2
     assert "1: old" in read
 
     # An OpenCode that starts now has never heard of the agent.
     rig.server.terminate()
     rig.server.wait()
     rig.turns.append({"tools": [WRITE, TOUCH]})
-    rig.serve().say(session=session)
-    assert "Agent not found" in rig.stored(session)[-1]["error"]["message"]
+    if rig.version == 1:
+        with pytest.raises(RuntimeError, match="message: 500"):
+            rig.serve().say(session=session)
+    else:
+        rig.serve().say(session=session)
+        assert "Agent not found" in rig.stored(session)[-1]["error"]["message"]
     assert not (rig.project / "new.txt").exists()

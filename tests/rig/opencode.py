@@ -68,6 +68,11 @@ class OpenCode:
         self.config_file.parent.mkdir(parents=True, exist_ok=True)
         self.config_file.write_text(json.dumps(self.config))
 
+    def reload(self, options):
+        """Give the plugin other options while the server runs."""
+        self.config["plugins"][-1]["options"] = options
+        self.save_config()
+
     def log(self):
         """OpenCode's own log, where alone it reports a plugin that failed to load."""
         files = sorted(self.home.glob(".local/share/opencode/log/*.log"))
@@ -119,9 +124,18 @@ class OpenCode:
             self.model.check()
         return session
 
+    def play(self):
+        """Play the whole script, including the turns that a plugin has to wake the model for."""
+        done = self.run()
+        assert done.returncode == 0, done.stderr
+
     def command(self, session, name, text=""):
         """Run a slash command, and wait until the session is idle."""
         self.api("POST", f"/api/session/{session}/command", {"name": name, "text": text})
+        self.settle(session)
+
+    def compact(self, session):
+        self.api("POST", f"/api/session/{session}/compact", {})
         self.settle(session)
 
     def settle(self, session):

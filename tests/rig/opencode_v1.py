@@ -1,6 +1,7 @@
 """OpenCode V1, driven like V2: scripts and `config` are written in V2's words and translated."""
 
 import json
+from urllib.parse import urlencode
 
 from rig.opencode import OpenCode
 from rig.programs import require
@@ -77,7 +78,8 @@ class OpenCodeV1(OpenCode):
                 }
                 for rule in rules
             ]
-        session = session or self.api("POST", "/session", create)["id"]
+        where = urlencode(create.pop("location", {}))
+        session = session or self.api("POST", f"/session?{where}", create)["id"]
         known = self.api("GET", f"/session/{session}")
         body = {"parts": [{"type": "text", "text": text}]}
         if agent := agent or known.get("agent"):
@@ -88,8 +90,19 @@ class OpenCodeV1(OpenCode):
         self.model.check()
         return session
 
+    def reload(self, options):
+        self.api("PATCH", "/global/config", {"plugin": [[str(self.plugin), options]]})
+
+    def play(self):
+        """V1's `run` would exit when the model first stops."""
+        self.serve().say()
+        wait_for(lambda: not self.turns, 60)
+
     def command(self, session, name, text=""):
         self.api("POST", f"/session/{session}/command", {"command": name, "arguments": text})
+
+    def compact(self, session):
+        self.api("POST", f"/session/{session}/summarize", {"providerID": "mock", "modelID": "m"})
 
     def settle(self, session):
         """Wait until V1 takes the session for idle, which is before the idle hooks have run."""
