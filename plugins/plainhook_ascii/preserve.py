@@ -1,7 +1,6 @@
 """Characters that are already in a file are the user's: only new ones are substituted."""
 
 from plainhook import FileReview, hookimpl
-from plainhook_ascii.alignment import TooDifferent, align
 
 order = 400
 project_options = ()
@@ -17,6 +16,8 @@ def review_file_change(event: FileReview) -> None:
     pieces = {after[start:end] for start, end, _ in event.replacements}
     if before.isascii() and not any(map(str.isascii, pieces)):
         return
+    from plainhook_ascii.alignment import TooDifferent, align  # Most commands never need it.
+
     try:
         alignment = align(after, before, [r.start for r in event.replacements])
     except TooDifferent:
