@@ -179,3 +179,26 @@ def test_a_sessions_writes_of_one_file_take_turns(tmp_path, tool, end):
     """
     expected = ["first", "other file", "other session", "first ends", "second", "a read"]
     assert run_shim(tmp_path, script) == expected
+
+
+def test_an_event_sent_just_before_the_clean_up_is_delivered(tmp_path):
+    """V1 ends the turn and closes the directory in one go."""
+    script = """
+        const { EventEmitter, on } = await import("node:events")
+        const { attach } = await import(`${process.cwd()}/plugin/sessions.js`)
+        const bus = new EventEmitter(), heard = []
+        async function* subscribe({ signal }) {
+          for await (const [event] of on(bus, "event", { signal })) yield event
+        }
+        const worker = Object.assign(new EventEmitter(), {
+          hello: { hooks: {} },
+          methods: {},
+          run: async () => {},
+          ask: (_, { type }) => new Promise(setImmediate).then(() => heard.push(type)),
+        })
+        const cleanUp = await attach({ ...ctx, event: { subscribe } }, worker)
+        bus.emit("event", { type: "last", location: ctx.location })
+        await cleanUp()
+        return heard
+    """
+    assert run_shim(tmp_path, script) == ["last"]

@@ -79,6 +79,7 @@ class Bus {
   #ours = new Map()
   #queue = Promise.resolve()
   #subscription
+  #reading
   #everything
 
   constructor(ctx, worker, receive) {
@@ -93,7 +94,8 @@ class Bus {
     this.#everything = everything
     this.#subscription?.abort()
     const { signal } = (this.#subscription = new AbortController())
-    this.#read({ signal, types: everything ? undefined : [STARTED, ...ENDED] }).catch((error) => {
+    const types = everything ? undefined : [STARTED, ...ENDED]
+    this.#reading = this.#read({ signal, types }).catch((error) => {
       if (!signal.aborted) this.#worker.log("ERROR", `the event bus failed: ${error?.message}`)
     })
   }
@@ -102,7 +104,8 @@ class Bus {
   async close() {
     this.#subscription.abort()
     let timer
-    await Promise.race([this.#queue, new Promise((done) => (timer = setTimeout(done, DRAIN_MS)))])
+    const drained = this.#reading.then(() => this.#queue)
+    await Promise.race([drained, new Promise((done) => (timer = setTimeout(done, DRAIN_MS)))])
     clearTimeout(timer)
   }
 
