@@ -195,5 +195,5 @@ def test_the_address_rule_sees_a_redirected_picture(act, site, monkeypatch):
 
     monkeypatch.setattr(access, "refuse_link_local", refuse_localhost)
     site.pages |= {"/": "<img src=/hop>", "/hop": redirect(f"http://localhost:{site.port}/inner")}
-    assert act("navigate", url=site.url).endswith("[refused] Stopped")
+    assert "[refused] Stopped" in act("navigate", url=site.url)  # Chromium may ask twice.
     assert "/inner" not in site.requests
