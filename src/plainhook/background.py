@@ -27,6 +27,8 @@ class Background:
         async def run() -> T:
             return await work
 
+        # If it is cancelled before it starts, a wrapper leaves the coroutine inside never awaited.
+        coroutine = work if asyncio.iscoroutine(work) else run()
         with self._lock:
             if self._running is None:
                 loop, stop = asyncio.new_event_loop(), asyncio.Event()
@@ -38,7 +40,7 @@ class Background:
                 thread = threading.Thread(target=serve, name="plainhook", daemon=True)
                 thread.start()
                 self._running = thread, loop, stop
-            return asyncio.run_coroutine_threadsafe(run(), self._running[1])
+            return asyncio.run_coroutine_threadsafe(coroutine, self._running[1])
 
     def close(self) -> None:
         """Cancel whatever is still running, and give it a moment to clean up."""

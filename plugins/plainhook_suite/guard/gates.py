@@ -3,8 +3,9 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from plainhook import AfterTool, Context, Part
 from plainhook_suite.guard.changes import files_of, writes
@@ -56,17 +57,17 @@ class Gates:
             self._deadline(gate, entry) <= time.time() for gate, entry in self._due(session_id)
         )
         if appended or overdue:
-            return self._wait(session_id, self._after(event, appended, overdue))
+            return self._wait(session_id, partial(self._after, event, appended, overdue))
         return None
 
     def at_idle(self, session_id: str) -> Awaitable[None] | None:
-        return self._wait(session_id, self._finish(session_id)) if self._injected else None
+        return self._wait(session_id, partial(self._finish, session_id)) if self._injected else None
 
     def watch(self, session_id: str) -> None:
         """Run the gates that are due even if the session's turn does not end."""
         if self._context.agent_host.lasting and self._due(session_id):
             latest = self._watches[session_id] = object()
-            self._start(session_id, self._watch(session_id, latest))
+            self._start(session_id, partial(self._watch, session_id, latest))
 
     def stop(self, session_id: str) -> None:
         """The turn was cut short, so nothing may wake it. What is due waits for the next one."""
@@ -101,10 +102,10 @@ class Gates:
         latest = entry.first + gate.max_defer
         return latest if busy else min(latest, entry.last + gate.debounce)
 
-    def _start(self, session_id: str, work: Coroutine[Any, Any, None]) -> "Future[None]":
+    def _start(self, session_id: str, work: Callable[[], Awaitable[None]]) -> "Future[None]":
         async def logged() -> None:
             try:
-                await work
+                await work()
             except Exception as error:
                 log.error("a gate could not be run: %s", error, exc_info=error)
 
@@ -113,7 +114,7 @@ class Gates:
         started.add_done_callback(running.discard)
         return started
 
-    async def _wait(self, session_id: str, work: Coroutine[Any, Any, None]) -> None:
+    async def _wait(self, session_id: str, work: Callable[[], Awaitable[None]]) -> None:
         import asyncio
 
         started = self._start(session_id, work)
