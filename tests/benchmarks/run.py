@@ -16,6 +16,8 @@ HERE = Path(__file__).parent
 def main(names):
     sys.path.append(os.fspath(HERE.parent))  # for the test rig
     every = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+    if unknown := [name for name in names if name not in every]:
+        return f"There is no benchmark {unknown[0]!r}. Choose from: {', '.join(every)}."
     print(f"Python {platform.python_version()}, {platform.platform()}, {os.cpu_count()} cores\n")
     print("| Benchmark | What | Measured | Target | |\n|---|---|--:|--:|---|")
     missed = False
