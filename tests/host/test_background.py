@@ -2,23 +2,22 @@
 
 import asyncio
 import gc
-import threading
 from contextlib import closing
 
 from plainhook.background import Background
 
 
 def test_work_cancelled_before_it_starts_leaves_no_warning(recwarn):
-    release = threading.Event()
-
-    async def hold_the_loop():
-        release.wait(30)
+    async def spawn_and_cancel():
+        before = asyncio.all_tasks()
+        background.spawn(asyncio.sleep(30))
+        await asyncio.sleep(0)  # The task now exists, and has yet to take its first step.
+        (task,) = asyncio.all_tasks() - before
+        assert task.cancel()
+        await asyncio.wait([task])
 
     with closing(Background()) as background:
-        background.spawn(hold_the_loop())
-        assert background.spawn(asyncio.sleep(30)).cancel()
-        release.set()
-        background.spawn(asyncio.sleep(0)).result(30)
+        background.spawn(spawn_and_cancel()).result(30)
     gc.collect()
     assert [str(each.message) for each in recwarn if "never awaited" in str(each.message)] == []
 

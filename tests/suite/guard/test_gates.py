@@ -1,6 +1,7 @@
 """When gates run, what they are given, and who hears of the outcome."""
 
 import asyncio
+import gc
 import time
 
 import psutil
@@ -260,3 +261,20 @@ def test_applying_a_structural_rewrite_triggers_gates_and_its_preview_does_not(d
     call("ast_grep_apply", planId=preview.metadata["planId"])
 
     assert at.idle()[0].startswith(f"{FAILED}\nnew(1)\n")
+
+
+def test_a_timer_cancelled_before_it_starts_leaves_no_warning(desk, recwarn):
+    at = desk(COUNT, debounceMs=60_000)
+
+    async def write_and_cancel():
+        before = asyncio.all_tasks()
+        at.write("a.txt")
+        await asyncio.sleep(0)  # The timer now exists, and has yet to take its first step.
+        (timer,) = asyncio.all_tasks() - before
+        assert timer.cancel()
+        await asyncio.wait([timer])
+
+    at.host.spawn(write_and_cancel()).result(30)
+    at.host.close()
+    gc.collect()
+    assert [str(each.message) for each in recwarn if "never awaited" in str(each.message)] == []
