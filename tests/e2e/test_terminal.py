@@ -198,3 +198,14 @@ def test_commands_answer_with_no_worker_and_a_sprite_that_cannot_load(opencode, 
 
     screen.until(lambda shown: "its worker did not start" in shown and "doctor" not in shown)
     assert not rig.requests
+
+
+@on_v1
+def test_bad_options_are_a_toast_on_v1_too(opencode, terminal):
+    rig = opencode(options={"emoji": False})
+    screen = terminal(rig)
+
+    screen.shows("plainhook is off: unknown option 'emoji'")
+    screen.say("hello")
+    wait_for(lambda: rig.requests, PATIENCE)
+    assert "plainhook is off" not in json.dumps(rig.requests)

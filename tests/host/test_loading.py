@@ -125,13 +125,18 @@ def test_closing_runs_every_callback_once_last_first(caplog):
     assert "'Closer' failed to close" in caplog.text
 
 
-def test_rewriting_imports_nothing_heavy_or_posix_only():
+@pytest.mark.parametrize("exists", [False, True], ids=["new file", "overwrite"])
+def test_rewriting_imports_nothing_heavy_or_posix_only(tmp_path, exists):
+    if exists:
+        (tmp_path / "a.py").write_text("x = 0")
     script = (
         "import sys, plainhook\n"
         "call = {'tool': 'write', 'input': {'path': 'a.py', 'content': 'x = 1'}}\n"
         "plainhook.rewrite('\\u2014'), plainhook.Host().dispatch('execute.before', call)\n"
         "print(*sys.modules)"
     )
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path, text=True
+    ).split()
     heavy = {"asyncio", "ast_grep_py", "jsonschema", "sqlite3", "click", "pydantic_ai", "langchain"}
     assert {*heavy, "agents", "mcp", "fcntl", "termios", "resource"}.isdisjoint(loaded)
