@@ -1,10 +1,10 @@
 """Carries one event through the plugins, one at a time."""
 
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import ContextVar
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from plainhook import events, faults
 from plainhook.errors import PluginError, Refused
@@ -29,6 +29,7 @@ HOOKS: dict[str, tuple[str, type[Record]]] = {
 
 current_event: ContextVar[Record | None] = ContextVar("plainhook_event", default=None)
 
+T = TypeVar("T")
 Settle = Callable[[Awaitable[Any]], Awaitable[Any]]
 Retell = Callable[[str], str]
 
@@ -83,8 +84,8 @@ class Dispatcher:
         given, call = data, (str(data.get("sessionID", "")), str(data.get("id", "")))
         notes: list[Note] = self.notebook.take(*call) if kind is events.AfterTool else []
         guarding = kind is events.BeforeTool
-        if guarding:
-            self._refuse_without(data, *(p.name for p in self._manager.plugins if p.fault))
+        if guarding and (broken := [p.name for p in self._manager.plugins if p.fault]):
+            self._refuse_without(data, *broken)
 
         for implementation in self._manager.implementations(spec):
             event = kind.from_json(data)
@@ -109,10 +110,20 @@ class Dispatcher:
         return copy_json(data) if data is given else data
 
     def _refuse_without(self, call: Json, *broken: str) -> None:
-        for plugin in self._manager.plugins if broken else ():
+        for plugin in self._manager.plugins:
             protects = self._manager.declared(plugin, "protects", ())
             if plugin.name in broken and call.get("tool") in tuple(protects):
                 raise unchecked(plugin.name, call["tool"])
+
+
+def complete(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that never suspends, which lets sync and async callers share one body."""
+    try:
+        work.send(None)
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    raise RuntimeError("blocking work awaited something")
 
 
 def unchecked(plugin: str, tool: str) -> Refused:

@@ -15,7 +15,7 @@ from plainhook.background import Background
 from plainhook.catalog import Agent, Catalog, Command, Skill
 from plainhook.context import Context
 from plainhook.discovery import Plugin, check_keys, discover, select
-from plainhook.dispatch import HOOKS, Dispatcher, Settle
+from plainhook.dispatch import HOOKS, Dispatcher, complete
 from plainhook.errors import OptionsError, PluginError, Refused
 from plainhook.manager import Manager
 from plainhook.options import option_keys, split
@@ -137,20 +137,11 @@ class Host:
 
     def dispatch(self, hook: str, event: Json) -> Json:
         """Run a hook on V2 JSON and return new JSON. Raises `Refused` if a call must not run."""
-
-        async def block(outcome: Awaitable[Any]) -> None:
-            self.spawn(outcome).result()
-
-        # `block` never suspends, so one step runs the whole coroutine, with no event loop.
-        try:
-            self._dispatch(hook, event, block).send(None)
-        except StopIteration as done:
-            result: Json = done.value
-        return result
+        return complete(self._dispatch(hook, event, blocking=True))
 
     async def adispatch(self, hook: str, event: Json) -> Json:
         """As `dispatch`, but awaits async plugins on the caller's event loop."""
-        return await self._dispatch(hook, event, lambda outcome: outcome)
+        return await self._dispatch(hook, event, blocking=False)
 
     async def call_tool(
         self, name: str, arguments: Json, *, session_id: str = "", agent: str = ""
@@ -200,14 +191,20 @@ class Host:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    async def _dispatch(self, hook: str, event: Json, wait: Settle) -> Json:
+    async def _dispatch(self, hook: str, event: Json, blocking: bool) -> Json:
+        """If `blocking` it never suspends, so it needs no event loop."""
+        wait = self._block if blocking else _as_it_is
         if hook == "event":
             self.sessions.observe(event)
         if not isinstance(offered := event.get("tool"), str):
             return await self._dispatcher.run(hook, event, wait)
         own = self._toolbox.own_name(offered)
         result = await self._dispatcher.run(hook, {**event, "tool": own}, wait)
-        return {**result, "tool": offered}
+        result["tool"] = offered
+        return result
+
+    async def _block(self, work: Awaitable[Any]) -> None:
+        self.spawn(work).result()
 
     def _build(self, plugin: Plugin) -> object:
         target = plugin.target
@@ -216,6 +213,10 @@ class Host:
         if target.__init__ is object.__init__:
             return target()
         return target(Context(self, plugin.name, self._options[plugin.name]))
+
+
+def _as_it_is(work: Awaitable[Any]) -> Awaitable[Any]:
+    return work
 
 
 def rewrite(text: str) -> str:

@@ -79,12 +79,11 @@ class Record:
 
     def to_json(self) -> Json:
         """The record as JSON. A field that was absent stays so while it holds its default."""
-        data = self.extra.copy()
+        data, source = self.extra.copy(), self._source
         for key, slot in _slots(type(self)).items():
             value = getattr(self, slot.name)
-            if value != slot.default or (key in self._source and key not in data):
-                plain = slot.kind is str
-                data[key] = value if plain else _encode(slot, value, self._source.get(key))
+            if (key in source and key not in data) or value != slot.default:
+                data[key] = value if slot.kind is str else _encode(slot, value, source.get(key))
         return data
 
 

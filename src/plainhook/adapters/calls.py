@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from plainhook.adapters.files import HERE, Files
+from plainhook.adapters.files import HERE, Files, on_this_disk
 from plainhook.adapters.session import Session
 from plainhook.adapters.vocabulary import Spelling
 from plainhook.records import Json
@@ -117,8 +117,11 @@ class Call:
         return not os.path.exists(real)  # noqa: PTH110 (pathlib's own raise on a bad name)
 
     async def _fire(self, hook: str, event: Json) -> Json:
-        with self.files.declared():
+        token = on_this_disk.set(self.files.local)
+        try:
             return await self.session.fire(hook, event)
+        finally:
+            on_this_disk.reset(token)
 
     async def _before_batch(self, spelling: Spelling, arguments: Json) -> Json:
         path_key = spelling.keys["path"]

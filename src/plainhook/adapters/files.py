@@ -1,8 +1,6 @@
 """Where the files of one tool call are. An agent may have some on this disk and some elsewhere."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path, PurePath
 
@@ -10,7 +8,8 @@ import attrs
 
 from plainhook.agent_host import AgentHost
 
-_on_this_disk = ContextVar("plainhook_on_this_disk", default=True)
+on_this_disk = ContextVar("plainhook_on_this_disk", default=True)
+"""Whether the files of the call that is in the hooks are local."""
 
 
 @attrs.frozen
@@ -38,15 +37,6 @@ class Files:
             return real
         return PurePath(self.mount, os.path.relpath(root / real, self.folder)).as_posix()
 
-    @contextmanager
-    def declared(self) -> Iterator[None]:
-        """While this lasts, `FrameworkHost.local_files` answers for these files."""
-        token = _on_this_disk.set(self.local)
-        try:
-            yield
-        finally:
-            _on_this_disk.reset(token)
-
 
 HERE = Files()
 ELSEWHERE = Files(local=False)
@@ -57,7 +47,7 @@ class FrameworkHost(AgentHost):
 
     @property
     def local_files(self) -> bool:
-        return self._local_files and _on_this_disk.get()
+        return self._local_files and on_this_disk.get()
 
     @local_files.setter
     def local_files(self, value: bool) -> None:

@@ -3,8 +3,8 @@
 import json
 import os
 import time
-from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 import attrs
 
@@ -15,7 +15,6 @@ from plainhook.host import Host
 from plainhook.records import Json
 from plainhook.tools.records import ToolResult
 
-T = TypeVar("T")
 Names = Callable[[], tuple[str, str]]
 """Finds a model's provider and id. That can be slow, and mostly no plugin needs them."""
 
@@ -69,8 +68,9 @@ class Session:
         """
         return self.host._dispatcher.retell
 
-    async def fire(self, hook: str, fields: Json) -> Json:
-        return await self._dispatch(hook, {"sessionID": self.id, "agent": self.agent, **fields})
+    def fire(self, hook: str, fields: Json) -> Awaitable[Json]:
+        event = {"sessionID": self.id, "agent": self.agent, **fields}
+        return self.host._dispatch(hook, event, self.blocking)
 
     async def started(self) -> None:
         await self._emit("session.execution.started")
@@ -147,25 +147,11 @@ class Session:
             future.cancel()
 
     async def _emit(self, kind: str, **data: Any) -> None:
-        event = {"id": new_id("evt"), "created": _now(), "type": kind}
+        event: Json = {"id": new_id("evt"), "created": _now(), "type": kind}
         location = {"directory": os.fspath(self.host.root)}
         data["sessionID"] = self.id
-        await self._dispatch("event", event | {"location": location, "data": data})
-
-    async def _dispatch(self, hook: str, event: Json) -> Json:
-        if self.blocking:
-            return self.host.dispatch(hook, event)
-        return await self.host.adispatch(hook, event)
-
-
-def complete(work: Coroutine[Any, Any, T]) -> T:
-    """Run a coroutine that never suspends, which lets sync and async callers share one body."""
-    try:
-        work.send(None)
-    except StopIteration as done:
-        result: T = done.value
-        return result
-    raise RuntimeError("a blocking session awaited something")
+        event |= {"location": location, "data": data}
+        await self.host._dispatch("event", event, self.blocking)
 
 
 def new_id(prefix: str) -> str:

@@ -1,6 +1,7 @@
 """Translates a framework's tool calls into V2's vocabulary and back."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -39,10 +40,13 @@ class Spelling:
     batch: str = ""
     """The argument that holds a list of edits, in a tool that makes several at once."""
 
+    @cached_property
+    def _needed(self) -> set[str]:
+        return {own for v2, own in self.keys.items() if v2 in _REQUIRED[self.tool]}
+
     def fits(self, arguments: Json) -> bool:
         if not self.batch:
-            needed = self.keys.keys() & _REQUIRED[self.tool]
-            return all(self.keys[key] in arguments for key in needed)
+            return self._needed <= arguments.keys()
         edits = arguments.get(self.batch)
         return (
             isinstance(edits, list)
@@ -106,8 +110,10 @@ class Vocabulary:
         """How to show a call to plugins. A tool that is not known keeps its own names."""
         if name in self._mapped:
             return self._mapped[name]
-        known = (each for each in _WELL_KNOWN.get(name, ()) if each.fits(arguments))
-        return next(known, None) or Spelling(name)
+        for known in _WELL_KNOWN.get(name, ()):
+            if known.fits(arguments):
+                return known
+        return Spelling(name)
 
 
 def _read(name: str, entry: Any) -> Spelling:

@@ -14,9 +14,9 @@ from plainhook.adapters.claude import steps
 from plainhook.adapters.claude.memory import Memory
 from plainhook.adapters.claude.payload import Payload, ToolUse
 from plainhook.adapters.claude.results import slots
-from plainhook.adapters.session import Session, complete
+from plainhook.adapters.session import Session
 from plainhook.adapters.vocabulary import ToolMap, Vocabulary
-from plainhook.dispatch import unchecked
+from plainhook.dispatch import complete, unchecked
 from plainhook.errors import Refused
 from plainhook.host import Host
 from plainhook.records import Json, copy_json

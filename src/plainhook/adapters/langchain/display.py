@@ -4,13 +4,12 @@ The request's model is swapped for a view of it whose class is a subclass. A del
 would fail the `isinstance` checks of other middleware, and so switch off prompt caching.
 """
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
-from langchain.agents.middleware import ModelRequest
+from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
@@ -22,12 +21,15 @@ from plainhook.adapters.session import Session
 _speaking: ContextVar[Session] = ContextVar("plainhook_session")
 
 
-@contextmanager
-def shown(session: Session, request: ModelRequest[Any]) -> Iterator[ModelRequest[Any]]:
+async def ask(
+    session: Session,
+    request: ModelRequest[Any],
+    handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+) -> ModelResponse[Any]:
+    """Send a request, and have the model's reply pass through the plugins."""
     token = _speaking.set(session)
     try:
-        wanted = session.host.handles("reply")
-        yield request.override(model=_showing(request.model)) if wanted else request
+        return await handler(request.override(model=_showing(request.model)))
     finally:
         _speaking.reset(token)
 

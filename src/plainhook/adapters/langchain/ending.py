@@ -9,7 +9,8 @@ from contextlib import AsyncExitStack, suppress
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp, GraphRecursionError
 
-from plainhook.adapters.session import Session, complete
+from plainhook.adapters.session import Session
+from plainhook.dispatch import complete
 
 
 def follow(session: Session) -> None:

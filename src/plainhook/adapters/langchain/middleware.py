@@ -1,10 +1,11 @@
 """The middleware. Each hook has one body, which `invoke` and `ainvoke` share."""
 
-from collections.abc import Awaitable, Callable
+import inspect
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -22,11 +23,19 @@ from plainhook.adapters.bridge import Bridge, Options, Root, report_clash
 from plainhook.adapters.langchain import display, ending, messages
 from plainhook.adapters.langchain.deep import Subagents
 from plainhook.adapters.langchain.tools import execute, execute_offered, offer
-from plainhook.adapters.session import Session, Tokens, complete
+from plainhook.adapters.session import Session, Tokens
 from plainhook.adapters.vocabulary import ToolMap
+from plainhook.dispatch import complete
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _with_signature(hook: F) -> F:
+    """LangSmith asks for a hook's signature at every call, even with tracing off."""
+    vars(hook)["__signature__"] = inspect.signature(hook)
+    return hook
 
 
 class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -40,23 +49,27 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         self.tools = [offer(tool) for tool in self.host.tools]
         self._subagents = Subagents(self)
 
+    @_with_signature
     def wrap_model_call(
         self, request: _Request, handler: Callable[[_Request], _Response]
     ) -> _Response:
         session = self._session(request.state, blocking=True)
         return complete(self._step(session, request, _awaitable(handler)))
 
+    @_with_signature
     async def awrap_model_call(
         self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
     ) -> _Response:
         return await self._step(self._session(request.state), request, handler)
 
+    @_with_signature
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
     ) -> Any:
         session = self._session(request.state, blocking=True)
         return complete(self._tool(session, request, _awaitable(handler)))
 
+    @_with_signature
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
@@ -113,8 +126,8 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         handler: Callable[[ToolCallRequest], Awaitable[Any]],
     ) -> Any:
         await _begin(session)  # A paused run resumes here.
-        replies = (m for m in reversed(request.state["messages"]) if isinstance(m, AIMessage))
-        session.message_id = next((reply.id or "" for reply in replies), "")
+        if reply := _first_reply(reversed(request.state["messages"])):
+            session.message_id = reply.id or ""
         if any(request.tool is tool for tool in self.tools):
             return await execute_offered(session, request, handler)
         return await execute(session, self._subagents.cover(request), handler)
@@ -139,16 +152,17 @@ async def _begin(session: Session) -> bool:
 async def _ask(
     session: Session, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
 ) -> _Response:
+    if session.host.handles("reply"):
+        handler = partial(display.ask, session, handler=handler)
     for attempt in count(1):
         await session.step_started(partial(_names, request.model))
         try:
-            with display.shown(session, await messages.outgoing(session, request)) as outgoing:
-                response = await handler(outgoing)
+            response = await handler(await messages.outgoing(session, request))
             break
         except Exception as error:
             if isinstance(error, GraphBubbleUp) or not await session.retry(error, attempt):
                 raise
-    if reply := next((m for m in response.result if isinstance(m, AIMessage)), None):
+    if session.host.handles("event") and (reply := _first_reply(response.result)):
         await session.step_ended(_tokens(reply.usage_metadata or {}), bool(reply.tool_calls))
     return response
 
@@ -159,6 +173,10 @@ async def _stop(session: Session) -> dict[str, Any] | None:
         return {"messages": [HumanMessage(text) for text in posts], "jump_to": "model"}
     await session.ended()
     return None
+
+
+def _first_reply(history: Iterable[object]) -> AIMessage | None:
+    return next((message for message in history if isinstance(message, AIMessage)), None)
 
 
 def _names(model: Any) -> tuple[str, str]:

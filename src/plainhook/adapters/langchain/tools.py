@@ -13,7 +13,8 @@ from langgraph.types import Command
 
 from plainhook.adapters.calls import Call
 from plainhook.adapters.langchain import deep
-from plainhook.adapters.session import Session, complete
+from plainhook.adapters.session import Session
+from plainhook.dispatch import complete
 from plainhook.errors import Refused, explain
 from plainhook.tools.records import Tool
 
@@ -61,8 +62,10 @@ async def execute(session: Session, request: ToolCallRequest, handler: _Handler)
         arguments = await call.before(sent["name"], sent["args"])
     except Refused as refusal:
         return ToolMessage(str(refusal), tool_call_id=call.id, name=sent["name"], status="error")
+    if arguments != sent["args"]:
+        request = request.override(tool_call={**sent, "args": arguments})
     try:
-        outcome = await handler(request.override(tool_call={**sent, "args": arguments}))
+        outcome = await handler(request)
     except Exception as error:
         if not isinstance(error, GraphBubbleUp):
             await call.failed(explain(error))
