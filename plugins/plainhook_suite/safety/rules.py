@@ -30,7 +30,8 @@ RULES = {
     ),
     "discard-all-worktree": (
         "It discards every uncommitted change. Restore single files with `git restore FILE`, "
-        "or put everything aside with `git stash push`."
+        "or put everything aside with `git stash push`. Do that inside a submodule or another "
+        "worktree first, and it can be updated or removed without force."
     ),
     "stash-destroy": (
         "It loses stashed work. Leave the entry there, or use `git stash pop`, which drops it "
@@ -58,6 +59,8 @@ _OPTIONS = {
     "restore": "staged|S worktree|W patch|p source|s= conflict=",
     "switch": "force|f discard-changes create|c= force-create|C= orphan=",
     "rm": "force|f cached dry-run|n",
+    "worktree": "force|f",
+    "submodule": "force|f",
     "stash": "",
     "reflog": "all expire expire-unreachable dry-run|n",
     "rebase": "skip exec|x= strategy|s= strategy-option|X= onto=",
@@ -115,6 +118,9 @@ def _verdicts(call: GitCall, arguments: Arguments, root: Path) -> Iterator[tuple
             yield "discard-all-worktree", has("force", "discard-changes")
         case "rm" if has("force") and not has("cached"):
             yield "discard-all-worktree", _is_everything(operands, root)
+        case "worktree" | "submodule" if operands:
+            discards = operands[0] in ("remove", "update", "deinit")
+            yield "discard-all-worktree", discards and has("force")
         case "reflog" if operands:  # The stash is a reflog, which expires only if given an age.
             drops = operands[0] in ("delete", "drop") or has("expire", "expire-unreachable")
             names_stash = any(re.match(r"(refs/)?stash(@|$)", each) for each in operands)

@@ -106,7 +106,8 @@ reflog expire --all; reflog expire --expire=now --all; reflog expire --expire=no
 """
 
 
-def test_a_doubtful_form_is_refused_just_when_real_git_loses_work(refusal, tmp_path, monkeypatch):
+@pytest.fixture
+def succeeds(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
     (tmp_path / "config").write_text("[user]\nname = a\nemail = a@example.com\n")
     for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # Set inside a git hook.
@@ -116,6 +117,10 @@ def test_a_doubtful_form_is_refused_just_when_real_git_loses_work(refusal, tmp_p
         done = subprocess.run(["bash", "-ec", script], cwd=folder, input=b"", capture_output=True)
         return done.returncode == 0
 
+    return succeeds
+
+
+def test_a_doubtful_form_is_refused_just_when_real_git_loses_work(refusal, succeeds, tmp_path):
     (tmp_path / "seed/work").mkdir(parents=True)
     assert succeeds(SET_UP + ALL_IS_THERE, tmp_path / "seed/work")
     wrong = []
@@ -126,3 +131,31 @@ def test_a_doubtful_form_is_refused_just_when_real_git_loses_work(refusal, tmp_p
         if kept == bool(refusal(f"git {form}")):
             wrong.append(form)
     assert wrong == []
+
+
+OTHER_TREES = """
+git init -q ../library && echo 1 > ../library/a && git -C ../library add a
+git -C ../library commit -qm one
+git init -q && git -c protocol.file.allow=always submodule -q add ../library module
+echo 1 > a && git add . && git commit -qm one && git worktree add -q ../tree
+echo work > module/a && echo work > ../tree/a
+"""
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("worktree remove ../tree", "worktree remove -f ../tree", "worktree remove ../tree --f"),
+        *("worktree remove -f --no-force ../tree", "worktree add -f ../other", "worktree prune"),
+        *("submodule update --init", "submodule update --init --force", "submodule -q update -f"),
+        *("submodule deinit module", "submodule deinit -f module", "submodule deinit --all -f"),
+        "submodule foreach git add -f a",
+    ],
+)
+def test_the_same_holds_for_work_in_a_submodule_or_another_worktree(
+    refusal, succeeds, tmp_path, form
+):
+    (work := tmp_path / "work").mkdir()
+    assert succeeds(OTHER_TREES, work)
+    kept = succeeds(f"git {form} || true\ngrep -q work module/a && grep -q work ../tree/a", work)
+    assert ("rule discard-all-worktree:" in refusal(f"git {form}")) != kept
