@@ -132,7 +132,7 @@ def langchain(root, host, fake, middleware=()):
 
 
 def empty_middleware():
-    """The hooks that ours has, doing nothing: the least that any such adapter could add."""
+    """The hooks that ours has, doing nothing."""
     from langchain.agents.middleware import AgentMiddleware, hook_config
 
     class Empty(AgentMiddleware):
@@ -146,6 +146,28 @@ def empty_middleware():
             pass
 
     return Empty()
+
+
+def bare_middleware():
+    """No host, plugin or guard: it replaces one character in the transcript, and parses a write."""
+    from ast_grep_py import SgRoot
+
+    from plainhook.adapters.langchain.messages import retold
+    from plainhook.adapters.langchain.middleware import _with_signature
+
+    class Bare(type(empty_middleware())):
+        @_with_signature
+        def wrap_model_call(self, request, handler):
+            plain = [retold(m, lambda text: text.replace(DASH, "-")) for m in request.messages]
+            return handler(request.override(messages=plain))
+
+        @_with_signature
+        def wrap_tool_call(self, request, handler):
+            if content := request.tool_call["args"].get("content"):
+                SgRoot(content, "python").root().find_all(kind="comment")
+            return handler(request)
+
+    return Bare()
 
 
 def openai_agents(root, host, fake):
@@ -192,8 +214,8 @@ def measure():
         for (name, build), (model, fake) in product(FRAMEWORKS.items(), MODELS.items()):
             setups = {"the adapter alone": (build, off), "default plugins": (build, host)}
             if build is langchain:
-                empty = partial(build, middleware=[empty_middleware()])
-                setups["an empty middleware"] = empty, None
+                for what, peer in ("an empty", empty_middleware()), ("a bare", bare_middleware()):
+                    setups[f"{what} middleware"] = partial(build, middleware=[peer]), None
             runs = [
                 contender(*each, Path(folder), fake) for each in [(build, None), *setups.values()]
             ]
