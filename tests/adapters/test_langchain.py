@@ -20,6 +20,7 @@ from langgraph.types import Command
 from adapters.drivers.langchain import CONFIG, scripted, seen
 from adapters.plugins import Probe
 from adapters.script import DONE, SESSION, Reply, use
+from plainhook import hookimpl
 from plainhook.adapters.langchain import PlainhookMiddleware
 
 DASH = "\N{EM DASH}"
@@ -197,3 +198,19 @@ def test_a_real_client_replays_a_streamed_reply_with_only_its_text_changed(displ
         text = "".join(chunk.text for chunk, _ in agent.stream(GO, CONFIG, stream_mode="messages"))
         assert text == ("a -" if display else f"a {DASH}")
     assert sent[1][1]["content"] == [thought, {"type": "text", "text": "a -"}]
+
+
+def test_a_change_to_an_equal_value_of_another_type_reaches_the_tool(make_host):
+    class Coerces:
+        @hookimpl
+        def tool_execute_before(self, event):
+            event.input["flag"] = bool(event.input["flag"])
+
+    @tool
+    def show(flag: object) -> str:
+        """Show a value."""
+        return repr(flag)
+
+    middleware = [PlainhookMiddleware(make_host(plugins=[Coerces()]))]
+    agent = create_agent(scripted([use("show", flag=1), DONE], []), [show], middleware=middleware)
+    assert seen(agent.invoke(GO)["messages"]).results == ["True"]

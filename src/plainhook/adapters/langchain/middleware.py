@@ -162,7 +162,7 @@ async def _ask(
         except Exception as error:
             if isinstance(error, GraphBubbleUp) or not await session.retry(error, attempt):
                 raise
-    if session.host.handles("event") and (reply := _first_reply(response.result)):
+    if reply := _first_reply(response.result):
         await session.step_ended(_tokens(reply.usage_metadata or {}), bool(reply.tool_calls))
     return response
 

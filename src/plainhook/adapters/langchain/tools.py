@@ -62,10 +62,8 @@ async def execute(session: Session, request: ToolCallRequest, handler: _Handler)
         arguments = await call.before(sent["name"], sent["args"])
     except Refused as refusal:
         return ToolMessage(str(refusal), tool_call_id=call.id, name=sent["name"], status="error")
-    if arguments != sent["args"]:
-        request = request.override(tool_call={**sent, "args": arguments})
     try:
-        outcome = await handler(request)
+        outcome = await handler(request.override(tool_call={**sent, "args": arguments}))
     except Exception as error:
         if not isinstance(error, GraphBubbleUp):
             await call.failed(explain(error))
