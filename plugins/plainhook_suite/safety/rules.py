@@ -30,8 +30,8 @@ RULES = {
     ),
     "discard-all-worktree": (
         "It discards every uncommitted change. Restore single files with `git restore FILE`, "
-        "or put everything aside with `git stash push`. Do that inside a submodule or another "
-        "worktree first, and it can be updated or removed without force."
+        "or put everything aside with `git stash push`. For a submodule or another worktree, run "
+        "`git stash push -u` inside it and try again without force."
     ),
     "stash-destroy": (
         "It loses stashed work. Leave the entry there, or use `git stash pop`, which drops it "
