@@ -25,6 +25,10 @@ class FileChange:
     """Whether the spans are copies of one text, so that a veto in one holds for all."""
     fragment: bool = attrs.field(default=False, kw_only=True)
     """Whether `after` is a piece from an unknown place in the file, which no grammar can judge."""
+    existing: bool = attrs.field(default=False, kw_only=True)
+    """Whether the text is already in the project, as for `check` and `fix`, and not a model's."""
+    safe_only: bool = attrs.field(default=False, kw_only=True)
+    """Whether to withhold what could change a program or a link, as `fix` does by default."""
 
 
 @attrs.frozen
@@ -34,6 +38,8 @@ class Veto:
     replacement: Replacement
     plugin: str
     reason: str
+    quiet: bool = False
+    """Whether the text is the user's own, so that the model need not hear that it was left."""
 
 
 @attrs.define
@@ -43,7 +49,17 @@ class FileReview:
     change: FileChange
     replacements: list[Replacement]
     vetoes: list[Veto] = attrs.field(factory=list)
+    expected: set[int] = attrs.field(factory=set, init=False)
+    """Where those replacements start that the same words got in an earlier file.
+
+    A message and the test that compares it must stay equal. So allow these even in a string that
+    is compared, and veto them only if they would break the file.
+    """
     _reviewer: str = attrs.field(default="", init=False)
+    _revision: int = attrs.field(default=0, init=False)
+    _overruled: bool = attrs.field(default=False, init=False)
+    """Whether more was withdrawn than the plugin being consulted meant, so it must look again."""
+    _as_proposed: dict[Replacement, Replacement] = attrs.field(factory=dict, init=False)
 
     def __attrs_post_init__(self) -> None:
         change = self.change
@@ -56,15 +72,48 @@ class FileReview:
                 if place and counts[place] >= needed
             ]
 
-    def veto(self, replacements: Iterable[Replacement], reason: str) -> None:
-        """Withdraw replacements. Give all that share a reason at once: each call costs a scan."""
+    def veto(
+        self, replacements: Iterable[Replacement], reason: str, *, quiet: bool = False
+    ) -> None:
+        """Withdraw replacements. Give all that share a reason at once: each call costs a scan.
+
+        A `quiet` veto makes no note. It is for text that is the user's own.
+        """
         if not (vetoed := set(replacements)):
             return
         if self.change.repeated:
             places = {_within_span(self.change, r) for r in vetoed}
             vetoed = {r for r in self.replacements if _within_span(self.change, r) in places}
-        self.vetoes += [Veto(r, self._reviewer, reason) for r in self.replacements if r in vetoed]
+            self._overruled = True
+        self.vetoes += [
+            Veto(self._as_proposed.get(r, r), self._reviewer, reason, quiet)
+            for r in self.replacements
+            if r in vetoed
+        ]
         self.replacements = [r for r in self.replacements if r not in vetoed]
+        self._revision += 1
+
+    def adjust(self, adjusted: Mapping[Replacement, Replacement], reason: str) -> None:
+        """Swap replacements for others that suit their place, such as `\\-` for `-` in Markdown.
+
+        A new one may also take in text beside the old one, such as a table cell's padding. One
+        that cannot be swapped is vetoed for `reason`: it was adjusted before, it would overlap
+        another or leave the editable text, or it is one of several copies.
+        """
+        refused, end = [], 0
+        limits = [*(r.start for r in self.replacements[1:]), len(self.change.after)]
+        for index, old in enumerate(self.replacements):
+            if (new := adjusted.get(old, old)) != old:
+                fits = end <= new.start <= old.start and old.end <= new.end <= limits[index]
+                is_free = not self.change.repeated and old not in self._as_proposed
+                if fits and is_free and _within_span(self.change, new):
+                    self.replacements[index], self._as_proposed[new] = new, old
+                    self._revision += 1
+                else:
+                    refused.append(old)
+            end = self.replacements[index].end
+        self.veto(refused, reason)
+        self._overruled |= bool(refused)
 
     @property
     def text(self) -> str:
@@ -75,9 +124,12 @@ class FileReview:
     def notes(self) -> list[Note]:
         """What was substituted and what was left, counted by kind."""
         path, after = str(self.change.path), self.change.after
-        made = Counter((after[start:end], new) for start, end, new in self.replacements)
+        proposed = (self._as_proposed.get(r, r) for r in self.replacements)
+        made = Counter((after[start:end], new) for start, end, new in proposed)
         left = Counter(
-            (after[v.replacement.start : v.replacement.end], v.reason) for v in self.vetoes
+            (after[veto.replacement.start : veto.replacement.end], veto.reason)
+            for veto in self.vetoes
+            if not veto.quiet
         )
         return [
             *(Note(path, "substituted", old, new, count) for (old, new), count in made.items()),
@@ -91,12 +143,12 @@ def settle(review: FileReview, hooks: Mapping[str, Callable[[FileReview], object
     One may allow two quotes only as a pair, which a later veto would otherwise split.
     """
     accepted: dict[str, int] = {}
-    while review.replacements and any(accepted.get(p) != len(review.vetoes) for p in hooks):
+    while review.replacements and any(accepted.get(p) != review._revision for p in hooks):
         for plugin, hook in hooks.items():
-            if review.replacements and accepted.get(plugin) != (seen := len(review.vetoes)):
+            if review.replacements and accepted.get(plugin) != (revision := review._revision):
+                review._overruled = False
                 _consult(review, plugin, hook)
-                # A veto that spreads to the copies withdraws more than the plugin meant.
-                accepted[plugin] = seen if review.change.repeated else len(review.vetoes)
+                accepted[plugin] = revision if review._overruled else review._revision
 
 
 def _consult(review: FileReview, plugin: str, hook: Callable[[FileReview], object]) -> None:
