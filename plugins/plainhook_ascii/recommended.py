@@ -3,8 +3,6 @@
 project_options = ()
 
 defaults = {
-    "readable": True,
-    "keepTranslations": True,
     "invisibles": True,
     "display": True,
     "patch": {"addedLines": True},
