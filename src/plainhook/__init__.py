@@ -17,6 +17,7 @@ from plainhook.events import (
     Retry,
 )
 from plainhook.extras import needs_extra
+from plainhook.finding import Finding
 from plainhook.hookspecs import hookimpl
 from plainhook.host import Host, rewrite
 from plainhook.store import Store
@@ -38,6 +39,7 @@ __all__ = [
     "Context",
     "FileChange",
     "FileReview",
+    "Finding",
     "Host",
     "Idle",
     "Image",

@@ -20,6 +20,7 @@ from plainhook.events import (
     ReplyText,
     Retry,
 )
+from plainhook.finding import Finding
 from plainhook.terminal import Sprite, View
 from plainhook.text.changes import FileReview
 from plainhook.text.passes import RewritePass
@@ -87,6 +88,22 @@ def register_views() -> Iterable[View]:
         @hookimpl
         def register_views():
             return [View("today", "The date", lambda: str(date.today()))]
+    """
+
+
+@hookspec
+def doctor_check() -> Iterable[Finding]:
+    """Check what the plugin needs from this machine, such as a program or a folder. Not async.
+
+    Only `plainhook doctor` fires it, once for each set of options that an agent host really uses,
+    so a check may take a second or two. It must change nothing. A `Finding` with a remedy is a
+    fault, and so is an exception.
+
+        @hookimpl
+        def doctor_check():
+            yield Finding.for_program("spelling", "aspell")
+            if not WORD_LIST.is_file():
+                yield Finding("spelling", f"{WORD_LIST} is missing", "create that file")
     """
 
 

@@ -17,6 +17,7 @@ from plainhook.context import Context
 from plainhook.discovery import Plugin, check_keys, discover, select
 from plainhook.dispatch import HOOKS, Dispatcher, complete
 from plainhook.errors import OptionsError, PluginError, Refused
+from plainhook.finding import Finding
 from plainhook.manager import Manager
 from plainhook.options import option_keys, split
 from plainhook.records import Json
@@ -107,6 +108,10 @@ class Host:
         """The slash commands that plugins answer themselves, in a terminal UI."""
         views = self._manager.records("register_views", View)
         return list({view.name: view for _, view in views}.values())
+
+    def diagnose(self) -> list[Finding]:
+        """Run the plugins' `doctor_check` hooks. A plugin whose check raises gets a `fault`."""
+        return [finding for _, finding in self._manager.records("doctor_check", Finding)]
 
     def sprite(self) -> Sprite | None:
         """What a terminal UI should draw beside its prompt now."""

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from plainhook.adapters.claude import diagnosis as claude
-from plainhook.adapters.finding import Finding
 from plainhook.adapters.opencode import diagnosis as opencode
 from plainhook.cli.extras import missing_extras
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
+from plainhook.finding import Finding
 from plainhook.store import state_directory
 
 
@@ -30,7 +30,7 @@ def doctor(settings: Settings, directory: Path | None) -> int:
     for finding in findings:
         click.echo(f"{'FAIL' if finding.remedy else 'ok':<5} {finding.topic:<8} {finding.text}")
         if finding.remedy:
-            click.echo(f"{'':<14} To mend it, {finding.remedy}.")
+            click.echo(f"{'':<14} To fix it, {finding.remedy}.")
     return int(any(finding.remedy for finding in findings))
 
 
@@ -57,12 +57,14 @@ def _check_installs(directory: Path | None) -> list[Finding]:
 
 def _check_options(settings: Settings) -> Iterator[Finding]:
     try:
-        plugins = settings.host().plugins
+        host = settings.host()
     except PlainhookError as error:
         yield Finding("options", str(error), "correct or remove that where it is set")
         return
+    plugins = host.plugins
     yield Finding("options", f"{len(plugins)} plugins are on")
     yield from missing_extras(plugins)
+    yield from host.diagnose()
     for plugin in plugins:
         if plugin.fault:
             remedy = f"repair {plugin.distribution}, or set {plugin.name} to false"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from plainhook.adapters.finding import Finding
 from plainhook.discovery import Plugin
 from plainhook.extras import install_command, is_installed
+from plainhook.finding import Finding
 
 
 def missing_extras(plugins: Iterable[Plugin], *, mcp: bool = False) -> Iterator[Finding]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plainhook.adapters.claude import events, settings
-from plainhook.adapters.finding import Finding
 from plainhook.errors import PlainhookError
+from plainhook.finding import Finding
 
 _START_SECONDS = 30
 _REINSTALL = "run `plainhook install claude` again, with the same --project"

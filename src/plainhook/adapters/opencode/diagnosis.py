@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from plainhook.adapters.finding import Finding
 from plainhook.adapters.opencode import install
 from plainhook.adapters.opencode.install import Launch
+from plainhook.finding import Finding
 from plainhook.options import merge
 
 _START_SECONDS = 30
