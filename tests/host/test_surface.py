@@ -20,7 +20,12 @@ from plainhook.options import camel_case
 from plainhook.tools.toolbox import ToolOptions
 
 ADAPTERS = ("claude", "langchain", "openai_agents", "pydantic_ai")
-MODULES = ("plainhook", "plainhook.cli", *(f"plainhook.adapters.{name}" for name in ADAPTERS))
+MODULES = (
+    "plainhook",
+    "plainhook.cli",
+    *(f"plainhook.adapters.{name}" for name in ADAPTERS),
+    "plainhook.files",
+)
 
 
 def call(name, function):
