@@ -17,6 +17,7 @@ HOOKS: dict[str, tuple[str, type[Record]]] = {
     "compaction": ("session_compaction", events.ModelRequest),
     "generate": ("session_generate", events.ModelRequest),
     "title": ("session_title", events.ModelRequest),
+    "context.shown": ("context_shown", events.ContextShown),
     "execute.before": ("tool_execute_before", events.BeforeTool),
     "execute.after": ("tool_execute_after", events.AfterTool),
     "reply": ("reply_text", events.ReplyText),

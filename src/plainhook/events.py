@@ -101,6 +101,13 @@ class ReplyText(Event):
     """Kept from one piece of a reply to the next. Use your plugin's name as the key."""
 
 
+@attrs.define
+class ContextShown(Event):
+    """Text that the model is given and did not write: a prompt, an attachment, instructions."""
+
+    text: str = wire(str)
+
+
 class Idle(Event):
     """A session is about to stop, having finished its turn."""
 

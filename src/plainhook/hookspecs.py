@@ -14,6 +14,7 @@ from plainhook.events import (
     AfterTool,
     BeforeTool,
     BusEvent,
+    ContextShown,
     Idle,
     ModelRequest,
     PermissionCheck,
@@ -150,6 +151,15 @@ def session_generate(event: ModelRequest) -> None:
 @hookspec
 def session_title(event: ModelRequest) -> None:
     """Fires before the request that names a session."""
+
+
+@hookspec
+def context_shown(event: ContextShown) -> None:
+    """Fires for text that reaches the model in an agent host with no `session_context`. Not async.
+
+    In Claude Code that is the user's prompt, each file that the prompt attaches, and each
+    instruction file. It only informs: a change to `event.text` has no effect.
+    """
 
 
 @hookspec
