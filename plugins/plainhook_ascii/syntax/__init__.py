@@ -18,26 +18,38 @@ project_options = ()
 
 @hookimpl
 def review_file_change(event: FileReview) -> None:
+    from plainhook_ascii.syntax.language import Purpose
     from plainhook_ascii.syntax.names import language_of, language_of_fragment
     from plainhook_ascii.syntax.review import review
+    from plainhook_ascii.syntax.rules import LAYOUT
 
-    path, text = event.change.path, event.change.after
-    language = language_of_fragment(path) if event.change.fragment else language_of(path, text)
-    reasons = review(text, event.replacements, language)
+    change = event.change
+    path, text = change.path, change.after
+    language = language_of_fragment(path) if change.fragment else language_of(path, text)
+    purpose = Purpose(change.safe_only, change.existing, change.fragment)
+    verdicts = review(text, event.replacements, language, purpose)
     vetoed: defaultdict[str, list[Replacement]] = defaultdict(list)
-    for replacement, reason in zip(event.replacements, reasons, strict=True):
-        if reason:
-            vetoed[reason].append(replacement)
+    adjusted = {}
+    for replacement, verdict in zip(event.replacements, verdicts, strict=True):
+        if isinstance(verdict, Replacement):
+            adjusted[replacement] = verdict
+        elif verdict:
+            vetoed[verdict].append(replacement)
     for reason, replacements in vetoed.items():
         event.veto(replacements, reason)
+    if adjusted:
+        event.adjust(adjusted, LAYOUT)
 
 
 def objections(path: Path, text: str, proposed: Sequence[Replacement]) -> list[str]:
     """For each replacement in a file, the reason against it, or an empty string."""
+    from plainhook_ascii.syntax.language import Purpose
     from plainhook_ascii.syntax.names import language_of
     from plainhook_ascii.syntax.review import review
+    from plainhook_ascii.syntax.rules import LAYOUT
 
-    return review(text, proposed, language_of(path, text))
+    verdicts = review(text, proposed, language_of(path, text), Purpose())
+    return [v if isinstance(v, str) else LAYOUT for v in verdicts]
 
 
 @lru_cache(maxsize=2)  # Each step of restoring asks about the same text.
@@ -47,3 +59,18 @@ def parses(path: Path, text: str) -> bool:
 
     pieces = language_of(path, text).lex(text.removeprefix(BOM))
     return all(kind != "error" for _, _, kind in pieces)
+
+
+def string_spans(path: Path, text: str) -> list[tuple[int, int]]:
+    """Where the contents of a file's string literals are, in order and without overlap.
+
+    Delimiters are left out, and so is code inside a string: `f"a {b} c"` gives two spans.
+    Docstrings, heredocs and unquoted config values count. A document has none.
+    """
+    from plainhook_ascii.syntax.names import language_of
+    from plainhook_ascii.syntax.survey import Survey
+
+    body = text.removeprefix(BOM)
+    shift = len(text) - len(body)
+    survey = Survey(body, language_of(path, text), thorough=True)
+    return [(start + shift, end + shift) for start, end in survey.string_spans()]

@@ -1,12 +1,33 @@
 """What is known about a kind of file, and the two ways of finding its comments and strings."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
 import attrs
 
+from plainhook import Replacement
 from plainhook_ascii.syntax.roles import Role, Site, in_code
 from plainhook_ascii.syntax.rules import Kept, Rule, regex
+
+Verdict: TypeAlias = str | Replacement
+"""An empty string allows a replacement, and any other string is the reason against it. A
+`Replacement` is made in its stead, such as `\\-` for `-` in Markdown."""
+
+
+@attrs.frozen
+class Purpose:
+    """What a review needs to know besides the text."""
+
+    safe_only: bool = False
+    """Whether only comments, docstrings and the prose of documents may change."""
+    existing: bool = False
+    """Whether the text is already in the project, as for `check` and `fix`, and not a model's."""
+    fragment: bool = False
+    """Whether the text is a piece from an unknown place in its file."""
+
+
+Judge: TypeAlias = Callable[[str, Sequence[Replacement], Purpose], list[Verdict]]
+"""Gives a verdict for each replacement in a text."""
 
 
 @attrs.frozen
@@ -37,9 +58,17 @@ Lexer: TypeAlias = Callable[[str], Iterable[Piece]]
 """Gives pieces in order, an outer one before those inside it. All the rest is code."""
 
 
+def _nothing(text: str) -> Iterable[Piece]:
+    return ()
+
+
 @attrs.frozen(eq=False)
 class Language:
-    lex: Lexer
+    """A kind of file. Most have `lex`, which finds comments and strings; a document has `judge`."""
+
+    lex: Lexer = _nothing
+    judge: Judge | None = attrs.field(default=None, kw_only=True)
+    """Judges the whole text, which has no byte order mark, in place of `lex` and the rules."""
     role: Callable[[Site], Role] = in_code
     exact: bool = True
     """False with no grammar: `lex` may take code for a comment or a string, so that no quote or

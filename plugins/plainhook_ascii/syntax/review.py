@@ -5,23 +5,33 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from plainhook import Replacement, apply_replacements
-from plainhook_ascii.syntax.language import Embedded, Language
+from plainhook_ascii.syntax.language import Embedded, Language, Purpose, Verdict
 from plainhook_ascii.syntax.mending import menders
-from plainhook_ascii.syntax.rules import CODE, applied, regex
+from plainhook_ascii.syntax.rules import CODE, LAYOUT, applied, regex
 from plainhook_ascii.syntax.survey import Survey
 from plainhook_ascii.text_files import BOM
 
 _ROUNDS = 3  # A curly string can hide the next one from the parser until it is mended.
 
 
-def review(text: str, proposed: Sequence[Replacement], language: Language) -> list[str]:
-    """For each replacement, the reason against it, or an empty string."""
-    proposed = [_narrowed(text, replacement) for replacement in proposed]
+def review(
+    text: str, proposed: Sequence[Replacement], language: Language, purpose: Purpose
+) -> list[Verdict]:
+    """A verdict for each replacement in a file, a code fence or a notebook's cell."""
     if text.startswith(BOM):
         rest = [r for r in proposed if r.start > 0]
-        reasons = _review(text[1:], _shifted(rest, -1), language, _ROUNDS)[0]
-        return ["it is the byte order mark"] * (len(proposed) - len(rest)) + reasons
-    return _review(text, proposed, language, _ROUNDS)[0]
+        verdicts = review(text[1:], _shifted(rest, -1), language, purpose)
+        marks: list[Verdict] = ["it is the byte order mark"] * (len(proposed) - len(rest))
+        return marks + [moved(verdict, 1) for verdict in verdicts]
+    if language.judge:
+        return language.judge(text, proposed, purpose)
+    narrowed = [_narrowed(text, replacement) for replacement in proposed]
+    return [*_review(text, narrowed, language, _ROUNDS)[0]]
+
+
+def moved(verdict: Verdict, shift: int) -> Verdict:
+    """A verdict on part of a text, for the whole text in which that part starts at `shift`."""
+    return verdict if isinstance(verdict, str) else _shifted([verdict], shift)[0]
 
 
 def _narrowed(text: str, replacement: Replacement) -> Replacement:
@@ -73,7 +83,8 @@ def _review_embedded(
     source, allowed = text[start:end], _shifted(allowed, -start)
     if embedded.in_json:
         source, allowed = _decoded(source, allowed)
-    inner = iter(review(source, allowed, embedded.language))
+    verdicts = review(source, allowed, embedded.language, Purpose())
+    inner = (verdict if isinstance(verdict, str) else LAYOUT for verdict in verdicts)
     # The inner verdict is final: mending is the embedded language's own affair.
     return [
         reason or next(inner).replace(CODE, "it is part of embedded code") for reason in reasons

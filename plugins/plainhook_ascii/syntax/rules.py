@@ -152,6 +152,7 @@ TEMPLATE: Kept = (
 )
 
 CODE = "it is part of the code"
+LAYOUT = "it would change the layout"
 DATA = untouched("the string is a key, pattern, path or other data")
 LITERAL = untouched("it is part of a literal that is not a message")
 PROSE = Rule("", kept=(URL,))

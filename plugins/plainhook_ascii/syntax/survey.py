@@ -70,6 +70,9 @@ class Survey:
                 yield start, end, comments.rule_for(self._language, opener, certain)
         yield from self._string_stretches(rewritten)
 
+    def string_spans(self) -> list[tuple[int, int]]:
+        return sorted(part for string in self._strings for part in string.parts)
+
     def _walk(self, pieces: list[Piece]) -> None:
         text, outline, size = self._text, self._outline, len(self._text)
         # Each open piece: its end, what it is, and whether it is inside a pattern.

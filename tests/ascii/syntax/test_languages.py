@@ -17,7 +17,10 @@ pytestmark = pytest.mark.parametrize(("recommended", "name", "sample"), CASES)
 
 @pytest.fixture(scope="module")
 def hosts():
-    with Host() as default, Host({"recommended": True}) as recommended:
+    with (
+        Host({"readable": False, "keepTranslations": False}) as default,
+        Host({"recommended": True}) as recommended,
+    ):
         yield {False: default, True: recommended}
 
 
