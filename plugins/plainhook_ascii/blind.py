@@ -1,11 +1,16 @@
 """A preset that substitutes everywhere, with none of the guards. It can break files."""
 
+order = 1000  # Presets are laid over one another in order, and this one beats the others.
+
 defaults = {
     "readable": False,
-    "keepTranslations": False,
+    "invisibles": False,
     "restore": False,
+    "patch": {"addedLines": False},
     "preserve": False,
     "syntax": False,
+    "keepTranslations": False,
+    "results": {"scope": "all", "blind": True, "keepJson": False},
+    "display": False,
     "notice": False,
-    "results": {"keepJson": False},
 }

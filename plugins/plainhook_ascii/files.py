@@ -1,6 +1,7 @@
 """The file that a tool call names, as far as plainhook will examine it."""
 
 import errno
+import os
 from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
@@ -65,6 +66,12 @@ def examine(context: Context, name: object) -> File:
         if error.errno == errno.ENAMETOOLONG:
             return File(path)
         return File(path, unexamined=error.strerror or "not readable")
+
+
+def is_unexamined(context: Context, path: Path) -> bool:
+    """Whether a path is a file that is there, but whose text is out of reach."""
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib's own raises on a bad name)
+    return not is_folder and bool(examine(context, os.fspath(path)).unexamined)
 
 
 def allowed(

@@ -5,13 +5,13 @@ from plainhook import FileReview, hookimpl
 order = 400
 project_options = ()
 
-REASON = "already in the file"
+_REASON = "already in the file"
 
 
 @hookimpl
 def review_file_change(event: FileReview) -> None:
     before, after = event.change.before, event.change.after
-    if not before or any(veto.reason == REASON for veto in event.vetoes):
+    if not before or any(veto.reason == _REASON for veto in event.vetoes):
         return  # When it is asked again, the answer is the same.
     pieces = {after[start:end] for start, end, _ in event.replacements}
     if before.isascii() and not any(map(str.isascii, pieces)):
@@ -29,4 +29,4 @@ def review_file_change(event: FileReview) -> None:
         own = [at for at in range(start, end) if not after[at].isascii()] if end - start > 1 else []
         return any(alignment.find(at, at + 1) for at in own) or bool(alignment.find(start, end))
 
-    event.veto([r for r in event.replacements if is_old(r.start, r.end)], REASON)
+    event.veto([r for r in event.replacements if is_old(r.start, r.end)], _REASON, quiet=True)

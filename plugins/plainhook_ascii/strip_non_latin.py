@@ -5,6 +5,8 @@ from plainhook import RewritePass, hookimpl
 order = 900
 project_options = True
 
+defaults = {"results": {"scope": "all"}}
+
 # Blocks rather than scripts, since the Common script holds CJK punctuation and every emoji.
 _KEPT = (
     r"\x00-\x7f"  # Basic Latin

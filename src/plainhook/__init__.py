@@ -26,6 +26,7 @@ from plainhook.terminal import Sprite, View
 from plainhook.text.changes import FileChange, FileReview, Veto
 from plainhook.text.notes import Note
 from plainhook.text.passes import RewritePass, Surface
+from plainhook.text.read_view import ReadView, Rewrite
 from plainhook.text.replacements import Replacement, apply_replacements
 from plainhook.tools.permission import PermissionRequest
 from plainhook.tools.records import Image, Tool, ToolCall, ToolError, ToolResult
@@ -54,10 +55,12 @@ __all__ = [
     "PermissionRequest",
     "PlainhookError",
     "PluginError",
+    "ReadView",
     "Refused",
     "Replacement",
     "ReplyText",
     "Retry",
+    "Rewrite",
     "RewritePass",
     "Skill",
     "Sprite",

@@ -30,6 +30,8 @@ class AgentHost:
     """Whether it has `deliver` and `create_session`. If not, messages wait for the next run."""
     lasting: bool = True
     """Whether this process outlives the hook or command that it is running."""
+    resumes: bool = False
+    """Whether a session can go on in a later process, so that its state belongs on disk."""
 
     async def permits(self, request: "PermissionRequest") -> bool:
         """Ask the agent host's own rules. With none, switching a plugin on is the consent."""

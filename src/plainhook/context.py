@@ -13,7 +13,8 @@ from plainhook.sessions import Sessions
 from plainhook.store import Store
 from plainhook.text.changes import FileChange, FileReview
 from plainhook.text.passes import Surface
-from plainhook.text.replacements import Replacement
+from plainhook.text.read_view import Rewrite
+from plainhook.text.replacements import Replacement, apply_replacements
 from plainhook.tools.permission import requests_for
 from plainhook.tools.records import Tool, ToolCall
 
@@ -71,6 +72,10 @@ class Context:
         """What `rewrite` would do, as ordered replacements at positions in `text`."""
         return self._host._rewriter.replacements(text, surface)
 
+    def read_view(self, path: Path | None = None) -> Rewrite | None:
+        """As `Host.read_view`: how a file is shown to the model, or None if as it is."""
+        return self._host.read_view(path)
+
     def review(self, change: FileChange) -> FileReview:
         """As `Host.review`. In a before hook, the notes travel on to the call's after hooks."""
         review = self._host.review(change)
@@ -90,8 +95,9 @@ class Context:
     def post(
         self, session_id: str, text: str, *, key: str = "", when_idle: bool = False, once: str = ""
     ) -> None:
-        """Send a session a message, as `Sessions.post`, once it has been rewritten as a result."""
-        text = self.rewrite(text, "result")
+        """Send a session a message, as `Sessions.post`, shown as a command's output would be."""
+        if rewrite := self.read_view():
+            text = apply_replacements(text, rewrite(text))
         self.sessions.post(session_id, text, key=key, when_idle=when_idle, once=once)
 
     def spawn(self, work: Awaitable[T]) -> "Future[T]":

@@ -25,6 +25,7 @@ from plainhook.finding import Finding
 from plainhook.terminal import Sprite, View
 from plainhook.text.changes import FileReview
 from plainhook.text.passes import RewritePass
+from plainhook.text.read_view import ReadView
 from plainhook.tools.records import Tool
 
 hookspec = pluggy.HookspecMarker("plainhook")
@@ -32,11 +33,12 @@ hookimpl = pluggy.HookimplMarker("plainhook")
 
 
 @hookspec
-def register_substitutions() -> Mapping[str, str]:
+def register_substitutions() -> Mapping[str, str | None]:
     """Return a table from single non-ASCII characters to printable ASCII.
 
     All tables are fused into one step, and on the same character the later plugin wins. A
-    character that is mapped to itself is kept, by the passes too.
+    character that is mapped to itself is kept, by the passes too. `None` only withdraws an earlier
+    plugin's value.
 
         @hookimpl
         def register_substitutions():
@@ -127,6 +129,23 @@ def review_file_change(event: FileReview) -> None:
         def review_file_change(event):
             if event.change.path.suffix == ".snap":
                 event.veto(event.replacements, "snapshots are compared byte for byte")
+    """
+
+
+@hookspec
+def file_change_reviewed(event: FileReview) -> None:
+    """Learn what became of a change, once no plugin has more to veto. Not async.
+
+    It fires at the end of every `Context.review`. Do not veto here: nobody is asked again.
+    """
+
+
+@hookspec
+def read_view(event: ReadView) -> None:
+    """Say how the text of `event.path` is shown to the model. Not async.
+
+    It fires from `Context.read_view`. A plugin that rewrites file text in tool results sets
+    `event.rewrite`, so that other plugins can work out what the model is quoting.
     """
 
 

@@ -25,6 +25,7 @@ from plainhook.sessions import Sessions
 from plainhook.terminal import Sprite, View
 from plainhook.text.changes import FileChange, FileReview, settle
 from plainhook.text.passes import RewritePass, Surface
+from plainhook.text.read_view import ReadView, Rewrite
 from plainhook.text.reply import ReplyStream
 from plainhook.text.rewriter import Rewriter
 from plainhook.text.table import checked_table
@@ -79,8 +80,9 @@ class Host:
             raise
         self._toolbox = Toolbox(self._manager.records("register_tools", Tool), tool_options)
         tables = self._manager.collect("register_substitutions", checked_table)
+        fused = {character: value for _, table in tables for character, value in table.items()}
         self._rewriter = Rewriter(
-            {character: value for _, table in tables for character, value in table.items()},
+            {character: value for character, value in fused.items() if value is not None},
             self._manager.records("register_passes", RewritePass),
         )
 
@@ -138,7 +140,17 @@ class Host:
                 review.veto(review.replacements, f"the {plugin.name} check is not working")
         hooks = self._manager.implementations("review_file_change")
         settle(review, {hook.plugin: hook for hook in hooks})
+        self._notify("file_change_reviewed", review)
         return review
+
+    def read_view(self, path: Path | None = None) -> Rewrite | None:
+        """What is done to a file's text on its way to the model. None means nothing.
+
+        With no `path` it answers for text that may quote any file, such as a command's output.
+        """
+        view = ReadView(path and self.root / path)
+        self._notify("read_view", view)
+        return view.rewrite
 
     def dispatch(self, hook: str, event: Json) -> Json:
         """Run a hook on V2 JSON and return new JSON. Raises `Refused` if a call must not run."""
@@ -207,6 +219,14 @@ class Host:
         result = await self._dispatcher.run(hook, {**event, "tool": own}, wait)
         result["tool"] = offered
         return result
+
+    def _notify(self, hook: str, event: object) -> None:
+        """Call a hook that is not async. A plugin that raises is logged and skipped."""
+        for implementation in self._manager.implementations(hook):
+            try:
+                implementation(event)
+            except BaseException as error:
+                faults.report(implementation.plugin, f"in {hook}", error)
 
     async def _block(self, work: Awaitable[Any]) -> None:
         self.spawn(work).result()

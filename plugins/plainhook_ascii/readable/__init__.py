@@ -4,11 +4,11 @@ import re
 import unicodedata
 
 from plainhook import Context, RewritePass, Surface, hookimpl
-from plainhook_ascii.anyascii import category
 from plainhook_ascii.map import user_table
-from plainhook_ascii.readable import emoji, spacing, values
+from plainhook_ascii.readable import emoji, signs, spacing, values
 
 _EVERYWHERE: tuple[Surface, ...] = ("transcript", "result", "display", "file")
+_DASHES = "\N{EM DASH}\N{HORIZONTAL BAR}"
 _LABELLED = f"[{values.LABELLED}]"
 _LABEL = rf"\[(?P<boxed>{_LABELLED})\](?![(\[])|{_LABELLED}(?=\(|:\s*+\S{{1,200}}+\s*$)"
 
@@ -19,24 +19,28 @@ class Readable:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._table: dict[str, str] = {}
+        self._table: dict[str, str | None] = {}
         self._spared: set[str] = set()
+        """The characters that get no value, and so keep their selectors and strokes."""
         for name in values.CATEGORIES:
             if self._is_on(name):
                 self._table |= values.of(name)
             else:
-                self._spared |= {*category(name), *values.of(name)}
+                self._spared |= values.of(name).keys()
+        self._spared |= {character for character, value in self._table.items() if value is None}
 
     @hookimpl
-    def register_substitutions(self) -> dict[str, str]:
+    def register_substitutions(self) -> dict[str, str | None]:
         return self._table
 
     @hookimpl
     def register_passes(self) -> list[RewritePass]:
+        lettered = "".join(c for c, value in self._table.items() if value and value[0].isalpha())
         early = [
             ("sequences", emoji.SEQUENCE, self._shorten_sequence),
             ("strokes", f"([^{values.STROKE}]?){values.STROKE}+", self._join_stroke),
-            ("spacing", f"([{''.join(values.SET_APART)}])\\1*", self._set_apart),
+            ("signs", signs.PATTERN, self._read_sign),
+            ("spacing", f"([{_DASHES}{lettered}])\\1*", self._set_apart),
             ("labels", _LABEL, self._fit_label),
         ]
         passes = [
@@ -46,7 +50,9 @@ class Readable:
         if self._is_on("emojis"):
             # After the tables, so that whatever any of them gives a value is no decoration.
             table = user_table(self._context.options_of("map") or {})
-            run = emoji.decoration(kept="".join(key for key in table if table[key] == key))
+            kept = "".join(key for key in table if table[key] == key)
+            symbols = "".join(c for c, value in values.of("emojis").items() if value is None)
+            run = emoji.decoration(kept, symbols)
             passes.append(
                 RewritePass("decoration", run, emoji.remove, surfaces=_EVERYWHERE, skip_ascii=True)
             )
@@ -82,15 +88,24 @@ class Readable:
             return match[0]
         return match["boxed"] or f"{match[0]} "
 
+    def _has_our_value(self, character: str) -> bool:
+        """False if the character's category is off, or a later plugin gave it another value."""
+        ours = self._table.get(character, "")
+        return ours != "" and self._context.substitutions.get(character) == ours
+
+    def _read_sign(self, match: re.Match[str]) -> str:
+        return signs.value_in_place(match) if self._has_our_value(match[0][0]) else match[0]
+
     def _set_apart(self, match: re.Match[str]) -> str:
         """Put spaces around a character whose value would run into the words beside it."""
-        character, line = match[1], match.string
-        if self._context.substitutions.get(character) != values.SET_APART[character]:
+        character, line, start, end = match[1], match.string, match.start(), match.end()
+        if not self._has_our_value(character) or character in signs.TIGHT:
             return match[0]
-        left = spacing.word_ends_at(line, match.start())
-        right = spacing.word_starts_at(line, match.end())
-        if character not in values.DASHES:
-            return " " * left + match[0] + " " * right
-        if not (left and right) or (line[match.start() - 1] + line[match.end()]).isdigit():
-            return match[0]
-        return f" {character} "
+        before, after = line[start - 1 : start], line[end : end + 1]
+        left, right = spacing.word_ends_at(line, start), spacing.word_starts_at(line, end)
+        if character in _DASHES:
+            is_range = (before + after).isdigit()
+            return f" {character} " if left and right and not is_range else match[0]
+        if self._table[character] not in values.OPERATOR_WORDS:
+            left, right = before.isalnum(), after.isalnum()
+        return " " * left + match[0] + " " * right

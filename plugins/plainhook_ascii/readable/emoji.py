@@ -32,16 +32,17 @@ _ENCLOSURES = {
     *(sign + end for sign in ":=" for end in ("", ",", ";", "}")),
 }
 _SEPARATORS = {",", ",,", ";", ";;", "[,", ",]", "(,", ",)"}
+_WANTS_A_NOUN = re.compile(r"(?i)\b(?:an?|the|with|by|as|of|or|and|is|use|add|press|click|tap)\Z")
 _LINE_NUMBER = re.compile(r"(?<!\S)\d+:\Z")
 
 
-def decoration(kept: str) -> str:
-    """The pattern of a run of emoji, with the blanks around it.
+def decoration(kept: str, symbols: str) -> str:
+    """The pattern of a run of emoji, with the blanks around it. The `symbols` are no emoji.
 
     The host skips a match that holds a `kept` character, so those match apart from the rest.
     """
-    keeper = f"[{kept}]" if kept else "(?!)"
-    one = rf"(?!{keeper}){_PICTURE}{_EXTENSION}*+"
+    keeper = f"[{kept}]" if kept else r"[^\s\S]"
+    one = rf"{_PICTURE}(?<!{keeper})(?<![{symbols}]){_EXTENSION}*+"
     run = rf"(?<![ \t])(?P<left>[ \t]*+){one}(?:[ \t]*+{one})*+(?P<right>[ \t]*)"
     return f"{run}|(?={keeper}){_PICTURE}{_EXTENSION}*"
 
@@ -60,7 +61,7 @@ def remove(run: re.Match[str]) -> str:
     if left.startswith(" ") and _LINE_NUMBER.search(line, max(0, start - 12), start):
         margin, before, left = " ", "", left[1:]
 
-    if _is_content(before, left, right, after):
+    if _is_content(before, left, right, after) or (before and _is_a_word(run)):
         return run[0]
     if not before:
         return margin + left
@@ -80,3 +81,13 @@ def _is_content(before: str, left: str, right: str, after: str) -> bool:
     indented_alone = left and not last_word and not after
     field = left == right == "\t" or (not left and not right and before + after in _SEPARATORS)
     return bool(indented_alone or field or (before and before + after in _ENCLOSURES))
+
+
+def _is_a_word(run: re.Match[str]) -> bool:
+    """Whether a sentence needs the emoji, as in "I (heart) tea" or "Mark it with (flag)"."""
+    line, start, end = run.string, run.start(), run.end()
+    if run["left"] != " ":
+        return False
+    if line[start - 1].isalpha() and run["right"] == " " and line[end : end + 1].isalpha():
+        return True
+    return bool(_WANTS_A_NOUN.search(line, max(0, start - 8), start))

@@ -1,44 +1,33 @@
-"""Puts back the real characters that the model was shown rewritten."""
+"""Finds the real text that a call means, where the model knows a file in another spelling."""
 
-from plainhook import AfterTool, BeforeTool, Context, Refused, hookimpl
-from plainhook_ascii.restore import lenses
-from plainhook_ascii.results import shows_files
+from plainhook import BeforeTool, Context, ReadView, hookimpl
+from plainhook_ascii import files
 
+_FILE_TOOLS = ("read", "grep", "glob", "write", "edit", "patch")
 _OVERWRITES = ("write", "edit", "patch")
 
 
 class Restore:
     order = 200
     project_options = ()
-    protects: tuple[str, ...] = ()
 
     def __init__(self, context: Context) -> None:
         self._context = context
 
+    @property
+    def protects(self) -> tuple[str, ...]:
+        """While reads are rewritten, a change that is not restored would lose characters."""
+        return _OVERWRITES if self._context.read_view() else ()
+
     @hookimpl
-    def tool_execute_after(self, event: AfterTool) -> None:
-        context = self._context
-        if self.protects or event.failed or event.result.verbatim or not shows_files(event):
-            return
-        if not (context.agent_host.local_files and lenses.results_are_rewritten(context)):
-            return
-        if event.tool not in ("glob", *context.options_of("results").skip_tools) and any(
-            lenses.spells(context, part.text or "") for part in event.result.content
-        ):
-            self.protects = _OVERWRITES
+    def read_view(self, event: ReadView) -> None:
+        agent_host, path = self._context.agent_host, event.path
+        if agent_host.local_files and agent_host.repairs_edits:
+            event.restorable = path is None or not files.is_unexamined(self._context, path)
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
-        if not self._context.agent_host.local_files:
-            return
-        try:
+        if event.tool in _FILE_TOOLS and self._context.agent_host.local_files:
             from plainhook_ascii.restore.calls import restore_call  # Most commands never need it.
 
             restore_call(self._context, event)
-        except Refused:
-            raise
-        except BaseException:
-            # The read may date from an earlier process, so this call must not run either.
-            if lenses.reads_are_rewritten(self._context):
-                self.protects = _OVERWRITES
-            raise

@@ -6,22 +6,18 @@ from plainhook import BeforeTool, Context, Refused
 from plainhook_ascii import files, patch_text
 from plainhook_ascii.alignment import TooDifferent
 from plainhook_ascii.patch_text import Line, PatchText, Section, file_lines, joined
-from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
-from plainhook_ascii.restore.copies import restore_copies
 from plainhook_ascii.restore.edits import restore_edit
 from plainhook_ascii.restore.patches import Update
 from plainhook_ascii.restore.paths import real_path
 from plainhook_ascii.text_files import BOM
-
-_TAKE_A_PATH = ("read", "grep", "glob", "write", "edit")
 
 
 def restore_call(context: Context, event: BeforeTool) -> None:
     try:
         if event.tool == "patch":
             _patch(context, event)
-        elif event.tool in _TAKE_A_PATH:
+        else:
             _call(context, event)
     except TooDifferent:
         raise Refused(
@@ -33,7 +29,7 @@ def restore_call(context: Context, event: BeforeTool) -> None:
 def _call(context: Context, event: BeforeTool) -> None:
     if not isinstance(name := event.input.get("path"), str):
         return
-    event.input["path"] = name = _path(context, event, name)
+    event.input["path"] = name = real_path(context, event, name)
     if event.tool not in ("write", "edit") or (file := files.examine(context, name)).unexamined:
         return
     if event.tool == "edit":
@@ -42,24 +38,16 @@ def _call(context: Context, event: BeforeTool) -> None:
         event.input["content"] = _overwrite(context, event, file, content)
 
 
-def _path(context: Context, event: BeforeTool, name: str) -> str:
-    rewritten = lenses.results_are_rewritten(context)
-    return real_path(context, event, name) if rewritten else name
-
-
 def _overwrite(context: Context, event: BeforeTool, file: files.File, content: str) -> str:
-    text = file.text or ""
-    if not lenses.reads_are_rewritten(context):
+    text, carrier = file.text or "", Carrier(context, event, file.path)
+    if not (text and (shown := carrier.lenses.shown)):
         return content
     # A read shows the BOM after a line number, where a pass may take it.
-    hidden_bom = text.startswith(BOM) and lenses.spells(context, f" {BOM}")
-    if not (hidden_bom or lenses.spells(context, text)):
+    hidden_bom = text.startswith(BOM) and bool(shown(f" {BOM}"))
+    if not (hidden_bom or files.rewritable(context, text, "result")):
         return content
     bom = BOM if hidden_bom or content.startswith(BOM) else ""
-    real, sent = text.removeprefix(BOM), content.removeprefix(BOM)
-    carrier = Carrier(context, event, file.path)
-    sent = carrier.carry(real, sent, lenses.shown(context), str)
-    return bom + restore_copies(carrier, real, sent, str)
+    return bom + carrier.carry(text.removeprefix(BOM), content.removeprefix(BOM), shown, str)
 
 
 def _patch(context: Context, event: BeforeTool) -> None:
@@ -68,7 +56,7 @@ def _patch(context: Context, event: BeforeTool) -> None:
     patch, written = PatchText(text), dict[Path, files.File]()
     for section in patch.sections:
         for line in filter(None, (section.path, section.destination)):
-            line.text = _path(context, event, line.text)
+            line.text = real_path(context, event, line.text)
         if section.action == "Delete File":
             continue
         path = files.resolve(context, section.path.text)

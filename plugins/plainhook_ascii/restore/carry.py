@@ -3,21 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice, pairwise, takewhile
+from functools import cached_property
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 
-from plainhook import BeforeTool, Context, Note, Refused, Replacement, apply_replacements
+from plainhook import BeforeTool, Context, Note, Refused, Replacement, Rewrite, apply_replacements
 from plainhook_ascii.alignment import Alignment, Run, TooDifferent, align
-from plainhook_ascii.restore.view import Lens, View
+from plainhook_ascii.restore.lenses import Lenses
+from plainhook_ascii.restore.view import View
 from plainhook_ascii.syntax import parses
 
 _ESCAPABLE = frozenset("\"'`\\")
 _EMPTY = ('""', "''", "``", "><", "\n\n")
 _OPERATOR = frozenset("-<>=")
-_PARSE_BUDGET = 2_000_000  # Characters parsed in search of the guess that breaks a file.
 _MOST_RESTORED = 400_000
 _MOST_QUOTED = 200
 _LONGEST_WORD = 40
@@ -36,8 +37,12 @@ class Carrier:
     event: BeforeTool
     path: Path
 
+    @cached_property
+    def lenses(self) -> Lenses:
+        return Lenses(self.context, self.context.read_view(self.path))
+
     def carry(
-        self, real: str, sent: str, lens: Lens, whole: Callable[[str], str], quoted: str = ""
+        self, real: str, sent: str, lens: Rewrite, whole: Callable[[str], str], quoted: str = ""
     ) -> str:
         """Restore in `sent` what it repeats of `real`, for which the model wrote `quoted`.
 
@@ -54,10 +59,10 @@ class Carrier:
         if remembered:
             found += _remembered(old, new, alignment.reversed(), remembered)
         chosen = self._parsing(sent, list(_apart(sorted(found))), whole)
-        self.note(sent, chosen)
+        self._note(sent, chosen)
         return apply_replacements(sent, chosen)
 
-    def note(self, sent: str, restored: list[Replacement]) -> None:
+    def _note(self, sent: str, restored: list[Replacement]) -> None:
         counts = Counter((text, sent[start:end]) for start, end, text in restored)
         self.event.notes += [
             Note(str(self.path), "restored", text, shown, count)
@@ -119,26 +124,20 @@ class Carrier:
     def _parsing(
         self, sent: str, found: list[_Restoration], whole: Callable[[str], str]
     ) -> list[Replacement]:
-        """The restorations, less any guess in a changed line that would stop the file parsing."""
+        """The restorations, less those that would keep the file from parsing.
 
-        def without(dropped: set[Replacement]) -> list[Replacement]:
-            return [replacement for replacement, _ in found if replacement not in dropped]
-
-        def works(dropped: set[Replacement]) -> bool:
-            return parses(self.path, whole(apply_replacements(sent, without(dropped))))
-
-        guesses = [replacement for replacement, certain in found if not certain]
-        if not guesses or works(set()):
-            return without(set())
-        tries = _PARSE_BUDGET // (len(whole(sent)) + _PARSE_BUDGET // 64)
-        lines = groupby(guesses, lambda guess: sent.rfind("\n", 0, guess.start))
-        suspects = [set(line) for _, line in islice(lines, tries if len(guesses) < 4096 else 0)]
-        # If nothing helps, the fault is in the model's own text.
-        dropped = next(filter(works, [*suspects, set(guesses)]), set())
-        for guess in sorted(dropped)[:tries]:
-            if works(dropped - {guess}):
-                dropped.remove(guess)
-        return without(dropped)
+        The suspects are guesses in a changed line, and then characters that cannot be seen: a
+        model that retypes a line to be rid of a no-break space must succeed.
+        """
+        everything = [replacement for replacement, _ in found]
+        certain = [replacement for replacement, is_certain in found if is_certain]
+        visible = [replacement for replacement in certain if replacement.text.isprintable()]
+        if len(visible) == len(everything):
+            return everything
+        for chosen in (everything, certain, visible):
+            if parses(self.path, whole(apply_replacements(sent, chosen))):
+                return chosen
+        return everything  # The fault is in the model's own text.
 
 
 def _shown(old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]:

@@ -4,21 +4,17 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from plainhook import BeforeTool, Context, Refused, Replacement, apply_replacements
+from plainhook import BeforeTool, Context, Refused, Replacement, Rewrite, apply_replacements
 from plainhook_ascii import files
 from plainhook_ascii.matching import (
     Span,
-    find_edit,
     from_lf,
     line_occurrences,
     occurrences,
-    replace_spans,
     with_lf,
 )
-from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
-from plainhook_ascii.restore.copies import restore_copies
-from plainhook_ascii.restore.view import Lens, View
+from plainhook_ascii.restore.view import View
 from plainhook_ascii.text_files import BOM, mostly_crlf
 
 # OpenCode compares the lines of oldString with those of newString in a table.
@@ -30,31 +26,26 @@ def restore_edit(context: Context, event: BeforeTool, file: files.File) -> None:
     if not (isinstance(old, str) and isinstance(new, str) and old):
         return
     carrier, text = Carrier(context, event, file.path), file.text or ""
-    if not (text and _restore_in(text, carrier, old, new)):
-        text = files.expected(context, event, file)
-        if text == (file.text or "") or not _restore_in(text, carrier, old, new):
-            return
-
-    def whole(new: str) -> str:
-        return replace_spans(text, find_edit(text, event.input["oldString"]), new)
-
-    event.input["newString"] = restore_copies(carrier, text, event.input["newString"], whole)
+    if text and _restore_in(text, carrier, old, new):
+        return
+    if (after_earlier_calls := files.expected(context, event, file)) != text:
+        _restore_in(after_earlier_calls, carrier, old, new)
 
 
 def _restore_in(text: str, carrier: Carrier, old: str, new: str) -> bool:
     """Restore an edit of `text`, and return whether it fits there."""
     context, arguments = carrier.context, carrier.event.input
-    spelt = lenses.spells(context, old)
-    if old in text and (spelt or not lenses.reads_are_rewritten(context)):
+    spelt = carrier.lenses.is_spelt_out(old)
+    if spelt and old in text:
         return True
-    if not spelt and not lenses.spells(context, text):
+    if not any(files.rewritable(context, each, "result") for each in (old, text)):
         return old in text
     if old.replace("\r", "") == new.replace("\r", ""):
         return True  # It changes line endings, and is applied to the exact bytes.
 
     real, old, new = with_lf(text), with_lf(old).removeprefix(BOM), with_lf(new).removeprefix(BOM)
     exact = occurrences(real, old) if spelt else []
-    spans, lens = (exact, None) if exact else _find(context, real, old, carrier.path.name)
+    spans, lens = (exact, None) if exact else _find(carrier, real, old)
     if not spans:
         return False
     spellings = {real[start:end] for start, end in spans}
@@ -62,8 +53,8 @@ def _restore_in(text: str, carrier: Carrier, old: str, new: str) -> bool:
         if spellings == {old}:
             return True  # The agent host will say so.
         raise Refused(
-            f"oldString fits {len(spans)} places in {carrier.path.name}, which was shown to you "
-            "with some characters rewritten. Add more surrounding context to make it unique."
+            f"oldString fits {len(spans)} places in {carrier.path.name}, whose characters differ "
+            "from it only in looks. Add more surrounding context to make it unique."
         )
 
     spans = _apart(spans)
@@ -91,7 +82,7 @@ def _restore_in(text: str, carrier: Carrier, old: str, new: str) -> bool:
 
 
 def _restorer(
-    carrier: Carrier, real: str, spans: list[Span], lens: Lens | None, old: str, new: str
+    carrier: Carrier, real: str, spans: list[Span], lens: Rewrite | None, old: str, new: str
 ) -> Callable[[str], str]:
     """A function from a spelling of `old` to the `new` that goes with it."""
 
@@ -116,16 +107,15 @@ def _restorer(
     return restored
 
 
-def _find(context: Context, real: str, old: str, name: str) -> tuple[list[Span], Lens | None]:
+def _find(carrier: Carrier, real: str, old: str) -> tuple[list[Span], Rewrite | None]:
     """The real spans that `old` is a view of, and the lens that shows them so."""
     split = False
-    for group in lenses.for_quote(context, old):
-        views = [View(real, lens) for lens in group]
-        quoted = View(old, group[0])
+    for lens in carrier.lenses.for_quote(old):
+        view, quoted = View(real, lens), View(old, lens)
         if not (piece := quoted.text):
             continue
         for search in (_overlapping, line_occurrences):
-            found = [_whole(view, *span) for view in views for span in search(view.text, piece)]
+            found = [_whole(view, *span) for span in search(view.text, piece)]
             split |= None in found
             spans = sorted({span for span in found if span})
             # Text that the lens hides says nothing of a place, so it must really be there.
@@ -134,11 +124,11 @@ def _find(context: Context, real: str, old: str, name: str) -> tuple[list[Span],
             ]
             if spans := [(a, b) for a, b in spans if all(text in real[a:b] for text in hidden)]:
                 alike = len({real[start:end] for start, end in spans}) == 1
-                return _apart(spans) if alike else spans, group[0]
+                return _apart(spans) if alike else spans, lens
     if split:
         raise Refused(
-            f"oldString begins or ends inside what is one character in {name}, but was shown to "
-            "you as several. Add more surrounding context."
+            f"oldString begins or ends inside what is one character in {carrier.path.name}, but "
+            "was shown to you as several. Add more surrounding context."
         )
     return [], None
 

@@ -4,50 +4,38 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from plainhook import Context, Replacement
-from plainhook_ascii import files
+import attrs
+
+from plainhook import Context, Replacement, Rewrite
 from plainhook_ascii.matching import TYPOGRAPHY
-from plainhook_ascii.restore.view import Lens
+
+_TYPOGRAPHY = re.compile(f"[{''.join(map(chr, TYPOGRAPHY))}]")
 
 
-def results_are_rewritten(context: Context) -> bool:
-    return context.options_of("results") is not None and context.agent_host.repairs_edits
+@attrs.frozen
+class Lenses:
+    """The rewrites through which the model may know one file."""
 
+    context: Context
+    shown: Rewrite | None
+    """What a read does to the file's text, if anything."""
 
-def reads_are_rewritten(context: Context) -> bool:
-    return results_are_rewritten(context) and "read" not in context.options_of("results").skip_tools
+    def is_spelt_out(self, quoted: str) -> bool:
+        """Whether `quoted` means just what it says, as it cannot stem from a rewritten read."""
+        return self.shown is None or bool(self.shown(quoted))
 
+    def for_quote(self, quoted: str) -> Iterator[Rewrite]:
+        """The rewrites through which to look for `quoted`, the likeliest first."""
+        if self.shown:
+            yield self.shown
+        if self.context.rewrite(quoted, "file") != quoted:
+            # The model remembers what it sent, and the file has what that became.
+            yield partial(self.context.replacements, surface="file")
+        # The model typed `"` for a curly quote. OpenCode would match that, and flatten the line.
+        yield self._flattened
 
-def shown(context: Context) -> Lens:
-    """What `results` does to the text of a file."""
-    return partial(context.replacements, surface="result")
-
-
-def spells(context: Context, quoted: str) -> bool:
-    """Whether the model wrote a character that it cannot have copied from a rewritten result."""
-    return files.rewritable(context, quoted, "result")
-
-
-def for_quote(context: Context, quoted: str) -> Iterator[list[Lens]]:
-    """Groups of lenses through which to look for `quoted`, the likeliest group first."""
-    if results_are_rewritten(context):
-        escaped = "".join(set(re.findall(r"\\([\"'`\\])", quoted)))
-        lens = shown(context)
-        yield [lens, partial(_escaped, lens, escaped)] if escaped else [lens]
-    if context.rewrite(quoted, "file") != quoted:
-        yield [partial(context.replacements, surface="file")]  # It remembers what it sent.
-    if reads_are_rewritten(context):
-        # OpenCode would match like this, and flatten what it matched.
-        unseen = "".join(c for c in map(chr, TYPOGRAPHY) if spells(context, c))
-        yield [partial(_flattened, unseen)]
-
-
-def _escaped(lens: Lens, characters: str, text: str) -> list[Replacement]:
-    """A JSON result escapes the quote that a curly one becomes, and so does a careful model."""
-    escapes = {ord(character): f"\\{character}" for character in characters}
-    return [Replacement(start, end, new.translate(escapes)) for start, end, new in lens(text)]
-
-
-def _flattened(characters: str, text: str) -> list[Replacement]:
-    matches = re.finditer(f"[{characters}]", text) if characters else ()
-    return [Replacement(*match.span(), TYPOGRAPHY[ord(match[0])]) for match in matches]
+    def _flattened(self, text: str) -> list[Replacement]:
+        shown = self.shown(text) if self.shown else []
+        taken = {at for start, end, _ in shown for at in range(start, end)}
+        typed = (match for match in _TYPOGRAPHY.finditer(text) if match.start() not in taken)
+        return sorted(shown + [Replacement(*m.span(), TYPOGRAPHY[ord(m[0])]) for m in typed])

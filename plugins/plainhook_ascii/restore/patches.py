@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-from plainhook import Refused, apply_replacements
+from plainhook import Refused, Rewrite, apply_replacements
 from plainhook_ascii import patch_text
 from plainhook_ascii.patch_text import Finder, Hunk, Line, Section, file_lines, joined, texts
-from plainhook_ascii.restore import lenses
 from plainhook_ascii.restore.carry import Carrier
-from plainhook_ascii.restore.copies import restore_copies
-from plainhook_ascii.restore.view import Lens
 from plainhook_ascii.text_files import mostly_crlf
 
 
@@ -17,7 +14,7 @@ class Update:
     """One `Update File` section, and the text that it is to be applied to."""
 
     def __init__(self, carrier: Carrier, section: Section, text: str) -> None:
-        self._carrier, self._context, self._section = carrier, carrier.context, section
+        self._carrier, self._section = carrier, section
         self._lines = file_lines(text)
         self._ending = "\r" * mostly_crlf(text)
         self._exact = Finder(self._lines, tolerances=1)
@@ -45,30 +42,23 @@ class Update:
                 changed.append((fitting, found[1]))
         if changed:
             self._restore_added([hunk for hunk, _ in changed], changed[0][1])
-        added, real = self._section.added, "\n".join(self._lines)
-        mended = restore_copies(self._carrier, real, joined(added), partial(self._whole, added))
-        _respell_added(added, mended)
 
     @cached_property
-    def _views(self) -> list[list[tuple[Lens, "_Seen"]]]:
+    def _views(self) -> list[tuple[Rewrite, "_Seen"]]:
         anchors = joined([hunk.anchor for hunk in self._section.hunks if hunk.anchor])
-        groups = lenses.for_quote(self._context, anchors + self._quoted)
-        return [[(group[0], _Seen(self._lines, lens)) for lens in group] for group in groups]
+        lenses = self._carrier.lenses.for_quote(anchors + self._quoted)
+        return [(lens, _Seen(self._lines, lens)) for lens in lenses]
 
     def _find(
         self, wanted: list[str], first: int, at_end: bool
-    ) -> tuple[list[int], Lens | None] | None:
+    ) -> tuple[list[int], Rewrite | None] | None:
         """Where lines fit, and through which lens. With none, they are spelt as in the file."""
-        spelt = lenses.spells(self._context, "\n".join(wanted))
         at = next(self._exact.find(wanted, first, at_end), None)
-        if at is not None and (spelt or not lenses.reads_are_rewritten(self._context)):
+        if at is not None and self._carrier.lenses.is_spelt_out("\n".join(wanted)):
             return [at], None
-        for group in self._views:
-            lens = group[0][0]
-            seen = _through(wanted, lens)
-            places = {at for _, view in group for at in view.finder.find(seen, first, at_end)}
-            if places:
-                return sorted(places), lens
+        for lens, view in self._views:
+            if places := sorted(view.finder.find(_through(wanted, lens), first, at_end)):
+                return places, lens
         return None
 
     def _only(self, hunk: Hunk, places: list[int]) -> int:
@@ -77,15 +67,15 @@ class Update:
         spellings = (_stripped(self._lines[at : at + len(wanted)]) for at in places)
         if len(places) > 1 and not hunk.anchor and any(lines != wanted for lines in spellings):
             raise Refused(
-                f"A hunk fits {len(places)} places in {self._carrier.path.name}, which was shown "
-                "to you with some characters rewritten. Add more context lines or an @@ line to "
+                f"A hunk fits {len(places)} places in {self._carrier.path.name}, whose "
+                "characters differ from it only in looks. Add more context lines or an @@ line to "
                 "make it unique:\n" + "\n".join(wanted[:3])
             )
         return places[0]
 
     def _respell(self, hunk: Hunk, real: Sequence[str]) -> bool:
         if _stripped(texts(hunk.old)) == _stripped(real) and (
-            texts(hunk.old) == real or not lenses.spells(self._context, "\n".join(real))
+            texts(hunk.old) == real or all(map(str.isascii, real))
         ):
             return False
         for line, text in zip(hunk.old, real, strict=True):
@@ -94,7 +84,7 @@ class Update:
             line.end = self._ending or line.end
         return True
 
-    def _restore_added(self, hunks: list[Hunk], lens: Lens) -> None:
+    def _restore_added(self, hunks: list[Hunk], lens: Rewrite) -> None:
         # All the hunks at once, since a line may move from one to another.
         new = [line for hunk in hunks for line in hunk.new]
         whole = partial(self._whole, new)
@@ -110,7 +100,7 @@ class Update:
 class _Seen:
     """A file's lines through a lens, made when first searched."""
 
-    def __init__(self, lines: list[str], lens: Lens) -> None:
+    def __init__(self, lines: list[str], lens: Rewrite) -> None:
         self._lines, self._lens = lines, lens
 
     @cached_property
@@ -122,7 +112,7 @@ def _stripped(lines: Sequence[str]) -> list[str]:
     return [line.strip() for line in lines]
 
 
-def _through(lines: list[str], lens: Lens) -> list[str]:
+def _through(lines: list[str], lens: Rewrite) -> list[str]:
     text = "\n".join(lines)
     # A pass that breaks a line must not shift the numbers of the later ones.
     flat = (r._replace(text=r.text.replace("\n", " ")) if "\n" in r.text else r for r in lens(text))

@@ -1,18 +1,15 @@
 """A text as the model was shown it, with the way back to the real one."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from plainhook import Replacement, apply_replacements
-
-Lens = Callable[[str], list[Replacement]]
-"""What is done to a text on its way to the model."""
+from plainhook import Replacement, Rewrite, apply_replacements
 
 
 class View:
     """`real` seen through a lens. Text that the lens deletes is hidden between two characters."""
 
-    def __init__(self, real: str, lens: Lens) -> None:
+    def __init__(self, real: str, lens: Rewrite) -> None:
         self.real = real
         self.replacements = list(_merge_hidden(lens(real)))
         self.text = apply_replacements(real, self.replacements)

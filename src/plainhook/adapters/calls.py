@@ -12,6 +12,7 @@ from plainhook.adapters.files import HERE, Files, on_this_disk
 from plainhook.adapters.session import Session
 from plainhook.adapters.vocabulary import Spelling
 from plainhook.records import Json
+from plainhook.text.replacements import apply_replacements
 
 _LARGEST_FILE = 5 * 2**20  # Plugins examine none that is larger.
 
@@ -146,7 +147,8 @@ class Call:
             if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
                 return None
             before = after = file.read_bytes().decode("utf-8-sig")
-            shown = host.rewrite(before, "result")
+            rewrite = host.read_view(file)
+            shown = apply_replacements(before, rewrite(before)) if rewrite else before
             for edit in edits:
                 if after.count(old := edit["oldString"]) != 1 or shown.count(old) > 1:
                     return None

@@ -13,11 +13,12 @@ _MOST_CALLS = 1024  # An interrupted call never collects its notes, so the oldes
 class Note:
     """`old` was substituted by `new`, restored from `new` or left, `count` times in a file.
 
-    An `unexamined` file has only a `reason`.
+    A call that was `redirected` named the path `new`, and ran on `old`. A heading was `relinked`
+    from the anchor `old` to `new`. An `unexamined` file has only a `reason`.
     """
 
     path: str
-    outcome: Literal["substituted", "restored", "left", "unexamined"]
+    outcome: Literal["substituted", "restored", "redirected", "relinked", "left", "unexamined"]
     old: str = ""
     new: str = ""
     count: int = 1

@@ -14,13 +14,13 @@ _SEARCHES = 48  # A chunk that takes more is cheaper to `translate`.
 _FIRST_ASTRAL = "\U00010000"
 
 
-def checked_table(entries: Mapping[str, str]) -> Mapping[str, str]:
+def checked_table(entries: Mapping[str, str | None]) -> Mapping[str, str | None]:
     """Return a plugin's table if it is valid, and raise `PluginError` if not."""
     for character, value in entries.items():
         if not isinstance(character, str) or len(character) != 1 or character.isascii():
             raise PluginError(f"{character!a} is not a single non-ASCII character")
         printable = isinstance(value, str) and value.isascii() and value.isprintable()
-        if not printable and value != character:
+        if not printable and value not in (character, None):
             raise PluginError(f"the value {value!a} for {character!a} is not printable ASCII")
     return entries
 

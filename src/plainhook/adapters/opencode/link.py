@@ -25,6 +25,7 @@ class OpenCode(AgentHost):
     options: OpenCodeOptions
     name: str = "opencode"
     can_wake: bool = True
+    resumes: bool = True
     _attached: Future[None] = attrs.field(factory=Future, init=False)
     _reasons_to_stay: set[str] = attrs.field(factory=set, init=False)
 

@@ -52,7 +52,9 @@ async function protection(ctx, worker) {
     for (const [tool, plugin] of Object.entries(more ?? {})) tools.set(tool, plugin)
     if (always || tools.size > known) save().catch(() => {})
   }
-  add(worker.hello.protected ?? (await ctx.storage.get(key).catch(() => {})), true)
+  // A worker without hooks has not read all the options, so it cannot say what is safe to forget.
+  if (!worker.hello.hooks) add(await ctx.storage.get(key).catch(() => {}))
+  add(worker.hello.protected, true)
   worker.on("hello", () => add(worker.hello.protected))
   const refusal = (name, { tool }, cause) =>
     name === "execute.before" &&

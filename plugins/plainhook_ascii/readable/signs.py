@@ -1,0 +1,59 @@
+"""Signs whose meaning depends on their neighbours."""
+
+import re
+
+_TIMES, _DOT = "\N{MULTIPLICATION SIGN}", "\N{MIDDLE DOT}"
+_GUILLEMETS = {"\xab": ("\xbb", '"'), "\u2039": ("\u203a", "'")}
+"""Each opening guillemet, with its closing one and the quote that stands for both."""
+
+PATTERN = rf"{_TIMES}|{_DOT}+|[\xab\xbb\u2039\u203a]"
+TIGHT = _TIMES + "\N{MUSIC FLAT SIGN}"
+"""Signs that become a letter and yet need no space: `3x4`, `Bb`."""
+
+_REACH = 300
+_ENDS_IN_OPERAND = re.compile(r"(?:\d|\)|\b[^\W\d_]) ?\Z")
+_STARTS_WITH_OPERAND = re.compile(r" ?(?:\d|\(|[^\W\d_]\b(?!['\u2019]| [a-z]{2}))")
+
+
+def value_in_place(sign: re.Match[str]) -> str:
+    """The value of a sign at its place, or the sign itself to leave it to the table."""
+    line, start, end = sign.string, sign.start(), sign.end()
+    before, after = line[max(0, start - _REACH) : start], line[end : end + _REACH]
+    if sign[0] == _TIMES:
+        return _times(before, after)
+    if sign[0].startswith(_DOT):
+        return _dot(before, after) if len(sign[0]) == 1 else "." * len(sign[0])
+    return _guillemet(before, sign[0], after)
+
+
+def _times(before: str, after: str) -> str:
+    """`3x4` and `2x faster` read well, but `axb` and `x x y` do not."""
+    touches_letter = before[-1:].isalpha() or after[:1].isalpha()
+    beside_x = re.search(r"(?<![A-Za-z])x \Z", before) or re.match(r" x\b", after)
+    return "*" if touches_letter or beside_x else _TIMES
+
+
+def _dot(before: str, after: str) -> str:
+    """A product is `3*4` or `N*m`, a separator `Home - About`. If in doubt, the dot stays."""
+    if before[-1:].strip() and after[:1].strip():
+        is_catalan = (before[-1] + after[0]).lower() == "ll"
+        is_product = (before[-1].isalnum() or before[-1] == ")") and (
+            after[0].isalnum() or after[0] == "("
+        )
+        is_latin = max(before[-1], after[0]) < "\u0400"
+        return "*" if is_product and is_latin and not is_catalan else _DOT
+    if _ENDS_IN_OPERAND.search(before) and _STARTS_WITH_OPERAND.match(after):
+        return _DOT
+    stands_apart = not before[-1:].strip() and not after[:1].strip()
+    return "-" if stands_apart else _DOT
+
+
+def _guillemet(before: str, mark: str, after: str) -> str:
+    """A pair round a word is quotes: `<<word>>` would be a tag. One alone points: `Next >>`."""
+    for opening, (closing, quote) in _GUILLEMETS.items():
+        inside = rf"[^ {opening}{closing}][^{opening}{closing}]*"
+        opens = mark == opening and re.match(inside + closing, after)
+        closes = mark == closing and re.search(rf"{opening}{inside}\Z", before)
+        if opens or closes:
+            return quote
+    return mark
