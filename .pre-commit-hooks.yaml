@@ -12,7 +12,7 @@
 
 - id: plainhook-fix
   name: plainhook fix
-  description: Replace them with ASCII wherever that cannot harm the file.
+  description: Replace them with ASCII in comments, docstrings and the prose of documents.
   entry: plainhook fix
   args: ["--"]
   language: python

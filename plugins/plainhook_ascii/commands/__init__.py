@@ -1,18 +1,14 @@
 """`plainhook check` and `plainhook fix`: a write's substitutions and vetoes, for whole trees."""
 
-import os
 from collections.abc import Callable
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
-import attrs
 import click
 
 from plainhook.cli import Settings, pass_settings
-from plainhook_ascii import text_files
-from plainhook_ascii.commands import atomic, diff, report
-from plainhook_ascii.commands.source import Source, lines
+from plainhook_ascii.commands import diff, report
+from plainhook_ascii.commands.fixing import write_fixes
 from plainhook_ascii.commands.survey import Survey
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,78 +26,98 @@ def _choosing_files(command: F) -> F:
 
 @click.command()
 @_choosing_files
+@click.option("--unsafe-fixes", is_flag=True, help="Fail for unsafe fixes too.")
 @click.option(
     "--format", "style", type=click.Choice(list(report.FORMATS)), default="text", help="The report."
 )
 @pass_settings
 def check(
-    settings: Settings, paths: tuple[Path, ...], staged: bool, since: str | None, style: str
+    settings: Settings,
+    paths: tuple[Path, ...],
+    staged: bool,
+    since: str | None,
+    unsafe_fixes: bool,
+    style: str,
 ) -> int:
     """List the characters that `plainhook fix` would replace.
 
     PATHS are files and directories, by default the current one. The exit status is 1 if there
     are any such characters, and 2 on an error.
+
+    A fix that could change a program or break a link is marked as unsafe. It fails the check only
+    with --unsafe-fixes, --staged or --since.
     """
     survey = Survey(settings, paths, staged, since)
     findings = {source.path: found for source in survey if (found := source.findings())}
-    if text := "\n".join(report.FORMATS[style](findings, survey.skips)):
+    outcome = report.Report(findings, survey.skips, unsafe_fails=unsafe_fixes or survey.added_only)
+    if text := "\n".join(report.FORMATS[style](outcome)):
         click.echo(text)
-    counts = [sum(not finding.reason for finding in found) for found in findings.values()]
-    _conclude(survey, "to replace", counts)
+    counts = [sum(map(outcome.fails, found)) for found in findings.values()]
+    unsafe = sum(finding.unsafe for found in findings.values() for finding in found)
+    _summarize(survey, "to replace", counts)
+    if unsafe and not outcome.unsafe_fails:
+        _offer_unsafe_fixes(unsafe)
+    elif unsafe and not unsafe_fixes:
+        click.echo(f"{unsafe} unsafe: edit by hand, or use `fix --unsafe-fixes`.", err=True)
     return 2 if survey.failed else int(any(counts))
 
 
 @click.command()
 @_choosing_files
+@click.option("--unsafe-fixes", is_flag=True, help="Also fix strings, values and headings.")
 @click.option("--diff", "preview", is_flag=True, help="Print a patch and change nothing.")
 @pass_settings
 def fix(
-    settings: Settings, paths: tuple[Path, ...], staged: bool, since: str | None, preview: bool
+    settings: Settings,
+    paths: tuple[Path, ...],
+    staged: bool,
+    since: str | None,
+    unsafe_fixes: bool,
+    preview: bool,
 ) -> int:
-    """Replace characters with ASCII wherever that cannot harm the file.
+    """Replace characters with ASCII in comments, docstrings and the prose of documents.
 
     PATHS are files and directories, by default the current one. The exit status is 2 on an error.
+
+    Unsafe fixes can change what a program prints, or a heading's anchor: run your tests after them.
     """
-    survey, counts = Survey(settings, paths, staged, since), []
+    survey, counts, unsafe_left = Survey(settings, paths, staged, since), [], 0
     for source in survey:
-        text, count = source.fixed()
-        if not count:
-            continue
         with survey.noting_faults(source.path):
             if preview:
-                name = report.relative(source.path)
-                click.echo(diff.unified(name, source.text.encode(), text.encode()), nl=False)
+                fixed, count = source.fixed(unsafe=unsafe_fixes)
             else:
-                if staged:
-                    _fix_staged(survey, source, text)
-                else:
-                    atomic.replace(source.path, source.text.encode(), text.encode())
+                fixed, count = write_fixes(survey, source, unsafe=unsafe_fixes)
+            if count and preview:
+                name = report.relative(source.path)
+                click.echo(diff.unified(name, source.text.encode(), fixed.text.encode()), nl=False)
+            elif count:
                 click.echo(f"{report.shown(source.path)}: {count} replaced")
             counts.append(count)
-    _conclude(survey, "to replace" if preview else "replaced", counts)
+            if not unsafe_fixes:
+                unsafe_left += sum(finding.unsafe for finding in fixed.findings())
+    _summarize(survey, "to replace" if preview else "replaced", counts)
+    if unsafe_left:
+        _offer_unsafe_fixes(unsafe_left)
     return 2 if survey.failed else 0
 
 
-def _fix_staged(survey: Survey, staged: Source, text: str) -> None:
-    """Fix the index, and the same lines of the working file. Unstaged work is not touched."""
-    if staged.path.is_file() and not staged.path.is_symlink():
-        data = text_files.read(staged.path)
-        working = attrs.evolve(staged, text=text_files.decode(data))
-        changed = {old for old, new in zip_longest(lines(staged.text), lines(text)) if old != new}
-        rows = {row for row, line in enumerate(lines(working.text)) if line in changed}
-        if (new := working.fixed(rows)[0].encode()) != data:
-            atomic.replace(staged.path, data, new)
-    # pre-commit holds unstaged work as a patch against the index, and a changed index strands it.
-    if staged.change and not os.environ.get("PRE_COMMIT"):
-        survey.repository.stage(staged.change, text.encode())
-
-
-def _conclude(survey: Survey, outcome: str, counts: list[int]) -> None:
+def _summarize(survey: Survey, outcome: str, counts: list[int]) -> None:
     for skip in survey.skips:
         what = skip.reason if skip.failed else f"skipped: {skip.reason}"
         click.echo(f"plainhook: {report.shown(skip.path)}: {what}", err=True)
-    examined = f"{survey.examined} file{'s' * (survey.examined != 1)}"
+    for attribute, count in survey.off_limits.items():
+        click.echo(f"plainhook: {_files(count)} skipped: {attribute} in .gitattributes", err=True)
+    examined = _files(survey.examined)
     if any(counts):
         click.echo(f"{sum(counts)} {outcome} in {sum(map(bool, counts))} of {examined}.", err=True)
     else:
         click.echo(f"Nothing {outcome} in {examined}.", err=True)
+
+
+def _offer_unsafe_fixes(count: int) -> None:
+    click.echo(f"{count} more can be replaced with `fix --unsafe-fixes`.", err=True)
+
+
+def _files(count: int) -> str:
+    return "1 file" if count == 1 else f"{count} files"

@@ -4,35 +4,60 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Self, cast
 
 import attrs
 
 from plainhook import PlainhookError
+from plainhook.files import DRAFT_PREFIX
 
 # In a hook these name the caller's repository, whichever directory is asked about.
 _LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_MAX_LOCK_SECONDS = 5
+
+
+class GitError(PlainhookError):
+    """A git command failed."""
 
 
 @attrs.frozen
 class Change:
     """A regular file that differs from a revision. A blob that is not there is all zeros."""
 
+    path: Path
     name: str
     mode: str
     old_blob: str
     new_blob: str
+    deleted: bool
+    merged_blob: str | None = None
+    """During a merge, the file as it is in the other branch."""
 
 
 def listed_files(directory: Path) -> list[str] | None:
     """The names below a directory that git does not ignore, or None where git cannot say."""
-    env = {key: value for key, value in os.environ.items() if key not in _LOCATORS}
     try:
-        return _fields(_git(directory, "ls-files", "-zco", "--exclude-standard", env=env))
+        return _fields(_git(directory, "ls-files", "-zco", "--exclude-standard", env=_unlocated()))
     except PlainhookError:
         return None
+
+
+def attributes(top: Path, names: Iterable[str], wanted: Iterable[str]) -> dict[str, dict[str, str]]:
+    """The `wanted` attributes of the files that have any. There are none where git cannot say."""
+    stdin = os.fsencode("".join(f"{name}\0" for name in names))
+    try:
+        output = _git(top, "check-attr", "-z", "--stdin", *wanted, stdin=stdin, env=_unlocated())
+    except PlainhookError:
+        return {}
+    fields = _fields(output)
+    found: dict[str, dict[str, str]] = {}
+    for name, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+        if value != "unspecified":
+            found.setdefault(name, {})[attribute] = value
+    return found
 
 
 class Repository:
@@ -58,14 +83,17 @@ class Repository:
         base = self._base("HEAD" if since is None else since)
         changes = self._changes("diff", "--cached", base)
         if since is None and (other := self._commit("MERGE_HEAD")):
-            ours = {change.name for change in self._changes("diff", "--cached", other)}
-            return [change for change in changes if change.name in ours]
+            theirs = {c.name: c.old_blob for c in self._changes("diff", "--cached", other)}
+            return [
+                attrs.evolve(c, merged_blob=theirs[c.name]) for c in changes if c.name in theirs
+            ]
         return changes
 
     def changed(self, since: str) -> list[Change]:
         """What the working tree adds, untracked files included."""
         base = self._base(since)
         untracked = _fields(_git(self.top, "ls-files", "-zo", "--exclude-standard"))
+        untracked = [name for name in untracked if DRAFT_PREFIX not in name]  # Another `fix`'s.
         index = self.top / _line(_git(self.top, "rev-parse", "--git-path", "index"))
         # Git sees a file that was moved with plain `mv` as a rename only once it is in an index.
         # These entries have no timestamps, so it reads the files and never their stand-in blob.
@@ -94,9 +122,33 @@ class Repository:
             unread -= len(piece)
         return data
 
-    def stage(self, change: Change, data: bytes) -> None:
-        blob = _line(_git(self.top, "hash-object", "-w", "--no-filters", "--stdin", stdin=data))
-        _git(self.top, "update-index", "--cacheinfo", f"{change.mode},{blob},{change.name}")
+    def read_smudged(self, blob: str, name: str, env: dict[str, str] | None = None) -> bytes:
+        """A blob as a checkout would write it to the file `name`, through its smudge filter."""
+        if not blob.strip("0"):
+            return b""
+        return _git(self.top, "cat-file", "--filters", f"--path={name}", blob, env=env)
+
+    def round_trip(self, name: str, data: bytes) -> bytes:
+        """What a file would hold after a commit and a checkout. The repository gains no object."""
+        with tempfile.TemporaryDirectory() as objects:
+            env = {**os.environ, "GIT_OBJECT_DIRECTORY": objects}
+            return self.read_smudged(self._store(data, f"--path={name}", env), name, env)
+
+    def stage(self, change: Change, data: bytes, *, filtered: bool) -> None:
+        """Put a file's new content in the index, through its clean filter if it is `filtered`."""
+        blob = self._store(data, f"--path={change.name}" if filtered else "--no-filters")
+        deadline = time.monotonic() + _MAX_LOCK_SECONDS
+        while True:
+            try:
+                _git(self.top, "update-index", "--cacheinfo", f"{change.mode},{blob},{change.name}")
+                return
+            except GitError as error:  # Another git may hold the index for a moment.
+                if ".lock" not in str(error) or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.05)
+
+    def _store(self, data: bytes, filters: str, env: dict[str, str] | None = None) -> str:
+        return _line(_git(self.top, "hash-object", "-w", filters, "--stdin", stdin=data, env=env))
 
     def _commit(self, revision: str) -> str | None:
         verify = ("rev-parse", "--verify", "--end-of-options")
@@ -118,18 +170,25 @@ class Repository:
 
     def _changes(self, *command: str, env: dict[str, str] | None = None) -> list[Change]:
         # Never limited to paths, since a rename is found only with both of its ends in sight.
-        flags = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l0", "--diff-filter=ACMRT", "--")
-        return list(_parse_raw(iter(_fields(_git(self.top, *command, *flags, env=env)))))
+        flags = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l0", "--diff-filter=ACDMRT")
+        output = _git(self.top, *command, *flags, "--", env=env)
+        return list(_parse_raw(self.top, iter(_fields(output))))
 
 
-def _parse_raw(fields: Iterator[str]) -> Iterator[Change]:
+def _parse_raw(top: Path, fields: Iterator[str]) -> Iterator[Change]:
     for header in fields:
-        _, mode, old_blob, new_blob, status = header.split()
+        old_mode, new_mode, old_blob, new_blob, status = header.removeprefix(":").split()
         if status[0] in "RC":
             next(fields)
-        name = next(fields)
+        name, deleted = next(fields), status == "D"
+        mode = old_mode if deleted else new_mode
         if mode.startswith("100"):
-            yield Change(name, mode, old_blob, new_blob)
+            yield Change(top / name, name, mode, old_blob, new_blob, deleted)
+
+
+def _unlocated() -> dict[str, str]:
+    """An environment in which git finds its repository from the directory that it runs in."""
+    return {key: value for key, value in os.environ.items() if key not in _LOCATORS}
 
 
 def _git(
@@ -142,7 +201,7 @@ def _git(
     )
     if done.returncode:
         complaint = done.stderr.decode(errors="replace").partition("\n")[0]
-        raise PlainhookError(f"git {arguments[0]}: {complaint.removeprefix('fatal: ')}")
+        raise GitError(f"git {arguments[0]}: {complaint.removeprefix('fatal: ')}")
     return done.stdout
 
 

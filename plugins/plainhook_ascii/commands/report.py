@@ -7,14 +7,27 @@ from functools import cache
 from itertools import groupby
 from pathlib import Path
 
+import attrs
+
 from plainhook_ascii.commands.source import Finding
 from plainhook_ascii.commands.survey import Skip
 from plainhook_ascii.naming import name, quote
 
-Findings = Mapping[Path, Sequence[Finding]]
-
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+@attrs.frozen
+class Report:
+    """What `check` found."""
+
+    findings: Mapping[Path, Sequence[Finding]]
+    skips: Sequence[Skip]
+    unsafe_fails: bool
+
+    def fails(self, finding: Finding) -> bool:
+        """Whether a finding makes the check fail."""
+        return not finding.reason and (self.unsafe_fails or not finding.unsafe)
 
 
 def relative(path: Path, base: Path | None = None) -> str:
@@ -29,9 +42,9 @@ def shown(path: Path) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in relative(path))
 
 
-def as_text(findings: Findings, skips: Sequence[Skip]) -> Iterator[str]:
+def as_text(report: Report) -> Iterator[str]:
     staying = []
-    for path, found in findings.items():
+    for path, found in report.findings.items():
         file = shown(path)
         yield from (f"{file}:{f.line}:{f.column}: {text}" for f, text in _to_replace(found))
         staying += [f"  {file}:{f.line}:{f.column}: {text}" for f, text in _to_keep(found)]
@@ -40,30 +53,31 @@ def as_text(findings: Findings, skips: Sequence[Skip]) -> Iterator[str]:
         yield from staying
 
 
-def as_json(findings: Findings, skips: Sequence[Skip]) -> Iterator[str]:
-    report: dict[str, list[object]] = {"findings": [], "kept": []}
-    for path, found in findings.items():
+def as_json(report: Report) -> Iterator[str]:
+    fixable, kept = [], []
+    for path, found in report.findings.items():
         file = relative(path)
-        for line, column, old, new, reason in found:
+        for line, column, old, new, reason, unsafe in found:
             place = {"path": file, "line": line, "column": column}
             entry = {**place, "character": old, "name": name(old), "replacement": new}
-            report["kept" if reason else "findings"].append(
-                {**entry, "reason": reason} if reason else entry
-            )
-    report["skipped"] = [{"path": relative(skip.path), "reason": skip.reason} for skip in skips]
-    yield json.dumps(report)
+            if reason:
+                kept.append({**entry, "reason": reason})
+            else:
+                fixable.append({**entry, "applicability": "unsafe" if unsafe else "safe"})
+    skipped = [{"path": relative(skip.path), "reason": skip.reason} for skip in report.skips]
+    yield json.dumps({"findings": fixable, "kept": kept, "skipped": skipped})
 
 
-def as_github(findings: Findings, skips: Sequence[Skip]) -> Iterator[str]:
-    for path, found in findings.items():
-        for level, described in (("error", _to_replace(found)), ("notice", _to_keep(found))):
-            for finding, text in described:
-                yield _annotation(level, path, f",line={finding.line},col={finding.column}", text)
-    for skip in skips:
+def as_github(report: Report) -> Iterator[str]:
+    for path, found in report.findings.items():
+        for finding, text in (*_to_replace(found), *_to_keep(found)):
+            level = "error" if report.fails(finding) else "notice" if finding.reason else "warning"
+            yield _annotation(level, path, f",line={finding.line},col={finding.column}", text)
+    for skip in report.skips:
         yield _annotation("error" if skip.failed else "warning", skip.path, "", skip.reason)
 
 
-FORMATS: dict[str, Callable[[Findings, Sequence[Skip]], Iterator[str]]] = {
+FORMATS: dict[str, Callable[[Report], Iterator[str]]] = {
     "text": as_text,
     "json": as_json,
     "github": as_github,
@@ -87,7 +101,8 @@ def _to_replace(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
     for _, group in groupby(numbered, lambda n: (n[1].line, n[1].column - n[0], n[1][2:])):
         (_, first), *rest = group
         times = f" ({len(rest) + 1} in a row)" if rest else ""
-        yield first, f"{name(first.old)} -> {quote(first.new)}{times}"
+        mark = " (unsafe)" if first.unsafe else ""
+        yield first, f"{name(first.old)} -> {quote(first.new)}{times}{mark}"
 
 
 def _to_keep(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:

@@ -3,18 +3,18 @@
 import re
 from bisect import bisect_right
 from collections.abc import Container
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import attrs
 
-from plainhook import FileChange, FileReview, Host, Replacement, apply_replacements
-from plainhook_ascii.commands.git import Change
+from plainhook import FileChange, FileReview, Host, Replacement, Veto, apply_replacements
 from plainhook_ascii.text_files import BOM
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_MOST_ROUNDS = 5
-_NOT_ASKED_ABOUT = ("preserve", "exclude")
+_MAX_ROUNDS = 8
+_UNLISTED_VETOES = ("preserve", "exclude")
 
 
 class Finding(NamedTuple):
@@ -28,55 +28,88 @@ class Finding(NamedTuple):
     old: str
     new: str
     reason: str = ""
+    unsafe: bool = False
+    """Whether `fix` makes this replacement only with `--unsafe-fixes`."""
 
 
 @attrs.frozen
 class Source:
-    """A file's `text`, beside what it was `before` if only added text counts."""
+    """A file's `text`. If only added text counts, also what the file held `before`."""
 
     host: Host
     path: Path
-    before: str
     text: str
-    change: Change | None = None
+    before: str = ""
+    old_lines: frozenset[str] = frozenset()
+    """Lines, stripped of white space, that are not new although `before` lacks them."""
+    _reviews: dict[FileChange, FileReview] = attrs.field(factory=dict, eq=False, repr=False)
 
     def findings(self) -> list[Finding]:
+        """The safe fixes, the unsafe fixes and what must stay, in the order of the text."""
         body = self.text.removeprefix(BOM)
-        review = self._review(body)
-        verdicts = [(replacement, "") for replacement in review.replacements]
-        verdicts += [
-            (veto.replacement, veto.reason)
-            for veto in review.vetoes
-            if veto.plugin not in _NOT_ASKED_ABOUT
-        ]
+        safe = self._review(body, safe_only=True)
+        verdicts = [(replacement, "", False) for replacement in safe.replacements]
+        if _listed_vetoes(safe):
+            full = self._review(body, safe_only=False)
+            verdicts += [(replacement, "", True) for replacement in full.replacements]
+            verdicts += [(veto.replacement, veto.reason, False) for veto in _listed_vetoes(full)]
         if not verdicts:
             return []
-        starts, rows, old_rows = _line_starts(body), lines(body), set(lines(self.before))
-        found = []
-        for (start, end, new), reason in sorted(verdicts):
+        starts, rows, rows_before = _line_starts(body), lines(body), set(lines(self.before))
+        found: dict[int, Finding] = {}
+        for replacement, reason, unsafe in verdicts:
+            start, end, new = _without_context(body, replacement)
             row = bisect_right(starts, start) - 1
             # A veto that came before `preserve`'s may concern old text.
-            if not (reason and rows[row] in old_rows):
-                found.append(
-                    Finding(row + 1, start - starts[row] + 1, body[start:end], new, reason)
-                )
-        return found
+            if not (reason and rows[row] in rows_before):
+                column = start - starts[row] + 1
+                finding = Finding(row + 1, column, body[start:end], new, reason, unsafe)
+                found.setdefault(start, finding)  # A safe fix is in both reviews.
+        return sorted(found.values())
 
-    def fixed(self, only: Container[int] | None = None) -> tuple[str, int]:
-        """The new text and how many replacements made it, in all lines or `only` some, from 0."""
+    def fixed(self, *, unsafe: bool, only: Container[int] | None = None) -> tuple["Source", int]:
+        """The fixed source and the number of replacements, in all rows or `only` some, from 0."""
         body, count = self.text.removeprefix(BOM), 0
-        mark = self.text[: len(self.text) - len(body)]
-        # Once a file is mended it parses, and what could not be judged before may be safe now.
-        for _ in range(_MOST_ROUNDS):
-            review = self._review(body)
-            made = review.replacements if only is None else _within(only, body, review.replacements)
-            body, count = apply_replacements(body, made), count + len(made)
-            if not (made and any(veto.plugin not in _NOT_ASKED_ABOUT for veto in review.vetoes)):
+        mark = self.text.removesuffix(body)
+        # One fix can make another safe, as when a file parses again. So go on until none is left.
+        for _ in range(_MAX_ROUNDS):
+            review = self._review(body, safe_only=not unsafe, only=only)
+            if unsafe and not review.replacements and _listed_vetoes(review):
+                review = self._review(body, safe_only=True, only=only)
+            if not review.replacements:
                 break
-        return mark + body, count
+            body = apply_replacements(body, review.replacements)
+            count += len(review.replacements)
+        return attrs.evolve(self, text=mark + body), count
 
-    def _review(self, body: str) -> FileReview:
-        return self.host.review(FileChange(self.path, self.before, body))
+    def _review(
+        self, body: str, *, safe_only: bool, only: Container[int] | None = None
+    ) -> FileReview:
+        change = FileChange(
+            self.path,
+            self.before,
+            body,
+            editable=self._editable(body, only),
+            existing=True,
+            safe_only=safe_only,
+        )
+        if change not in self._reviews:
+            self._reviews[change] = self.host.review(change)
+        return self._reviews[change]
+
+    def _editable(
+        self, body: str, only: Container[int] | None
+    ) -> tuple[tuple[int, int], ...] | None:
+        """The runs of lines that may change, or None for all."""
+        if only is None and not self.old_lines:
+            return None
+        rows, starts = lines(body), [*_line_starts(body), len(body)]
+
+        def may_change(row: int) -> bool:
+            return (only is None or row in only) and rows[row].strip() not in self.old_lines
+
+        runs = [list(run) for free, run in groupby(range(len(rows)), may_change) if free]
+        return tuple((starts[run[0]], starts[run[-1] + 1]) for run in runs)
 
 
 def lines(text: str) -> list[str]:
@@ -88,6 +121,20 @@ def _line_starts(text: str) -> list[int]:
     return [0, *(match.end() for match in _LINE_END.finditer(text))]
 
 
-def _within(rows: Container[int], text: str, replacements: list[Replacement]) -> list[Replacement]:
-    starts = _line_starts(text)
-    return [r for r in replacements if bisect_right(starts, r.start) - 1 in rows]
+def _listed_vetoes(review: FileReview) -> list[Veto]:
+    """All but the vetoes of text that the user did not ask about."""
+    return [veto for veto in review.vetoes if veto.plugin not in _UNLISTED_VETOES]
+
+
+def _without_context(text: str, replacement: Replacement) -> Replacement:
+    """Narrow a replacement that took in its neighbours, such as a table cell's padding."""
+    start, end, new = replacement
+    non_ascii = [at for at in range(start, end) if not text[at].isascii()]
+    if not non_ascii:
+        return replacement
+    first, last = non_ascii[0], non_ascii[-1] + 1
+    if leading := text[start:first]:
+        new = new.lstrip(" ").removeprefix(leading.lstrip(" "))
+    if trailing := text[last:end]:
+        new = new.rstrip(" ").removesuffix(trailing.rstrip(" "))
+    return Replacement(first, last, new)

@@ -1,6 +1,7 @@
 """From the command line's paths to the texts to judge, each with its project's host."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -12,7 +13,9 @@ import click
 from plainhook import Host, PlainhookError
 from plainhook.cli import Settings, project_root
 from plainhook_ascii import text_files
-from plainhook_ascii.commands.git import Change, Repository
+from plainhook_ascii.commands import attributes
+from plainhook_ascii.commands.git import Change, GitError, Repository
+from plainhook_ascii.commands.history import History
 from plainhook_ascii.commands.source import Source
 from plainhook_ascii.commands.walk import files_below
 
@@ -43,37 +46,54 @@ class Survey:
         self, settings: Settings, paths: Sequence[Path], staged: bool, since: str | None
     ) -> None:
         self.skips: list[Skip] = []
+        self.off_limits: Counter[str] = Counter()
+        """For each git attribute, how many files of a directory it kept from being examined."""
         self.examined = 0
-        self._settings, self._staged = settings, staged
-        self._added_only = staged or since is not None
+        self.staged, self.added_only = staged, staged or since is not None
+        self._settings = settings
         self._project = cache(project_root)
         self._host_at = cache(self._build_host)
-        if self._added_only:
-            self.repository = click.get_current_context().with_resource(Repository(Path.cwd()))
-            changes = (
-                self.repository.staged(since) if staged else self.repository.changed(since or "")
-            )
-            targets = self._changed(changes, paths)
+        if self.added_only:
+            repository = click.get_current_context().with_resource(Repository(Path.cwd()))
+            changes = repository.staged(since) if staged else repository.changed(since or "")
+            self._attributes = attributes.look_up(change.path for change in changes)
+            self._history = History(repository, changes, self._attributes, staged)
+            self._targets = {target.path: target for target in self._changed(paths)}
+            self._moved_lines = frozenset(self._history.removed_lines())
         else:
-            targets = self._whole(paths or [Path()])
+            self._targets = {target.path: target for target in self._whole(paths or [Path()])}
+            self._attributes = attributes.look_up(self._targets)
         self._host(Path.cwd())  # Bad options are an error even with no file to judge.
-        self._targets = {target.path: target for target in targets}
 
     def __iter__(self) -> Iterator[Source]:
         shown = time.monotonic()
-        for done, target in enumerate(self._targets.values()):
+        for done, (path, target) in enumerate(self._targets.items()):
             if time.monotonic() - shown > _PROGRESS_SECONDS:
                 click.echo(f"plainhook: {done} of {len(self._targets)} files", err=True)
                 shown = time.monotonic()
-            with self.noting_faults(target.path):
-                try:
-                    source = self._load(target)
-                except text_files.Binary:
-                    if target.named:
-                        raise
-                else:
-                    self.examined += 1
-                    yield source
+            attribute = self._attributes[path].off_limits
+            if attribute and target.named:
+                self.skips.append(Skip(path, f"{attribute} in .gitattributes"))
+            elif attribute:
+                self.off_limits[attribute] += 1
+            else:
+                yield from self._examine(target)
+
+    def load(self, path: Path) -> Source:
+        """Read one of the survey's files as it is now."""
+        host, change = self._targets[path].host, self._targets[path].change
+        if not change:
+            return Source(host, path, text_files.decode(text_files.read(path)))
+        text = self._history.current(change)
+        old_lines = self._moved_lines
+        if not_added := self._history.lines_not_added(change, text):
+            old_lines |= not_added
+        return Source(host, path, text, self._history.previous(change), old_lines)
+
+    def stage(self, source: Source) -> None:
+        """Put a source's text in git's index."""
+        if change := self._targets[source.path].change:
+            self._history.stage(change, source.text)
 
     @property
     def failed(self) -> bool:
@@ -87,17 +107,19 @@ class Survey:
             self.skips.append(Skip(path, str(error)))
         except OSError as error:
             self.skips.append(Skip(path, error.strerror or str(error), failed=True))
+        except GitError as error:
+            self.skips.append(Skip(path, str(error), failed=True))
 
-    def _load(self, target: _Target) -> Source:
-        change, most = target.change, text_files.MOST_BYTES + 1
-        if change and self._staged:
-            text = text_files.decode(self.repository.read(change.new_blob, most))
-        else:
-            text = text_files.decode(text_files.read(target.path))
-        old = self.repository.read(change.old_blob, most) if change else b""
-        if len(old) == most:
-            raise text_files.Unexamined(f"{text_files.TOO_LARGE} in the revision")
-        return Source(target.host, target.path, old.decode("utf-8-sig", "replace"), text, change)
+    def _examine(self, target: _Target) -> Iterator[Source]:
+        with self.noting_faults(target.path):
+            try:
+                source = self.load(target.path)
+            except text_files.Binary:
+                if target.named:
+                    raise
+            else:
+                self.examined += 1
+                yield source
 
     def _whole(self, paths: Sequence[Path]) -> Iterator[_Target]:
         for given in paths:
@@ -109,17 +131,18 @@ class Survey:
             else:
                 yield _Target(path, self._host(path.parent), named=True)
 
-    def _changed(self, changes: Sequence[Change], paths: Sequence[Path]) -> Iterator[_Target]:
-        by_path = {self.repository.top / change.name: change for change in changes}
+    def _changed(self, paths: Sequence[Path]) -> Iterator[_Target]:
+        by_path = {change.path: change for change in self._history.changes if not change.deleted}
+        top = self._history.repository.top
         scopes = {path.resolve(): path for path in paths}
         for scope, given in scopes.items():
-            if not scope.is_relative_to(self.repository.top):
-                raise PlainhookError(f"{given} is outside the repository at {self.repository.top}")
+            if not scope.is_relative_to(top):
+                raise PlainhookError(f"{given} is outside the repository at {top}")
             if scope not in by_path:
                 given.stat()
         for path, change in by_path.items():
             if not scopes or not scopes.keys().isdisjoint((path, *path.parents)):
-                yield _Target(path, self._host(path.parent), change=change)
+                yield _Target(path, self._host(path.parent), path in scopes, change)
 
     def _host(self, directory: Path) -> Host:
         """An agent that works here has this project's options, whatever lies deeper in it."""
@@ -130,7 +153,7 @@ class Survey:
 
     def _build_host(self, root: Path) -> Host:
         # It is `preserve` that tells added text from old.
-        host = self._settings.host(*["preserve"] * self._added_only, root=root)
+        host = self._settings.host(*["preserve"] * self.added_only, root=root)
         if broken := next((plugin.name for plugin in host.plugins if plugin.fault), None):
             raise PlainhookError(f"the {broken} plugin is broken; mend it or switch it off")
         return host

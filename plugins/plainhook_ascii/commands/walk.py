@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from plainhook.files import DRAFT_PREFIX
 from plainhook_ascii.commands import git
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def files_below(directory: Path) -> list[Path]:
         files = [directory / name for name in sorted(set(names))]
     else:
         files = list(_walk(directory, _rules_above(directory)))
+    files = [file for file in files if not file.name.startswith(DRAFT_PREFIX)]  # Another `fix`'s.
     return [file for file in files if not file.is_symlink() and file.is_file()]
 
 

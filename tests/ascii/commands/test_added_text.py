@@ -90,6 +90,38 @@ def test_since_sees_a_move_that_git_was_not_told_of(repo):
 
 
 @pytest.mark.parametrize("scope", ["--staged", "--since=HEAD"])
+@pytest.mark.parametrize("left_behind", ["the rest\n", None])
+def test_text_that_moved_from_another_file_is_not_added(repo, scope, left_behind):
+    repo.commit({"a.md": f"the rest\n{OLD}", "b.md": "other\n"})
+    repo.git("rm", "-q", "a.md")
+    if left_behind:
+        stage(repo, "a.md", left_behind)
+    moved = "other\n" + OLD.replace("old", "  old")
+    stage(repo, "b.md", moved + NEW)
+    assert repo.places(scope, "b.md") == ["b.md:7:5"]
+    repo.run("fix", scope)
+    assert repo.read("b.md") == moved + FIXED
+
+
+def test_a_copy_of_a_line_that_stays_is_added(repo):
+    repo.commit({"a.md": NEW})
+    stage(repo, "a.md", f"{NEW}more\n")
+    stage(repo, "b.md", f"Quite\nanother\nfile\nwith many other words in it\n{NEW}")
+    assert repo.places("--staged") == ["b.md:5:5"]
+
+
+def test_a_merge_adds_only_what_neither_branch_has(repo):
+    repo.commit({"a.md": OLD})
+    repo.git("branch", "topic")
+    repo.commit({"a.md": f"their {DASH} line\n{OLD}"})
+    repo.git("switch", "-q", "topic")
+    repo.commit({"a.md": f"{OLD}our {DASH} line\n"})
+    repo.git("merge", "--no-commit", "main")
+    stage(repo, "a.md", repo.read("a.md") + NEW)
+    assert repo.places("--staged") == ["a.md:8:5"]
+
+
+@pytest.mark.parametrize("scope", ["--staged", "--since=HEAD"])
 def test_before_the_first_commit_everything_is_added(repo, scope):
     stage(repo, "a.md", NEW)
     assert repo.places(scope) == ["a.md:1:5"]

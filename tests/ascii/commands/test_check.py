@@ -45,9 +45,8 @@ def test_json_holds_findings_what_stays_and_what_was_skipped(tree):
     tree.write("turn.py", KEYS)
     report = json.loads(tree.run("check", "--format", "json").stdout)
     place = {"path": "a.md", "line": 1, "column": 3}
-    assert report["findings"] == [
-        {**place, "character": DASH, "name": "U+2014 EM DASH", "replacement": "-"}
-    ]
+    fix = {"character": DASH, "name": "U+2014 EM DASH", "replacement": "-"}
+    assert report["findings"] == [{**place, **fix, "applicability": "safe"}]
     assert [bool(entry["reason"]) for entry in report["kept"]] == [True] * 4
     assert report["skipped"] == [{"path": "latin.md", "reason": "not UTF-8 at line 2"}]
 
@@ -65,8 +64,21 @@ def test_annotations_are_escaped_and_named_from_the_top(repo, monkeypatch):
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_places_are_those_that_an_editor_shows(tree, mark, end):
-    tree.write("a.md", f"{mark}{DASH}{end}\f{end}\t\U00020000\xe9{DASH}")
-    assert tree.places() == ["a.md:1:1", "a.md:3:4"]
+    tree.write("a.md", f"{mark}a{DASH}b{end}\f{end}c\t\U0001d11e d{DASH}e")
+    assert tree.places() == ["a.md:1:2", "a.md:3:6"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_comment_ends_with_its_line_whatever_the_line_end(tree, end):
+    rows = ["import os", f"# a {DASH} b", 'KEY = {"\u2192": 1}', f"x = 1  # c {DASH} d", ""]
+    tree.write("a.py", end.join(rows))
+    assert tree.places() == ["a.py:2:5", "a.py:4:12"]
+
+
+def test_a_replacement_that_takes_in_its_neighbours_is_reported_at_its_character(tree):
+    tree.write("a.md", "| step | next     |\n|------|----------|\n| one  | a \u2192 b    |\n")
+    [finding] = json.loads(tree.run("check", "--format=json").stdout)["findings"]
+    assert (finding["column"], finding["character"], finding["replacement"]) == (12, "\u2192", "->")
 
 
 @pytest.mark.parametrize("in_git", [True, False])

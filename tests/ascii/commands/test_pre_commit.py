@@ -77,4 +77,23 @@ def test_a_commit_message_is_rewritten(repo, install):
     repo.write("b.md", "plain\n")
     repo.git("add", ".")
     assert commit(f"Say \u201chi\u201d {DASH} a \u2192 b").returncode == 0
-    assert repo.git("log", "-1", "--format=%s") == 'Say "hi" - a > b\n'
+    assert repo.git("log", "-1", "--format=%s") == 'Say "hi" - a -> b\n'
+
+
+def test_autosquash_finds_an_old_subject_and_trailers_stay(repo, install):
+    subject, trailer = (
+        f"Add parser {DASH} first cut",
+        "Co-authored-by: O\u2019Test <t@example.invalid>",
+    )
+    repo.commit({"first.md": "plain\n"})
+    repo.write("b.md", "draft\n")
+    repo.git("add", ".")
+    repo.git("commit", "-qm", subject)
+    install("plainhook-commit-msg")
+    repo.write("b.md", "final\n")
+    repo.git("commit", "-qa", "--fixup=HEAD~", "-m", f"Why {DASH} a typo\n\n{trailer}")
+    message = repo.git("log", "-1", "--format=%B").strip()
+    assert message == f"fixup! {subject}\n\nWhy - a typo\n\n{trailer}"
+    repo.git("-c", "sequence.editor=:", "rebase", "-qi", "--autosquash", "--root")
+    assert repo.git("log", "--format=%s").splitlines() == ["Work", subject, "Work"]
+    assert repo.git("show", "HEAD~:b.md") == "final\n"
