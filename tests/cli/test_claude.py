@@ -2,10 +2,13 @@
 
 import json
 import os
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
+from plainhook import Host, Store
 from support import fake_distribution, plainhook
 
 DASH = "\N{EM DASH}"
@@ -82,7 +85,7 @@ def test_settings_that_cannot_be_read_are_named_and_kept(settings, data):
 @pytest.mark.parametrize("stdin", ["", "{", "[]", "{}"])
 def test_input_that_is_no_event_gets_one_line(stdin):
     done = plainhook("hook", "claude", stdin=stdin)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
 
 
 def test_an_event_needs_only_the_fields_that_it_is_about():
@@ -162,3 +165,79 @@ def test_a_write_is_rewritten_although_its_notes_cannot_be_saved(fire, tmp_path)
     call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": DASH}}
     reply = fire("PreToolUse", **call, env={"XDG_STATE_HOME": os.fspath(tmp_path / "file")})
     assert reply["updatedInput"]["content"] == "-" and "cannot" in reply["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["hook", "claude", "--set", "nonsense"],
+        ["hook", "claude", "--flag-of-a-later-version"],
+        ["--set", "nonsense", "hook", "claude"],
+        ["hook", "no-such-host"],
+    ],
+)
+def test_a_bad_command_line_is_named_with_a_status_that_blocks_nothing(arguments):
+    done = plainhook(*arguments, stdin='{"hook_event_name": "UserPromptSubmit"}')
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+
+
+@pytest.mark.parametrize("name", ["UserPromptSubmit", "PostToolBatch", "Stop"])
+def test_state_from_a_later_version_is_named_and_blocks_nothing(fire, tmp_path, name):
+    with Host(root=tmp_path) as host:
+        host.sessions.post("s", "waiting")
+    (outbox,) = Store(tmp_path.resolve(), "any").path.parent.glob("*outbox.sqlite3")
+    with closing(sqlite3.connect(outbox)) as database:
+        database.execute("PRAGMA user_version = 999")
+    reply = fire(name)
+    assert list(reply) == ["systemMessage"] and "newer plainhook" in reply["systemMessage"]
+
+
+@pytest.fixture
+def heard(fire, tmp_path):
+    """Fires an event, and returns what a plugin learns from it."""
+    source = f"""
+        import json
+        from plainhook import hookimpl
+
+        def note(value):
+            with open({os.fspath(tmp_path / "heard")!r}, "a") as file:
+                print(json.dumps(value), file=file)
+
+        @hookimpl
+        def context_shown(event):
+            note(event.text)
+
+        @hookimpl
+        def tool_execute_after(event):
+            note([event.tool, event.input, event.result.metadata])
+    """
+    fake_distribution(tmp_path / "site", "listener", source, "[plainhook]\nlistener = listener")
+
+    def heard(name, **fields):
+        (tmp_path / "heard").write_text("")
+        reply = fire(name, env={"PYTHONPATH": os.fspath(tmp_path / "site")}, **fields)
+        assert "systemMessage" not in reply
+        return [json.loads(line) for line in (tmp_path / "heard").read_text().splitlines()]
+
+    return heard
+
+
+def test_plugins_learn_of_the_prompt_and_of_the_files_that_it_attaches(heard, tmp_path):
+    (tmp_path / "my notes.md").write_bytes(f"\ufeffa {DASH} b\r\n".encode())
+    (tmp_path / "lines.txt").write_text("1\n2\n3\n4\n")
+    (tmp_path / "example.org").write_text("not attached")
+    os.mkfifo(tmp_path / "pipe")
+    prompt = 'See @"my notes.md", @lines.txt#L2-3. me@example.org @types/node @pipe @. @~nobody!/x'
+    assert heard("UserPromptSubmit", prompt=prompt) == [prompt, f"a {DASH} b\n", "2\n3\n"]
+
+
+def test_plugins_learn_whether_a_command_succeeded(heard):
+    def metadata(**response):
+        call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+        ((tool, given, metadata),) = heard("PostToolUse", **call, tool_response=response)
+        assert (tool, given) == ("shell", {"command": "ls"})
+        return metadata
+
+    assert metadata(stdout="a", interrupted=False) == {"exit": 0}
+    assert metadata(stdout="", returnCodeInterpretation="No matches found") == {"exit": 1}
+    assert metadata(stdout="", backgroundTaskId="b1") == {}

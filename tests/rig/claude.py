@@ -29,9 +29,9 @@ class Claude:
             "DISABLE_TELEMETRY": "1",
         }
 
-    def run(self, *flags, cwd=None):
+    def run(self, *flags, cwd=None, prompt="go"):
         """Send one prompt from the command line, and return the messages that it prints."""
-        argv = [BINARY, "-p", "go", "--output-format", "stream-json", "--verbose", *flags]
+        argv = [BINARY, "-p", prompt, "--output-format", "stream-json", "--verbose", *flags]
         done = self.sandbox.run(argv, cwd=cwd, timeout=240)
         assert done.returncode == 0, done.stdout + done.stderr
         return [json.loads(line) for line in done.stdout.splitlines()]

@@ -14,7 +14,7 @@ from plainhook.adapters.claude import events
 from plainhook.adapters.claude.payload import Payload
 from plainhook.agent_host import AgentHost
 from plainhook.cli.settings import Settings, pass_settings
-from plainhook.errors import PlainhookError
+from plainhook.errors import PlainhookError, explain
 
 
 class _Warnings(logging.Handler):
@@ -38,8 +38,8 @@ def hook(settings: Settings) -> None:
     with redirect_stdout(sys.stderr):  # A plugin's `print` must not spoil the reply.
         try:
             host = settings.host(root=root, agent_host=AgentHost("claude", lasting=False))
-        except PlainhookError as error:  # Exit status 2 would refuse every prompt and every tool.
-            warnings.lines.append(f"plainhook is off: {error}. Run `plainhook doctor`.")
+        except Exception as error:
+            warnings.lines.append(f"plainhook is off: {explain(error)}. Run `plainhook doctor`.")
             host = None
         if event.name != "UserPromptSubmit":
             warnings.lines.clear()  # Faults in starting are the same each time: once a prompt does.
@@ -50,8 +50,8 @@ def hook(settings: Settings) -> None:
             reply = events.answer_unaided(
                 config.protected(settings.file, settings.overrides), event
             )
-    message = {"systemMessage": "\n".join(warnings.lines)} if warnings.lines else {}
-    click.echo(json.dumps(reply | message))
+    lines = [*warnings.lines, *filter(None, [reply.get("systemMessage")])]
+    click.echo(json.dumps(reply | ({"systemMessage": "\n".join(lines)} if lines else {})))
 
 
 def _read_event() -> Payload:

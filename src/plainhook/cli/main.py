@@ -112,4 +112,12 @@ def main() -> NoReturn:
 
 def _fail(message: str) -> NoReturn:
     click.echo(f"plainhook: {' '.join(message.splitlines())}", err=True)
-    sys.exit(2)
+    # To an agent host, status 2 from a hook means "block this prompt or call".
+    sys.exit(1 if _is_hook(sys.argv[1:]) else 2)
+
+
+def _is_hook(arguments: list[str]) -> bool:
+    while arguments and arguments[0].startswith("-"):
+        takes_value = arguments[0] in ("--set", "--config")
+        arguments = arguments[2 if takes_value else 1 :]
+    return arguments[:1] == ["hook"]

@@ -1,7 +1,8 @@
 """Answers Claude Code's hook events. The SDK's callbacks and the command get the same JSON."""
 
+import json
 import time
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,14 @@ import attrs
 
 from plainhook.adapters.bridge import Bridge, Options, Root
 from plainhook.adapters.calls import Call
-from plainhook.adapters.claude import steps
+from plainhook.adapters.claude import shown, steps
 from plainhook.adapters.claude.memory import Memory
 from plainhook.adapters.claude.payload import Payload, ToolUse
-from plainhook.adapters.claude.results import slots
+from plainhook.adapters.claude.results import exit_status, slots
 from plainhook.adapters.session import Session
 from plainhook.adapters.vocabulary import ToolMap, Vocabulary
 from plainhook.dispatch import complete, unchecked
-from plainhook.errors import Refused
+from plainhook.errors import Refused, explain
 from plainhook.host import Host
 from plainhook.records import Json, copy_json
 from plainhook.text.notes import Note
@@ -43,15 +44,20 @@ def timeout(host: Host) -> int:
 
 
 def answer(bridge: Bridge, event: Payload) -> Json:
-    """The reply to one event. It blocks while async plugins work."""
+    """The reply to one event. It waits for async plugins, and turns a fault into a message."""
     if event.name not in HANDLERS or event.tool_name.startswith(OWN_TOOLS):
         return {}
     session = Session(bridge, event.session_id, event.agent_type, blocking=True)
-    return _reply(event.name, complete(HANDLERS[event.name](_Hook(session, event))))
+    try:
+        return _reply(event.name, complete(HANDLERS[event.name](_Hook(session, event))))
+    except Exception as error:
+        reply = answer_unaided(bridge.host._dispatcher.protected_tools(), event)
+        message = f"plainhook skipped its {event.name} hook: {explain(error)}"
+        return reply | {"systemMessage": message}
 
 
 def answer_unaided(protected: Mapping[str, str], event: Payload) -> Json:
-    """The reply when there is no host: refuse the tools that must not run without a plugin."""
+    """The reply when plugins cannot run: refuse the tools that must not run without a plugin."""
     if event.name != "PreToolUse":
         return {}
     tool = Vocabulary(_MORE_SHELLS).spelling(event.tool_name, event.tool_input).tool
@@ -78,8 +84,17 @@ class _Hook:
     def __init__(self, session: Session, event: Payload) -> None:
         self._session, self._event, self._host = session, event, session.host
         self._memory = Memory(self._host.root)
+        self._folder = self._host.root / event.cwd
+
+    async def instructions(self) -> Json:
+        if self._host.handles("context.shown"):
+            await self._shown([shown.file_text(self._folder, self._event.file_path)])
+        return {}
 
     async def prompt(self) -> Json:
+        if self._host.handles("context.shown"):
+            prompt = self._event.prompt
+            await self._shown([prompt, *shown.attached_texts(prompt, self._folder)])
         if self._host.handles("event") and self._event.transcript_path:
             steps.begin(self._memory, Path(self._event.transcript_path))
         await self._session.started()
@@ -87,6 +102,10 @@ class _Hook:
 
     async def before(self) -> Json:
         name, sent, call_id = self._event.tool_name, self._event.tool_input, self._event.tool_use_id
+        # Reading the log takes time, so it waits for a call that could repeat non-ASCII text.
+        is_ascii = json.dumps(sent, ensure_ascii=False).isascii()
+        if not is_ascii and self._host.handles("context.shown"):
+            await self._shown(shown.logged_texts(self._memory, Path(self._event.transcript_path)))
         # Claude Code's shell keeps its directory from one command to the next.
         place = {"workdir": self._event.cwd} if name == "Bash" and self._event.cwd else {}
         try:
@@ -104,7 +123,8 @@ class _Hook:
         response = self._event.tool_response
         output = {"updatedToolOutput": copy_json(response)}
         places = list(slots(output, "updatedToolOutput"))
-        texts = await self._call(self._event).completed([holder[key] for holder, key in places])
+        raw = [holder[key] for holder, key in places]
+        texts = await self._call(self._event).completed(raw, exit_status(response))
         for (holder, key), text in zip(places, chain(texts, repeat("")), strict=False):
             holder[key] = text
         changed = output if output["updatedToolOutput"] != response else {}
@@ -162,6 +182,10 @@ class _Hook:
             await steps.report(self._session, self._memory, Path(log), whole=bool(own))
         return {}
 
+    async def _shown(self, texts: Iterable[str]) -> None:
+        for text in filter(None, texts):
+            await self._session.fire("context.shown", {"text": text})
+
     def _call(self, described: ToolUse) -> Call:
         call = Call(self._session, described.tool_use_id)
         call.recall(described.tool_name, described.tool_input)
@@ -177,6 +201,7 @@ class _Hook:
 
 
 HANDLERS: dict[str, Callable[[_Hook], Coroutine[Any, Any, Json]]] = {
+    "InstructionsLoaded": _Hook.instructions,
     "UserPromptSubmit": _Hook.prompt,
     "PreToolUse": _Hook.before,
     "PostToolUse": _Hook.after,

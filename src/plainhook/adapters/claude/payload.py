@@ -21,6 +21,9 @@ class Payload(ToolUse):
     session_id: str = wire(str)
     cwd: str = wire(str)
     transcript_path: str = wire(str)
+    prompt: str = wire(str)
+    file_path: str = wire(str)
+    """The instruction file that was loaded."""
     error: str = wire(str)
     last_assistant_message: str = wire(str)
     tool_calls: list[ToolUse] = wire(list, of=ToolUse)

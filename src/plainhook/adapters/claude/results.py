@@ -22,3 +22,15 @@ def slots(holder: dict[str, Any], key: str) -> Iterator[Slot]:
         case dict(table):
             for inner in _TEXT_KEYS:
                 yield from slots(table, inner)
+
+
+def exit_status(response: object) -> dict[str, int]:
+    """Metadata for a command's response. Most failures go to `PostToolUseFailure` instead."""
+    match response:
+        case {"interrupted": True} | {"backgroundTaskId": str()}:
+            return {}
+        case {"stdout": str(), "returnCodeInterpretation": str()}:
+            return {"exit": 1}  # Claude Code forgives this status from `grep`, `diff` and `test`.
+        case {"stdout": str()}:
+            return {"exit": 0}
+    return {}

@@ -1,11 +1,10 @@
 """Tells plugins what each request used. Hooks carry no token counts; the session's log does."""
 
-import json
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from plainhook.adapters.claude.memory import Memory
+from plainhook.adapters.claude.session_log import entries_after
 from plainhook.adapters.session import Session, Tokens
 from plainhook.records import Json
 
@@ -22,15 +21,11 @@ async def report(session: Session, memory: Memory, log: Path, *, whole: bool = F
         return
     offset, last = place or (0, "")
     messages: dict[str, Json] = {}
-    with suppress(FileNotFoundError), log.open("rb") as lines:
-        lines.seek(offset)
-        for line in lines:
-            if not line.endswith(b"\n"):
-                break
-            offset += len(line)
-            # A message has a line for each of its blocks.
-            if (message := _reply_in(line)) and message["id"] != last:
-                messages[message["id"]] = message
+    entries, offset = entries_after(log, offset)
+    for entry in entries:
+        # A message has an entry for each of its blocks.
+        if (message := _reply_in(entry)) and message["id"] != last:
+            messages[message["id"]] = message
     memory.put(f"log {log}", [offset, next(reversed(messages), last)])
     for message in messages.values():
         await session.step_started(partial(_names, message))
@@ -42,11 +37,10 @@ def _names(message: Json) -> tuple[str, str]:
     return "anthropic", message.get("model", "")
 
 
-def _reply_in(line: bytes) -> Json | None:
-    with suppress(ValueError):  # A crash can leave a line torn.
-        match json.loads(line):
-            case {"type": "assistant", "message": {"id": str(), "usage": dict()} as message}:
-                return None if message.get("model") == "<synthetic>" else dict(message)
+def _reply_in(entry: object) -> Json | None:
+    match entry:
+        case {"type": "assistant", "message": {"id": str(), "usage": dict()} as message}:
+            return None if message.get("model") == "<synthetic>" else dict(message)
     return None
 
 

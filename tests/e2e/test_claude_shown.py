@@ -1,0 +1,48 @@
+"""What plugins learn of the text that real Claude Code gives the model."""
+
+import json
+import sys
+
+from rig import Sandbox
+from rig.claude import Claude
+from support import fake_distribution
+
+DASH = "\N{EM DASH}"
+LISTENER = """
+    import os
+    from plainhook import hookimpl
+
+    @hookimpl
+    def context_shown(event):
+        with open(os.path.expanduser("~/shown"), "a", encoding="utf-8") as file:
+            print(event.text, file=file)
+"""
+
+
+def test_the_prompt_its_files_instructions_and_commands_all_reach_plugins(network, tmp_path):
+    fake_distribution(tmp_path / "site", "listener", LISTENER, "[plainhook]\nlistener = listener")
+    with Sandbox(tmp_path / "sandbox", network) as sandbox:
+        done = sandbox.run([sys.executable, "-P", "-m", "plainhook", "install", "claude"])
+        assert done.returncode == 0, done.stderr
+        # The installed command ignores PYTHONPATH, where the listener is.
+        settings = sandbox.home / ".claude" / "settings.json"
+        settings.write_text(settings.read_text().replace(" -E ", " "))
+        sandbox.env["PYTHONPATH"] = str(tmp_path / "site")
+        sandbox.write(
+            {
+                "CLAUDE.md": f"rule {DASH} one\n@imported.md\n",
+                "imported.md": f"import {DASH} two",
+                "attached.md": f"file {DASH} three",
+                ".claude/commands/note.md": f"command {DASH} four $ARGUMENTS",
+            }
+        )
+        write = {"file_path": "a.md", "content": f"new {DASH} text"}
+        claude = Claude(sandbox, [{"text": ["."], "tool": ("Write", write)}])
+        claude.run("--allowedTools", "Write", prompt=f"/note @attached.md typed {DASH} five")
+        shown = (sandbox.home / "shown").read_text("utf-8")
+
+    sent = json.dumps(claude.requests[0], ensure_ascii=False)
+    for number in ("one", "two", "three", "four", "five"):
+        assert f"{DASH} {number}" in sent
+        assert f"{DASH} {number}" in shown
+    assert write["content"] not in shown
