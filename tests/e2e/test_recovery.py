@@ -50,6 +50,15 @@ def test_without_recovery_the_same_error_ends_the_run(opencode):
     assert len(rig.requests) == 1
 
 
+@both_versions
+def test_opencodes_own_retries_go_on_past_max_attempts(opencode):
+    rig = opencode([BUSY, BUSY, {"text": "Survived."}], options={"recovery": {"maxAttempts": 1}})
+
+    done = rig.run()
+
+    assert (done.returncode, done.stdout.strip(), len(rig.requests)) == (0, "Survived.", 3)
+
+
 def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
     rig = opencode(options={"recovery": {"maxAttempts": 2}}).serve()
 
@@ -60,7 +69,6 @@ def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
 
     assert requests_for({"status": 401, "error": "bad key"}) == 1
     assert requests_for(*[THINKING] * 9) == 3
-    assert requests_for(*[BUSY] * 9) == 3  # OpenCode retries these itself, and we add none.
 
     rig.turns[:] = [{"status": 400, "error": "rate limit reached; try again in 600s"}]
     session = rig.say(wait=False)
@@ -68,7 +76,7 @@ def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
     rig.interrupt(session)
     rig.settle(session)
     assert requests_for() == 1
-    assert len(rig.requests) == 9
+    assert len(rig.requests) == 6
 
 
 @on_v1

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -26,6 +26,8 @@ class _Session:
     """When we recovered it, within the last `cooldownMs`."""
     asked: Kind | None = None
     """The last error in this turn that the agent host has asked about retrying."""
+    host_retries: Counter[Kind | None] = attrs.field(factory=Counter, eq=False)
+    """How often the agent host has retried the current request by itself, for each error."""
     resumed: int = 0
     """How many turns in a row have failed and been started again."""
     resuming: "Future[None] | None" = None
@@ -61,15 +63,19 @@ class Recovery:
     def session_retry(self, event: Retry) -> None:
         session, error = self._sessions[event.session_id], event.error.to_json()
         kind = session.asked = classify(error)
-        attempt = max(1, event.attempt - 1)
-        if event.decision.get("retry"):  # The agent host has it in hand, and needs only an end.
-            if self._options.auto_resume and attempt > self._options.max_attempts:
-                log.warning("the provider still fails after %d retries", attempt - 1)
-                event.decision = {"retry": False}
-            elif kind:
+        retries_so_far = max(0, event.attempt - 2)
+        if retries_so_far == 0:
+            session.host_retries.clear()
+        if event.decision.get("retry"):  # The agent host's own retries are never cut short.
+            session.host_retries[kind] += 1
+            if kind:
                 session.mender.blame(kind, error)
-        elif kind and (delay := self._allow(session, kind, error, attempt)):
-            event.decision = {"retry": True, "delay": delay}
+        elif kind:
+            # An outage that the agent host sat out does not use up the attempts at another error.
+            other_errors = session.host_retries.total() - session.host_retries[kind]
+            attempt = max(0, retries_so_far - other_errors) + 1
+            if delay := self._allow(session, kind, error, attempt):
+                event.decision = {"retry": True, "delay": delay}
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:

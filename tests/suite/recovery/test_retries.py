@@ -115,10 +115,20 @@ def test_errors_that_outlast_the_cooldown_still_come_to_a_stop(make_host):
     assert [decide(host, RESET, n)["retry"] for n in (2, 3, 4, 2)] == [True, True, False, True]
 
 
-def test_the_agent_hosts_own_retries_are_left_alone_until_the_limit(host):
-    own = {"retry": True, "delay": 7}
+@pytest.mark.parametrize("options", [True, {"maxAttempts": 0}, {"cooldownMs": 0}])
+@pytest.mark.parametrize("error", [RESET, {"status": 503}, {"status": 401}, {}])
+def test_the_agent_hosts_own_retries_are_never_cut_short(make_host, options, error):
+    host, own = make_host({"recovery": options}), {"retry": True, "delay": 7}
 
-    assert [decide(host, RESET, n, own) for n in (2, 3, 4, 5)] == [own, own, own, STOP]
+    assert [decide(host, error, attempt, own) for attempt in range(2, 32)] == [own] * 30
+
+
+def test_an_outage_that_the_agent_host_sat_out_leaves_the_attempts_for_another_error(host):
+    for attempt in range(2, 8):
+        decide(host, RESET, attempt, {"retry": True, "delay": 7})
+
+    assert decide(host, RESET, 8) == STOP
+    assert [decide(host, TOO_LONG, n)["retry"] for n in range(8, 12)] == [True, True, True, False]
 
 
 def test_without_auto_resume_no_decision_changes(make_host):
