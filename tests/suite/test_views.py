@@ -34,7 +34,7 @@ def test_schedules_has_the_soonest_few(make_host):
 
     *listed, rest = show(host, "oc-schedules").splitlines()
 
-    assert [line.split()[1] for line in listed] == ["[1h]", "[2h]", "[3h]", "[4h]"]
+    assert [line.split()[-1] for line in listed[::2]] == ["[1h]", "[2h]", "[3h]", "[4h]"]
     assert rest == "and 2 more: see `plainhook schedules`"
 
 

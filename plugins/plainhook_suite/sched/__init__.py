@@ -13,7 +13,7 @@ _CREATE = {
     "properties": {
         "spec": {
             "type": "string",
-            "description": "An interval (30s, 5m, 2h, 1d; at least 5s) or cron in local time "
+            "description": "An interval (30s, 5m, 1h30m, 1d; at least 5s) or cron in local time "
             "(0 9 * * *; with six fields, seconds come first).",
         },
         "prompt": {"type": "string", "minLength": 1, "maxLength": LONGEST_PROMPT},

@@ -1,5 +1,7 @@
 """Schedules as plain text, for the model, the command and the terminal UI."""
 
+import time
+import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from math import inf
@@ -8,6 +10,7 @@ from plainhook_suite.sched.timetable import Schedule
 
 _SHOWN = 60
 _IN_SUMMARY = 4
+_TOAST_COLUMNS = 48
 
 
 def lines(schedules: Sequence[Schedule], *, whole: bool = False) -> list[str]:
@@ -16,11 +19,12 @@ def lines(schedules: Sequence[Schedule], *, whole: bool = False) -> list[str]:
 
 
 def summary(schedules: Sequence[Schedule]) -> str:
-    """The few that run soonest."""
+    """The few that run soonest, in lines that fit a toast."""
     soonest = sorted(schedules, key=lambda schedule: schedule.next_run or inf)[:_IN_SUMMARY]
     more = len(schedules) - len(soonest)
     rest = [f"and {more} more: see `plainhook schedules`"] if more else []
-    return "\n".join([*lines(soonest), *rest])
+    rows = [row for schedule in soonest for row in _summary_rows(schedule)]
+    return "\n".join([*rows, *rest]) or "No schedules."
 
 
 def next_run(schedule: Schedule) -> str | None:
@@ -30,12 +34,60 @@ def next_run(schedule: Schedule) -> str | None:
 
 
 def _line(schedule: Schedule, whole: bool) -> str:
-    prompt = " ".join(schedule.prompt.split())
-    if not whole and len(prompt) > _SHOWN:
-        prompt = f"{prompt[: _SHOWN - 3]}..."
-    # An imported prompt is a stranger's, and must not hide part of itself from whoever reads it.
-    prompt = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in prompt)
+    prompt = _prompt(schedule) if whole else _shortened(_prompt(schedule), _SHOWN)
     state = f"next: {moment}" if (moment := next_run(schedule)) else "paused"
     if schedule.failures:
         state += f", failed: {schedule.failures}"
     return f"{schedule.id} [{schedule.spec}] -> {schedule.target} ({state}) :: {prompt}"
+
+
+def _summary_rows(schedule: Schedule) -> list[str]:
+    state = "paused" if schedule.next_run is None else _readable_time(schedule.next_run)
+    if schedule.failures:
+        state += f", failed: {schedule.failures}"
+    rows = [f"{schedule.id}  {state}  [{schedule.spec}]", f"  {_prompt(schedule)}"]
+    return [_shortened(row, _TOAST_COLUMNS) for row in rows]
+
+
+def _readable_time(moment: float) -> str:
+    """Such as "in 25 min", "tomorrow 09:00", "Fri 09:00" or "3 Mar 09:00", in local time."""
+    now = time.time()
+    seconds = round(moment - now)
+    if seconds <= 0:
+        return "due now"
+    if seconds < 60:
+        return f"in {seconds} s"
+    if (minutes := round(seconds / 60)) < 60:
+        return f"in {minutes} min"
+    then, today = datetime.fromtimestamp(moment), datetime.fromtimestamp(now).date()
+    days = (then.date() - today).days
+    if days == 0:
+        day = "today"
+    elif days == 1:
+        day = "tomorrow"
+    elif days < 7:
+        day = f"{then:%a}"
+    elif then.year == today.year:
+        day = f"{then.day} {then:%b}"
+    else:
+        day = f"{then.day} {then:%b %Y}"
+    return f"{day} {then:%H:%M}"
+
+
+def _prompt(schedule: Schedule) -> str:
+    """An imported prompt is a stranger's, and must not hide part of itself from its reader."""
+    one_line = " ".join(schedule.prompt.split())
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in one_line)
+
+
+def _shortened(text: str, columns: int) -> str:
+    if _width(text[: columns + 1]) <= columns:
+        return text
+    text = text[:columns]
+    while _width(text) > columns - len("..."):
+        text = text[:-1]
+    return f"{text}..."
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in ("W", "F") else 1 for c in text)

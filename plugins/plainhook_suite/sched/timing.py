@@ -16,7 +16,17 @@ if TYPE_CHECKING:
 SHORTEST_SECONDS = 5
 _LONGEST_DAYS = 3650
 _LONGEST_SPEC = 200
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_DAY_SECONDS = 86400
+# A capital M is left out, since it means months as often as minutes.
+_UNIT_SECONDS = {
+    r"(?i:s|secs?|seconds?)": 1,
+    r"m|(?i:mins?|minutes?)": 60,
+    r"(?i:h|hrs?|hours?)": 3600,
+    r"(?i:d|days?)": _DAY_SECONDS,
+    r"(?i:w|weeks?)": 7 * _DAY_SECONDS,
+}
+_TERM = rf"([0-9]+(?:\.[0-9]+)?) ?({'|'.join(_UNIT_SECONDS)})(?![A-Za-z])"
+_INTERVAL = re.compile(rf"(?i:@?every )?(?:{_TERM},? ?(?:and )?)+")
 _NAMED = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -90,7 +100,7 @@ class Cron:
             reason = str(error).lower()
             raise BadSpec(
                 f"{self.expression!a} is not a schedule ({reason}). Give an interval such as 30s, "
-                "5m, 2h or 1d, or cron such as '0 9 * * *' (seconds first, if six fields)."
+                "5m, 1h30m or 1d, or cron such as '0 9 * * *' (seconds first, if six fields)."
             ) from None
 
 
@@ -98,16 +108,26 @@ def parse(spec: str) -> Interval | Cron:
     if len(spec) > _LONGEST_SPEC:
         raise BadSpec(f"A spec may have {_LONGEST_SPEC} characters; use ranges and steps.")
     timing: Interval | Cron
-    if match := re.fullmatch(r"([0-9]+)([smhd])", spec):
-        timing = Interval(gap := int(match[1]) * _UNITS[match[2]])
+    if _INTERVAL.fullmatch(spec):
+        gap = _interval_seconds(spec)
+        timing = Interval(gap)
     else:
         timing = Cron(_NAMED.get(spec.lower(), spec.replace("?", "*")))
         gap = timing.shortest_gap()
     if gap < SHORTEST_SECONDS:
         raise BadSpec(f"{spec!a} has runs {gap}s apart; leave at least {SHORTEST_SECONDS}s.")
-    if gap > _LONGEST_DAYS * _UNITS["d"]:
+    if gap > _LONGEST_DAYS * _DAY_SECONDS:
         raise BadSpec(f"{spec!a} is too long an interval; give at most {_LONGEST_DAYS}d.")
     return timing
+
+
+def _interval_seconds(spec: str) -> int:
+    """The sum of the terms in `1h30m`, `1.5h` or `every 1 hour 30 minutes`."""
+    total = 0.0
+    for number, unit in re.findall(_TERM, spec):
+        seconds = next(n for names, n in _UNIT_SECONDS.items() if re.fullmatch(names, unit))
+        total += float(number) * seconds
+    return round(total)
 
 
 def _skipped(reading: datetime) -> bool:

@@ -91,6 +91,40 @@ def test_any_field_gives_a_later_run_or_a_clear_refusal(field, place):
         assert "\n" not in str(refusal)
 
 
+@pytest.mark.parametrize(
+    "spec",
+    ["1h30m", "1h 30m", "1.5h", "90min", "1H30m", "1h29m60s", "@every 1h30m", "1 hour, 30 minutes"],
+)
+def test_an_interval_may_be_spelled_in_several_units(clock, start, spec):
+    created = start().call("create", spec=spec, prompt="look")
+
+    assert created.metadata["nextRun"] == "2030-01-07T09:30:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("spec", "shown"),
+    [
+        ("30s", "in 30 s"),
+        ("25m", "in 25 min"),
+        ("1h30m", "today 09:30"),
+        ("0 7 * * *", "tomorrow 07:00"),
+        ("0 9 * * FRI", "Fri 09:00"),
+        ("1w", "14 Jan 08:00"),
+        ("@yearly", "1 Jan 2031 00:00"),
+    ],
+)
+def test_the_terminal_shows_the_next_run_as_a_person_says_it(clock, start, spec, shown):
+    clock.set("2030-01-07T08:00:00", NEW_YORK)
+    sched = start()
+    created = sched.call("create", spec=spec, prompt="\N{CJK UNIFIED IDEOGRAPH-4E2D}" * 40)
+    (view,) = sched.host.views
+
+    assert view.show().splitlines() == [
+        f"{created.metadata['id']}  {shown}  [{spec}]",
+        "  " + "\N{CJK UNIFIED IDEOGRAPH-4E2D}" * 21 + "...",
+    ]
+
+
 def test_bad_specs_are_refused_with_the_cause(start):
     sched = start()
     for spec, cause in {
@@ -103,7 +137,10 @@ def test_bad_specs_are_refused_with_the_cause(start):
         "9" * 5000 + "s": "200 characters",
         "5M": "such as 30s",
         "": "such as 30s",
-        "1.5h": "such as 30s",
+        "1h30": "such as 30s",
+        "500ms": "such as 30s",
+        "1 month": "such as 30s",
+        "0h4s": "at least 5s",
         "0 25 * * *": "bad hour",
         "0 0 30 2 *": "bad day-of-month",
         "0 0 * * 1#2/3": "bad day-of-week",
