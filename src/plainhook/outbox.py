@@ -17,7 +17,8 @@ LEASE_SECONDS = 6
 _KEPT_DAYS = 7
 _LONGEST_PAUSE_SECONDS = 600
 
-# Until the time `until`, a post is for `owner` alone. After a failure that is nobody.
+# A lease: only process `owner` may deliver a post before `until`. A failed delivery clears `owner`,
+# so `until` is then the retry time.
 _SCHEMA = """
 CREATE TABLE post (
     place INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, session_id TEXT NOT NULL,
@@ -80,8 +81,7 @@ class Outbox:
         if not self.used:
             return []
         self._expire()
-        sql = "DELETE FROM post WHERE session_id = ? AND when_idle <= ? RETURNING *"
-        return self._posts(sql, session_id, idle)
+        return self._take_where("session_id = ? AND when_idle <= ?", session_id, idle)
 
     def hush(self, session_id: str) -> None:
         self._posts("UPDATE post SET wakes = 0 WHERE session_id = ?", session_id)
@@ -119,18 +119,28 @@ class Outbox:
 
     def _expire(self) -> None:
         oldest = time.time() - _KEPT_DAYS * 24 * 3600
-        for post in self._posts("DELETE FROM post WHERE queued < ? RETURNING *", oldest):
+        for post in self._take_where("queued < ?", oldest):
             log.warning(
                 "a message for session %s was dropped, undelivered after %d days: %.60s",
                 *(post.session_id, _KEPT_DAYS, post.text),
             )
+
+    def _take_where(self, condition: str, *values: object) -> list[Post]:
+        """Delete posts and return them. `RETURNING` would need SQLite 3.35."""
+        if not self.used:
+            return []
+        with self._store.transaction() as database:
+            sql = f"SELECT * FROM post WHERE {condition} ORDER BY place"
+            rows = database.execute(sql, values).fetchall()
+            database.execute(f"DELETE FROM post WHERE {condition}", values)
+        return [_post(row) for row in rows]
 
     def _posts(self, sql: str, *values: object) -> list[Post]:
         if not self.used:
             return []
         with self._store.transaction() as database:
             rows = database.execute(sql, values).fetchall()
-        return [_post(row) for row in sorted(rows, key=lambda row: row["place"])]
+        return [_post(row) for row in rows]
 
 
 def _post(row: Any) -> Post:

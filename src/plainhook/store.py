@@ -172,5 +172,9 @@ def _set_aside(path: Path) -> None:
 
 
 def _unusable(path: Path, error: Exception) -> StoreError:
+    import sqlite3
+
+    if getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":  # The SQL, and not the file.
+        return StoreError(f"SQLite {sqlite3.sqlite_version} refuses a statement on {path}: {error}")
     cause = error.strerror if isinstance(error, OSError) else error
     return StoreError(f"cannot use {path}: {cause}; check that its folder is writable and has room")

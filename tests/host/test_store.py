@@ -1,9 +1,11 @@
 """State, under real processes that compete, die and run out of room."""
 
+import re
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -208,3 +210,23 @@ def test_a_state_directory_that_cannot_be_written_ends_no_turn(make_agent, home,
 
     assert make_agent(plugins=[Counter]).before("shell", command="ls") == {"command": "ls"}
     assert "check that its folder is writable" in caplog.text
+
+
+def test_a_statement_that_sqlite_does_not_know_names_its_version_and_not_the_folder(store):
+    with pytest.raises(PlainhookError) as caught, store.transaction() as database:
+        database.execute("SELECT * FROM item IN SOME LATER DIALECT")
+
+    assert f"SQLite {sqlite3.sqlite_version} refuses" in str(caught.value)
+    assert "writable" not in str(caught.value)
+
+
+def test_no_statement_needs_a_newer_sqlite_than_long_term_distributions_have():
+    """RHEL 8 has 3.26, Ubuntu 20.04 has 3.31, and Debian 11 and RHEL 9 have 3.34."""
+    newer = re.compile(
+        r"\sRETURNING\s|\) STRICT\b|DROP COLUMN|NULLS (FIRST|LAST)|unixepoch\(|IIF\("
+    )
+    top = Path(__file__).parents[2]
+    sources = [*top.glob("src/**/*.py"), *top.glob("plugins/**/*.py")]
+
+    assert sources
+    assert [file.name for file in sources if newer.search(file.read_text("utf-8"))] == []

@@ -21,19 +21,24 @@ class Memory:
         self._store.define("CREATE TABLE entry (key TEXT PRIMARY KEY, value TEXT, time REAL)")
 
     def put(self, key: str, value: Any) -> None:
-        self._run("REPLACE INTO entry VALUES (?, ?, ?)", key, json.dumps(value), time.time())
+        self._exchange(key, json.dumps(value))
 
     def take(self, key: str) -> Any:
         """Remove a value and return it, or None."""
-        sql = "DELETE FROM entry WHERE key = ? RETURNING value"
-        rows = self._run(sql, key) if self._store.path.exists() else []
-        return json.loads(rows[0]["value"]) if rows else None
+        stored = self._exchange(key, None) if self._store.path.exists() else None
+        return json.loads(stored) if stored else None
 
-    def _run(self, sql: str, *values: object) -> list[Any]:
+    def _exchange(self, key: str, new: str | None) -> str | None:
+        """Replace or remove an entry, and return its old text, in one transaction."""
+        now = time.time()
         try:
             with self._store.transaction() as database:
-                database.execute("DELETE FROM entry WHERE time < ?", (time.time() - _KEPT_SECONDS,))
-                return database.execute(sql, values).fetchall()
+                database.execute("DELETE FROM entry WHERE time < ?", (now - _KEPT_SECONDS,))
+                old = database.execute("SELECT value FROM entry WHERE key = ?", (key,)).fetchone()
+                database.execute("DELETE FROM entry WHERE key = ?", (key,))
+                if new is not None:
+                    database.execute("INSERT INTO entry VALUES (?, ?, ?)", (key, new, now))
+                return old["value"] if old else None
         except StoreError as error:
             log.error("%s", error)
-            return []
+            return None
