@@ -41,6 +41,8 @@ class KeepTranslations:
         else:
             event.veto(_on_foreign_lines(text, proposed), "the line is in another language")
 
+    review_reply = review_file_change
+
     def _holds_translations(self, path: Path) -> bool:
         # The folders above the project say nothing about its files.
         if path.is_relative_to(self._root):

@@ -4,18 +4,20 @@ from collections import Counter
 from pathlib import PurePath
 
 from plainhook import AfterTool, Note, Part, hookimpl
-from plainhook_ascii import preserve
 from plainhook_ascii.naming import name, quote
 
 _MOST_REASONS = 2
 _MOST_CHARACTERS = 120
-_DONE = ("substituted", "restored")
+_DONE = ("substituted", "restored", "redirected", "relinked")
 _OPENINGS = {
     "substituted": "Substituted",
     "restored": "Restored the file's own",
-    "left": "Left",
+    "redirected": "Used the real path",
+    "relinked": "A heading's anchor is",
     "unexamined": "Did not examine",
+    "left": "Left",
 }
+_REWORD = "If what was left is only decoration, reword it in ASCII."
 
 
 class Notice:
@@ -24,7 +26,7 @@ class Notice:
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> None:
-        notes = [note for note in event.notes if note.reason != preserve.REASON]
+        notes = event.notes
         if event.failed or not notes:
             return
         most = 2 if len({note.outcome for note in notes}) == 1 else 1
@@ -33,10 +35,9 @@ class Notice:
             for outcome, opening in _OPENINGS.items()
             if (told := [note for note in notes if note.outcome == outcome])
         ]
-        line = (
-            f"[plainhook] {' '.join(sentences)} `plainhook fix` converts existing text on purpose."
-        )
-        event.result.content.append(Part("text", line))
+        if any(note.outcome == "left" for note in notes):
+            sentences.append(_REWORD)
+        event.result.content.append(Part("text", f"[plainhook] {' '.join(sentences)}"))
 
 
 def _list(notes: list[Note], most: int) -> str:
@@ -64,6 +65,10 @@ def _by_reason(notes: list[Note]) -> str:
 
 
 def _describe(note: Note) -> str:
+    if note.outcome == "redirected":
+        return f"{_short(note.old)} for {_short(note.new)}"
+    if note.outcome == "relinked":
+        return f"#{_short(note.new)} (not #{_short(note.old)})"
     subject = _short(PurePath(note.path).name if note.outcome == "unexamined" else name(note.old))
     if note.outcome == "substituted":
         return f"{subject} with {_short(quote(note.new))}"

@@ -5,7 +5,7 @@ from plainhook import RewritePass, hookimpl
 order = 900
 project_options = True
 
-defaults = {"results": {"scope": "all"}}
+defaults = {"results": {"scope": "all"}, "transcript": {"scope": "all"}}
 
 # Blocks rather than scripts, since the Common script holds CJK punctuation and every emoji.
 _KEPT = (

@@ -83,6 +83,13 @@ class Context:
             call.notes += review.notes
         return review
 
+    def review_reply(
+        self, text: str, surface: Surface, editable: Iterable[tuple[int, int]]
+    ) -> FileReview:
+        """Propose replacements in the `editable` spans of a reply, and let plugins veto some."""
+        change = FileChange(Path("reply.md"), "", text, editable=tuple(editable))
+        return self._host._review(change, surface, "review_reply")
+
     async def ask(self, call: ToolCall, action: str, resources: Iterable[str | Path]) -> None:
         """Ask permission for a tool call, and raise `Refused` if it is not given."""
         for request in requests_for(call, action, resources, self.root):

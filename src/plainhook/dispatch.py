@@ -3,11 +3,10 @@
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import ContextVar
-from functools import cached_property
 from typing import Any, TypeVar
 
 from plainhook import events, faults
-from plainhook.errors import PluginError, Refused
+from plainhook.errors import Refused
 from plainhook.manager import Manager
 from plainhook.records import Json, Record, copy_json
 from plainhook.text.notes import Note, Notebook
@@ -32,7 +31,6 @@ current_event: ContextVar[Record | None] = ContextVar("plainhook_event", default
 
 T = TypeVar("T")
 Settle = Callable[[Awaitable[Any]], Awaitable[Any]]
-Retell = Callable[[str], str]
 
 
 class Dispatcher:
@@ -55,27 +53,6 @@ class Dispatcher:
         here = {each.plugin for each in self._manager.implementations(HOOKS[hook][0])}
         plugins = [plugin for plugin in self._manager.plugins if plugin.name in here]
         return sum(float(self._manager.declared(plugin, "timeout", 0)) for plugin in plugins)
-
-    @cached_property
-    def retell(self) -> Retell | None:
-        """All that the `context` hook does, if each of its plugins declares a `retell`."""
-        by_name = {plugin.name: plugin for plugin in self._manager.plugins}
-        steps = [
-            (each.plugin, self._manager.declared(by_name[each.plugin], "retell", None))
-            for each in self._manager.implementations("session_context")
-        ]
-
-        def retell(text: str) -> str:
-            for plugin, step in steps:
-                try:
-                    if not isinstance(new := text and step(text), str):
-                        raise PluginError("it must return a string")
-                    text = new
-                except BaseException as error:
-                    faults.report(plugin, "in retell", error)
-            return text
-
-        return retell if all(callable(step) for _, step in steps) else None
 
     async def run(self, hook: str, data: Json, settle: Settle) -> Json:
         """`settle` waits for an async plugin. Nothing else here suspends."""

@@ -1,11 +1,25 @@
 """What event hooks receive and change in place. The shapes are those of OpenCode V2."""
 
+import re
 from typing import Any
 
 import attrs
 
 from plainhook.records import Json, Record, wire
 from plainhook.text.notes import Note
+
+# As in `signature`, `thoughtSignature`, `reasoningEncryptedContent` and `redactedData`.
+_SIGNATURE_KEY = re.compile("signature|encrypted(?!.?index)|redacted", re.IGNORECASE)
+
+
+def holds_signature(value: object) -> bool:
+    """Whether a provider's own data about a part has a signature or encrypted reasoning in it."""
+    if isinstance(value, list):
+        return any(map(holds_signature, value))
+    return isinstance(value, dict) and any(
+        inner and (_SIGNATURE_KEY.search(str(key)) or holds_signature(inner))
+        for key, inner in value.items()
+    )
 
 
 @attrs.define
@@ -15,6 +29,11 @@ class Part(Record):
     type: str = wire(str)
     text: str | None = wire(str, default=None)
 
+    @property
+    def signed(self) -> bool:
+        """Whether the provider signed it. Gemini also signs text and tool calls."""
+        return holds_signature(self.extra.get("providerMetadata"))
+
 
 @attrs.define
 class Message(Record):
@@ -22,6 +41,11 @@ class Message(Record):
 
     role: str = wire(str)
     content: list[Part] = wire(list, of=Part)
+
+    @property
+    def signed_length(self) -> int:
+        """How many of the first parts must not change: a signature covers all that precedes it."""
+        return max((at + 1 for at, part in enumerate(self.content) if part.signed), default=0)
 
 
 @attrs.define
@@ -40,6 +64,8 @@ class ModelRequest(Event):
     system: list[Part] = wire(list, of=Part)
     messages: list[Message] = wire(list, of=Message)
     tools: Json = wire(dict)
+    continued: bool = wire(bool)
+    """Whether the provider holds the earlier messages, and is sent only what follows them."""
 
 
 @attrs.define
@@ -68,7 +94,7 @@ class Result(Record):
 
     @property
     def verbatim(self) -> bool:
-        """Whether the tool asks that its text reach the model byte for byte."""
+        """Whether its text must stay byte for byte: the tool asks it, or a program reads it."""
         return self.metadata.get("verbatim") is True
 
 
@@ -99,6 +125,13 @@ class ReplyText(Event):
     text: str = wire(str)
     state: Json = wire(dict)
     """Kept from one piece of a reply to the next. Use your plugin's name as the key."""
+    more: bool = wire(bool)
+    """Whether more text may follow."""
+    hold: bool = wire(bool)
+    """Set it, if there is `more`, to show nothing yet.
+
+    Every plugin's changes to this event are dropped, and its text comes again with the next lines.
+    """
 
 
 @attrs.define

@@ -150,6 +150,15 @@ def read_view(event: ReadView) -> None:
 
 
 @hookspec
+def review_reply(event: FileReview) -> None:
+    """Veto replacements that are proposed for the assistant's text, read as Markdown. Not async.
+
+    It fires from `Context.review_reply`, as `review_file_change` does for a file. Decide by the
+    text alone: a message must come out the same in every request.
+    """
+
+
+@hookspec
 def session_context(event: ModelRequest) -> None:
     """Fires before each model request of the agent loop, with the whole transcript.
 
@@ -204,7 +213,10 @@ def tool_execute_after(event: AfterTool) -> None:
 
 @hookspec
 def reply_text(event: ReplyText) -> None:
-    """Fires for the assistant's text as it streams, before it is shown and stored. Not async."""
+    """Fires for the assistant's text as it streams, before it is shown and stored. Not async.
+
+    It does not fire for a reply that the application has constrained with a schema.
+    """
 
 
 @hookspec

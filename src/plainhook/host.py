@@ -134,12 +134,7 @@ class Host:
 
     def review(self, change: FileChange) -> FileReview:
         """Propose replacements for a file's new text, and let each plugin veto some."""
-        review = FileReview(change, self._rewriter.replacements(change.after, "file"))
-        for plugin in self._manager.plugins:
-            if plugin.fault and hasattr(plugin.target, "review_file_change"):
-                review.veto(review.replacements, f"the {plugin.name} check is not working")
-        hooks = self._manager.implementations("review_file_change")
-        settle(review, {hook.plugin: hook for hook in hooks})
+        review = self._review(change, "file", "review_file_change")
         self._notify("file_change_reviewed", review)
         return review
 
@@ -161,9 +156,18 @@ class Host:
         return await self._dispatch(hook, event, blocking=False)
 
     async def call_tool(
-        self, name: str, arguments: Json, *, session_id: str = "", agent: str = ""
+        self,
+        name: str,
+        arguments: Json,
+        *,
+        session_id: str = "",
+        agent: str = "",
+        verbatim: bool = False,
     ) -> ToolResult:
-        """Run a tool with the hooks around it. Any failure or refusal is an error result."""
+        """Run a tool with the hooks around it. Any failure or refusal is an error result.
+
+        Ask for a `verbatim` result if a program will read it, as in code mode.
+        """
         call_id = f"call_{os.urandom(8).hex()}"
         event: Json = {"tool": name, "input": arguments, "id": call_id}
         event |= {"sessionID": session_id, "agent": agent}
@@ -176,6 +180,8 @@ class Host:
             event |= {"status": "error", "error": {"message": result.text}}
             event = await self.adispatch("execute.after", event)
             return attrs.evolve(result, text=event["error"]["message"])
+        if verbatim:
+            result = attrs.evolve(result, verbatim=True)
         event |= {"status": "completed", "result": result.to_json()}
         return ToolResult.from_json((await self.adispatch("execute.after", event))["result"])
 
@@ -227,6 +233,14 @@ class Host:
                 implementation(event)
             except BaseException as error:
                 faults.report(implementation.plugin, f"in {hook}", error)
+
+    def _review(self, change: FileChange, surface: Surface, spec: str) -> FileReview:
+        review = FileReview(change, self._rewriter.replacements(change.after, surface))
+        for plugin in self._manager.plugins:
+            if plugin.fault and hasattr(plugin.target, spec):
+                review.veto(review.replacements, f"the {plugin.name} check is not working")
+        settle(review, {hook.plugin: hook for hook in self._manager.implementations(spec)})
+        return review
 
     async def _block(self, work: Awaitable[Any]) -> None:
         self.spawn(work).result()

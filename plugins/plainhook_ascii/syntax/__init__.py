@@ -41,6 +41,9 @@ def review_file_change(event: FileReview) -> None:
         event.adjust(adjusted, LAYOUT)
 
 
+review_reply = review_file_change
+
+
 def objections(path: Path, text: str, proposed: Sequence[Replacement]) -> list[str]:
     """For each replacement in a file, the reason against it, or an empty string."""
     from plainhook_ascii.syntax.language import Purpose

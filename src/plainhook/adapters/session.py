@@ -9,7 +9,6 @@ from typing import Any
 import attrs
 
 from plainhook.adapters.bridge import Bridge
-from plainhook.dispatch import Retell
 from plainhook.errors import explain
 from plainhook.host import Host
 from plainhook.records import Json
@@ -59,14 +58,6 @@ class Session:
     @property
     def model(self) -> Json:
         return dict(zip(("providerID", "id"), self._names(), strict=True)) if self._names else {}
-
-    @property
-    def retell(self) -> Retell | None:
-        """If set, applying it to what the assistant said takes the place of the `context` hook.
-
-        That spares translating the whole transcript into V2's messages and back, at every step.
-        """
-        return self.host._dispatcher.retell
 
     def fire(self, hook: str, fields: Json) -> Awaitable[Json]:
         event = {"sessionID": self.id, "agent": self.agent, **fields}
@@ -135,9 +126,11 @@ class Session:
         stream = self.host.reply(self.id)
         return stream.feed(text) + stream.finish()
 
-    async def call_tool(self, name: str, arguments: Json) -> ToolResult:
+    async def call_tool(self, name: str, arguments: Json, *, verbatim: bool = False) -> ToolResult:
         """Run a plugin's tool. The hooks run inside it, so the adapter must not fire them."""
-        work = self.host.call_tool(name, arguments, session_id=self.id, agent=self.agent)
+        work = self.host.call_tool(
+            name, arguments, session_id=self.id, agent=self.agent, verbatim=verbatim
+        )
         if not self.blocking:
             return await work
         future = self.host.spawn(work)

@@ -1,7 +1,7 @@
 """Takes a framework's outgoing messages through the `context` hook, and tracks what came back."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -70,6 +70,16 @@ async def send(
 
 def text_part(text: str) -> Json:
     return {"type": "text", "text": text}
+
+
+def signed(part: Json, has_signature: object) -> Json:
+    """Marks a part as V2 marks one that its provider signed. The signature stays in the source."""
+    return part | {"providerMetadata": {"signature": True}} if has_signature else part
+
+
+def signed_length(signatures: Iterable[object]) -> int:
+    """How many of a message's first parts a signature covers, given which parts have one."""
+    return max((at + 1 for at, has_signature in enumerate(signatures) if has_signature), default=0)
 
 
 def call_part(call_id: str | None, name: str, arguments: object) -> Json:

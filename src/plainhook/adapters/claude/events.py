@@ -29,7 +29,7 @@ OWN_TOOLS = f"mcp__{SERVER}__"
 
 _MORE_SHELLS = {"Monitor": {"as": "shell"}, "PowerShell": {"as": "shell"}}
 _UNFIT = "<tool_use_error>"
-_DISPLAY_PATIENCE_SECONDS = 2
+_DISPLAY_PATIENCE_SECONDS = 5
 
 
 def bridge(options: Options, root: Root, tools: ToolMap | None, *, lasting: bool) -> Bridge:
@@ -153,14 +153,17 @@ class _Hook:
         stream = self._host.reply(self._session.id)
         # The hook for the lines before may still be running, and they may have opened a fence.
         deadline = time.monotonic() + _DISPLAY_PATIENCE_SECONDS
-        while (state := self._memory.take(f"{key} {index}") if index else {}) is None:
+        while (saved := self._memory.take(f"{key} {index}") if index else ("", {})) is None:
             if time.monotonic() > deadline:
                 return {}
             time.sleep(0.02)
-        stream.state = state
-        shown = stream.feed(self._event.delta) + stream.finish()
-        if not self._event.final:
-            self._memory.put(f"{key} {index + 1}", stream.state)
+        stream.held, stream.state = saved
+        shown = stream.feed(self._event.delta)
+        # Text may be held back only if the next hook will find it.
+        if self._event.final or not self._memory.put(
+            f"{key} {index + 1}", [stream.held, stream.state]
+        ):
+            shown += stream.finish()
         return {} if shown == self._event.delta else {"displayContent": shown}
 
     async def stop(self) -> Json:

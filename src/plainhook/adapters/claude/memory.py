@@ -20,25 +20,31 @@ class Memory:
         self._store = Store(root, "_claude")
         self._store.define("CREATE TABLE entry (key TEXT PRIMARY KEY, value TEXT, time REAL)")
 
-    def put(self, key: str, value: Any) -> None:
-        self._exchange(key, json.dumps(value))
+    def put(self, key: str, value: Any) -> bool:
+        """Keep a value, and return whether that worked."""
+        try:
+            self._exchange(key, json.dumps(value))
+        except StoreError as error:
+            log.error("%s", error)
+            return False
+        return True
 
     def take(self, key: str) -> Any:
         """Remove a value and return it, or None."""
-        stored = self._exchange(key, None) if self._store.path.exists() else None
+        try:
+            stored = self._exchange(key, None) if self._store.path.exists() else None
+        except StoreError as error:
+            log.error("%s", error)
+            return None
         return json.loads(stored) if stored else None
 
     def _exchange(self, key: str, new: str | None) -> str | None:
         """Replace or remove an entry, and return its old text, in one transaction."""
         now = time.time()
-        try:
-            with self._store.transaction() as database:
-                database.execute("DELETE FROM entry WHERE time < ?", (now - _KEPT_SECONDS,))
-                old = database.execute("SELECT value FROM entry WHERE key = ?", (key,)).fetchone()
-                database.execute("DELETE FROM entry WHERE key = ?", (key,))
-                if new is not None:
-                    database.execute("INSERT INTO entry VALUES (?, ?, ?)", (key, new, now))
-                return old["value"] if old else None
-        except StoreError as error:
-            log.error("%s", error)
-            return None
+        with self._store.transaction() as database:
+            database.execute("DELETE FROM entry WHERE time < ?", (now - _KEPT_SECONDS,))
+            old = database.execute("SELECT value FROM entry WHERE key = ?", (key,)).fetchone()
+            database.execute("DELETE FROM entry WHERE key = ?", (key,))
+            if new is not None:
+                database.execute("INSERT INTO entry VALUES (?, ?, ?)", (key, new, now))
+            return old["value"] if old else None

@@ -1,18 +1,17 @@
 """LangChain's messages as V2's, and back. The graph's state keeps the originals."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 from plainhook.adapters import transcript
+from plainhook.adapters.citations import with_text
 from plainhook.adapters.session import Session
 from plainhook.adapters.transcript import Piece, Turn
-from plainhook.dispatch import Retell
+from plainhook.events import holds_signature
 from plainhook.records import Json
-
-M = TypeVar("M", bound=BaseMessage)
 
 _ROLES = {"ai": "assistant", "AIMessageChunk": "assistant", "system": "system"}
 _KINDS = {"assistant": AIMessage, "system": SystemMessage}
@@ -22,8 +21,6 @@ _REASONING = {"reasoning", "thinking", "redacted_thinking", "reasoning_content"}
 async def outgoing(session: Session, request: ModelRequest[Any]) -> ModelRequest[Any]:
     if not session.host.handles("context"):
         return request
-    if retell := session.retell:
-        return request.override(messages=[retold(each, retell) for each in request.messages])
     prompt = _pieces(request.system_message) if request.system_message else []
     blocks = {piece.part["text"]: piece.source for piece in prompt if "text" in piece.part}
     turns = [_turn(message) for message in request.messages]
@@ -36,22 +33,40 @@ async def outgoing(session: Session, request: ModelRequest[Any]) -> ModelRequest
     return request
 
 
-def retold(message: M, retell: Retell) -> M:
-    """The message itself, or a copy of an assistant's with its texts changed."""
-    if not isinstance(message, AIMessage):
-        return message
-    content = _retold(message.content, retell)
-    return (
-        message if content == message.content else message.model_copy(update={"content": content})
-    )
+def fixed_length(message: BaseMessage) -> int:
+    """How many of a reply's first content blocks must go back to the provider as they came."""
+    blocks = blocks_of(message)
+    if _has_signed_call(message) or _counts_bytes(message):
+        return len(blocks)
+    return transcript.signed_length(map(_is_signed, blocks))
 
 
-def _retold(content: Any, retell: Retell) -> Any:
-    if isinstance(content, str):
-        return retell(content)
-    if isinstance(content, list):
-        return [_retold(block, retell) for block in content]
-    return {**content, "text": retell(content["text"])} if is_text(content) else content
+def blocks_of(message: BaseMessage) -> list[Any]:
+    return [message.content] if isinstance(message.content, str) else list(message.content)
+
+
+def _is_signed(block: Any) -> bool:
+    if not isinstance(block, dict):
+        return False
+    block = block.get("value", block) if block.get("type") == "non_standard" else block
+    if block.get("type") == "redacted_thinking":
+        return True
+    # In a tool call, `signature` could be the name of an argument.
+    is_signable = block.get("type") in (*_REASONING, "text", "function_call_signature")
+    return holds_signature(block if is_signable else block.get("extras"))
+
+
+def _has_signed_call(message: BaseMessage) -> bool:
+    return bool(message.additional_kwargs.get("__gemini_function_call_thought_signatures__"))
+
+
+def _counts_bytes(message: BaseMessage) -> bool:
+    """Gemini cites by bytes, in places that are its own, so cited text is left as it is."""
+    metadata = message.response_metadata
+    if "google" not in str(metadata.get("model_provider")):
+        return False
+    is_annotated = any(is_text(block) and block.get("annotations") for block in blocks_of(message))
+    return is_annotated or bool(metadata.get("grounding_metadata"))
 
 
 def is_text(block: Any) -> bool:
@@ -72,8 +87,12 @@ def _turn(message: BaseMessage) -> Turn:
 
 
 def _pieces(message: BaseMessage) -> list[Piece]:
-    blocks = [message.content] if isinstance(message.content, str) else message.content
-    return [Piece(_json(block), block) for block in blocks if block]
+    fixed = fixed_length(message) if isinstance(message, AIMessage) else 0
+    return [
+        Piece(transcript.signed(_json(block), at < fixed), block)
+        for at, block in enumerate(blocks_of(message))
+        if block
+    ]
 
 
 def _json(block: str | Json) -> Json:
@@ -100,7 +119,7 @@ def _messages(turn: Turn) -> Iterator[Any]:
                 calls.append({**(source or {}), **call, "type": "tool_call"})
             case "text":
                 text = part.get("text", "")
-                blocks.append({**source, "text": text} if isinstance(source, dict) else text)
+                blocks.append(with_text(source, text) if isinstance(source, dict) else text)
             case _ if source:
                 blocks.append(source)
     if turn.role != "tool":

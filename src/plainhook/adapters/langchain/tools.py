@@ -12,6 +12,7 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command
 
 from plainhook.adapters.calls import Call
+from plainhook.adapters.exit_status import with_exit_status
 from plainhook.adapters.langchain import deep
 from plainhook.adapters.session import Session
 from plainhook.dispatch import complete
@@ -90,11 +91,12 @@ async def _message(call: Call, message: ToolMessage) -> ToolMessage:
     if message.status == "error":
         shown = await call.failed(message.text)
         return message if shown == message.text else message.model_copy(update={"content": shown})
+    metadata = with_exit_status(message.artifact, message.name or "", raw)
     if isinstance(raw, str):
-        shown = "\n".join(await call.completed([raw], message.artifact))
+        shown = "\n".join(await call.completed([raw], metadata))
     else:
         items = [b["text"] if isinstance(b, dict) and b.get("type") == "text" else b for b in raw]
-        new = await call.completed(items, message.artifact)
+        new = await call.completed(items, metadata)
         blocks = [{"type": "text", "text": item} if isinstance(item, str) else item for item in new]
         shown = raw if new == items else blocks
     if shown == raw:

@@ -6,9 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from plainhook.adapters import transcript
+from plainhook.adapters.citations import with_text
 from plainhook.adapters.session import Session
 from plainhook.adapters.transcript import Piece, Turn
-from plainhook.dispatch import Retell
+from plainhook.events import holds_signature
 from plainhook.records import Json
 
 _TEXTS = ("output_text", "input_text")
@@ -29,8 +30,6 @@ def said(texts: Iterable[str], role: str = "user") -> list[Any]:
 
 
 async def outgoing(session: Session, instructions: str | None, items: list[Any]) -> list[Any]:
-    if retell := session.retell:
-        return [_retold(i, retell) if i.get("role") == "assistant" else i for i in items]
     turns = []
     for role, run in groupby(items, _role):
         # A reply's reasoning, text and calls are items of their own here, but one message in V2.
@@ -41,14 +40,10 @@ async def outgoing(session: Session, instructions: str | None, items: list[Any])
     return added + [item for turn in turns for item in _items(turn)]
 
 
-def _retold(item: Json, retell: Retell) -> Json:
-    content = item.get("content")
-    if isinstance(content, list):
-        blocks = [
-            b | {"text": retell(b["text"])} if b.get("type") in _TEXTS else b for b in content
-        ]
-        return item | {"content": blocks}
-    return item | {"content": retell(content)} if isinstance(content, str) else item
+def is_signed(item: Json) -> bool:
+    """Through LiteLLM or Gemini's own endpoint, a signature is in an item's `provider_data`."""
+    is_encrypted = item.get("type") == "reasoning" and item.get("encrypted_content")
+    return bool(is_encrypted) or holds_signature(item.get("provider_data"))
 
 
 def _role(item: Json) -> str:
@@ -64,7 +59,7 @@ def _pieces(item: Json) -> Iterator[Piece]:
         for block in content:
             is_text = block.get("type") in _TEXTS
             part = transcript.text_part(block["text"]) if is_text else {"type": "opaque"}
-            yield Piece(part, (item, block))
+            yield Piece(transcript.signed(part, is_signed(item)), (item, block))
         return
     if "role" in item and isinstance(content, str):
         part = transcript.text_part(content)
@@ -77,7 +72,7 @@ def _pieces(item: Json) -> Iterator[Piece]:
         part = transcript.result_part(item["call_id"], "", "\n".join(texts))
     else:
         part = {"type": "reasoning" if kind == "reasoning" else "opaque"}
-    yield Piece(part, (item, None))
+    yield Piece(transcript.signed(part, is_signed(item)), (item, None))
 
 
 def _items(turn: Turn) -> Iterator[Any]:
@@ -95,7 +90,7 @@ def _items(turn: Turn) -> Iterator[Any]:
 
 def _block(piece: Piece) -> Json:
     block: Json = piece.source[1]
-    return block | {"text": piece.part["text"]} if "text" in piece.part else block
+    return with_text(block, piece.part["text"]) if "text" in piece.part else block
 
 
 def _item(role: str, part: Json, item: Json) -> Json:

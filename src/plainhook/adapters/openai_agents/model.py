@@ -58,9 +58,8 @@ class HookedModel(Model):
             except BaseException as error:
                 await _retry_or_raise(run, error, failures := failures + 1)
             else:
-                if run.session.host.handles("reply"):
-                    display = Display(run.session)
-                    response = replace(response, output=[*map(display.item, response.output)])
+                if display := _display(run, request):
+                    response = replace(response, output=display.output(response.output))
                 if not await _goes_on(run, request, response):
                     return response
                 failures = 0
@@ -91,7 +90,7 @@ class HookedModel(Model):
             request["input"] = await run.request()
 
     async def _events(self, run: Run, request: dict[str, Any]) -> AsyncGenerator[Any]:
-        display = Display(run.session) if run.session.host.handles("reply") else None
+        display = _display(run, request)
         stream: Any = self._real.stream_response(**request)
         try:
             async for event in stream:
@@ -100,6 +99,14 @@ class HookedModel(Model):
         finally:
             if hasattr(stream, "aclose"):
                 await stream.aclose()
+
+
+def _display(run: Run, request: dict[str, Any]) -> Display | None:
+    schema = request.get("output_schema")
+    is_constrained = schema is not None and not schema.is_plain_text()
+    return (
+        Display(run.session) if run.session.host.handles("reply") and not is_constrained else None
+    )
 
 
 async def _retry_or_raise(

@@ -115,7 +115,10 @@ def shell(executor: Callable[[Any], Any], session: Session) -> Callable[[Any], A
         if not isinstance(result, ShellResult):
             return await _text(call, result)
         outputs = result.output or [ShellCommandOutput()]
-        texts = await call.completed([text for o in outputs for text in (o.stdout, o.stderr)])
+        # Plugins get a batch's output with its first command, whose status would mislead them.
+        status = outputs[0].exit_code if len(action.commands) == 1 else None
+        raw = [text for output in outputs for text in (output.stdout, output.stderr)]
+        texts = await call.completed(raw, {} if status is None else {"exit": status})
         # Plugins may have joined parts or added some. The last command's streams take up the slack.
         size = 2 * len(outputs)
         texts = [*texts[: size - 1], "\n".join(filter(None, texts[size - 1 :])), *[""] * size]

@@ -21,6 +21,7 @@ from agents.tool_context import ToolContext
 from pydantic_core import to_json, to_jsonable_python
 
 from plainhook.adapters.calls import Call
+from plainhook.adapters.exit_status import with_exit_status
 from plainhook.adapters.files import ELSEWHERE, HERE, Files
 from plainhook.adapters.openai_agents import native
 from plainhook.adapters.openai_agents.run import Runs
@@ -44,7 +45,8 @@ def offer(tool: Tool, runs: Runs) -> OfferedTool:
     async def invoke(context: ToolContext[Any], text: str) -> Any:
         if (arguments := read_arguments(text)) is None:
             return "[INVALID_ARGUMENT] arguments: they must be a JSON object"
-        result = await runs.current.session.call_tool(tool.name, arguments)
+        session = runs.current.session
+        result = await session.call_tool(tool.name, arguments, verbatim=_is_nested(context))
         metadata[context.tool_call_id] = _jsonable(result.metadata)
         urls = [f"data:{image.mime};base64,{image.data}" for image in result.images]
         images = [ToolOutputImage(image_url=url) for url in urls]
@@ -118,7 +120,11 @@ class _Function:
             raise
         if call.id in self._failed:
             return await call.failed(str(raw))
-        shown = await _completed(call, raw)
+        metadata = with_exit_status(None, self._name, raw)
+        if _is_nested(context):
+            await _completed(call, raw, metadata | {"verbatim": True})
+            return raw
+        shown = await _completed(call, raw, metadata)
         if shown is not raw:
             self._raw[call.id] = _jsonable(raw)
             if isinstance(shown, str) and read_arguments(shown) is None:
@@ -146,18 +152,24 @@ class _Function:
         return ToolGuardrailFunctionOutput.allow()
 
 
-async def _completed(call: Call, raw: Any) -> Any:
+def _is_nested(context: ToolContext[Any]) -> bool:
+    """Whether a program that the model wrote made this call, and will read its result."""
+    caller = getattr(context.tool_call, "caller", None)
+    return getattr(caller, "type", None) == "program"
+
+
+async def _completed(call: Call, raw: Any, metadata: Json) -> Any:
     """`raw` itself if plugins change nothing."""
     if isinstance(raw, str):
-        shown = "\n".join(await call.completed([raw]))
+        shown = "\n".join(await call.completed([raw], metadata))
         return raw if shown == raw else shown
     blocks: Any = ItemHelpers._convert_tool_output_as_structured(raw)
     if blocks is None:
         text = to_json(raw, fallback=str, bytes_mode="base64").decode()
-        return await call.completed_json(text, raw)
+        return await call.completed_json(text, raw, metadata)
     given = raw if isinstance(raw, list | tuple) else [raw]
     items = [block.get("text", item) for block, item in zip(blocks, given, strict=True)]
-    if (new := await call.completed(items)) == items:
+    if (new := await call.completed(items, metadata)) == items:
         return raw
     return [ToolOutputText(text=item) if isinstance(item, str) else item for item in new]
 

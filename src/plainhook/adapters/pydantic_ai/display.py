@@ -5,7 +5,9 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, cast
 
+from pydantic_ai import ModelSettings, RunContext
 from pydantic_ai.messages import (
+    ModelMessage,
     ModelResponse,
     ModelResponseStreamEvent,
     PartDeltaEvent,
@@ -14,11 +16,18 @@ from pydantic_ai.messages import (
     TextPart,
     TextPartDelta,
 )
-from pydantic_ai.models import Model, StreamedResponse
+from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 
+from plainhook.adapters import transcript
+from plainhook.adapters.pydantic_ai.messages import (
+    is_signed,
+    moved_citations,
+    moved_details,
+    with_text,
+)
 from plainhook.adapters.session import Session
-from plainhook.text.reply import ReplyStream
+from plainhook.adapters.shown_text import ShownText
 
 
 class ShownModel(WrapperModel):
@@ -26,17 +35,37 @@ class ShownModel(WrapperModel):
         super().__init__(wrapped)
         self._session = session
 
-    async def request(self, *arguments: Any, **keywords: Any) -> ModelResponse:
-        response = await super().request(*arguments, **keywords)
+    async def request(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ModelResponse:
+        response = await super().request(messages, model_settings, model_request_parameters)
+        if _is_constrained(model_request_parameters):
+            return response
         texts = [self._session.shown(p.content) for p in response.parts if isinstance(p, TextPart)]
         return _with_texts(response, texts)
 
     @asynccontextmanager
     async def request_stream(
-        self, *arguments: Any, **keywords: Any
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+        run_context: RunContext[Any] | None = None,
     ) -> AsyncGenerator[StreamedResponse]:
-        async with super().request_stream(*arguments, **keywords) as stream:
-            yield cast(StreamedResponse, _ShownStream(stream, self._session))
+        request = messages, model_settings, model_request_parameters, run_context
+        async with super().request_stream(*request) as stream:
+            if _is_constrained(model_request_parameters):
+                yield stream
+            else:
+                yield cast(StreamedResponse, _ShownStream(stream, self._session))
+
+
+def _is_constrained(parameters: ModelRequestParameters) -> bool:
+    """Whether the reply's text may be parsed as structured output."""
+    return parameters.output_object is not None
 
 
 class _ShownStream:
@@ -44,8 +73,7 @@ class _ShownStream:
 
     def __init__(self, stream: StreamedResponse, session: Session) -> None:
         self._stream, self._session = stream, session
-        self._replies: dict[int, ReplyStream] = {}
-        self._shown: dict[int, str] = {}
+        self._texts: dict[int, ShownText] = {}
         self._events = self._iterate()
 
     def __getattr__(self, name: str) -> Any:
@@ -61,42 +89,58 @@ class _ShownStream:
         return self._events
 
     def get(self) -> ModelResponse:
-        return _with_texts(self._stream.get(), list(self._shown.values()))
+        return _with_texts(self._stream.get(), [text.shown for text in self._texts.values()])
 
     async def _iterate(self) -> AsyncIterator[ModelResponseStreamEvent]:
         async for event in self._stream:
             for shown in self._show(event):
                 yield shown
-        for index in self._replies:  # Text may go on after another part has begun.
+        for index in self._texts:  # Text may go on after another part has begun.
             for shown in self._flush(index):
                 yield shown
 
     def _show(self, event: ModelResponseStreamEvent) -> Iterator[ModelResponseStreamEvent]:
         match event:
             case PartStartEvent(index=index, part=TextPart() as part):
-                self._replies[index] = self._session.host.reply(self._session.id)
-                self._shown[index] = self._replies[index].feed(part.content)
-                yield replace(event, part=replace(part, content=self._shown[index]))
+                text = self._texts[index] = ShownText(self._session)
+                text.feed(part.content)
+                if part.citations:  # They come only once the text is complete.
+                    text.finish()
+                yield replace(event, part=with_text(part, text.shown))
             case PartDeltaEvent(index=index, delta=TextPartDelta() as delta):
-                if text := self._replies[index].feed(delta.content_delta):
-                    self._shown[index] += text
-                    yield replace(event, delta=replace(delta, content_delta=text))
+                shown = self._shown_delta(self._texts[index], delta)
+                if shown.content_delta or shown.citations_delta or shown.provider_details:
+                    yield replace(event, delta=shown)
             case PartEndEvent(index=index, part=TextPart() as part):
                 yield from self._flush(index)
-                yield replace(event, part=replace(part, content=self._shown[index]))
+                yield replace(event, part=with_text(part, self._texts[index].shown))
             case _:
                 yield event
 
+    def _shown_delta(self, text: ShownText, delta: TextPartDelta) -> TextPartDelta:
+        ready = text.feed(delta.content_delta)
+        if not delta.citations_delta:
+            return replace(delta, content_delta=ready)
+        ready += text.finish()
+        offsets = text.offsets
+        return replace(
+            delta,
+            content_delta=ready,
+            citations_delta=moved_citations(delta.citations_delta, offsets),
+            provider_details=moved_details(delta.provider_details, delta.provider_name, offsets),
+        )
+
     def _flush(self, index: int) -> Iterator[PartDeltaEvent]:
-        if text := self._replies[index].finish():
-            self._shown[index] += text
-            yield PartDeltaEvent(index=index, delta=TextPartDelta(text))
+        if rest := self._texts[index].finish():
+            yield PartDeltaEvent(index=index, delta=TextPartDelta(rest))
 
 
 def _with_texts(response: ModelResponse, texts: list[str]) -> ModelResponse:
-    remaining = iter(texts)
-    parts = [
-        replace(part, content=next(remaining, "")) if isinstance(part, TextPart) else part
-        for part in response.parts
-    ]
+    """What a signature covers goes into the history as it came."""
+    covered = transcript.signed_length(map(is_signed, response.parts))
+    parts, remaining = list(response.parts), iter(texts)
+    for at, part in enumerate(parts):
+        if isinstance(part, TextPart):
+            text = next(remaining, "")
+            parts[at] = part if at < covered else with_text(part, text)
     return replace(response, parts=parts)

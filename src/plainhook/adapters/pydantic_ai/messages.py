@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from pydantic_ai.messages import (
+    Citation,
     CompactionPart,
     InstructionPart,
     ModelMessage,
@@ -22,16 +23,14 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import ModelRequestContext
 
 from plainhook.adapters import transcript
+from plainhook.adapters.citations import Offsets
 from plainhook.adapters.session import Session
 from plainhook.adapters.transcript import Piece, Turn
-from plainhook.dispatch import Retell
+from plainhook.events import holds_signature
 from plainhook.records import Json
 
 
 async def outgoing(session: Session, request: ModelRequestContext) -> ModelRequestContext:
-    if retell := session.retell:
-        request.messages = [_retold(message, retell) for message in request.messages]
-        return request
     parameters = request.model_request_parameters
     instructions = {part.content: part for part in parameters.instruction_parts or ()}
     turns = [turn for message in request.messages for turn in _turns(message)]
@@ -45,13 +44,42 @@ async def outgoing(session: Session, request: ModelRequestContext) -> ModelReque
     return request
 
 
-def _retold(message: ModelMessage, retell: Retell) -> ModelMessage:
-    parts: list[Any] = list(message.parts)
-    for at, part in enumerate(parts):
-        said = isinstance(part, TextPart) or (isinstance(part, CompactionPart) and _is_open(part))
-        if said and (text := retell(part.content)) != part.content:
-            parts[at] = replace(part, content=text)
-    return _with_parts(message, parts)
+def is_signed(part: object) -> bool:
+    """Gemini signs text and tool calls too, and Pydantic AI keeps that among their details."""
+    if isinstance(part, ThinkingPart) and part.signature:
+        return True
+    signable = isinstance(part, ThinkingPart | TextPart | ToolCallPart)
+    return signable and holds_signature(getattr(part, "provider_details", None))
+
+
+def with_text(part: TextPart, text: str) -> TextPart:
+    """A copy with other text, whose citations still point at the same words."""
+    if text == part.content:
+        return part
+    offsets = Offsets(part.content, text)
+    details = moved_details(part.provider_details, part.provider_name, offsets)
+    citations = moved_citations(part.citations, offsets)
+    return replace(part, content=text, citations=citations, provider_details=details)
+
+
+def moved_citations(citations: list[Citation] | None, offsets: Offsets) -> list[Citation] | None:
+    def moved(citation: Citation) -> Citation:
+        if not (anchor := citation.anchor):
+            return citation
+        start, end = offsets.start(anchor.start), offsets.end(anchor.end)
+        return replace(
+            citation, anchor=replace(anchor, start=start, end=end) if start < end else None
+        )
+
+    return citations and [*map(moved, citations)]
+
+
+def moved_details(details: Json | None, provider: str | None, offsets: Offsets) -> Json | None:
+    """OpenAI's own annotations are sent back from here. Google's count bytes, and are not."""
+    annotations = (details or {}).get("citations")
+    if not (details and isinstance(annotations, list)) or "google" in (provider or ""):
+        return details
+    return details | {"citations": [*map(offsets.annotation, annotations)]}
 
 
 def _is_open(summary: CompactionPart) -> bool:
@@ -63,7 +91,8 @@ def _is_open(summary: CompactionPart) -> bool:
 def _turns(message: ModelMessage) -> Iterator[Turn]:
     """One request may hold both tool results and the user's words, which V2 keeps apart."""
     if isinstance(message, ModelResponse):
-        yield Turn("assistant", [Piece(_json(part), part) for part in message.parts], message)
+        pieces = [Piece(transcript.signed(_json(p), is_signed(p)), p) for p in message.parts]
+        yield Turn("assistant", pieces, message)
         return
     if not message.parts:
         yield Turn("user", [], message)
@@ -114,6 +143,8 @@ def _part(piece: Piece, assistant: bool) -> Any:
     if not piece.changed:
         return source
     match part.get("type"):
+        case "text" if isinstance(source, TextPart):
+            return with_text(source, part.get("text", ""))
         case "text" | "compaction" if source:
             return replace(source, content=part.get("text", ""))
         case "text":

@@ -18,13 +18,14 @@ from pydantic_ai.exceptions import (
     ToolFailedError,
     ToolRetryError,
 )
-from pydantic_ai.messages import ToolCallPart, ToolReturnPart, is_multi_modal_content
+from pydantic_ai.messages import ModelResponse, ToolCallPart, ToolReturnPart, is_multi_modal_content
 from pydantic_ai.tools import ToolAnnotations
 from pydantic_ai.toolsets import FunctionToolset
 from pydantic_ai.workspaces.local import LocalWorkspaceBackend
 from pydantic_ai.workspaces.windows import WindowsWorkspaceBackend
 
 from plainhook.adapters.calls import Call
+from plainhook.adapters.exit_status import with_exit_status
 from plainhook.adapters.files import ELSEWHERE, HERE, Files
 from plainhook.adapters.session import Session
 from plainhook.errors import Refused, explain
@@ -39,7 +40,7 @@ def toolset(
 ) -> FunctionToolset[Any]:
     def convert(tool: Tool) -> pydantic_ai.Tool[Any]:
         async def run(ctx: RunContext[Any], /, **arguments: Any) -> ToolReturn:
-            result = await session(ctx).call_tool(tool.name, arguments)
+            result = await session(ctx).call_tool(tool.name, arguments, verbatim=_is_nested(ctx))
             if result.is_error:
                 raise ToolFailed(result.text)
             images = [
@@ -87,7 +88,16 @@ async def execute(
     except Exception as error:
         await call.failed(explain(error))
         raise
-    return await _completed(call, value)
+    if _is_nested(ctx):
+        return await _completed_for_script(call, part.tool_name, value)
+    return await _completed(call, part.tool_name, value)
+
+
+def _is_nested(ctx: RunContext[Any]) -> bool:
+    """Whether a script made this call, as in code mode. The history holds the model's own."""
+    responses = (each for each in reversed(ctx.messages) if isinstance(each, ModelResponse))
+    calls = (call for response in responses for call in response.tool_calls)
+    return all(call.tool_call_id != ctx.tool_call_id for call in calls)
 
 
 async def _files(ctx: RunContext[Any]) -> Files:
@@ -131,20 +141,33 @@ async def _failed(call: Call, part: Any) -> Any:
     return dataclasses.replace(part, content=await call.failed(part.content))
 
 
-async def _completed(call: Call, value: Any) -> Any:
+async def _completed_for_script(call: Call, tool: str, value: Any) -> Any:
+    """The script gets the tool's own value. What plugins add to it goes to the model."""
+    whole = value if isinstance(value, ToolReturn) else ToolReturn(value)
+    text = ToolReturnPart("", whole.return_value).model_response_str()
+    metadata = with_exit_status(whole.metadata, tool, text) | {"verbatim": True}
+    shown = "\n".join(await call.completed([text], metadata))
+    if not (added := shown.startswith(text) and shown.removeprefix(text).strip()):
+        return value
+    own = [whole.content] if isinstance(whole.content, str) else whole.content or []
+    return dataclasses.replace(whole, content=[*own, added])
+
+
+async def _completed(call: Call, tool: str, value: Any) -> Any:
     whole = value if isinstance(value, ToolReturn) else ToolReturn(value)
     raw, metadata = whole.return_value, whole.metadata
+    described = with_exit_status(metadata, tool, raw)
     items = list(raw) if isinstance(raw, list | tuple) else [raw]
     shown: Any
     if any(map(is_multi_modal_content, items)):
-        shown = await call.completed(items, metadata)
+        shown = await call.completed(items, described)
         unchanged = shown == items
     elif isinstance(raw, str | None):
-        shown = "\n".join(await call.completed([raw or ""], metadata))
+        shown = "\n".join(await call.completed([raw or ""], described))
         unchanged = shown == (raw or "")
     else:
         text = ToolReturnPart("", raw).model_response_str()
-        shown = await call.completed_json(text, raw, metadata)
+        shown = await call.completed_json(text, raw, described)
         unchanged = shown is raw
     if unchanged:
         return value

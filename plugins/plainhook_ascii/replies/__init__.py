@@ -1,0 +1,1 @@
+"""What `transcript` and `display` share: the rules for the assistant's own text."""

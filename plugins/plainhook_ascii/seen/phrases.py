@@ -1,0 +1,107 @@
+"""The few words round each rewritable character, by which a copy of it is known.
+
+A copy may stand behind a line number, at another indent, in quotes or in a longer sentence. So
+words count only as far as the phrase goes: up to a quote, a colon, a tag or the line's edge.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+
+import attrs
+
+_TOKEN = re.compile(r"\\[nrt]|(\w+(?:\u2019\w+)*|[^\w\x00-\x7f]+)")
+"""A word or a run of non-ASCII marks. An escaped line break is neither."""
+_SAME_PHRASE = re.compile(r"[*_`)\],.!?%]* +[*_`(\[$@]*|[-./'*`]{0,2}")
+_PLACEHOLDER_BEFORE = re.compile(r"""(?:\}|%[sdvr]|\$\w+|\+ ?["']) ?\Z""")
+_PLACEHOLDER_AFTER = re.compile(r""" ?(?:[$#]?\{|%[sdvr(]|\$\w|["'] ?\+)""")
+_QUOTE = re.compile("[\"'`]")
+_REACH = 3
+_NEARBY = 200
+
+
+class Fate(IntEnum):
+    """What is known of some words. Of several, the lowest counts. The numbers are stored."""
+
+    SHOWN = 0
+    """The model was shown them, so they are the user's."""
+    KEPT = 1
+    """The model wrote them, and they went into a file as they were."""
+    SUBSTITUTED = 2
+    """The model wrote them, and they were made ASCII."""
+
+
+@attrs.frozen
+class Phrase:
+    """One rewritable mark, or one word that holds such a character, with its surroundings.
+
+    Two phrases are the same words if a signature of either is a fragment of the other.
+    """
+
+    start: int
+    end: int
+    fragments: frozenset[str]
+    """Each way to quote it in part, such as with one word on each side."""
+    signatures: frozenset[str]
+    """The fragments that say enough: three words, or all that a short phrase has."""
+    is_distinct: bool
+    """False for a mark with one word or none, which a longer phrase may contain by chance."""
+
+
+def in_line(line: str, is_rewritable: Callable[[str], bool]) -> Iterator[Phrase]:
+    """The phrases of a line, in order."""
+    tokens = [token for token in _TOKEN.finditer(line) if token[1]]
+    for index, token in enumerate(tokens):
+        if not token[0].isascii() and is_rewritable(token[0]):
+            yield _phrase(line, tokens, index)
+
+
+def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
+    mark, (start, end) = tokens[index][0], tokens[index].span()
+    left, right = _words(line, tokens, index, -1), _words(line, tokens, index, +1)
+    before, after = line[max(start - _NEARBY, 0) : start], line[end : end + _NEARBY]
+
+    def fragments(*sizes: tuple[int, int]) -> set[str]:
+        return {
+            "\0".join([" ".join(left[:on_left]), mark, " ".join(right[:on_right])])
+            for on_left, on_right in sizes
+            if on_left <= len(left) and on_right <= len(right)
+        }
+
+    one_sided = [size for n in range(1, _REACH + 1) for size in ((n, 0), (0, n))]
+    parts = fragments((1, 1), (2, 1), (1, 2), *one_sided)
+    if _QUOTE.search(before) and _QUOTE.search(after):
+        parts |= fragments((0, 0))
+
+    # In `f"{old} -> {new}"` any word may come to stand beside the mark.
+    open_left, open_right = (
+        _PLACEHOLDER_BEFORE.search(before[-40:]),
+        _PLACEHOLDER_AFTER.match(after),
+    )
+    is_template = bool((left or open_left) and (right or open_right))
+    if left and right:
+        signatures = fragments((2, 1), (1, 2)) or fragments((1, 1))
+    elif left or right or is_template:
+        signatures = fragments((len(left), len(right)))
+    else:
+        # A mark that stands alone is known by the nearest words, whatever lies between. The one
+        # before it may be a line's number, which a copy lacks.
+        previous = tokens[index - 1][0] if index else ""
+        following = tokens[index + 1][0] if index + 1 < len(tokens) else ""
+        setting = "\0".join([mark, after.strip()[:2], following])
+        signatures = {f"{previous}\0{setting}"}
+        parts.add(f"\0{setting}")
+    is_distinct = is_template or len(left) + len(right) > 1
+    return Phrase(start, end, frozenset(parts | signatures), frozenset(signatures), is_distinct)
+
+
+def _words(line: str, tokens: list[re.Match[str]], index: int, step: int) -> list[str]:
+    """The tokens on one side of `tokens[index]` that belong to its phrase, nearest first."""
+    words: list[str] = []
+    while len(words) < _REACH and 0 <= index + step < len(tokens):
+        first, second = sorted((index, index + step))
+        if not _SAME_PHRASE.fullmatch(line, tokens[first].end(), tokens[second].start()):
+            break
+        index += step
+        words.append(tokens[index][0])
+    return words
