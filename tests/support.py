@@ -27,9 +27,11 @@ class Agent:
         event = {**IDS, "tool": tool, "input": arguments}
         return self.host.dispatch("execute.before", event)["input"]
 
-    def after(self, tool, text, **arguments):
+    def after(self, tool, text, metadata=None, /, **arguments):
         """What the model would read of a result."""
         result = {"content": [{"type": "text", "text": text}]}
+        if metadata:
+            result["metadata"] = metadata
         event = {**IDS, "tool": tool, "input": arguments, "status": "completed", "result": result}
         content = self.host.dispatch("execute.after", event)["result"]["content"]
         return "\n".join(part["text"] for part in content)

@@ -5,10 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from ascii.workbench import Workbench
+from ascii.workbench import Project, Workbench
 from plainhook import Refused
 
-CASES = json.loads(Path(__file__).with_name("cases.json").read_bytes())
+CASES = [
+    case
+    for name in ("text.json", "files.json", "stories.json")
+    for case in json.loads(Path(__file__).with_name(name).read_bytes())
+]
 
 
 def cases(key):
@@ -29,7 +33,19 @@ def test_a_call_leaves_an_accepted_file(make_host, case):
 @cases("result")
 def test_a_result_is_shown_as_accepted(make_agent, case):
     shown = make_agent(case["options"]).after(case["tool"], case["result"])
-    if "acceptJson" in case:
-        assert json.loads(shown) == case["acceptJson"], case["why"]
-    else:
-        assert shown in case["accept"], case["why"]
+    assert shown in case["accept"], case["why"]
+
+
+@cases("steps")
+def test_a_story_ends_well(make_host, case):
+    """`$shown` in an input stands for the last result."""
+    project, shown = Project(make_host(case["options"]), case["files"]), ""
+    for step in case["steps"]:
+        arguments = {key: value.replace("$shown", shown) for key, value in step["input"].items()}
+        shown = project.call(step["tool"], step.get("result", "Done."), **arguments)
+        assert step.get("shows", "") in shown, case["why"]
+    for name, accepted in case.get("accept", {}).items():
+        assert project[name] in accepted, case["why"]
+    if "passes" in case:
+        done = project.run(case["passes"])
+        assert done.returncode == 0, done.stdout

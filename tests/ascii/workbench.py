@@ -1,9 +1,17 @@
 """File tools that match byte for byte, with the hooks around them."""
 
 import itertools
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 from support import IDS, Agent
+
+GIT_IDENTITY = {
+    f"GIT_{who}_{field}": "test" for who in ("AUTHOR", "COMMITTER") for field in ("NAME", "EMAIL")
+}
 
 
 class NoMatch(Exception):
@@ -48,6 +56,7 @@ class Workbench(Agent):
     def __init__(self, host, text=None, name="notes.md"):
         super().__init__(host)
         self.name, self.path = name, host.root / name
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.unlink(missing_ok=True)
         if text is not None:
             self.path.write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -81,3 +90,54 @@ class Workbench(Agent):
     def patch(self, *lines, action="Update"):
         text = envelope(f"*** {action} File: {self.name}", *lines)
         return self.run("patch", self.prepare("patch", patchText=text))
+
+
+class Project(Agent):
+    """A git repository in which tools really run, with the hooks around them."""
+
+    def __init__(self, host, files=()):
+        super().__init__(host)
+        for name, text in dict(files).items():
+            self.put(name, text)
+        self.run("chmod -R +x bin; git init -q && git add -A && git commit -qm start --allow-empty")
+
+    def __getitem__(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def put(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_bytes(text.encode())
+
+    def run(self, command):
+        """Run a command with no hook. The project's `bin` folder is first on the path."""
+        folders = [self.root / "bin", Path(sys.executable).parent, os.environ["PATH"]]
+        path = os.pathsep.join(map(str, folders))
+        return subprocess.run(
+            ["bash", "-c", command],
+            cwd=self.root,
+            env=os.environ | GIT_IDENTITY | {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=60,
+        )
+
+    def call(self, tool, result="Done.", **arguments):
+        """Make one call. Return what the model is shown; of a read, only the file's lines."""
+        arguments, metadata = self.before(tool, **arguments), {}
+        if tool == "read":
+            return self._read(arguments)
+        if tool == "shell":
+            done = self.run(arguments["command"])
+            result, metadata = done.stdout, {"exit": done.returncode}
+        elif tool in ("write", "edit"):
+            name = arguments["path"]
+            self.put(name, execute(tool, arguments, self[name] if tool == "edit" else ""))
+        return self.after(tool, result, metadata, **arguments)
+
+    def _read(self, arguments):
+        lines = self[arguments["path"]].splitlines()
+        heading = f"Read file {arguments['path']}, lines 1-{len(lines)}"
+        numbered = [f"{number}: {line}" for number, line in enumerate(lines, 1)]
+        shown = self.after("read", "\n".join([heading, *numbered]), **arguments).split("\n")
+        return "".join(line.partition(": ")[2] + "\n" for line in shown[1 : len(lines) + 1])
