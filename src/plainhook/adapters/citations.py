@@ -50,16 +50,15 @@ class Offsets:
                 moved["cited_text"] = self._new[moved["start_index"] : moved["end_index"]]
         if isinstance(inner := annotation.get("url_citation"), dict):  # As in chat completions.
             moved["url_citation"] = self.annotation(inner)
-        extras = annotation.get("extras")
-        if isinstance(extras, dict) and "file_id" in extras and "start_index" not in annotation:
-            # LangChain's standard form of a file citation.
-            if annotation.get("type") == "citation" and isinstance(extras.get("index"), int):
-                moved["extras"] = extras | {"index": self.end(extras["index"])}
+        match annotation:  # LangChain's standard form of a file citation.
+            case {"type": "citation", "extras": {"file_id": _, "index": int(index)} as extras}:
+                if "start_index" not in annotation:
+                    moved["extras"] = {**extras, "index": self.end(index)}
         return moved
 
     @cached_property
     def _runs(self) -> list[tuple[int, int, int]]:
-        """The unchanged stretches, each as its start in `old`, its start in `new` and its length."""
+        """Each unchanged stretch, as its start in `old`, its start in `new` and its length."""
         old_lines, new_lines = _LINE.findall(self._old), _LINE.findall(self._new)
         if len(old_lines) != len(new_lines):
             old_lines, new_lines = [self._old], [self._new]
