@@ -7,7 +7,7 @@ the same fate, whichever is written first.
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -45,7 +45,9 @@ class Seen:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._known_parts: set[int] = set()
-        self._is_rewritable_mark = lru_cache(4096)(lambda m: context.rewrite(m, "file") != m)
+        self._is_rewritable_mark: Callable[[str], bool] = lru_cache(4096)(
+            lambda m: context.rewrite(m, "file") != m
+        )
 
     @cached_property
     def _memory(self) -> "Memory":
@@ -88,6 +90,7 @@ class Seen:
         event.veto(shown, "the model was shown it", quiet=True)
         event.veto(by_fate[Fate.KEPT], "the same words keep it in an earlier write")
         event.expected |= {replacement.start for replacement in by_fate[Fate.SUBSTITUTED]}
+        self._keep_linked_headings(event)
 
     @hookimpl
     def file_change_reviewed(self, event: FileReview) -> None:
@@ -100,6 +103,13 @@ class Seen:
             comparable = _outside_comments(change, sorted(replacements))
             if found := [phrase for phrase, _ in self._phrases_at(change.after, comparable)]:
                 self._memory.learn(found[:_MAX_PHRASES], fate)
+
+    def _keep_linked_headings(self, event: FileReview) -> None:
+        if headings := syntax.relinked(event):
+            linked = self._memory.linked_anchors(a for heading in headings for a in heading.lost())
+            staying = {r for h in headings if h.lost() & linked for r in h.replacements}
+            vetoed = [each for each in event.replacements if event.as_proposed(each) in staying]
+            event.veto(vetoed, "a link uses the heading's anchor")
 
     def _learn(self, texts: Sequence[str]) -> None:
         self._learn_links(texts)
@@ -175,7 +185,9 @@ def _with_partners(
 
 def _outside_comments(change: FileChange, replacements: list[Replacement]) -> list[Replacement]:
     """No test compares a comment, and an example in one says nothing of a test's data."""
-    text, outside, doubtful = change.after, [], []
+    text = change.after
+    outside: list[Replacement] = []
+    doubtful: list[Replacement] = []
     for start, end, in_line in _by_line(text, replacements):
         marker = _COMMENT_MARKER.search(text[start:end])
         for each in in_line:

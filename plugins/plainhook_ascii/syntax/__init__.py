@@ -1,58 +1,81 @@
-"""Vetoes the substitutions that would change how a file parses or what it does.
+"""Lets through only the substitutions that are known to be safe where they stand.
 
-`names` tells the language, `survey` cuts the file into stretches, each with a `rules.Rule`, and
-`review` applies them. They load at first use, since most writes are ASCII and never need them.
+`names` tells the language, and `review` gives the verdicts. They load at first use, since most
+writes are ASCII and never need them.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from plainhook import FileReview, Replacement, hookimpl
+from plainhook import Context, FileReview, Note, Replacement, hookimpl
 from plainhook_ascii.text_files import BOM
 
-order = 400
-project_options = ()
+if TYPE_CHECKING:
+    from plainhook_ascii.syntax.documents.anchors import Relinked
 
 
-@hookimpl
-def review_file_change(event: FileReview) -> None:
-    from plainhook_ascii.syntax.language import Purpose
-    from plainhook_ascii.syntax.names import language_of, language_of_fragment
-    from plainhook_ascii.syntax.review import review
-    from plainhook_ascii.syntax.rules import LAYOUT
+class Syntax:
+    order = 400
+    project_options = ()
+
+    def __init__(self, context: Context) -> None:
+        self._root = context.root
+
+    @hookimpl
+    def review_file_change(self, event: FileReview) -> None:
+        from plainhook_ascii.syntax.language import Purpose
+        from plainhook_ascii.syntax.names import language_of, language_of_fragment
+        from plainhook_ascii.syntax.review import review
+        from plainhook_ascii.syntax.rules import LAYOUT
+        from plainhook_ascii.syntax.testing import part_in_tests
+
+        change = event.change
+        path, text = change.path, change.after
+        if path.is_relative_to(self._root):  # The folders above say nothing about a file.
+            path = path.relative_to(self._root)
+        language = language_of_fragment(path) if change.fragment else language_of(path, text)
+        purpose = Purpose(
+            change.safe_only, part_in_tests(path, language), frozenset(event.expected)
+        )
+        proposed = [event.as_proposed(replacement) for replacement in event.replacements]
+        verdicts = review(text, proposed, language, purpose)
+
+        vetoed: defaultdict[str, list[Replacement]] = defaultdict(list)
+        adjusted = {}
+        for replacement, verdict in zip(event.replacements, verdicts, strict=True):
+            if isinstance(verdict, str):
+                vetoed[verdict].append(replacement)
+            elif verdict != replacement:
+                adjusted[replacement] = verdict
+        for reason, replacements in vetoed.items():
+            event.veto(replacements, reason)
+        if adjusted:
+            event.adjust(adjusted, LAYOUT)
+
+    review_reply = review_file_change
+
+    @hookimpl
+    def file_change_reviewed(self, event: FileReview) -> None:
+        if not event.change.existing:
+            path = str(event.change.path)
+            event.remarks += [Note(path, "relinked", h.old, h.new) for h in relinked(event)]
+
+
+def relinked(event: FileReview) -> list["Relinked"]:
+    """The Markdown headings whose anchors a review's replacements would change."""
+    if not event.replacements:
+        return []
+    from plainhook_ascii.syntax import documents
+    from plainhook_ascii.syntax.names import language_of
 
     change = event.change
-    path, text = change.path, change.after
-    language = language_of_fragment(path) if change.fragment else language_of(path, text)
-    purpose = Purpose(change.safe_only, change.existing, change.fragment)
-    verdicts = review(text, event.replacements, language, purpose)
-    vetoed: defaultdict[str, list[Replacement]] = defaultdict(list)
-    adjusted = {}
-    for replacement, verdict in zip(event.replacements, verdicts, strict=True):
-        if isinstance(verdict, Replacement):
-            adjusted[replacement] = verdict
-        elif verdict:
-            vetoed[verdict].append(replacement)
-    for reason, replacements in vetoed.items():
-        event.veto(replacements, reason)
-    if adjusted:
-        event.adjust(adjusted, LAYOUT)
+    if language_of(change.path, change.after) not in (documents.MARKDOWN, documents.MDX):
+        return []
+    from plainhook_ascii.syntax.documents.anchors import relinked_in_file
 
-
-review_reply = review_file_change
-
-
-def objections(path: Path, text: str, proposed: Sequence[Replacement]) -> list[str]:
-    """For each replacement in a file, the reason against it, or an empty string."""
-    from plainhook_ascii.syntax.language import Purpose
-    from plainhook_ascii.syntax.names import language_of
-    from plainhook_ascii.syntax.review import review
-    from plainhook_ascii.syntax.rules import LAYOUT
-
-    verdicts = review(text, proposed, language_of(path, text), Purpose())
-    return [v if isinstance(v, str) else LAYOUT for v in verdicts]
+    return relinked_in_file(change.after, [event.as_proposed(r) for r in event.replacements])
 
 
 @lru_cache(maxsize=2)  # Each step of restoring asks about the same text.

@@ -1,6 +1,7 @@
 """The names of each language of code and configuration. Documents have a table of their own."""
 
 from plainhook_ascii.syntax import formats, grammars, markup
+from plainhook_ascii.syntax.highlighted import by_alias, for_fence
 from plainhook_ascii.syntax.language import Language
 
 # In lower case: `.ext` is an extension, `name` a whole name, `stem.*` a name with any extension
@@ -44,35 +45,31 @@ NAMES = {
     formats.INI: ".ini .cfg .properties .editorconfig .gitconfig .gitmodules .npmrc .flake8"
     " .pylintrc .coveragerc .desktop .service .timer",
     formats.DOTENV: ".env .env.*",
-    formats.GETTEXT: ".po .pot",
     formats.PATH_LIST: ".gitignore .gitattributes .dockerignore .npmignore .ignore codeowners"
-    " requirements.txt constraints.txt robots.txt manifest.in",
-    formats.MAKE: ".mk .mak makefile.* gnumakefile justfile",
-    formats.DOCKERFILE: ".dockerfile dockerfile.* containerfile.*",
+    " robots.txt manifest.in",
+    formats.REQUIREMENTS: "requirements.txt constraints.txt requirements.in",
     formats.POWERSHELL: ".ps1 .psm1 .psd1 !pwsh",
-    formats.SQL: ".sql",
-    formats.SLASH_COMMENTS: ".scss .less .json5 .jsonnet .groovy .gradle .proto .prisma .mm .glsl"
-    " .hlsl .wgsl jenkinsfile",
-    formats.HASH_COMMENTS: ".pl .pm .r .jl .nim .cr .fish .tcl .awk .cmake .graphql .gql .pyx"
-    " cmakelists.txt !perl !rscript !julia !fish !awk",
-    formats.CSV: ".csv .tsv",
-    formats.TEX: ".tex .sty .cls .bib",
-    formats.BRACKETED: ".bat .cmd .lisp .el .scm .rkt .clj .cljs .edn",
-    formats.DIFF: ".diff .patch .rej",
+    # Pygments finds the rest by their extensions.
+    by_alias("cmake"): "cmakelists.txt",
+    by_alias("docker"): "dockerfile.* containerfile.*",
+    by_alias("make"): "makefile.* gnumakefile justfile",
+    by_alias("groovy"): "jenkinsfile",
+    by_alias("perl"): "!perl",
+    by_alias("r"): "!rscript",
+    by_alias("julia"): "!julia",
+    by_alias("fish"): "!fish",
+    by_alias("awk"): "!awk",
 }
 _BY_NAME = {name: language for language, names in NAMES.items() for name in names.split()}
 # The names that open a code fence and are neither an extension nor an interpreter.
 _ALIASES = {
     "csharp": ".cs",
     "c#": ".cs",
-    "docker": ".dockerfile",
     "dotenv": ".env",
     "golang": ".go",
     "haskell": ".hs",
     "javascript": ".js",
     "kotlin": ".kt",
-    "make": ".mk",
-    "makefile": ".mk",
     "powershell": ".ps1",
     "python3": ".py",
     "rust": ".rs",
@@ -83,10 +80,8 @@ _ALIASES = {
 }
 
 
-def language_named(word: str) -> Language | None:
-    """The language of code that a fence's info word names, such as `python` or `YML`.
-
-    None for a document's language, for `text` or `console`, and for a word that is not known.
-    """
+def language_named(word: str) -> Language:
+    """The language of code that a fence's info word names, such as `python` or `YML`."""
     word = word.lower()
-    return _BY_NAME.get(_ALIASES.get(word, f".{word}")) or _BY_NAME.get(f"!{word}")
+    known = _BY_NAME.get(_ALIASES.get(word, f".{word}")) or _BY_NAME.get(f"!{word}")
+    return known or for_fence(word)

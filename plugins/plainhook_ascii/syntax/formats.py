@@ -1,6 +1,5 @@
-"""Kinds of file that ast-grep has no grammar for, read with patterns.
+"""Formats with no ast-grep grammar in which more than Pygments' comments is known.
 
-A pattern can misread, so it only adds to the rule for files with no grammar.
 A pattern for something that may be left open runs to the end, so that no search starts over.
 """
 
@@ -9,29 +8,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from plainhook_ascii.syntax.grammars import CONTINUATION, directive
-from plainhook_ascii.syntax.language import Kind, Language, Piece, by_pattern, throughout
-from plainhook_ascii.syntax.roles import DATA, TEXT, Role, Site, in_config, in_sql
-from plainhook_ascii.syntax.rules import (
-    ECHOED,
-    LITERAL,
-    PLAIN,
-    SUBSTITUTION,
-    Rule,
-    regex,
-    untouched,
-)
-from plainhook_ascii.syntax.shell import in_shell
-
-Choice = tuple[str, Kind]
+from plainhook_ascii.syntax.language import Language, Piece, by_pattern, throughout
+from plainhook_ascii.syntax.roles import Role, Site, in_config
+from plainhook_ascii.syntax.rules import LITERAL, SUBSTITUTION, data, untouched
 
 _inexact = partial(Language, exact=False)
-_KEY = untouched("it is part of a key")
+_KEY = data("it is part of a key")
 _DOUBLE = r'"(?:[^"\\\n]|\\\r?(?s:.))*+"?'
-_SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
 _TRIPLE = r'"""(?:[^\\]|\\(?s:.))*?(?:"{3,5}|\\?\Z)' + r"|'''(?s:.*?)(?:'{3,5}|\Z)"
-_BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
-_STRING: Choice = (f"({_TRIPLE}|{_DOUBLE}|{_SINGLE})", "string")
-_HASH_LINE: Choice = (r"^[ \t]*(#.*)", "comment")
 
 _lex_toml = by_pattern(
     (r"(#.*)", "comment"),
@@ -51,11 +35,6 @@ def _toml(text: str) -> Iterator[Piece]:
 def _in_ini(site: Site) -> Role:
     """Some readers take `#` or `;` for a comment, even in the middle of a value."""
     return Role(in_config(site).use, "" if site.opener else r"[#;]|\A[ \t]*[\[=:]")
-
-
-def _in_catalog(site: Site) -> Role:
-    keywords = regex(r"msg(?:id|ctxt|str)").findall(site.before)
-    return TEXT if keywords[-1:] == ["msgstr"] else DATA
 
 
 TOML = _inexact(_toml, in_config)
@@ -80,42 +59,10 @@ DOTENV = _inexact(
     _in_ini,
     expansions=(SUBSTITUTION,),
 )
-GETTEXT = _inexact(
-    by_pattern((r"^(#[~|:,].*)", _KEY), _HASH_LINE, (f"({_DOUBLE})", "string")),
-    _in_catalog,
-    line_tokens=rf"{CONTINUATION}|^#[~|:,.]",
-)
-PATH_LIST = _inexact(by_pattern((r"^(#.*)", "comment")), line_tokens=CONTINUATION)
+PATH_LIST = Language(by_pattern((r"^(#.*)", "comment")), line_tokens=CONTINUATION)
+REQUIREMENTS = Language(by_pattern((r"(?<!\S)(#.*)", "comment")), line_tokens=CONTINUATION)
 
-_COMMANDS: tuple[Choice, ...] = (
-    (rf"({_DOUBLE}|'(?:[^'\n]|(?<=\\)\n)*+'?)", "string"),
-    (r"""(?<![\w/-])echo ([^"'\n|;&>#\\]+)(?=\r?$|[|;&>])""", ECHOED.plus(r"\A\s*-")),
-    (r"(\\.)", LITERAL),
-)
-MAKE = _inexact(
-    by_pattern(
-        (r"^(define\s(?s:.*?)(?:^endef|\Z))", LITERAL),
-        (r"(?<![^\s@])(#(?:\\\r?\n|.)*)", "comment"),
-        (r"\$\((?:info|warning|error) ([^()\n]+)", PLAIN.plus(r"[(),]")),
-        *_COMMANDS,
-    ),
-    in_shell,
-    line_tokens=rf"{CONTINUATION}|\$",
-    expansions=(SUBSTITUTION,),
-)
-DOCKERFILE = _inexact(
-    by_pattern(
-        _HASH_LINE,
-        (r"""(<<-?["']?[A-Za-z_](?s:.*?)(?:^[A-Z_]+\r?$|\Z))""", LITERAL),
-        *_COMMANDS,
-    ),
-    in_shell,
-    line_tokens=rf"{CONTINUATION}|(?:syntax|escape|check) *=",
-    directives=(directive(r"# *(?:syntax|escape|check) *=.*"),),
-    expansions=(SUBSTITUTION,),
-)
-
-# PowerShell reads curly quotes as quotes, and a dash before a parameter as a hyphen.
+# PowerShell reads curly quotes as quotes.
 _PS_DOUBLE, _PS_SINGLE = r'"\u201c-\u201e', r"'\u2018-\u201b"
 POWERSHELL = _inexact(
     by_pattern(
@@ -126,39 +73,10 @@ POWERSHELL = _inexact(
             rf"|[{_PS_SINGLE}](?:[^{_PS_SINGLE}]|[{_PS_SINGLE}]{{2}})*+.?)",
             "string",
         ),
-        (
-            r"(?<= )([\u2013-\u2015])(?=[A-Za-z])",
-            Rule("it would change a parameter", r"\A-?\Z(?<!-)|[^-\u2013-\u2015]"),
-        ),
         (r"(`.)", LITERAL),
     ),
     directives=(directive(r"(?i:#requires).*"),),
     string_tokens=r"`.|[\u2018-\u201e]|\$\w+\?",
     expansions=((r"\$\((?:[^()]|\([^()]*+\))*+\)", SUBSTITUTION[1]),),
 )
-SQL = _inexact(
-    by_pattern(
-        (rf"(--.*|{_BLOCK})", "comment"),
-        (r"('(?:[^']|'')*+'?)", "string"),
-        (r'("[^"]*+"?|`[^`]*+`?)', _KEY),
-    ),
-    in_sql,
-    directives=(directive(r"\A/\*[!+](?s:.*)"),),
-)
-SLASH_COMMENTS = _inexact(
-    by_pattern((r"(url\([^()\n]*\))", LITERAL), (rf"(//.*|{_BLOCK})", "comment"), _STRING)
-)
-HASH_COMMENTS = _inexact(
-    by_pattern(
-        (r"^(=(?:pod|head\d|encoding)(?s:.*?)(?:^=cut|\Z))", PLAIN.plus(r"^=\w")),
-        (r"(?<!\S)(#.*)", "comment"),
-        _STRING,
-    ),
-    string_tokens=r"@\w",
-)
-
-UNKNOWN = throughout(PLAIN)
-CSV = throughout(PLAIN.plus(r'(?:^|[,;\t])[ ]*["=@]|[,\t]|^\r?$'))
-TEX = throughout(PLAIN.plus(r"\\[A-Za-z]+\[?|[_^~\[\]]"))
-BRACKETED = throughout(PLAIN.plus(r"[()\[\]^]"))
-DIFF = throughout(untouched("a diff must match its files"))
+UNKNOWN = throughout(untouched("nothing is known to be safe in this kind of file"))

@@ -9,9 +9,8 @@ from plainhook import Replacement
 from plainhook_ascii.syntax.roles import Role, Site, in_code
 from plainhook_ascii.syntax.rules import Kept, Rule, regex
 
-Verdict: TypeAlias = str | Replacement
-"""An empty string allows a replacement, and any other string is the reason against it. A
-`Replacement` is made in its stead, such as `\\-` for `-` in Markdown."""
+Verdict: TypeAlias = Replacement | str
+"""A replacement, perhaps respelt, as `\\-` for `-` in Markdown, or a veto's reason."""
 
 
 @attrs.frozen
@@ -20,10 +19,9 @@ class Purpose:
 
     safe_only: bool = False
     """Whether only comments, docstrings and the prose of documents may change."""
-    existing: bool = False
-    """Whether the text is already in the project, as for `check` and `fix`, and not a model's."""
-    fragment: bool = False
-    """Whether the text is a piece from an unknown place in its file."""
+    in_tests: Literal["", "code", "data"] = ""
+    expected: frozenset[int] = frozenset()
+    """Where those replacements start that the same words got in an earlier file."""
 
 
 Judge: TypeAlias = Callable[[str, Sequence[Replacement], Purpose], list[Verdict]]
@@ -36,8 +34,6 @@ class Embedded:
 
     language: "Language"
     rule: Rule
-    in_json: bool = False
-    """Whether it is spelt as a JSON string, or a list of them."""
 
 
 Kind: TypeAlias = (
@@ -68,11 +64,11 @@ class Language:
 
     lex: Lexer = _nothing
     judge: Judge | None = attrs.field(default=None, kw_only=True)
-    """Judges the whole text, which has no byte order mark, in place of `lex` and the rules."""
+    """Judges the whole text in place of `lex` and the rules. Its lines end in a line feed alone."""
+    underlines_titles: bool = attrs.field(default=False, kw_only=True)
     role: Callable[[Site], Role] = in_code
     exact: bool = True
-    """False with no grammar: `lex` may take code for a comment or a string, so that no quote or
-    operator is ever put in."""
+    """False with no grammar: `lex` may take code for a string, so no operator is put in one."""
     comment_tokens: str = ""
     line_tokens: str = ""
     """Tokens in comments that run to the end of the line."""
@@ -121,3 +117,18 @@ def by_pattern(*choices: tuple[str, Kind]) -> Lexer:
 def throughout(rule: Rule) -> Language:
     """A language in which one rule holds everywhere."""
     return Language(lambda text: [(0, len(text), rule)])
+
+
+def by_reasons(proposed: Sequence[Replacement], reasons: Iterable[str]) -> list[Verdict]:
+    """Verdicts from the reason against each replacement, which is empty if there is none."""
+    return [reason or each for each, reason in zip(proposed, reasons, strict=True)]
+
+
+def judged_further(
+    verdicts: Sequence[Verdict], judge: Callable[[list[Replacement]], Iterable[Verdict]]
+) -> list[Verdict]:
+    """Put the replacements that have passed so far to one more judge."""
+    if not (passed := [verdict for verdict in verdicts if not isinstance(verdict, str)]):
+        return [*verdicts]
+    later = iter(judge(passed))
+    return [verdict if isinstance(verdict, str) else next(later) for verdict in verdicts]

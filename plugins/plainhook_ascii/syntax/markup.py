@@ -17,6 +17,8 @@ _NODE = either(
     r"<!\[CDATA\[(?P<cdata>(?s:.*?))(?:\]\]>|\Z)",
     rf"<(?P<name>(?i:script|style))(?=[\s>])(?P<its>{_ATTRIBUTES})(?<!/)>"
     r"(?P<code>(?s:.*?))(?=(?i:</(?P=name))|\Z)",
+    r"(?P<verbatim><(?P<quoting>(?i:pre|code|kbd|samp|tt|textarea|math))(?=[\s>])"
+    r"(?s:.*?)(?=(?i:</(?P=quoting))|\Z))",
     r"<\?(?s:.*?)(?:\?>|\Z)|<%(?s:.*?)(?:%>|\Z)",
     rf"<[!/]?(?:[A-Za-z_]|[^\x00-\x7f](?=[^\s<>]*>))(?P<attributes>{_ATTRIBUTES})>?",
     r"(?P<text>(?s:.)(?:\{\{[^{}]*+\}\}|[^<])*+)",

@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from plainhook_ascii.syntax import catalog, documents, formats
+from plainhook_ascii.syntax import catalog, documents, formats, highlighted
 from plainhook_ascii.syntax.language import Language
 from plainhook_ascii.syntax.rules import regex
 
@@ -20,12 +20,14 @@ def language_of(path: PurePath, text: str) -> Language:
     if language := _LANGUAGES.get(name) or (dot and _LANGUAGES.get(dot + extension)):
         return language
     if shebang := regex(_SHEBANG).match(text):
-        return _LANGUAGES.get(f"!{shebang[1].lower()}", formats.UNKNOWN)
+        return _LANGUAGES.get(f"!{shebang[1].lower()}") or highlighted.for_file(name)
     stem = name[:1] + regex(r"[.-].*").sub("", name[1:])
+    if (language := highlighted.for_file(name)) is not formats.UNKNOWN:
+        return language
     return _LANGUAGES.get(f"{stem}.*", formats.UNKNOWN)
 
 
 def language_of_fragment(path: PurePath) -> Language:
     """For part of a file, which may begin anywhere, even inside a string."""
-    language = language_of(path, "")
-    return language if language in documents.FRAGMENTS else formats.UNKNOWN
+    is_prose = language_of(path, "") in documents.NAMES.keys() - {documents.NOTEBOOK}
+    return documents.FRAGMENT if is_prose else formats.UNKNOWN

@@ -129,11 +129,6 @@ def in_hcl(site: Site) -> Role:
     return DATA if is_label else in_code(site)
 
 
-def in_sql(site: Site) -> Role:
-    compared = r"(?i)(?:[=<>]|\b(?:like|when|regexp|in\s*\([^()]*))\s*\Z"
-    return DATA if regex(compared).search(site.before) else in_code(site)
-
-
 def in_config(site: Site) -> Role:
     if regex(r"[ \t]*[:=.]").match(site.after):
         return DATA

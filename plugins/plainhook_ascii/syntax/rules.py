@@ -7,6 +7,7 @@ ASCII, and in a rule `\A` and `\Z` are the ends of the stretch.
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import Literal
 
 import attrs
 
@@ -36,6 +37,8 @@ class Rule:
     tokens: str = ""
     """What has a meaning here, as a pattern with no capturing group."""
     kept: tuple[Kept, ...] = ()
+    place: Literal["comment", "printed", "message", "data", "text"] = "text"
+    """A docstring counts as a comment. `printed`, `message` and `data` are kinds of string."""
 
     def plus(self, tokens: str = "", *kept: Kept) -> "Rule":
         """A stricter rule."""
@@ -102,7 +105,7 @@ class Rule:
 
 @lru_cache(maxsize=1024)
 def _stricter(rule: Rule, tokens: str, kept: tuple[Kept, ...]) -> Rule:
-    return Rule(rule.reason, either(tokens, rule.tokens), (*kept, *rule.kept))
+    return Rule(rule.reason, either(tokens, rule.tokens), (*kept, *rule.kept), rule.place)
 
 
 def applied(text: str, position: int, end: int, replacements: Sequence[Replacement]) -> str:
@@ -130,6 +133,11 @@ def untouched(reason: str) -> Rule:
     return Rule(reason, kept=((r"(?s:.+)", reason),))
 
 
+def data(reason: str) -> Rule:
+    """For a literal that the program reads, so that its characters matter in other strings too."""
+    return attrs.evolve(untouched(reason), place="data")
+
+
 CONTROL = r"[\x00-\x08\n-\x1f\x7f\x85\u2028\u2029]"
 QUOTING = r"""["'`\\{}$%]"""
 OPERATOR = r"[<>&|*;?#!]"
@@ -153,17 +161,22 @@ TEMPLATE: Kept = (
 
 CODE = "it is part of the code"
 LAYOUT = "it would change the layout"
-DATA = untouched("the string is a key, pattern, path or other data")
-LITERAL = untouched("it is part of a literal that is not a message")
+UNSAFE = "it could change what a program does"
+DATA = data("the string is a key, pattern, path or other data")
+LITERAL = data("it is part of a literal that is not a message")
 PROSE = Rule("", kept=(URL,))
-COMMENT = Rule("it would end or extend the comment", CONTROL, (URL,))
+COMMENT = Rule("it would end or extend the comment", CONTROL, (URL,), "comment")
 PRINTED = Rule(
-    "it would be syntax inside the string", either(EXPANSION, QUOTING, CONTROL), (URL, TEMPLATE)
+    "it would be syntax inside the string",
+    either(EXPANSION, QUOTING, CONTROL),
+    (URL, TEMPLATE),
+    "printed",
 )
 MESSAGE = Rule(
     "it would be syntax inside the string, or in a command made from it",
     either(PRINTED.tokens, OPERATOR, r"(?<= )--?[A-Za-z]"),
     PRINTED.kept,
+    "message",
 )
 PLAIN = Rule(
     "it could be syntax in this file",

@@ -4,15 +4,13 @@ from plainhook_ascii.syntax.roles import COMMAND, DATA, PRINTED, TEXT, Role, Sit
 from plainhook_ascii.syntax.rules import regex
 
 _START = r"(?s:.*)(?:[\n;|(`{]|(?<!>)&)"
-_PREFIXES = (
-    r"(?:[\s@+!-]+|(?:if|then|elif|else|while|until|do|time|sudo|command|RUN)\s|\w+=\S*\s)*+"
-)
+_PREFIXES = r"(?:[\s@+!-]+|(?:if|then|elif|else|while|until|do|time|sudo|command)\s|\w+=\S*\s)*+"
 _READS = (
     r"\[\[?|test|case|[ef]?grep|rg|sed|g?awk|jq|yq|tr|cut|find|expr|date|cd|pushd|ls|cp|mv|rm|ln|cat"
     r"|tee|touch|mkdir|rmdir|chmod|chown|stat|tar|zip|unzip|rsync|head|tail|wc|diff|source|\.|open"
-    r"|python[\d.]*|node|perl|ruby|psql|mysql|sqlite3|COPY|ADD|WORKDIR|VOLUME"
+    r"|python[\d.]*|node|perl|ruby|psql|mysql|sqlite3"
 )
-_RUNS = r"(?:ba|z|da|k)?sh|eval|ssh|su|trap|alias|watch|xargs|CMD|ENTRYPOINT"
+_RUNS = r"(?:ba|z|da|k)?sh|eval|ssh|su|trap|alias|watch|xargs"
 _LOGS = r"(?i)(?:\w+_)?(?:echo|log|print|say|die|info|warn(?:ing)?|error|fail|success)(?:_\w+)?"
 _PASSED_ON = r"(?<!\|)\|(?!\|)|>(?!&|\s*/dev/(?:std|tty|null))"
 _TO_SOURCE = r"(?:>|\btee(?: -a)? ) *[^\s<>]*\.(?!(?:txt|md|rst|log)\b)\w+(?!\S)"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+import attrs
+
 from plainhook_ascii.syntax import rules
 from plainhook_ascii.syntax.language import Language
 from plainhook_ascii.syntax.roles import Role, Site
@@ -39,11 +41,14 @@ _STARTS_AS_DATA = either(
     r"(?s:.{0,2000}?)\b(?:FROM|INTO|SET|TABLE|VIEW|INDEX|AS)\b",
     r"\s*(?:select\s(?s:.{0,2000}?)\bwhere\s|insert\s+into\s|update\s+\w+\s+set\s|delete\s+from\s)",
 )
-_NOT_A_MESSAGE = rules.untouched("the string does not read as a message")
+_NOT_A_MESSAGE = rules.data("the string does not read as a message")
+_COPY = attrs.evolve(rules.PRINTED, place="message")
+_COPY_IN_PATTERN = _COPY.plus(r"[][()|*+?^]")
 _DOCSTRING = Rule(
     "it would end the docstring or change how it is read",
     either(r"\\(?:x\w{0,2}|[0-7]+|(?s:.))?", rules.CONTROL),
     rules.COMMENT.kept,
+    "comment",
 )
 
 
@@ -91,6 +96,11 @@ def rule_for(content: str, role: Role, site: Site) -> Rule:
     if drawn and ("{}" in content or regex(_DRAWING).match(site.after) or _is_added(site)):
         return rules.PRINTED
     return rules.MESSAGE if has_word and has_space else _NOT_A_MESSAGE
+
+
+def rule_for_copy(content: str) -> Rule:
+    """For a string that repeats a converted message. It may be a pattern, as in `match="..."`."""
+    return _COPY_IN_PATTERN if regex(_PATTERN).search(content) else _COPY
 
 
 def _reads_as_data(content: str) -> bool:

@@ -1,7 +1,8 @@
 """Cuts a file into stretches and gives each its rule."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -20,8 +21,8 @@ _STRINGS = ("string", "heredoc", "bare")
 _BEFORE, _AFTER, _FRAME = 160, 80, 64  # How much of the outline tells a string's role.
 _FRAMES = 4
 _CODE = (in_code, in_python)  # In a config file, two values that are alike never become keys.
-_TWIN = rules.untouched("the same string is a key or is compared in this file")
-_MERGED = rules.untouched("the string would become the same as another in this file")
+_TWIN = rules.data("the same string is a key or is compared in this file")
+_MERGED = rules.data("the string would become the same as another in this file")
 
 
 @attrs.define
@@ -53,13 +54,16 @@ class Survey:
         """The strings that were left out."""
         self._comments: list[tuple[int, int, str]] = []
         self._others: list[Stretch] = []
-        self._certain_until = len(text) if language.exact else -1
+        self._certain_until = len(text)
         self.broken = False
         """Whether the parser found an error."""
         self._walk(list(language.lex(text)))
 
-    def stretches(self, rewritten: Rewritten) -> Iterator[Stretch]:
-        """The stretches, in no order. They do not overlap, and what lies between them is code."""
+    def stretches(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Stretch]:
+        """The stretches, in no order. They do not overlap, and what lies between them is code.
+
+        A string that holds one of the sorted `expected` is judged as the copy of a message.
+        """
         yield from self._others
         preamble = self._language.preamble
         for start, end, opener in self._comments:
@@ -68,7 +72,7 @@ class Survey:
             else:
                 certain = start < self._certain_until
                 yield start, end, comments.rule_for(self._language, opener, certain)
-        yield from self._string_stretches(rewritten)
+        yield from self._string_stretches(rewritten, expected)
 
     def string_spans(self) -> list[tuple[int, int]]:
         return sorted(part for string in self._strings for part in string.parts)
@@ -155,7 +159,7 @@ class Survey:
         self._strings.append(string)
         return string
 
-    def _string_stretches(self, rewritten: Rewritten) -> Iterator[Stretch]:
+    def _string_stretches(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Stretch]:
         text, language = self._text, self._language
         judged: list[tuple[_String, str, Role, Site]] = []
         for string, site in self._sites():
@@ -181,6 +185,9 @@ class Survey:
             is_twin = role.use == "text" and content in data
             rule = _TWIN if is_twin else strings.rule_for(content, role, site)
             rule = _MERGED if role.use == "text" and string.start in merged else rule
+            is_expected = bisect_left(expected, string.start) < bisect_left(expected, string.end)
+            if is_expected and role.use not in ("doc", "command"):
+                rule = strings.rule_for_copy(content)
             tokens = either(role.tokens, heredoc_ends) if string.opener == "<<" else role.tokens
             for part in string.parts:
                 for start, end, own in strings.stretches(text, *part, rule):

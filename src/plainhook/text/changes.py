@@ -55,6 +55,8 @@ class FileReview:
     A message and the test that compares it must stay equal. So allow these even in a string that
     is compared, and veto them only if they would break the file.
     """
+    remarks: list[Note] = attrs.field(factory=list, init=False)
+    """What else the model should hear. Add to it in `file_change_reviewed`."""
     _reviewer: str = attrs.field(default="", init=False)
     _revision: int = attrs.field(default=0, init=False)
     _overruled: bool = attrs.field(default=False, init=False)
@@ -86,7 +88,7 @@ class FileReview:
             vetoed = {r for r in self.replacements if _within_span(self.change, r) in places}
             self._overruled = True
         self.vetoes += [
-            Veto(self._as_proposed.get(r, r), self._reviewer, reason, quiet)
+            Veto(self.as_proposed(r), self._reviewer, reason, quiet)
             for r in self.replacements
             if r in vetoed
         ]
@@ -115,6 +117,10 @@ class FileReview:
         self.veto(refused, reason)
         self._overruled |= bool(refused)
 
+    def as_proposed(self, replacement: Replacement) -> Replacement:
+        """A replacement as it was before any adjustment."""
+        return self._as_proposed.get(replacement, replacement)
+
     @property
     def text(self) -> str:
         """The file's text with the remaining replacements applied."""
@@ -124,7 +130,7 @@ class FileReview:
     def notes(self) -> list[Note]:
         """What was substituted and what was left, counted by kind."""
         path, after = str(self.change.path), self.change.after
-        proposed = (self._as_proposed.get(r, r) for r in self.replacements)
+        proposed = (self.as_proposed(r) for r in self.replacements)
         made = Counter((after[start:end], new) for start, end, new in proposed)
         left = Counter(
             (after[veto.replacement.start : veto.replacement.end], veto.reason)
@@ -134,6 +140,7 @@ class FileReview:
         return [
             *(Note(path, "substituted", old, new, count) for (old, new), count in made.items()),
             *(Note(path, "left", old, "", count, why) for (old, why), count in left.items()),
+            *self.remarks,
         ]
 
 

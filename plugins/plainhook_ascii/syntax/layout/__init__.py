@@ -1,0 +1,19 @@
+"""Keeps drawings whole, columns aligned and titles underlined, in any kind of file."""
+
+from plainhook import Replacement
+from plainhook_ascii.syntax.language import Language, Verdict, judged_further
+from plainhook_ascii.syntax.layout import columns, drawings, titles
+from plainhook_ascii.syntax.layout.drawings import with_arrowheads
+from plainhook_ascii.syntax.layout.page import Page
+
+__all__ = ["kept", "with_arrowheads"]
+
+
+def kept(text: str, proposed: list[Replacement], language: Language) -> list[Verdict]:
+    """The verdicts that keep the layout. A replacement may grow to take in padding."""
+    page = Page(text)
+    verdicts = drawings.whole(page, proposed)
+    verdicts = judged_further(verdicts, lambda passed: columns.aligned(page, passed))
+    if language.underlines_titles:
+        verdicts = judged_further(verdicts, lambda passed: titles.underlined(page, passed))
+    return verdicts
