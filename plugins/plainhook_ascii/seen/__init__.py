@@ -88,7 +88,8 @@ class Seen:
         by_fate = self._by_fate(event.change.after, event.replacements)
         shown = _with_partners(event.change.after, by_fate[Fate.SHOWN], event.replacements)
         event.veto(shown, "the model was shown it", quiet=True)
-        event.veto(by_fate[Fate.KEPT], "the same words keep it in an earlier write")
+        kept = _outside_comments(event.change, by_fate[Fate.KEPT])
+        event.veto(kept, "the same words keep it in an earlier write")
         event.expected |= {replacement.start for replacement in by_fate[Fate.SUBSTITUTED]}
         self._keep_linked_headings(event)
 

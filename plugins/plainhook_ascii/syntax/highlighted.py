@@ -78,6 +78,9 @@ def _aliases() -> set[str]:
 def _lex(alias: str, text: str) -> Iterator[Piece]:
     for start, end in _comments(alias, text) if len(text) <= MAX_LENGTH else ():
         start = end - len(text[start:end].lstrip())
+        start -= text.startswith(
+            "::", max(start - 1, 0), start + 1
+        )  # Its first colon is a label's.
         if regex(_BLOCK_OPENER).match(text, start):
             if _stands_apart(alias, text, start):
                 end = start + len(text[start:end].rstrip())

@@ -1,4 +1,8 @@
-"""Sample files, in which `~name` is a character that is converted and `^name` one that stays."""
+"""Sample files, in which `~name` is a character that is converted and `^name` one that stays.
+
+A character that stays in one string of a file stays in all. So that one sample can show both,
+`^name` is a look-alike with the same value where there is one. `=name` stays and is no look-alike.
+"""
 
 import re
 
@@ -17,7 +21,7 @@ CHARACTERS = {
     "star": ("\N{BULLET}", "*"),
     "check": ("\N{CHECK MARK}", "v"),
     "slash": ("\N{DIVISION SIGN}", "/"),
-    "back": ("\N{BOX DRAWINGS LIGHT DIAGONAL UPPER LEFT TO LOWER RIGHT}", "\\"),
+    "back": ("\N{SET MINUS}", "\\"),
     "line": ("\N{BOX DRAWINGS LIGHT HORIZONTAL}", "-"),
     "rule": ("\N{BOX DRAWINGS LIGHT HORIZONTAL}" * 4, "----"),
     "bar": ("\N{BOX DRAWINGS LIGHT VERTICAL}", "|"),
@@ -36,15 +40,29 @@ CHARACTERS = {
     "rocket": ("\N{ROCKET} ", ""),
     "ok": ("\N{WHITE HEAVY CHECK MARK}", "[OK]"),
 }
-_MARK = re.compile(rf"([~^])({'|'.join(CHARACTERS)})")
+LOOK_ALIKES = {
+    "dash": "\N{EN DASH}",
+    "arrow": "\N{RIGHTWARDS DOUBLE ARROW}",
+    "check": "\N{HEAVY CHECK MARK}",
+    "line": "\N{BOX DRAWINGS HEAVY HORIZONTAL}",
+    "rule": "\N{BOX DRAWINGS HEAVY HORIZONTAL}" * 4,
+    "colon": "\N{RATIO}",
+    "ok": "\N{CROSS MARK}",
+    "rocket": "\N{FIRE} ",
+}
+_MARK = re.compile(rf"([~^]|=(?=dash))({'|'.join(CHARACTERS)})")
+
+
+def _as_sent(mark):
+    return (mark[1] == "^" and LOOK_ALIKES.get(mark[2])) or CHARACTERS[mark[2]][0]
 
 
 def sent(sample):
-    return _MARK.sub(lambda mark: CHARACTERS[mark[2]][0], sample)
+    return _MARK.sub(_as_sent, sample)
 
 
 def written(sample):
-    return _MARK.sub(lambda mark: CHARACTERS[mark[2]][mark[1] == "~"], sample)
+    return _MARK.sub(lambda m: CHARACTERS[m[2]][1] if m[1] == "~" else _as_sent(m), sample)
 
 
 def fix(host, name, text):

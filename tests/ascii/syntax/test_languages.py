@@ -18,8 +18,8 @@ pytestmark = pytest.mark.parametrize(("recommended", "name", "sample"), CASES)
 @pytest.fixture(scope="module")
 def hosts():
     with (
-        Host({"readable": False, "keepTranslations": False}) as default,
-        Host({"recommended": True}) as recommended,
+        Host({"readable": False, "keepTranslations": False, "seen": False}) as default,
+        Host({"recommended": True, "seen": False}) as recommended,
     ):
         yield {False: default, True: recommended}
 

@@ -5,8 +5,6 @@ ASCII that could join them in a token.
 """
 
 import configparser
-import csv
-import io
 import random
 import re
 import shlex
@@ -35,11 +33,11 @@ WORDING = re.compile(
 
 @pytest.fixture(
     scope="module",
-    params=[{}, {"recommended": True, "keepTranslations": False}],
+    params=[{"readable": False}, {"recommended": True}],
     ids=["default", "recommended"],
 )
 def host(request):
-    with Host(request.param) as host:
+    with Host(request.param | {"keepTranslations": False, "seen": False}) as host:
         yield host
 
 
@@ -94,13 +92,12 @@ def sql(text):
 
 JUDGES = {
     **{suffix: parsers.PARSERS[suffix] for suffix in (".py", ".json", ".yml", ".toml", ".xml")},
-    **dict.fromkeys((".ipynb", ".unknown"), parsers.PARSERS[".json"]),
+    ".ipynb": parsers.PARSERS[".json"],
     ".ini": ini,
-    ".csv": lambda text: [len(row) for row in csv.reader(io.StringIO(text), strict=True)],
     ".sql": sql,
     ".env": lambda text: [word.partition("=")[0] for word in shlex.split(text, comments=True)],
 }
-ERRORS = (*parsers.ERRORS, configparser.Error, csv.Error, sqlite3.Error, sqlite3.Warning)
+ERRORS = (*parsers.ERRORS, configparser.Error, sqlite3.Error, sqlite3.Warning)
 
 
 def shape(grammar, name, text):

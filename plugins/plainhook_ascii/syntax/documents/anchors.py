@@ -45,7 +45,7 @@ def linked_in(text: str) -> set[str]:
 def relinked(document: blocks.Document, proposed: Sequence[Replacement]) -> Iterator[Relinked]:
     ends = [replacement.end for replacement in proposed]
     for kind, content, _ in document.leaves():
-        if kind == "heading":
+        if "heading" in kind:
             start, end = content.span
             near = proposed[bisect_left(ends, start + 1) : bisect_left(ends, end) + 1]
             if inside := {each: inner for each in near if (inner := content.inward(each))}:

@@ -30,8 +30,8 @@ class Leaf(NamedTuple):
     """A block that holds no other."""
 
     kind: str
-    """`paragraph`, `item` (an item's first paragraph), `heading`, `cell`, `fence` or `html_block`.
-    Front matter is a `fence`."""
+    """`paragraph`, `item` (a list item's first paragraph), `heading`, `underlined heading`, `cell`,
+    `fence` or `html_block`. Front matter is a `fence`."""
     content: Excerpt
     info: str = ""
 
@@ -67,6 +67,8 @@ class Document:
         parent = self.tokens[index - 1].type.removesuffix("_open")
         if parent == "paragraph" and self.tokens[index - 2].type == "list_item_open":
             return "item"
+        if parent == "heading" and "#" not in self.tokens[index - 1].markup:
+            return "underlined heading"
         return "cell" if parent in ("th", "td") else parent
 
 

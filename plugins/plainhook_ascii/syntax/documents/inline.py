@@ -113,7 +113,9 @@ class Paragraph:
             else:
                 any(attempt({group[0]: escaped}) for escaped in _escapes(group[0]))
 
-        search(proposed)
+        # Out of its container, a lazy continuation line may start another block.
+        if sum(element[0] == "inline" for element in before.elements) == 1:
+            search(proposed)
         return [made.get(replacement, RESTRUCTURES) for replacement in proposed]
 
     def _spelt(self, replacement: Replacement) -> Replacement:
@@ -121,7 +123,7 @@ class Paragraph:
         start, end, new = replacement
         if self._mdx:
             new = new.replace("<", "\\<")
-        opens_line = self._kind in ("paragraph", "item") and self._text[start - 1 : start] in "\n"
+        opens_line = self._kind not in ("heading", "cell") and self._text[start - 1 : start] in "\n"
         if opens_line and new and regex(_BLOCK_MARKER).match(new + self._text[end : end + 1]):
             new = f"\\{new}"
         return Replacement(start, end, new)

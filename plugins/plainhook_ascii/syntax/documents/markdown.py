@@ -60,7 +60,7 @@ def _keeping_anchors(
     reasons: dict[Replacement, str] = {}
     if relinked := list(anchors.relinked(document, proposed)):
         linked = anchors.linked_in(document.text)
-        headings = (leaf.content.text for leaf in document.leaves() if leaf.kind == "heading")
+        headings = (leaf.content.text for leaf in document.leaves() if "heading" in leaf.kind)
         taken = linked and linked.intersection(map(anchors.anchor_of, headings))
         for heading in relinked:
             if heading.lost() & linked or heading.new in taken:

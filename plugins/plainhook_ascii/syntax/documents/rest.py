@@ -24,13 +24,13 @@ _TABLE = either(
     r"^[ \t]*=+(?: +=+)+[ \t]*$(?:\n.*)*?(?:\n[ \t]*=+(?: +=+)+[ \t]*$(?!\n[ \t]*\S)|\Z)",
 )
 _OPENS_A_BLOCK = (
-    rf"^(?:{_BULLETS}|[ \t]*+(?::[^:\n]++:|\.\. [^:\n]++::) {_BULLETS})"
+    rf"^(?:{_BULLETS}(?::[^:\n]++:|\.\. [^:\n]++::|\.\. \[[^\]\n]++\]) )?{_BULLETS}"
     r"(?:[-+*\u2022\u2023\u2043|](?!\S)|--?\w|/\w|--|\u2014|\.\.(?!\S)|__|>>>|:|$"
     r"|\(?(?:\d+|#|[A-Za-z]|[ivxlcdmIVXLCDM]+)[.)](?!\S))?"
 )
 _PROSE = Rule(
     "it would be markup",
-    either(r"^[ \t]*[!-/:-@\[-`{-~]+[ \t]*$", _OPENS_A_BLOCK, r"[*`|_\\]|::| : |@", CONTROL),
+    either(_OPENS_A_BLOCK, r"[*`|_\\]|::| : |@", CONTROL),
     (
         (_TABLE, LAYOUT),
         (r"``(?s:.+?)``|`[^`]++`|^[ \t]*>>>.*(?:\n[ \t]*\S.*)*", CODE),
@@ -52,7 +52,7 @@ def judge(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[
             line, end, is_prose = next(lines)
         if not is_prose:
             reasons[index] = CODE
-        elif _touches_markup(text, replacement):
+        elif _touches_markup(text, replacement) or not _has_words(line):
             reasons[index] = _PROSE.reason
         elif regex(rf"\n{ADORNMENT}[ \t]*$").match(text, end):
             reasons[index] = reasons[index] or _in_title(text, line, replacement, purpose)
@@ -95,6 +95,11 @@ def _touches_markup(text: str, replacement: Replacement) -> bool:
     start, end, _ = replacement
     beside = text[start - 1 : start] + text[end : end + 1]
     return text[start:end] not in _NEUTRAL and any(mark in beside for mark in "*`|_[]\\")
+
+
+def _has_words(line: str) -> bool:
+    """A line of marks alone may become a transition, a list item or a blank."""
+    return bool(regex(r"[A-Za-z]{2}").search(line.rpartition(":: ")[2]))
 
 
 def _in_title(text: str, title: str, replacement: Replacement, purpose: Purpose) -> str:

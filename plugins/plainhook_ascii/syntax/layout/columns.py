@@ -19,7 +19,7 @@ _BORDER = rf"(?<!\\)\||{_UPRIGHT}|(?<=[-=])\+|\+(?=[-=])"
 _STOP = either(_BORDER, r"(?<=  )(?<![.?!]  )(?P<word>[^\s|]+)")
 _DELIMITER_ROW = r'[ \t>"]*+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)? *+(?:\\n",?)?'
 # Between a replacement and its padding a string may end, but none may begin.
-_REACHABLE = r"""(?:[^"'`]|`[^`]*+`|"[^"]*+"|(?<=\w)'(?=\w))*+(?:["'`][,;:)\]}]*+)?"""
+_REACHABLE = r"""(?:[^"'`]|(?<=\w)'(?=\w))*+(?:["'`][,;:)\]}]*+)?"""
 _LONGEST_LINE = 1000
 _ALIGNED_SHARE = 0.8  # Of a Markdown table's rows. Its header and a few more align by habit.
 _MISALIGNED = "its columns would no longer line up"

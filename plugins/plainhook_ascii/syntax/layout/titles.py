@@ -7,7 +7,7 @@ from plainhook_ascii.syntax.language import Verdict
 from plainhook_ascii.syntax.layout.page import Page, width
 from plainhook_ascii.syntax.rules import applied, regex
 
-ADORNMENT = r"([!-/:-@\[-`{-~])\1+"
+ADORNMENT = r"([!-/:-@\[-`{-~])\1*"
 
 
 def underlined(page: Page, proposed: Sequence[Replacement]) -> list[Verdict]:

@@ -153,6 +153,7 @@ class _Hook:
         stream = self._host.reply(self._session.id)
         # The hook for the lines before may still be running, and they may have opened a fence.
         deadline = time.monotonic() + _DISPLAY_PATIENCE_SECONDS
+        saved: tuple[str, Json] | None
         while (saved := self._memory.take(f"{key} {index}") if index else ("", {})) is None:
             if time.monotonic() > deadline:
                 return {}

@@ -169,7 +169,7 @@ class _Reply:
         return self._texts[index]
 
     def _feed_block(self, block: dict[str, Any]) -> list[Any]:
-        opening = {key: block[key] for key in ("type", "index") if key in block}
+        opening: dict[str, Any] = {key: block[key] for key in ("type", "index") if key in block}
         flushed = self._flush() if opening != self._open else []
         self._open, block = opening, dict(block)
         if block.get("annotations"):

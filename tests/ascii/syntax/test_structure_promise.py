@@ -1,0 +1,50 @@
+"""Seeded property: a document keeps its elements, by a second reading of it."""
+
+import random
+
+import pytest
+from docutils import nodes
+from docutils.core import publish_doctree
+from markdown_it import MarkdownIt
+
+from ascii.syntax.samples import fix
+from plainhook import Host
+
+MARKS = [*"—–…•→←≥≤×“”’«»│─✅☐≈∗", "\xa0", "🚀"]
+WORDS = ["word", "word", " ", " ", " ", "1", ".", "\n", "\n\n"]
+MARKDOWN = [*"*_`[]()<>|#!\\&;:~", "\n- ", "\n> ", "\n# ", "\n|-|-|\n", "  \n", "\n===\n"]
+REST = [*"*`_|:\\", "``", "\n- ", "\n   ", "\n=====\n", "::\n\n   ", "\n\n.. note:: ", "\n\n.. "]
+
+
+def markdown_elements(text):
+    tokens = MarkdownIt("gfm-like2", {"linkify": False}).parse(text)
+    flat = [each for token in tokens for each in (token, *(token.children or ()))]
+    return [(each.type, each.attrs) for each in flat if each.type != "text"]
+
+
+def rest_elements(text):
+    settings = {"report_level": 5, "halt_level": 5, "file_insertion_enabled": False}
+    tree = publish_doctree(text, settings_overrides=settings)
+    if any(tree.findall(nodes.system_message)):
+        return None
+    return [each.tagname for each in tree.findall(nodes.Element)]
+
+
+@pytest.mark.parametrize(
+    ("name", "syntax", "elements", "rounds"),
+    [("a.md", MARKDOWN, markdown_elements, 1500), ("a.rst", REST, rest_elements, 500)],
+    ids=["Markdown", "reST"],
+)
+def test_a_document_keeps_its_elements(name, syntax, elements, rounds):
+    chance, converted, harmed_blindly = random.Random(name), 0, 0
+    with Host({"seen": False, "keepTranslations": False}) as host:
+        for _ in range(rounds):
+            kinds = chance.choices([MARKS, WORDS, syntax], [3, 5, 2], k=chance.randint(3, 14))
+            text = "".join(map(chance.choice, kinds))
+            if before := elements(text):
+                written = fix(host, name, text)
+                assert elements(written) == before, ascii(text)
+                converted += written != text
+                harmed_blindly += elements(host.rewrite(text, "file")) != before
+    assert converted > rounds / 4
+    assert harmed_blindly > rounds / 50
