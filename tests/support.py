@@ -14,6 +14,8 @@ from pathlib import Path
 from plainhook import hookimpl
 
 IDS = {"sessionID": "ses_1", "agent": "build", "messageID": "msg_1", "id": "call_1"}
+EVERY_RESULT = {"readable": False, "results": {"scope": "all"}}
+"""Options under which reads are rewritten too, with the tables' own values."""
 
 
 class Agent:

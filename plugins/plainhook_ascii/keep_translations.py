@@ -23,9 +23,9 @@ _LATIN = re.compile(r"[A-Za-z\xc0-\u02ff\u1e00-\u1eff]+")
 _SYMBOL = re.compile(r"[A-Za-z]*[\u0391-\u03a9\u03b1-\u03c9\u03d1\u03d5\u03f5]{1,2}[A-Za-z]*")
 _TAG = re.compile(r"[\U000e0001-\U000e007f]")
 
-# Common words that are not also keywords of code, or words of the other side.
+# Common words that the other side does not have too, as Polish has `to`.
 _ENGLISH = re.compile(
-    r"the|of|to|that|are|you|your|it|be|will|have|has|which|at|by|can|there|they|should"
+    r"the|of|and|with|this|that|are|you|your|it|be|will|have|has|which|can|there|they|should"
 )
 _FOREIGN = re.compile(
     r"le|la|les|une|des|du|est|et|pour|dans|que|qui|pas|vous|nous|avec|sur|ce|cette|sont"  # French
@@ -84,10 +84,17 @@ def _on_foreign_lines(text: str, replacements: list[Replacement]) -> Iterator[Re
         if replacement.start >= end:
             start = text.rfind("\n", 0, replacement.start) + 1
             end = text.find("\n", replacement.start) + 1 or len(text)
-            count = _count(line := text[start:end])
-            foreign = count.is_foreign or count.other_script or bool(_FOREIGN_MARK.search(line))
+            foreign = _is_foreign_line(text[start:end])
         if foreign:
             yield replacement
+
+
+def _is_foreign_line(line: str) -> bool:
+    """A line has few words, so beside an accent one that is not English will do."""
+    count = _count(line)
+    has_accent = not all(map(str.isascii, _WORD.findall(unicodedata.normalize("NFKC", line))))
+    is_foreign = count.is_foreign or (has_accent and count.foreign > count.english)
+    return is_foreign or count.other_script or bool(_FOREIGN_MARK.search(line))
 
 
 def _count(text: str) -> _Count:

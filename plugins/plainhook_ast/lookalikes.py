@@ -26,10 +26,10 @@ class View:
 
     @classmethod
     def of(cls, context: Context, source: Source, pattern: str) -> Self | None:
-        if source.data.isascii():
+        if source.data.isascii() or not (rewrite := context.read_view(context.root / source.name)):
             return None
         text = source.data.decode()
-        if not (quoted := _quoted(text, context.replacements(text, "result"), pattern)):
+        if not (quoted := _quoted(text, rewrite(text), pattern)):
             return None
         ends, shifts, offset, done = [], [0], 0, 0
         for each in quoted:
@@ -52,11 +52,6 @@ class View:
 
         captures = {name: (at(start), at(end)) for name, (start, end) in match.captures.items()}
         return Match(at(match.start), at(match.end), captures, lookalike=True)
-
-
-def reads_are_rewritten(context: Context) -> bool:
-    results = context.options_of("results")
-    return results is not None and "read" not in results.skip_tools
 
 
 def _quoted(text: str, replacements: Sequence[Replacement], pattern: str) -> list[Replacement]:

@@ -14,7 +14,7 @@ from plainhook_ast.display import counted
 from plainhook_ast.engine import Engine, Match, too_dense
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import EXTENSIONS, checked_language
-from plainhook_ast.lookalikes import View, reads_are_rewritten
+from plainhook_ast.lookalikes import View
 from plainhook_ast.pattern import Pattern, hint
 from plainhook_ast.worktree import Source
 
@@ -151,7 +151,7 @@ class Scan:
         likely = [source for source in sources if pattern.could_match(source.data)]
         found = await self.engine.find(pattern.query, likely, most)
         self._skipped |= {s.name: too_dense(s, "search") for s in likely if s.name not in found}
-        if reads_are_rewritten(self._context):
+        if self._context.read_view():
             views = await asyncio.to_thread(self._views, pattern, sources)
             shown = [view.shown for view in views.values()]
             seen = await self.engine.find_in_memory(pattern.query, shown, most)

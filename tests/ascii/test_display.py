@@ -32,7 +32,7 @@ def test_only_the_current_line_is_held_back(host):
 
 
 def test_it_never_strips(host):
-    assert show(host, f"\u8a2d\u8a08 {ARROW} \u042d") == "\u8a2d\u8a08 -> \u042d"
+    assert show(host, f"a {ARROW} b\n\u8a2d\u8a08 \u042d") == "a -> b\n\u8a2d\u8a08 \u042d"
 
 
 def test_an_emoji_may_arrive_in_halves(host):
@@ -44,16 +44,15 @@ def test_an_emoji_may_arrive_in_halves(host):
     [
         "```py\n@\n```",
         "~~~\n```\n@\n~~~~",
-        "````md\n```\n@\n```\n@\n````",
+        "````\n```\n@\n```\n@\n````",
         "```\n```py\n@\n        ```\n@\n```  ",
         "1. ```sh\r\n   @\r\n   ```\r",
         "> ```\n> @\n> ```",
     ],
 )
 def test_no_quote_or_backslash_goes_into_a_code_fence(host, fence):
-    code = f"{QUOTED} it\u2019s \u2572 "
-    shown = show(host, f"{QUOTED}\n{fence.replace('@', code + ARROW)}\n{QUOTED}")
-    assert shown == f'"so"\n{fence.replace("@", code + "->")}\n"so"'
+    code = fence.replace("@", f"echo \u201cit\u2019s {ARROW}")
+    assert show(host, f"{QUOTED}\n{code}\n{QUOTED}") == f'"so"\n{code}\n"so"'
 
 
 @pytest.mark.parametrize(
@@ -65,9 +64,9 @@ def test_prose_that_looks_like_the_start_of_code_is_still_prose(host, start):
 
 @pytest.mark.parametrize("indent", [None, 2])
 @pytest.mark.parametrize("shape", [lambda s: {"a": ["}", s]}, lambda s: [1, s], lambda s: s])
-def test_a_json_reply_stays_valid(host, indent, shape):
+def test_a_json_reply_stays_as_it_is(host, indent, shape):
     reply = json.dumps(shape(f"{QUOTED} \u2572 {ARROW}"), indent=indent, ensure_ascii=False)
-    assert json.loads(show(host, "\n", reply)) == shape(f"{QUOTED} \u2572 ->")
+    assert show(host, "\n", reply) == f"\n{reply}"
 
 
 def test_json_keys_are_not_merged_and_prose_resumes_after_it(host):

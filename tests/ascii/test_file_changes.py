@@ -6,7 +6,7 @@ import pytest
 
 from ascii.workbench import Workbench, envelope
 from plainhook import AgentHost, FileChange, Note
-from support import plugin
+from support import EVERY_RESULT, plugin
 
 ADDED_LINES = {"patch": {"addedLines": True}}
 UNEXAMINED = {"not UTF-8 at line 1": b"caf\xe9 one\n", "over 5 MiB": b"one\n" + b"." * 5 * 2**20}
@@ -72,7 +72,7 @@ def test_an_edit_is_reviewed_in_the_whole_file_and_changes_only_its_own_text(mak
 
 
 def test_with_replace_all_a_veto_at_one_place_holds_for_all(make_host):
-    in_last_line = vetoing(lambda text, r: r.text == ">" and "\n" not in text[r.start :])
+    in_last_line = vetoing(lambda text, r: r.text == "->" and "\n" not in text[r.start :])
     file = Workbench(make_host(plugins=[in_last_line]), "x\nx")
     assert file.edit("x", "x \u2192 y\u2026", replaceAll=True) == "x \u2192 y...\nx \u2192 y..."
 
@@ -88,9 +88,10 @@ def test_a_later_veto_cannot_split_what_was_allowed_as_a_pair(make_host):
 
 
 @pytest.mark.parametrize(
-    ("name", "new"), [("a.md", '"x" > y - z'), ("a.py", "\u201cx\u201d \u2192 y - z")]
+    ("name", "new"),
+    [("a.md", "\u201cx\u201d \u2192 y - z"), ("a.py", "\u201cx\u201d \u2192 y \u2014 z")],
 )
-def test_an_edit_of_a_missing_file_takes_the_rule_for_prose_or_no_grammar(make_host, name, new):
+def test_an_edit_of_a_missing_file_changes_only_prose_and_adds_no_syntax(make_host, name, new):
     file = Workbench(make_host(), None, name)
     assert (
         file.prepare("edit", oldString="y \u2014 z", newString="\u201cx\u201d \u2192 y \u2014 z")[
@@ -107,7 +108,7 @@ def test_without_local_files_old_text_stands_for_the_file(make_host):
         file.prepare("edit", oldString="a \u2014 b", newString="a \u2014 b\u2026")["newString"]
         == "a \u2014 b..."
     )
-    assert file.prepare("write", content="a \u2014 b")["content"] == "a - b"
+    assert file.prepare("write", content="c \u2014 d")["content"] == "c - d"
     sent = envelope("*** Update File: notes.md", "@@", "-a \u2014 b", "+a \u2014 b\u2026")
     assert file.prepare("patch", patchText=sent)["patchText"] == sent.replace("\u2026", "...")
 
@@ -173,10 +174,11 @@ def test_blind_substitutes_every_payload_and_read(make_host, before):
 def test_what_was_restored_and_substituted_is_noted(make_host):
     notes = []
     recorder = plugin("recorder", tool_execute_before=lambda event: notes.extend(event.notes))
-    file = Workbench(make_host(plugins=[recorder]), "a \u2192 b \u2192 c\nfar \u2014 away\n")
+    file = Workbench(
+        make_host(EVERY_RESULT, plugins=[recorder]), "a \u2192 b \u2192 c\nfar \u2014 away\n"
+    )
     file.edit("a > b > c", "a > b > c\u2026")
     assert {(note.outcome, note.old, note.new, note.count) for note in notes} == {
         ("restored", "\u2192", ">", 2),
-        ("left", "\u2192", "", 2),
         ("substituted", "\u2026", "...", 1),
     }

@@ -1,6 +1,6 @@
 import pytest
 
-ON = {"invisibles": True}
+ON = {"invisibles": True, "emojis": False}
 BLACK_FLAG = "\N{WAVING BLACK FLAG}"
 
 

@@ -10,15 +10,25 @@ def write(agent, path, content):
 
 @pytest.mark.parametrize(
     "path",
-    ["locales/en.md", "a/I18N/b/c.md", "lang/x.txt", "fr.po", "_locales/a.md", "de.lproj/a.txt"],
+    [
+        "locales/en.md",
+        "a/I18N/pt-BR/c.md",
+        "lang/app.de.txt",
+        "fr.po",
+        "_locales/fr/a.md",
+        "de.lproj/a.txt",
+    ],
 )
 def test_translation_files_are_left_alone(make_agent, path):
     content = f"one {DASH} two\n"
-    assert write(make_agent({"syntax": False}), path, content) == "one - two\n"
+    assert (
+        write(make_agent({"keepTranslations": False, "syntax": False}), path, content)
+        == "one - two\n"
+    )
     assert write(make_agent({**ON, "syntax": False}), path, content) == content
 
 
-@pytest.mark.parametrize("path", ["slang/a.md", "langchain/a.md", "locale.md"])
+@pytest.mark.parametrize("path", ["lang/parser.md", "slang/a.md", "langchain/a.md", "locale.md"])
 def test_only_whole_folders_inside_the_project_count(make_agent, tmp_path, path):
     (root := tmp_path / "i18n" / "project").mkdir(parents=True)
     assert write(make_agent(ON, root=root), str(root / path), f"a {DASH} b\n") == "a - b\n"
@@ -63,3 +73,12 @@ def test_symbols_names_and_loanwords_do_not_make_a_line_foreign(make_agent, word
 def test_hidden_tags_are_not_protected(make_agent):
     agent = make_agent({"recommended": True})
     assert write(agent, "locales/a.md", f"\u8bf7{DASH}\U000e0061\n") == f"\u8bf7{DASH}\n"
+
+
+def test_a_file_in_another_language_keeps_even_its_lines_without_an_accent(make_agent):
+    content = f"Le four est tr\xe8s chaud.\n\nAttention {DASH} danger\n"
+    assert write(make_agent(), "a.md", content) == content
+
+
+def test_a_name_with_an_accent_is_no_other_language(make_agent):
+    assert write(make_agent(), "a.md", f"Jos\xe9 said {DASH} great\n") == "Jos\xe9 said - great\n"

@@ -7,7 +7,7 @@ DASH, EURO = "\N{EM DASH}", "\N{EURO SIGN}"
 
 def test_own_values_beat_the_table_and_add_to_it(make_host):
     host = make_host({"map": {DASH: "--", EURO: "EUR", "\N{HORIZONTAL ELLIPSIS}": ""}})
-    assert host.rewrite(f"5 {EURO} {DASH} so\u2026 \u2192") == "5 EUR -- so >"
+    assert host.rewrite(f"5 {EURO} {DASH} so\u2026 \u2192") == "5 EUR -- so ->"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from plainhook import Note, hookimpl
-from support import IDS
+from support import EVERY_RESULT, IDS
 
 DASH = "\N{EM DASH}"
 
@@ -26,7 +26,6 @@ def noting(*notes):
 def test_a_substitution_is_named_and_counted(make_agent):
     assert told(make_agent(), "a.md", f"a {DASH} b {DASH} c\n") == [
         "[plainhook] Substituted 2x U+2014 EM DASH with '-'."
-        " `plainhook fix` converts existing text on purpose."
     ]
 
 
@@ -42,7 +41,7 @@ def test_a_reason_is_given_once(make_agent):
 
 def test_what_was_restored_is_named(make_agent, tmp_path):
     (tmp_path / "a.md").write_text(f"a {DASH} b\n1\n", "utf-8")
-    [line] = told(make_agent(), "a.md", "a - b\n2\n")
+    [line] = told(make_agent(EVERY_RESULT), "a.md", "a - b\n2\n")
     assert "Restored the file's own U+2014 EM DASH (shown as '-')" in line
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from ascii.workbench import Workbench, envelope
 from plainhook import AgentHost, Refused, RewritePass
-from support import plugin
+from support import EVERY_RESULT, plugin
 
 STRIP = {"stripNonLatin": True}
 
@@ -14,7 +14,7 @@ STRIP = {"stripNonLatin": True}
 @pytest.fixture
 def bench(make_host):
     def make(text, name="notes.md", options=None, **keywords):
-        return Workbench(make_host(options, **keywords), text, name)
+        return Workbench(make_host(EVERY_RESULT | (options or {}), **keywords), text, name)
 
     return make
 
@@ -60,13 +60,18 @@ def test_the_models_own_ascii_is_not_taken_for_a_view(bench, before, sent):
     assert bench(before).write(sent) == sent
 
 
-@pytest.mark.parametrize("old", ['"Press "Go" once"', r'"Press \"Go\" once"'])
+def test_a_quote_that_would_look_like_a_delimiter_is_shown_as_it_is(bench):
+    file = bench('hint = "Press \u201cGo\u201d \u2014 once"\n', "a.py")
+    assert file.read() == 'hint = "Press \u201cGo\u201d - once"\n'
+    assert file.write(file.read().replace("once", "twice")) == (
+        'hint = "Press \u201cGo\u201d \u2014 twice"\n'
+    )
+
+
 @pytest.mark.parametrize("new", ['"Press "Go" twice"', r'"Press \"Go\" twice"'])
-def test_an_escaped_quote_is_a_view_of_a_curly_one(bench, old, new):
-    before, after = 'hint = "Press \u201cGo\u201d once"\n', 'hint = "Press \u201cGo\u201d twice"\n'
-    assert bench(before, "a.py").edit(old, new) == after
-    assert bench(before, "a.py").write(f"hint = {new}\n") == after
-    assert bench(before, "a.py").patch("@@", f"-hint = {old}", f"+hint = {new}") == after
+def test_a_curly_quote_that_the_model_types_straight_comes_back(bench, new):
+    file = bench('hint = "Press \u201cGo\u201d once"\n', "a.py")
+    assert file.edit('"Press "Go" once"', new) == 'hint = "Press \u201cGo\u201d twice"\n'
 
 
 @pytest.mark.parametrize(
@@ -82,12 +87,9 @@ def test_restoring_never_breaks_a_parse(bench, before, sent):
     assert bench(before, "a.py").write(sent) == sent
 
 
-def test_one_bad_guess_does_not_cost_the_others(bench):
-    before = "# a \u2212 b\nn = 1  # one \u2014 two\n"
-    assert (
-        bench(before, "a.py").write("a - b\nn = 2  # one - two\n")
-        == "a - b\nn = 2  # one \u2014 two\n"
-    )
+def test_no_guess_is_made_that_would_keep_the_file_from_parsing(bench):
+    file = bench("# a \u2212 b\nn = 1  # one \u2014 two\n", "a.py")
+    assert file.write("a - b\nn = 1  # one - two\n") == "a - b\nn = 1  # one \u2014 two\n"
 
 
 @pytest.mark.parametrize(
@@ -180,7 +182,7 @@ def test_replace_all_over_spellings_that_are_far_apart_is_refused(bench):
 
 def test_what_opencode_would_match_loosely_is_not_flattened(bench):
     assert bench("a \u2014 b  \nc\n").edit("a - b\nc", "a - b\nd") == "a \u2014 b\nd\n"
-    file = bench("It works\u2014mostly\n", options={"readable": True})
+    file = bench("It works\u2014mostly\n", options={"readable": True, "results": {}})
     assert file.edit("works-mostly", "works-often") == "It works\u2014often\n"
 
 
@@ -286,8 +288,8 @@ def test_a_patch_that_matches_or_cannot_be_placed_stays_byte_for_byte(bench, sen
 def test_a_path_that_exists_only_under_its_real_name_is_restored(make_agent, tmp_path, tool):
     (tmp_path / "Q1 \u2013 Q2").mkdir()
     (tmp_path / "Q1 \u2013 Q2" / "Ann\u2019s.md").touch()
-    agent = make_agent()
-    for sent, real in [("Ann's.md", "Ann\u2019s.md"), ("new.md", "new.md")]:
+    agent = make_agent(EVERY_RESULT)
+    for sent, real in [("Ann\u2019s.md", "Ann\u2019s.md"), ("new.md", "new.md")]:
         for folder in ("", f"{tmp_path}/"):
             path = agent.before(tool, path=f"{folder}Q1 - Q2/{sent}")["path"]
             assert path == f"{folder}Q1 \u2013 Q2/{real}"
@@ -296,9 +298,9 @@ def test_a_path_that_exists_only_under_its_real_name_is_restored(make_agent, tmp
 def test_a_path_that_exists_stays_and_one_that_fits_several_is_refused(make_agent, tmp_path):
     for name in ("a\u2013b", "a\u2014b", "c\u2013d", "c-d"):
         (tmp_path / name).touch()
-    assert make_agent().before("read", path="c-d") == {"path": "c-d"}
+    assert make_agent(EVERY_RESULT).before("read", path="c-d") == {"path": "c-d"}
     with pytest.raises(Refused, match="a\u2013b\na\u2014b"):
-        make_agent().before("write", path="a-b", content="")
+        make_agent(EVERY_RESULT).before("write", path="a-b", content="")
 
 
 def test_a_folder_whose_name_was_stripped_away_is_found(make_agent, tmp_path):
@@ -324,11 +326,8 @@ def test_an_overwrite_is_refused_if_restoring_fails(bench, monkeypatch):
         file.write("a - c\n")
 
 
-def test_overwrites_are_protected_once_a_read_was_rewritten(bench):
-    file = bench("plain\n")
-    file.read()
-    file.after("shell", "a \u2014 b", command="make")
-    protected = file.host._dispatcher.protected_tools  # Only an adapter has a use for it.
-    assert not protected()
-    file.after("read", "1: a \u2014 b", path="notes.md")
-    assert set(protected()) == {"write", "edit", "patch"}
+def test_overwrites_are_protected_while_reads_are_rewritten(make_host):
+    def protected(options):
+        return set(make_host(options)._dispatcher.protected_tools())  # As an adapter asks.
+
+    assert (protected({}), protected(EVERY_RESULT)) == (set(), {"write", "edit", "patch"})

@@ -4,6 +4,7 @@ import pytest
 
 from ascii.workbench import Workbench
 from plainhook import Refused
+from support import EVERY_RESULT
 
 BARS = "bars:\n\u25b0\u25b1\n\u25b0\u25b0\nend\n"
 
@@ -21,18 +22,18 @@ BARS = "bars:\n\u25b0\u25b1\n\u25b0\u25b0\nend\n"
 def test_a_value_inside_a_changed_word_comes_back_if_its_neighbour_does(
     make_host, before, sent, after
 ):
-    assert Workbench(make_host(), before).write(sent) == after
+    assert Workbench(make_host(EVERY_RESULT), before).write(sent) == after
 
 
 def test_deleting_one_of_two_lines_that_look_alike_needs_their_real_spelling(make_host):
-    file = Workbench(make_host(), BARS)
+    file = Workbench(make_host(EVERY_RESULT), BARS)
     with pytest.raises(Refused, match="\u25b0\u25b1\n\u25b0\u25b0"):
         file.edit("bars:\n##\n##", "bars:\n##")
     assert file.edit("\u25b0\u25b1\n\u25b0\u25b0", "\u25b0\u25b0") == "bars:\n\u25b0\u25b0\nend\n"
 
 
 def test_one_of_two_lines_that_look_alike_may_be_reworded(make_host):
-    file = Workbench(make_host(), BARS)
+    file = Workbench(make_host(EVERY_RESULT), BARS)
     assert file.edit("##\n##", "##\nnone") == "bars:\n\u25b0\u25b1\nnone\nend\n"
 
 
@@ -43,7 +44,7 @@ def test_lines_that_are_moved_and_reworded_are_not_taken_for_their_like(make_hos
         "rowc ; c",
         "rowd \u2192 plum \u201c ; oldd",
     ]
-    file = Workbench(make_host(), "\n".join(rows))
+    file = Workbench(make_host(EVERY_RESULT), "\n".join(rows))
 
     def changed(rows):
         return "\n".join(rows[at].replace("old", "new") for at in (3, 1, 0, 2))
@@ -63,7 +64,7 @@ def test_lines_that_are_moved_and_reworded_are_not_taken_for_their_like(make_hos
 )
 def test_repetitive_text_stays_in_step(make_host, separator, change):
     text = f"the same words \u2014 again and again, state old{separator}" * 200
-    file = Workbench(make_host(), text)
+    file = Workbench(make_host(EVERY_RESULT), text)
     assert file.write(change(file.read())) == change(text)
 
 

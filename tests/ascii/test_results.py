@@ -1,4 +1,4 @@
-"""Results keep their JSON, and show no file text that could not be put back."""
+"""Under the scope `all`, results keep their JSON and show no file text that cannot be put back."""
 
 import json
 
@@ -7,10 +7,31 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plainhook import AgentHost, Host, RewritePass
-from support import Agent, plugin
+from plainhook_ascii.results import NOTICE
+from support import EVERY_RESULT, Agent, plugin
 
 words = st.text('a-">\\\n\u2014\u2013\u2192\u201c\u25e3\u732b', max_size=3)
 values = st.recursive(words | st.integers(), lambda x: st.lists(x) | st.dictionaries(words, x))
+
+
+class Reader(Agent):
+    def after(self, *arguments, **keywords):
+        return super().after(*arguments, **keywords).removesuffix(f"\n{NOTICE}")
+
+
+@pytest.fixture
+def make_agent(make_host):
+    def make(results=(), **keywords):
+        options = EVERY_RESULT | {"results": {"scope": "all", **dict(results)}}
+        return Reader(make_host(options, **keywords))
+
+    return make
+
+
+def test_a_result_says_so_if_it_was_altered(make_host):
+    agent = Agent(make_host(EVERY_RESULT))
+    assert agent.after("shell", "a \u2014 b") == f"a - b\n{NOTICE}"
+    assert agent.after("shell", "caf\xe9") == "caf\xe9"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +68,7 @@ def shape(value):
 @pytest.fixture(scope="module")
 def stripping():
     with Host({"stripNonLatin": True}) as host:
-        yield Agent(host)
+        yield Reader(host)
 
 
 @settings(max_examples=60)
@@ -62,13 +83,12 @@ def test_a_third_partys_pass_cannot_break_json(make_agent):
     assert make_agent(plugins=[rude]).after("shell", '[true, "n\\n"]') == '[true, "\\"\\n"]'
 
 
-@pytest.mark.parametrize("options", [{"blind": True}, {"results": {"keepJson": False}}])
-def test_keeping_json_can_be_switched_off(make_agent, options):
-    assert make_agent(options).after("shell", '["\u201ca\u201d"]') == '[""a""]'
+def test_keeping_json_can_be_switched_off(make_agent):
+    assert make_agent({"keepJson": False}).after("shell", '["\u201ca\u201d"]') == '[""a""]'
 
 
 def test_skipped_tools_stay_raw(make_agent):
-    agent = make_agent({"results": {"skipTools": ["webfetch"]}})
+    agent = make_agent({"skipTools": ["webfetch"]})
     assert (agent.after("webfetch", "\u2014"), agent.after("shell", "\u2014")) == ("\u2014", "-")
 
 
@@ -98,5 +118,5 @@ def test_file_text_stays_raw_where_it_could_not_be_put_back(make_agent, limit):
         "for f in *; do cat $f; done",
     ]:
         assert agent.after("shell", "\u2014", command=command) == "\u2014", command
-    for command in ["pytest | tail -5", "echo cat food", "git status", "./catalog x"]:
+    for command in ["pytest | tail -5", "echo cat food", "./catalog x"]:
         assert agent.after("shell", "\u2014", command=command) == "-", command

@@ -42,7 +42,7 @@ VALUES = {
 @pytest.mark.parametrize("off", [None, *BLOCKS])
 def test_exactly_the_categories_that_are_on_are_substituted(off):
     table = {code: value for code, value in VALUES.items() if CATEGORY[code] != off}
-    host = Host({off: False} if off else {})
+    host = Host({"readable": False, off or "readable": False})
     assert len(VALUES) == 1712
     assert host.rewrite(EVERY_CHARACTER) == EVERY_CHARACTER.translate(table)
 
@@ -54,7 +54,14 @@ def test_stripping_keeps_the_latin_blocks_and_visible_punctuation_alone():
 
 
 def test_stripping_comes_after_the_tables_and_spares_files():
-    host = Host({"stripNonLatin": True})
+    host = Host({"stripNonLatin": True, "readable": False})
     text = "\N{CHECK MARK} e\N{COMBINING ACUTE ACCENT} \xe9 \u732b"
     assert host.rewrite(text) == host.rewrite(text, "result") == "v e \xe9 "
     assert host.rewrite(text, "file") == "v" + text[1:]
+
+
+def test_blind_is_the_tables_alone_on_every_code_point_and_every_result(make_agent):
+    agent, expected = make_agent({"blind": True}), EVERY_CHARACTER.translate(VALUES)
+    assert agent.before("write", path="a.py", content=EVERY_CHARACTER)["content"] == expected
+    for tool in ("read", "shell", "unknown"):
+        assert agent.after(tool, EVERY_CHARACTER, path="a.py") == expected

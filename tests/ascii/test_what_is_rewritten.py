@@ -18,8 +18,10 @@ def test_of_a_transcript_only_assistant_text_changes(make_host, hook):
 
 @pytest.mark.parametrize("role", ["user", "assistant"])
 def test_a_compaction_part_changes_in_any_role(make_host, role):
-    event = {"messages": [{"role": role, "content": [{"type": "compaction", "text": DASH}]}]}
-    assert make_host().dispatch("context", event)["messages"][0]["content"][0]["text"] == "-"
+    event = {
+        "messages": [{"role": role, "content": [{"type": "compaction", "text": f"a {DASH} b"}]}]
+    }
+    assert make_host().dispatch("context", event)["messages"][0]["content"][0]["text"] == "a - b"
 
 
 @pytest.mark.parametrize("name", ["after-summary-compaction", "background-shell-notice"])
@@ -37,17 +39,12 @@ def test_of_a_result_only_the_content_changes(make_host):
     event, expected = recorded("execute.after.shell"), recorded("execute.after.shell")
     event["result"]["metadata"]["title"] = expected["result"]["metadata"]["title"] = DASH
     expected["result"]["content"][0]["text"] = "h\xe9llo - v\n"
-    assert make_host().dispatch("execute.after", event) == expected
+    assert make_host({"blind": True}).dispatch("execute.after", event) == expected
 
 
 def test_a_failed_call_stays(make_host):
     event = recorded("execute.after.error")
     assert make_host().dispatch("execute.after", event) == event
-
-
-def test_skipped_tools_stay(make_agent):
-    agent = make_agent({"results": {"skipTools": ["grep"]}})
-    assert (agent.after("grep", DASH), agent.after("shell", DASH)) == (DASH, "-")
 
 
 def test_only_new_file_text_is_substituted(make_agent):

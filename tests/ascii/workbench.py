@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from plainhook_ascii.results import NOTICE
 from support import IDS, Agent
 
 GIT_IDENTITY = {
@@ -68,7 +69,8 @@ class Workbench(Agent):
     def read(self):
         """The file as the model is shown it, less the line numbers."""
         numbered = "\n".join(f"{n}: {line}" for n, line in enumerate(self.text.split("\n"), 1))
-        return re.sub(r"(?m)^\d+: ?", "", self.after("read", numbered, path=self.name))
+        shown = self.after("read", numbered, path=self.name).removesuffix(f"\n{NOTICE}")
+        return re.sub(r"(?m)^\d+: ?", "", shown)
 
     def prepare(self, tool, message=None, **arguments):
         """Fire the before hooks alone."""

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from support import EVERY_RESULT
+
 DASH, ARROW, SMILE = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\N{GRINNING FACE}"
 
 
@@ -165,8 +167,8 @@ def test_past_ten_thousand_files_search_says_so_and_replace_fails(project):
 def test_a_pattern_quoted_from_a_rewritten_read_finds_the_real_code(project, make_agent):
     real = f'log("a {DASH} b {ARROW} c", "{SMILE}")'
     text = f'# {DASH * 3} \N{LEFT DOUBLE QUOTATION MARK}\n{real}\nlog("other {DASH}", 2)\n'
-    tree = project({"a.py": text})
-    read = make_agent().after("read", text, path="a.py")
+    tree = project({"a.py": text}, options=EVERY_RESULT)
+    read = make_agent(EVERY_RESULT).after("read", text, path="a.py")
     quoted = read.splitlines()[1].partition(",")[0]
     assert quoted.isascii()
     tree.write({"a.py": f"{text}{quoted}, 3)\n"})

@@ -95,13 +95,11 @@ def test_an_event_needs_only_the_fields_that_it_is_about():
         assert (done.returncode, done.stderr) == (0, "")
         return json.loads(done.stdout).get("hookSpecificOutput")
 
-    write = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": DASH}}
-    assert answer("PreToolUse", **write)["updatedInput"]["content"] == "-"
+    write = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": f"a {DASH} b"}}
+    assert answer("PreToolUse", **write)["updatedInput"]["content"] == "a - b"
     reset = {"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
     assert answer("PreToolUse", **reset)["permissionDecision"] == "deny"
-    assert (
-        answer("PostToolUse", tool_name="mcp__a__b", tool_response=DASH)["updatedToolOutput"] == "-"
-    )
+    assert "EM DASH" in answer("PostToolUse", **write, tool_response="ok")["additionalContext"]
     assert answer("Stop", session_id=None, cwd=5, tool_name=[]) is None
 
 
@@ -125,7 +123,7 @@ def test_an_event_that_needs_nothing_gets_an_empty_reply(fire):
 )
 def test_a_result_keeps_its_shape(fire, tool, response):
     call = {"tool_name": tool, "tool_input": {"command": "x"}}
-    reply = fire("PostToolUse", **call, tool_response=response(f"a {DASH} b"))
+    reply = fire("PostToolUse", "--set=blind=true", **call, tool_response=response(f"a {DASH} b"))
     assert reply == {"hookEventName": "PostToolUse", "updatedToolOutput": response("a - b")}
 
 
@@ -142,7 +140,7 @@ def test_a_fence_is_remembered_from_one_piece_of_a_reply_to_the_next(fire):
     deltas = [f"{QUOTED}\n```\n", f"{QUOTED} {DASH}\n```\n{QUOTED}"]
     with ThreadPoolExecutor() as pool:  # Claude Code does not wait for one before the next.
         shown = list(pool.map(show, range(2), deltas))
-    assert shown == ['"hi"\n```\n', f'{QUOTED} -\n```\n"hi"']
+    assert shown == ['"hi"\n```\n', f'{QUOTED} {DASH}\n```\n"hi"']
 
 
 def test_a_plugin_that_prints_and_fails_is_reported_and_the_others_go_on(fire, tmp_path):
@@ -154,17 +152,22 @@ def test_a_plugin_that_prints_and_fails_is_reported_and_the_others_go_on(fire, t
             raise RuntimeError("boom")
     """
     fake_distribution(tmp_path / "site", "noisy", source, "[plainhook]\nnoisy = noisy")
-    call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": DASH}}
+    call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": f"a {DASH} b"}}
     reply = fire("PreToolUse", **call, env={"PYTHONPATH": os.fspath(tmp_path / "site")})
-    assert reply["updatedInput"] == {"file_path": "a.md", "content": "-"}
+    assert reply["updatedInput"] == {"file_path": "a.md", "content": "a - b"}
     assert "noisy" in reply["systemMessage"] and "permissionDecision" not in reply
 
 
 def test_a_write_is_rewritten_although_its_notes_cannot_be_saved(fire, tmp_path):
     (tmp_path / "file").touch()
-    call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": DASH}}
-    reply = fire("PreToolUse", **call, env={"XDG_STATE_HOME": os.fspath(tmp_path / "file")})
-    assert reply["updatedInput"]["content"] == "-" and "cannot" in reply["systemMessage"]
+    call = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": f"a {DASH} b"}}
+    reply = fire(
+        "PreToolUse",
+        "--set=seen=false",
+        **call,
+        env={"XDG_STATE_HOME": os.fspath(tmp_path / "file")},
+    )
+    assert reply["updatedInput"]["content"] == "a - b" and "cannot" in reply["systemMessage"]
 
 
 @pytest.mark.parametrize(

@@ -25,10 +25,10 @@ def test_each_layer_beats_the_one_before(tmp_path, user_file):
     user_file.write_text("arrows = false\nhookTimeoutMs = 500\n")
     assert rewritten() == RAW_ARROW
     (tmp_path / "plainhook.toml").write_text("arrows = true\n")
-    assert rewritten() == "->"
+    assert rewritten() == "-->"
     (tmp_path / "other.toml").write_text("arrows = false\n")
     assert rewritten("--config", "other.toml") == RAW_ARROW
-    assert rewritten("--set", "arrows=true", "--config", "other.toml") == "->"
+    assert rewritten("--set", "arrows=true", "--config", "other.toml") == "-->"
 
 
 @pytest.mark.parametrize(

@@ -109,4 +109,4 @@ def test_doctor_names_each_fault_and_its_remedy(tmp_path, run, installed, damage
     done = run("doctor")
     assert done.returncode == 1
     assert said in done.stdout
-    assert "To mend it" in done.stdout
+    assert "To fix it" in done.stdout

@@ -17,14 +17,14 @@ DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 )
 def test_only_the_characters_change_whatever_the_locale(env):
     done = plainhook("rewrite", stdin=f"\ufeffa {DASH} \u732b\r\nb\rc{ARROW}", env=env)
-    assert (done.returncode, done.stdout) == (0, "\ufeffa - \u732b\r\nb\rc>")
+    assert (done.returncode, done.stdout) == (0, "\ufeffa - \u732b\r\nb\rc->")
     assert plainhook("demo", env={**env, "PYTHONIOENCODING": "ascii"}).returncode == 0
 
 
 def test_a_file_larger_than_a_block(tmp_path):
     file = tmp_path / "a \xe9.txt"
     file.write_text(f"\ufeffa{DASH}" + f"{DASH}\u732b" * 200_000 + "\nend", "utf-8")
-    done = plainhook("--set", "stripNonLatin=true", "rewrite", file)
+    done = plainhook("--set=stripNonLatin=true", "--set=readable=false", "rewrite", file)
     assert done.stdout == "\ufeffa-" + "-" * 200_000 + "\nend"
 
 
@@ -38,7 +38,7 @@ def test_a_line_comes_out_before_the_input_ends():
 
 @pytest.mark.parametrize(
     ("command", "status", "said"),
-    [("rewrite <&-", 0, 0), ("rewrite >&-", 0, 0), ("hook claude <&-", 2, 1)],
+    [("rewrite <&-", 0, 0), ("rewrite >&-", 0, 0), ("hook claude <&-", 1, 1)],
 )
 def test_a_closed_stream_is_an_empty_one(command, status, said):
     argv = ["sh", "-c", f'"$0" -m plainhook {command}', sys.executable]
@@ -85,8 +85,8 @@ def test_bad_input_is_one_line_and_exit_2(tmp_path, arguments, stdin, message):
 
 
 def test_the_demo_follows_the_options():
-    assert "fetch > parse..." in plainhook("demo").stdout
-    assert "fetch -> parse..." in plainhook("demo", "--set", "recommended=true").stdout
+    assert "fetch -> parse..." in plainhook("demo").stdout
+    assert "fetch > parse..." in plainhook("demo", "--set", "readable=false").stdout
 
 
 def test_plugins_are_listed_in_order_on_or_off():

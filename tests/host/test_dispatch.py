@@ -81,7 +81,7 @@ def test_a_failing_plugins_changes_are_dropped(make_agent, caplog, error):
         event.result.content[0].text = "spoilt"
         raise error
 
-    agent = make_agent(plugins=[plugin("spoil", tool_execute_after=spoil)])
+    agent = make_agent({"blind": True}, plugins=[plugin("spoil", tool_execute_after=spoil)])
     assert agent.after("shell", f"a {DASH} b") == "a - b"
     assert "plugin 'spoil' failed in tool_execute_after" in caplog.text
 
@@ -99,7 +99,7 @@ def test_async_plugins_run_in_order_with_or_without_a_loop(make_host):
         await asyncio.sleep(0.01)
         event.result.content[0].text += DASH
 
-    host = make_host(plugins=[plugin("slow", tool_execute_after=slow)])
+    host = make_host({"blind": True}, plugins=[plugin("slow", tool_execute_after=slow)])
     event = {"tool": "shell", "status": "completed", "result": {"content": "a"}}
 
     async def inside_a_loop():
@@ -165,14 +165,14 @@ def test_notes_travel_from_a_review_to_the_after_hooks(make_agent):
             seen.append([(note.outcome, note.old, note.count) for note in event.notes])
 
     agent = make_agent(plugins=[Save])
-    assert agent.before("save", body=f"a{DASH}b{DASH}c") == {"body": "a-b-c"}
+    assert agent.before("save", body=f"a{DASH}b{DASH}c") == {"body": "a - b - c"}
     agent.after("save", "ok")
     agent.after("save", "ok")
     assert seen == [[("substituted", DASH, 2)], []]
 
 
 def test_many_threads_get_their_own_results(make_agent):
-    agent = make_agent()
+    agent = make_agent({"blind": True})
     with ThreadPoolExecutor(16) as pool:
         results = list(pool.map(lambda n: agent.after("shell", f"{n}{DASH}" * 200), range(200)))
     assert results == [f"{n}-" * 200 for n in range(200)]

@@ -35,7 +35,7 @@ def test_plugins_run_by_order_then_name_however_they_were_found(monkeypatch):
         monkeypatch.setattr(metadata, "entry_points", lambda: metadata.EntryPoints(found))
         host = Host(plugins=extra)
         orders.add(tuple(each.name for each in host.plugins))
-        assert host.rewrite(f"{ARROW} ") == "> zabc"
+        assert host.rewrite(f"{ARROW} ") == "-> zabc"
     assert len(orders) == 1
 
 
@@ -44,12 +44,12 @@ def test_the_later_table_wins():
         return plugin("mine", order, register_substitutions=lambda: {ARROW: "to"})
 
     assert Host(plugins=[table(500)]).rewrite(ARROW) == "to"
-    assert Host(plugins=[table(1)]).rewrite(ARROW) == ">"
+    assert Host(plugins=[table(1)]).rewrite(ARROW) == "->"
 
 
 def test_hosts_share_nothing():
     plain, other = Host(), Host({"arrows": False})
-    assert (plain.rewrite(ARROW), other.rewrite(ARROW)) == (">", ARROW)
+    assert (plain.rewrite(ARROW), other.rewrite(ARROW)) == ("->", ARROW)
 
 
 @pytest.mark.parametrize("flag", ["tryfirst", "trylast", "wrapper", "hookwrapper"])
@@ -100,7 +100,7 @@ HOOK = "from plainhook import hookimpl\n@hookimpl"
 )
 def test_a_broken_plugin_is_named_and_the_others_go_on(install, caplog, source, message):
     install("broken_one", source)
-    assert Host().rewrite(f"{ARROW}{EURO}") == f">{EURO}"
+    assert Host().rewrite(f"{ARROW}{EURO}") == f"->{EURO}"
     (record,) = caplog.records
     assert "'broken_one'" in record.getMessage()
     assert message in record.getMessage()

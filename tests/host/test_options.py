@@ -80,8 +80,8 @@ def test_a_bad_option_is_named(options, message):
 def test_an_explicit_key_beats_a_preset():
     preset = plugin("calm", defaults={"arrows": False, "probe": {"maxLines": 5, "mode": "hard"}})
     assert Host(plugins=[preset, Probe]).rewrite(ARROW) == ARROW
-    assert Host({"arrows": True}, plugins=[preset, Probe]).rewrite(ARROW) == ">"
-    assert Host({"calm": False}, plugins=[preset, Probe]).rewrite(ARROW) == ">"
+    assert Host({"arrows": True}, plugins=[preset, Probe]).rewrite(ARROW) == "->"
+    assert Host({"calm": False}, plugins=[preset, Probe]).rewrite(ARROW) == "->"
     assert probed({"probe": {"maxLines": 7}}, preset) == Probe.Options(7, "hard")
     assert probed({"probe": True}, preset) == Probe.Options(5, "hard")
 
@@ -93,7 +93,7 @@ def test_a_preset_may_switch_on_another():
 
 def test_a_host_reads_no_config_file(tmp_path):
     (tmp_path / "plainhook.toml").write_text("arrows = false\n")
-    assert Host(root=tmp_path).rewrite(ARROW) == ">"
+    assert Host(root=tmp_path).rewrite(ARROW) == "->"
 
 
 KEYS = st.sampled_from(["maxLines", "mode", "rules", "floor", "labels", "folder", "name", "", "x"])

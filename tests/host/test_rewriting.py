@@ -9,6 +9,7 @@ from support import plugin
 
 DASH, EURO = "\N{EM DASH}", "\N{EURO SIGN}"
 TEXT = st.text("ab -.\n\r\u2014\u2026\u2192\u732b\xe9\U0001f680\U0001f5d9\ud83d\u2028")
+TABLES = Host({"readable": False})
 STRIPPING = Host({"stripNonLatin": True})
 
 
@@ -29,11 +30,11 @@ def test_ascii_comes_back_as_it_is(text):
 
 @given(TEXT, st.integers(1, 9000))
 def test_long_text_gives_what_its_pieces_give(text, times):
-    assert rewrite(text * times) == "".join(map(rewrite, text)) * times
+    assert TABLES.rewrite(text * times) == "".join(map(TABLES.rewrite, text)) * times
 
 
 def test_lone_surrogates_survive():
-    assert rewrite(f"\ud83d{DASH}\udc00" * 500) == "\ud83d-\udc00" * 500
+    assert rewrite(f"\ud83d {DASH} \udc00" * 500) == "\ud83d - \udc00" * 500
 
 
 def test_a_pass_never_sees_a_line_end():

@@ -119,7 +119,7 @@ def test_hooks_run_around_a_tool(host_with):
         return f"{call.session_id} {call.agent} {call.arguments['word']}"
 
     host = host_with(run, tool_execute_before=tool_execute_before)
-    assert call(host, {"word": "a"}, session_id="s", agent="b").text == host.rewrite(f"s b a{DASH}")
+    assert call(host, {"word": "a"}, session_id="s", agent="b").text == f"s b a{DASH}"
     assert call(host) == ToolResult("Say something.", is_error=True)
 
 
@@ -169,7 +169,7 @@ def test_slow_tools_never_delay_a_hook(host_with):
         host = host_with(slow)
         calls = asyncio.gather(*(host.call_tool("t", {}) for _ in range(4)))
         await asyncio.to_thread(all_running.wait, 60)
-        assert Agent(host).after("shell", DASH).isascii()
+        assert Agent(host).after("shell", "\N{CHECK MARK} a", command="pytest") == "[OK] a"
         hooked.set()
         return [result.text for result in await calls]
 

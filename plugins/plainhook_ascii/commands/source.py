@@ -48,10 +48,10 @@ class Source:
         """The safe fixes, the unsafe fixes and what must stay, in the order of the text."""
         body = self.text.removeprefix(BOM)
         safe = self._review(body, safe_only=True)
-        verdicts = [(replacement, "", False) for replacement in safe.replacements]
+        verdicts = [(safe.as_proposed(each), "", False) for each in safe.replacements]
         if _listed_vetoes(safe):
             full = self._review(body, safe_only=False)
-            verdicts += [(replacement, "", True) for replacement in full.replacements]
+            verdicts += [(full.as_proposed(each), "", True) for each in full.replacements]
             verdicts += [(veto.replacement, veto.reason, False) for veto in _listed_vetoes(full)]
         if not verdicts:
             return []
@@ -127,7 +127,7 @@ def _listed_vetoes(review: FileReview) -> list[Veto]:
 
 
 def _without_context(text: str, replacement: Replacement) -> Replacement:
-    """Narrow a replacement that took in its neighbours, such as a table cell's padding."""
+    """Narrow a replacement that took in its neighbours, such as the blanks round a dash."""
     start, end, new = replacement
     non_ascii = [at for at in range(start, end) if not text[at].isascii()]
     if not non_ascii:

@@ -8,7 +8,7 @@ from html.entities import codepoint2name
 from plainhook import Replacement
 from plainhook_ascii.syntax.rules import Rule, either
 
-_SUBJECT = "the text is about this character"
+_SUBJECT = "the character itself is meant"
 _REACH = 120  # How far along its line a character's name may stand.
 
 _MARK = r"[^\x00-\x7f\u2500-\u257f]\ufe0f?"  # Not a frame: `"-" * 40` draws a line.

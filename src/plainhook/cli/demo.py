@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from plainhook.agent_host import AgentHost
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.host import Host
 from plainhook.records import Json
@@ -13,34 +14,40 @@ from plainhook.records import Json
 _REPLY = "Done \u2014 the \u201cretry\u201d loop stops when status \u2260 0 \u2705"
 _SCRIPT = (
     "# Retry \u2014 at most three times\n"
-    'ARROWS = {"\u2192": "next", "\u21d2": "implies"}\n'
+    'SIGNS = {"\u2264": "at most", "\u2265": "at least"}\n'
     'print("fetch \u2192 parse\u2026")\n'
-    'raise KeyError("no \u201cretry\u201d section")\n'
 )
-_OUTPUT = "\u251c\u2500\u2500 retry.py\n\u2514\u2500\u2500 \u2705 3 passed \u2022 9 \u2192 4 ms\n"
+_USERS_FILE = "Caf\xe9 hours \u2014 open 9\u201317\n"
+_REPORT = "\u2713 retry.test.js\n\u2514\u2500\u2500 3 passed\n"
 
 
 @click.command()
 @pass_settings
 def demo(settings: Settings) -> None:
-    """Show what becomes of a file, a command's output and a reply."""
+    """Show what becomes of a new file, a copied file, a command's report and a reply."""
     with tempfile.TemporaryDirectory() as root:
-        host = settings.host(root=Path(root))
-        write: Json = {
-            "tool": "write",
-            "id": "1",
-            "input": {"path": "retry.py", "content": _SCRIPT},
-        }
-        write = host.dispatch("execute.before", write)
+        host = settings.host(root=Path(root), agent_host=AgentHost())
+        write = _write(host, "retry.py", _SCRIPT)
         _show("The model writes retry.py", _SCRIPT, write["input"]["content"])
         _show("It is told", "", _result(host, write, "Created retry.py"))
 
-        shell = {"tool": "shell", "id": "2", "input": {"command": "make test"}}
-        _show("It runs a command", _OUTPUT, _result(host, shell, _OUTPUT))
+        Path(root, "hours.md").write_text(_USERS_FILE, "utf-8")
+        read = {"tool": "read", "id": "read", "input": {"path": "hours.md"}}
+        shown = _result(host, read, _USERS_FILE).splitlines()[0]
+        copy = _write(host, "copy.md", shown)["input"]["content"]
+        _show("It reads your file and writes it under another name", _USERS_FILE, copy)
+
+        shell = {"tool": "shell", "id": "test", "input": {"command": "npm test"}}
+        _show("It runs npm test", _REPORT, _result(host, shell, _REPORT))
 
         said = {"role": "assistant", "content": [{"type": "text", "text": _REPLY}]}
         (sent,) = host.dispatch("context", {"messages": [said]})["messages"]
         _show("Its reply goes into the next request", _REPLY, sent["content"][0]["text"])
+
+
+def _write(host: Host, path: str, content: str) -> Json:
+    call = {"tool": "write", "id": path, "input": {"path": path, "content": content}}
+    return host.dispatch("execute.before", call)
 
 
 def _result(host: Host, call: Json, text: str) -> str:

@@ -8,17 +8,17 @@ from support import plainhook
 
 DASH = "\N{EM DASH}"
 LINE = f"a {DASH} b\n"
-KEYS = 'TURN = {"\u2192": 1, "\u21d2": 2, "\u2192\u2192": 3}\n'
+KEYS = 'TURN = {"\u2192": 1, "\u21d2": 2, ("\u2192", "\u2192"): 3}\n'
 
 
 def test_a_finding_has_its_place_name_and_replacement(tree):
-    tree.write("docs/a.md", f"plain\n{LINE}\u2500\u2500\u2500 \u2500\n")
+    tree.write("docs/a.md", f"plain\n{LINE}\u2500\u2500\u2500 a \u2500\n")
     done = tree.run("check", "docs")
     assert done.returncode == 1
     assert done.stdout.splitlines() == [
         "docs/a.md:2:3: U+2014 EM DASH -> '-'",
         "docs/a.md:3:1: U+2500 BOX DRAWINGS LIGHT HORIZONTAL -> '-' (3 in a row)",
-        "docs/a.md:3:5: U+2500 BOX DRAWINGS LIGHT HORIZONTAL -> '-'",
+        "docs/a.md:3:7: U+2500 BOX DRAWINGS LIGHT HORIZONTAL -> '-'",
     ]
     assert done.stderr == "5 to replace in 1 of 1 file.\n"
 

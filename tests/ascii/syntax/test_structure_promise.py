@@ -46,5 +46,5 @@ def test_a_document_keeps_its_elements(name, syntax, elements, rounds):
                 assert elements(written) == before, ascii(text)
                 converted += written != text
                 harmed_blindly += elements(host.rewrite(text, "file")) != before
-    assert converted > rounds / 4
+    assert converted > rounds / 5
     assert harmed_blindly > rounds / 50

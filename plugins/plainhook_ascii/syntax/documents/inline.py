@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from plainhook import Replacement, apply_replacements
 from plainhook_ascii.syntax.documents.blocks import new_parser
 from plainhook_ascii.syntax.language import Verdict, by_reasons, judged_further
+from plainhook_ascii.syntax.layout.drawings import FRAME
 from plainhook_ascii.syntax.rules import CODE, CONTROL, TEMPLATE, URL, Rule, either, regex
 
 RESTRUCTURES = "it would change the document's structure"
@@ -110,7 +111,7 @@ class Paragraph:
             if len(group) > 1:
                 search(group[: len(group) // 2])
                 search(group[len(group) // 2 :])
-            else:
+            elif self._may_escape(group[0]):
                 any(attempt({group[0]: escaped}) for escaped in _escapes(group[0]))
 
         # Out of its container, a lazy continuation line may start another block.
@@ -124,9 +125,16 @@ class Paragraph:
         if self._mdx:
             new = new.replace("<", "\\<")
         opens_line = self._kind not in ("heading", "cell") and self._text[start - 1 : start] in "\n"
-        if opens_line and new and regex(_BLOCK_MARKER).match(new + self._text[end : end + 1]):
+        is_marker = new and regex(_BLOCK_MARKER).match(new + self._text[end : end + 1])
+        if opens_line and is_marker and self._may_escape(replacement):
             new = f"\\{new}"
         return Replacement(start, end, new)
+
+    def _may_escape(self, replacement: Replacement) -> bool:
+        """A backslash would spoil a drawing, and so a line with no word on it."""
+        start, end, _ = replacement
+        line = self._text[:start].rpartition("\n")[2] + self._text[end:].partition("\n")[0]
+        return any(map(str.isalnum, line)) and not regex(FRAME).match(self._text, start)
 
     def _shape(self, text: str) -> _Shape:
         """Parse the content in the least that makes it a block of its kind."""

@@ -1,0 +1,69 @@
+"""What the model was shown stays as it is, and a message stays equal to its test."""
+
+import pytest
+
+from plainhook import AgentHost, FileChange
+
+LINE = "The kiln — once lit — stays hot\n"
+PLAIN = "The kiln - once lit - stays hot\n"
+PROCESS_PER_HOOK = AgentHost(lasting=False)
+
+
+def write(agent, content, path="b.md"):
+    return agent.before("write", path=path, content=content)["content"]
+
+
+@pytest.mark.parametrize("copy", [LINE, f"> - {LINE}", f"So we said. {LINE}".replace("\n", "\r\n")])
+def test_shown_text_stays_in_any_setting_and_licenses_nothing_else(make_agent, copy):
+    agent = make_agent()
+    agent.after("read", f"7: {LINE}", path="a.md")
+    assert write(agent, f"{copy}\nA new — thought\n") == f"{copy}\nA new - thought\n"
+
+
+def test_a_prompt_is_shown_text(make_agent):
+    agent = make_agent()
+    prompt = {"role": "user", "content": [{"type": "text", "text": f"Call it: {LINE}"}]}
+    agent.host.dispatch("context", {"messages": [prompt]})
+    assert write(agent, LINE) == LINE
+
+
+def test_the_models_own_reply_is_not(make_agent):
+    agent = make_agent()
+    reply = {"role": "assistant", "content": [{"type": "text", "text": LINE}]}
+    agent.host.dispatch("context", {"messages": [reply]})
+    assert write(agent, LINE) == PLAIN
+
+
+def test_it_lasts_from_process_to_process_as_hashes(make_agent, home):
+    reader = make_agent(agent_host=PROCESS_PER_HOOK)
+    reader.after("read", LINE, path="a.md")
+    reader.host.close()
+    assert write(make_agent(agent_host=PROCESS_PER_HOOK), LINE) == LINE
+    stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+    assert stored and b"kiln" not in stored
+
+
+def test_an_embedded_host_and_ascii_text_need_no_disk(make_agent, home):
+    make_agent().after("read", LINE, path="a.md")
+    make_agent(agent_host=PROCESS_PER_HOOK).after("read", PLAIN, path="a.md")
+    assert not [path for path in home.rglob("*") if path.is_file()]
+
+
+def test_existing_text_is_fixed_whatever_was_shown(make_agent):
+    agent = make_agent()
+    agent.after("read", LINE, path="a.md")
+    assert agent.host.review(FileChange("a.md", "", LINE, existing=True)).text == PLAIN
+
+
+def test_a_string_that_had_to_stay_does_not_hold_back_a_comment(make_agent):
+    agent, test = make_agent(), 'assert say() == "Saving — please wait"\n'
+    assert write(agent, test, "test_a.py") == test
+    source = 'print("Saving — please wait")\n# Saving — please wait\n'
+    assert write(agent, source, "a.py") == 'print("Saving — please wait")\n# Saving - please wait\n'
+
+
+def test_a_converted_message_is_converted_in_a_golden_file_too(make_agent):
+    agent = make_agent()
+    assert write(agent, 'print("Saving — please wait")\n', "a.py").isascii()
+    golden = "Saving — please wait\nOther — text\n"
+    assert write(agent, golden, "a.golden") == "Saving - please wait\nOther — text\n"
