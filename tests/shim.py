@@ -7,6 +7,9 @@ import sys
 from rig import require
 from support import plainhook
 
+# So that a changed `result` shows that the worker has answered.
+_REWRITING = {"readable": False, "results": {"scope": "all"}}
+
 # The least of OpenCode's context that the shim needs. `fire` calls a hook as OpenCode does.
 PRELUDE = """
 const hooks = {}, tools = {}, told = [], kept = new Map()
@@ -44,7 +47,11 @@ def run_shim(folder, script, options=None, python=sys.executable):
     done = plainhook("install", "opencode", "--dir", plugin, cwd=folder, python=python)
     assert done.returncode == 0, done.stderr
     index = json.dumps((plugin / "index.js").as_uri())
-    source = PRELUDE % {"options": json.dumps(options or {}), "index": index, "script": script}
+    source = PRELUDE % {
+        "options": json.dumps(_REWRITING | (options or {})),
+        "index": index,
+        "script": script,
+    }
     argv = [require("node"), "--input-type=module"]
     done = subprocess.run(argv, input=source.encode(), cwd=folder, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr.decode()

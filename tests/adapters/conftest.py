@@ -3,7 +3,6 @@ from functools import partial
 import pytest
 
 from adapters.script import CAPABILITIES, drivers
-from plainhook import hookimpl
 
 
 def pytest_generate_tests(metafunc):
@@ -11,12 +10,14 @@ def pytest_generate_tests(metafunc):
     if "play" in metafunc.fixturenames:
         needs = {name for mark in metafunc.definition.iter_markers("needs") for name in mark.args}
         assert needs <= CAPABILITIES.keys()
-        able = [driver for driver in drivers() if needs <= driver.can]
+        anywhere = metafunc.definition.get_closest_marker("in_any_process")
+        able = [each for each in drivers() if needs <= each.can and (each.embedded or anywhere)]
         metafunc.parametrize("driver", able, ids=[driver.name for driver in able])
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*capabilities): what an adapter must be able to do")
+    config.addinivalue_line("markers", "in_any_process: needs only options, files and results")
 
 
 @pytest.fixture(autouse=True)
@@ -29,17 +30,3 @@ def no_tracing(monkeypatch):
 @pytest.fixture
 def play(driver, tmp_path):
     return partial(driver.run, root=tmp_path)
-
-
-class Onlooker:
-    """It has no `retell`, so adapters must translate the whole transcript for it."""
-
-    @hookimpl
-    def session_context(self, event):
-        pass
-
-
-@pytest.fixture(params=[[], [Onlooker]], ids=["retold", "translated"])
-def either_way(request, make_host):
-    """The default plugins, under each of the two ways in which adapters rewrite a transcript."""
-    return make_host(plugins=request.param)

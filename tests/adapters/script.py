@@ -93,6 +93,8 @@ class Driver:
     name: str
     run: Callable
     can: frozenset = frozenset(CAPABILITIES)
+    embedded: bool = True
+    """Whether plainhook runs in the test's own process. If not, it plays only the stories."""
 
 
 def drivers():
@@ -133,6 +135,7 @@ def plain_tools(root, failure):
 
     def shell(command: str) -> str:
         """Run a command."""
-        return subprocess.run(command, shell=True, cwd=root, capture_output=True).stdout.decode()
+        done = subprocess.run(command, shell=True, cwd=root, capture_output=True)
+        return (done.stdout + done.stderr).decode()
 
     return [read_file, write_file, edit_file, shell]

@@ -6,6 +6,7 @@ import pytest
 
 from adapters.script import DONE, Reply, use
 from plainhook import AgentHost, OptionsError, Refused, hookimpl
+from support import EVERY_RESULT
 
 needs = pytest.mark.needs
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
@@ -42,7 +43,7 @@ def test_what_the_model_quotes_from_a_rewritten_read_is_restored(play, tmp_path)
     (tmp_path / "a.md").write_bytes(f"a {DASH} b\nc {DASH} d\n".encode())
     edit = use("edit", path="a.md", oldString="a - b", newString="a - b!")
     write = use("write", path="a.md", content="a - b!\nc - d\nend\n")
-    outcome = play(None, [use("read", path="a.md"), edit, write, DONE])
+    outcome = play(EVERY_RESULT, [use("read", path="a.md"), edit, write, DONE])
     assert "a - b" in outcome.results[0]
     assert text_of(tmp_path / "a.md") == f"a {DASH} b!\nc {DASH} d\nend\n"
 
@@ -52,7 +53,7 @@ def test_what_the_model_quotes_from_a_rewritten_read_is_restored(play, tmp_path)
 def test_an_edit_of_several_lines_finds_its_place_in_a_windows_file(play, tmp_path, start):
     (tmp_path / "a.md").write_bytes(f"{start}a {DASH} b\r\nc\r\nd\r\n".encode())
     edit = use("edit", path="a.md", oldString="a - b\nc", newString=f"a - b\nnew {DASH}\nc")
-    outcome = play(None, [use("read", path="a.md"), edit, DONE])
+    outcome = play(EVERY_RESULT, [use("read", path="a.md"), edit, DONE])
     lines = text_of(tmp_path / "a.md").splitlines()  # Some tools change line ends by themselves.
     assert lines == [f"{start}a {DASH} b", "new -", "c", "d"], outcome.results[1]
 
@@ -71,19 +72,19 @@ def test_an_edit_still_matches_in_a_tool_that_translates_line_ends(play, tmp_pat
     (tmp_path / "a.md").write_bytes(f"a {DASH} b\r\nc\r\n".encode())
     edit = use("change", path="a.md", oldString="a - b\nc", newString="a - b\nd")
     mapping = {"load": {"as": "read"}, "change": {"as": "edit"}}
-    play(None, [use("load", path="a.md"), edit, DONE], extra=[load, change], tools=mapping)
+    play(EVERY_RESULT, [use("load", path="a.md"), edit, DONE], extra=[load, change], tools=mapping)
     assert load("a.md") == f"a {DASH} b\nd\n"
 
 
 @needs("reads")
 def test_a_path_that_was_shown_rewritten_finds_its_file(play, tmp_path):
     (tmp_path / f"a{DASH}b.md").write_text("found it")
-    assert "found it" in play(None, [use("read", path="a-b.md"), DONE]).results[0]
+    assert "found it" in play(EVERY_RESULT, [use("read", path="a-b.md"), DONE]).results[0]
 
 
 def test_reads_stay_raw_when_the_files_are_elsewhere(play, make_host, tmp_path):
     (tmp_path / "a.md").write_bytes(f"a {DASH} b\n".encode())
-    host = make_host(agent_host=AgentHost(local_files=False))
+    host = make_host(EVERY_RESULT, agent_host=AgentHost(local_files=False))
     assert f"a {DASH} b" in play(host, [use("read", path="a.md"), DONE]).results[0]
 
 
@@ -106,13 +107,14 @@ def test_a_read_of_what_is_not_on_this_disk_stays_raw_and_its_edit_loses_nothing
     }
     edit = use("change", name="a.md", old=f"a {DASH} b", new=f"a {DASH} b\nc {DASH} d")
     script = [use("load", name="a.md"), edit, DONE]
-    assert play(None, script, extra=[load, change], tools=mapping).results[0] == f"a {DASH} b"
+    outcome = play(EVERY_RESULT, script, extra=[load, change], tools=mapping)
+    assert outcome.results[0] == f"a {DASH} b"
     assert remote["a.md"] == f"a {DASH} b\nc - d"
 
 
 @needs("reads", "raw")
 def test_a_result_is_rewritten_and_the_raw_value_kept(play):
-    outcome = play(None, [ECHO, DONE])
+    outcome = play({"blind": True}, [ECHO, DONE])
     assert (outcome.results, outcome.kept) == (["a - b\n"], [f"a {DASH} b\n"])
 
 
@@ -122,7 +124,9 @@ def test_a_structured_result_keeps_its_structure(play):
         """Look something up."""
         return {"title": f"{QUOTED} {DASH}", "count": 2}
 
-    outcome = play(None, [use("lookup"), DONE], extra=[lookup])
+    outcome = play(
+        {"blind": True, "results": {"keepJson": True}}, [use("lookup"), DONE], extra=[lookup]
+    )
     expected = {"title": '"hi" -', "count": 2}
     assert outcome.results[0] == str(expected) or json.loads(outcome.results[0]) == expected
     assert DASH in str(outcome.kept[0])
@@ -179,8 +183,8 @@ def test_a_plugin_that_raises_does_not_end_the_run(play, make_host, tmp_path, ca
         def tool_execute_before(self, event):
             raise RuntimeError("boom")
 
-    play(make_host(plugins=[Broken]), [use("write", path="a.md", content=DASH), DONE])
-    assert text_of(tmp_path / "a.md") == "-"
+    play(make_host(plugins=[Broken]), [use("write", path="a.md", content=f"a {DASH} b"), DONE])
+    assert text_of(tmp_path / "a.md") == "a - b"
     assert "boom" in caplog.text
 
 
@@ -188,13 +192,13 @@ def test_a_plugin_that_raises_does_not_end_the_run(play, make_host, tmp_path, ca
 @pytest.mark.parametrize("stream", [False, True])
 def test_display_rewrites_the_reply(play, stream):
     script = [
-        Reply(f"{DASH} first", "shell", {"command": "true"}, thought=DASH),
-        Reply(f"{DASH} one\n```\n{QUOTED}\n```\ntwo {DASH}"),
+        Reply(f"a {DASH} first", "shell", {"command": "true"}, thought=DASH),
+        Reply(f"a {DASH} one\n```\n{QUOTED}\n```\ntwo {DASH}"),
     ]
     outcome = play({"display": True}, script, stream=stream)
-    assert outcome.output == f"- one\n```\n{QUOTED}\n```\ntwo -"
+    assert outcome.output == f"a - one\n```\n{QUOTED}\n```\ntwo -"
     if stream:
-        assert "".join(outcome.chunks) == "- first" + outcome.output
+        assert "".join(outcome.chunks) == "a - first" + outcome.output
     assert outcome.stored.thoughts == [DASH]
 
 
@@ -204,7 +208,7 @@ def test_the_reply_is_left_alone_by_default(play):
 
 
 def test_options_switch_plugins_off_and_are_checked(play, tmp_path):
-    play({"write": False}, [use("write", path="a.md", content=DASH), DONE])
-    assert text_of(tmp_path / "a.md") == DASH
+    play({"write": False}, [use("write", path="a.md", content=f"a {DASH} b"), DONE])
+    assert text_of(tmp_path / "a.md") == f"a {DASH} b"
     with pytest.raises(OptionsError, match="write"):
         play({"wirte": False}, [DONE])

@@ -67,7 +67,7 @@ def recorder():
 def test_a_plugins_tool_runs_with_the_hooks_once(play, make_host, recorder):
     script = [use("count"), use("count", config=5), use("count", config="x"), DONE]
     outcome = play(make_host(plugins=[recorder]), script)
-    assert outcome.results[:2] == [f"{SESSION} - 3", f"{SESSION} - 5"]
+    assert outcome.results[:2] == [f"{SESSION} {DASH} 3", f"{SESSION} {DASH} 5"]
     assert "[INVALID_ARGUMENT] config" in outcome.results[2]
     assert recorder.hooks == ["before count", "after count"] * 3
 
@@ -131,7 +131,7 @@ def test_a_post_at_idle_makes_the_run_go_on(play, make_host, recorder, stream):
 
     host = make_host(plugins=[Gate, recorder])
     outcome = play(host, [DONE, TRUE, Reply("mended")], stream=stream)
-    assert [request.user for request in outcome.requests[1:]] == [["go", "lint - failed"]] * 2
+    assert [request.user for request in outcome.requests[1:]] == [["go", f"lint {DASH} failed"]] * 2
     assert outcome.requests[-1].said == ["done"]
     assert (outcome.output, Gate.rounds) == ("mended", 2)
     assert recorder.kinds.count("step.ended") == 3

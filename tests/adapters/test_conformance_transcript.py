@@ -8,28 +8,12 @@ from plainhook import Part, hookimpl
 pytestmark = pytest.mark.needs("transcript")
 DASH = "\N{EM DASH}"
 ECHO = use("shell", command="echo a")
-SCRIPT = [Reply(f"a {DASH} b", "shell", {"command": "true"}), DONE]
-
-
-class Reteller:
-    """It fails in the hook, to show that an adapter spares it that."""
-
-    order = 900
-
-    def retell(self, text):
-        return text.replace("-", "minus")
-
-    @hookimpl
-    def session_context(self, event):
-        raise AssertionError("the hook was fired")
 
 
 @pytest.mark.parametrize("stream", [False, True])
-def test_the_outgoing_transcript_is_rewritten_but_not_history_or_reasoning(
-    play, either_way, stream
-):
+def test_the_outgoing_transcript_is_rewritten_but_not_history_or_reasoning(play, stream):
     first = Reply(f"a {DASH} b", "shell", {"command": "true"}, thought=f"think {DASH} hard")
-    outcome = play(either_way, [first, ECHO, DONE], stream=stream)
+    outcome = play(None, [first, ECHO, DONE], stream=stream)
     for request in outcome.requests[1:]:
         assert request.said == ["a - b"]
         assert request.thoughts == [first.thought]
@@ -67,34 +51,3 @@ def test_a_plugin_can_insert_a_message_with_a_tool_result(play, make_host):
                 event.messages[-1] = type(last).from_json({"role": "tool", "content": [part]})
 
     assert play(make_host(plugins=[Replacer]), [ECHO, DONE]).results == ["made up"]
-
-
-def test_plugins_that_only_retell_do_so_in_order_and_without_the_hook(play, make_host, caplog):
-    outcome = play(make_host(plugins=[Reteller]), SCRIPT)
-    assert outcome.requests[-1].said == ["a minus b"]
-    assert outcome.stored.said == [f"a {DASH} b", "done"]
-    assert "the hook was fired" not in caplog.text
-
-
-def test_one_plugin_that_needs_the_hook_brings_it_back_for_all(play, make_host, caplog):
-    class Onlooker:
-        @hookimpl
-        def session_context(self, event):
-            pass
-
-    assert play(make_host(plugins=[Reteller, Onlooker]), SCRIPT).requests[-1].said == ["a - b"]
-    assert "the hook was fired" in caplog.text
-
-
-@pytest.mark.parametrize(
-    ("broken", "reason"), [(lambda text: 1 / 0, "division by zero"), (len, "must return a string")]
-)
-def test_a_retelling_that_fails_is_named_and_the_rest_go_on(
-    play, make_host, caplog, broken, reason
-):
-    class Broken(Reteller):
-        order = 0
-        retell = staticmethod(broken)
-
-    assert play(make_host(plugins=[Broken]), SCRIPT).requests[-1].said == ["a - b"]
-    assert "broken' failed in retell" in caplog.text.lower() and reason in caplog.text

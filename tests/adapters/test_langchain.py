@@ -22,6 +22,7 @@ from adapters.plugins import Probe
 from adapters.script import DONE, SESSION, Reply, use
 from plainhook import hookimpl
 from plainhook.adapters.langchain import PlainhookMiddleware
+from support import EVERY_RESULT
 
 DASH = "\N{EM DASH}"
 GO = {"messages": [("user", "go")]}
@@ -46,7 +47,7 @@ def test_subagents_are_covered_in_sessions_of_their_own(make_host, tmp_path, kin
     agent = deep(script, host, backend=FilesystemBackend(tmp_path), subagents=[writer])
     state = agent.invoke(GO, CONFIG) if mode == "sync" else asyncio.run(agent.ainvoke(GO, CONFIG))
     assert (tmp_path / "a.md").read_text() == "a - b"
-    assert seen(state["messages"]).results == ["written - once"]
+    assert seen(state["messages"]).results == [f"written {DASH} once"]
     assert [call.tool for call in probe.calls] == ["task", "write"]
     assert probe.executions == ["started", "started", "succeeded", "succeeded"]
     assert [each == SESSION for each in probe.sessions] == [True, False, False, True]
@@ -75,7 +76,7 @@ def test_each_route_of_a_composite_backend_is_judged_by_itself(make_host, tmp_pa
     edit = use("edit", path="disk/a.md", oldString="a - b", newString="a - b!")
     script = [use("read", path="disk/a.md"), edit, use("read", path="a.md"), DONE]
     files = {"/a.md": create_file_data(f"c {DASH} d")}
-    state = deep(script, make_host(), backend=backend).invoke(GO | {"files": files})
+    state = deep(script, make_host(EVERY_RESULT), backend=backend).invoke(GO | {"files": files})
     on_disk, _, in_state = seen(state["messages"]).results
     assert "a - b" in on_disk and f"c {DASH} d" in in_state
     assert (folder / "a.md").read_bytes().decode() == f"a {DASH} b!\n"
@@ -93,7 +94,7 @@ def test_a_tools_own_artifact_is_kept_and_its_name_wins_a_clash(make_host, caplo
         """Store."""
         return f"mine {DASH}", [1, 2]
 
-    middleware = PlainhookMiddleware(make_host(plugins=[Probe()]))
+    middleware = PlainhookMiddleware(make_host({"blind": True}, plugins=[Probe()]))
     agent = create_agent(scripted([use("store"), DONE], []), [store], middleware=[middleware])
     result = agent.invoke(GO)["messages"][2]
     assert (result.content, result.artifact) == ("mine -", [1, 2])
@@ -152,9 +153,10 @@ def test_cancelling_a_run_cancels_a_plugins_tool(make_host):
     assert probe.executions == ["started", "interrupted"]
 
 
-def test_each_kind_of_text_block_is_rewritten_and_no_other(either_way):
+def test_each_kind_of_text_block_is_rewritten_and_no_other():
     def blocks(dash):
-        return [dash, {"type": "text", "text": dash, "id": "kept"}, {"type": "x", "text": DASH}]
+        text = f"a {dash} b"
+        return [text, {"type": "text", "text": text, "id": "kept"}, {"type": "x", "text": DASH}]
 
     @wrap_model_call
     def last(request, handler):
@@ -162,10 +164,10 @@ def test_each_kind_of_text_block_is_rewritten_and_no_other(either_way):
         return AIMessage("done")
 
     sent, history = [], [HumanMessage(DASH), AIMessage(blocks(DASH)), HumanMessage("on")]
-    agent = create_agent(scripted([], []), middleware=[PlainhookMiddleware(either_way), last])
+    agent = create_agent(scripted([], []), middleware=[PlainhookMiddleware(), last])
     assert agent.invoke({"messages": history})["messages"][1].content == blocks(DASH)
     assert [sent[0], sent[1][1:]] == [DASH, blocks("-")[1:]]
-    assert sent[1][0] in ("-", {"type": "text", "text": "-"})
+    assert sent[1][0] in ("a - b", {"type": "text", "text": "a - b"})
 
 
 @pytest.mark.parametrize("display", [False, True])

@@ -74,7 +74,7 @@ def test_mcp_tools_are_covered(make_host, tmp_path):
         async with MCPServerStdio(launch, client_session_timeout_seconds=120) as server:
             agent = Agent("main", model=model, mcp_servers=[server])
             return await Runner.run(
-                wrap(agent, make_host(plugins=[Probe()])), "go", run_config=QUIET
+                wrap(agent, make_host({"blind": True}, plugins=[Probe()])), "go", run_config=QUIET
             )
 
     saved, refused = seen(asyncio.run(run()).to_input_list()).results
@@ -123,7 +123,7 @@ def test_one_refused_command_stops_a_shell_calls_whole_list(make_host):
 
     ran, model = [], scripted([shell("one", "two"), shell("three", "forbidden"), DONE])
     agent = Agent("main", model=model, tools=[ShellTool(execute)])
-    outcome = play(wrap(agent, make_host(plugins=[Probe()])), model)
+    outcome = play(wrap(agent, make_host({"blind": True}, plugins=[Probe()])), model)
     assert (ran, outcome.results[0]) == (["one", "two"], "a - b")
     assert "Not that." in str(model.calls[-1].input[-1])
 
@@ -148,9 +148,9 @@ def test_a_models_name_is_resolved_by_the_runs_own_provider():
 
 
 def test_a_model_that_the_run_sets_still_gets_the_transcript_and_tool_hooks(tmp_path, tools):
-    model = scripted([Reply(DASH, WRITE.tool, WRITE.arguments), DONE])
+    model = scripted([Reply(f"c {DASH} d", WRITE.tool, WRITE.arguments), DONE])
     agent = wrap(Agent("main", tools=tools), root=tmp_path)
-    assert play(agent, model, model=model).requests[1].said == ["-"]
+    assert play(agent, model, model=model).requests[1].said == ["c - d"]
     assert (tmp_path / "a.md").read_text() == "a - b"
 
 

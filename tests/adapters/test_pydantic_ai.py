@@ -15,6 +15,7 @@ from adapters.drivers.pydantic import scripted
 from adapters.plugins import Probe
 from adapters.script import DONE, Reply, use
 from plainhook.adapters.pydantic_ai import Plainhook
+from support import EVERY_RESULT
 
 DASH = "\N{EM DASH}"
 
@@ -29,14 +30,14 @@ def returns(result):
 
 
 def test_display_reaches_stream_text_from_its_first_chunk():
-    talker = agent([Reply(f"{DASH} a {DASH}\nb {DASH}")], Plainhook({"display": True}))
+    talker = agent([Reply(f"a {DASH}\nb {DASH}")], Plainhook({"display": True}))
 
     async def read():
         async with talker.run_stream("go") as run:
             chunks = [text async for text in run.stream_text(delta=True, debounce_by=None)]
             return "".join(chunks), await run.get_output()
 
-    assert asyncio.run(read()) == ("- a -\nb -",) * 2
+    assert asyncio.run(read()) == ("a -\nb -",) * 2
 
 
 def test_it_can_be_given_to_one_run_and_a_conversation_keeps_its_session(make_host):
@@ -53,22 +54,27 @@ def test_it_can_be_given_to_one_run_and_a_conversation_keeps_its_session(make_ho
     ("details", "expected"),
     [(None, "-"), ({"encrypted_content": "x"}, DASH), ({"signature": "x"}, DASH)],
 )
-def test_a_summary_is_rewritten_unless_it_is_sealed(either_way, details, expected):
+def test_a_summary_is_rewritten_unless_it_is_sealed(details, expected):
     def answer(messages, info):
         sent.extend(p.content for m in messages for p in m.parts if p.part_kind == "compaction")
         return ModelResponse([TextPart("done")])
 
-    sent, summary = [], CompactionPart(DASH, provider_name="function", provider_details=details)
-    talker = Agent(FunctionModel(answer), capabilities=[Plainhook(either_way)])
+    sent, summary = (
+        [],
+        CompactionPart(f"a {DASH}", provider_name="function", provider_details=details),
+    )
+    talker = Agent(FunctionModel(answer), capabilities=[Plainhook()])
     talker.run_sync("go", message_history=[ModelResponse([summary])])
-    assert (sent, summary.content) == ([expected], DASH)
+    assert (sent, summary.content) == ([f"a {expected}"], f"a {DASH}")
 
 
 def test_files_are_found_in_the_workspace_and_not_under_root(tmp_path):
     (folder := tmp_path / "work").mkdir()
     (folder / "a.md").write_bytes(f"a {DASH} b\n".encode())
     script = [use("read", path="a.md"), use("write", path="a.md", content="a - b\nc\n"), DONE]
-    result = agent(script, FileSystem(working_dir=folder), Plainhook(root=tmp_path)).run_sync("go")
+    result = agent(
+        script, FileSystem(working_dir=folder), Plainhook(EVERY_RESULT, root=tmp_path)
+    ).run_sync("go")
     assert "a - b" in returns(result)[0].content
     assert (folder / "a.md").read_bytes().decode() == f"a {DASH} b\nc\n"
 
@@ -99,7 +105,9 @@ def test_typed_arguments_and_a_tools_own_metadata_survive(tmp_path):
         return ToolReturn(f"{content} {DASH} {style.width}", metadata={"mine": 1})
 
     script = [use("write", path="a.md", content=DASH, style={"width": 3}), DONE]
-    result = agent(script, Plainhook(root=tmp_path), tools=[write_file]).run_sync("go")
+    result = agent(script, Plainhook({"blind": True}, root=tmp_path), tools=[write_file]).run_sync(
+        "go"
+    )
     (part,) = returns(result)
     assert part.content.startswith("- - 3")
     assert part.metadata == {"raw": f"- {DASH} 3", "mine": 1}

@@ -104,6 +104,23 @@ def test_the_reply_is_plain_as_it_streams_and_as_it_is_stored(start, transport):
     assert bool(model.socket_requests) == (transport == "websocket")
 
 
+def test_text_before_a_signed_block_is_shown_plain_and_sent_back_as_it_came(start):
+    said = f"One {DASH} two\nthree {ARROW} four"
+    first = {"reasoning": "hm", "text": pieces(said), "tool": ("shell", {"command": "true"})}
+    rig, model, _ = start("messages", [first | {"thinks_again": True}])
+
+    assert texts(rig, rig.say())[0] == "One - two\nthree -> four"
+    blocks = model.requests[-1]["messages"][1]["content"]
+    assert [block.get("text") for block in blocks] == [None, said, None, None]
+
+
+def test_a_websocket_is_still_sent_only_what_is_new(opencode, network):
+    step = {"text": ["It\u2019s next"], "tool": ("shell", {"command": "true"})}
+    model = WireModel(network, "websocket", [step, step])
+    opencode(config=model.config).serve().say()
+    assert ["previous_response_id" in request for request in model.requests] == [False, True, True]
+
+
 def test_run_prints_the_plain_reply_and_the_raw_error(opencode):
     turns = [{"text": pieces(SAID), "tools": [("shell", {"command": "true"})]}]
     rig = opencode([*turns, {"status": 400, "error": f"no {DASH} way"}], options=OPTIONS)
@@ -135,7 +152,7 @@ def test_no_text_is_lost_when_the_worker_dies_in_mid_line(start, python, transpo
     rig, _, streamed = start(transport, [dying(1, for_good=False), dying(2, for_good=True)])
 
     # A new worker goes on with the held text, and knows that it is in a code fence.
-    restarted = f"->\n```\nheld -> {OPEN}on to the end"
+    restarted = f"->\n```\nheld {ARROW} {OPEN}on to the end"
     assert texts(rig, rig.say(title="first")) == [restarted]
     wait_for(lambda: streamed() == restarted)
 

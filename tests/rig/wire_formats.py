@@ -32,6 +32,8 @@ def messages(turn, number=1):
         blocks.append(({"type": "thinking", "thinking": ""}, [thought, signature]))
     pieces = [{"type": "text_delta", "text": piece} for piece in turn["text"]]
     blocks.append(({"type": "text", "text": ""}, pieces))
+    if turn.get("thinks_again"):
+        blocks.append(blocks[0])
     if "tool" in turn:
         use = {"type": "tool_use", "id": f"toolu_{number}", "name": turn["tool"][0], "input": {}}
         blocks.append((use, [{"type": "input_json_delta", "partial_json": _arguments(turn)}]))

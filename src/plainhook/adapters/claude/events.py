@@ -34,7 +34,9 @@ _DISPLAY_PATIENCE_SECONDS = 5
 
 def bridge(options: Options, root: Root, tools: ToolMap | None, *, lasting: bool) -> Bridge:
     tools = {**_MORE_SHELLS, **(tools or {})}
-    return Bridge("claude", options, root, tools, repairs_edits=False, lasting=lasting)
+    return Bridge(
+        "claude", options, root, tools, repairs_edits=False, lasting=lasting, resumes=True
+    )
 
 
 def timeout(host: Host) -> int:

@@ -10,7 +10,7 @@ from plainhook.records import Json
 
 def attach(host: Host, opencode: OpenCode) -> Json:
     def hook(params: Json) -> Json:
-        name, event = params["name"], params["event"]
+        name, event = params["name"], params["event"] | params.get("more", {})
         try:
             answer = {"changes": list(changes(event, host.dispatch(name, event)))}
         except Refused as refusal:

@@ -40,6 +40,7 @@ def rewrite_body(host: Host, params: Json) -> Json:
         "unread": unread.decode("latin-1"),
         "rescue": sse.block(rescue).decode("latin-1") if rescue else "",
         "memo": relay.memo,
+        "signed": relay.signed,
     }
 
 
@@ -54,7 +55,7 @@ def rewrite_frame(host: Host, params: Json) -> Json:
         frame = json.dumps(tail)
     elif changed:
         frame = json.dumps(event)
-    return {"frame": frame, "memo": relay.memo}
+    return {"frame": frame, "memo": relay.memo, "signed": relay.signed}
 
 
 def _relay_block(relay: Relay, block: bytes) -> bytes:

@@ -64,6 +64,20 @@ def ends_text(event: Json) -> bool:
     return not event or event.get("type") in _AFTER_TEXT
 
 
+def is_signature(event: Json) -> bool:
+    """Whether an event signs a block of Anthropic's reasoning, and with it the text before."""
+    match event:
+        case {"delta": {"type": "signature_delta"}} | {
+            "content_block": {"type": "redacted_thinking"}
+        }:
+            return True
+    return False
+
+
+def may_be_signed(event: Json) -> bool:
+    return str(event.get("type")).startswith("content_block_")
+
+
 def repeated_texts(event: Json) -> Iterator[Json]:
     """The objects whose `text` repeats a whole part. From Responses, OpenCode stores these."""
     match event:

@@ -12,15 +12,20 @@ class Relay:
         self._host, self._session_id = host, session_id
         self._stream = host.reply(session_id)
         self._carrier: Json | None = None
+        self._parts: list[list[str]] = [["", ""]]
+        """Each text part that a signature may yet cover, as it was shown and as it came."""
+        self.signed: list[list[str]] = []
+        """Those that were changed, once a signature covers them."""
         if memo:
-            self._carrier = memo["carrier"]
+            self._carrier, self._parts = memo["carrier"], memo["parts"]
             self._stream.held, self._stream.state = memo["held"], memo["state"]
 
     @property
     def memo(self) -> Json | None:
-        if not self._carrier:
+        if not self._carrier and len(self._parts) == 1:
             return None
-        return {"carrier": self._carrier, "held": self._stream.held, "state": self._stream.state}
+        held, state = self._stream.held, self._stream.state
+        return {"carrier": self._carrier, "parts": self._parts, "held": held, "state": state}
 
     def take(self, event: Json) -> tuple[Json | None, bool]:
         """Rewrite an event in place. Gives an event to send before it, and whether it changed."""
@@ -29,8 +34,13 @@ class Relay:
             self._carrier = delta.carrier
             shown = self._stream.feed(text) + (self._end_part() if delta.last else "")
             delta.holder[delta.key] = shown
+            if formats.may_be_signed(event):
+                self._parts[-1] = [self._parts[-1][0] + shown, self._parts[-1][1] + text]
             return None, shown != text
         tail = self.flush() if formats.ends_text(event) else None
+        if formats.is_signature(event):
+            self.signed += [[shown, raw] for shown, raw in self._parts if shown != raw]
+            self._parts = [["", ""]]
         changes = [self._rewrite_whole(holder) for holder in formats.repeated_texts(event)]
         return tail, any(changes)
 
@@ -45,6 +55,9 @@ class Relay:
 
     def _end_part(self) -> str:
         rest = self._stream.finish()
+        if self._parts[-1][1]:
+            self._parts[-1][0] += rest
+            self._parts.append(["", ""])
         self._stream, self._carrier = self._host.reply(self._session_id), None
         return rest
 

@@ -1,12 +1,14 @@
 // Passes OpenCode's hooks to the worker. Only a refusal is ever thrown: a throw ends the turn.
 import { Parcel } from "./parcel.js"
 import { Queue } from "./queue.js"
+import { watchSockets } from "./socket.js"
 
 const SESSION_HOOKS = ["context", "compaction", "generate", "title", "experimental.idle", "retry"]
 
 export async function attach(ctx, worker) {
   const guards = await protection(ctx, worker)
   const writes = new Queue(ctx.location.directory)
+  const isContinued = await watchSockets(ctx)
 
   async function fire(name, event) {
     try {
@@ -16,7 +18,8 @@ export async function attach(ctx, worker) {
       if (!timeout) return
       const parcel = new Parcel(event)
       const options = { timeout, replacer: parcel.replacer }
-      const answer = await worker.ask("hook", { name, event }, options)
+      const more = name === "context" ? { continued: await isContinued(event) } : {}
+      const answer = await worker.ask("hook", { name, event, more }, options)
       if ("refused" in answer) return answer.refused || "This call was refused."
       guards.add(answer.protected)
       parcel.apply(answer.changes)

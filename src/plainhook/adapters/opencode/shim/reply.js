@@ -1,16 +1,23 @@
 // Passes the model's reply through the worker as it streams. reply/ in Python knows the formats.
+import { keepOriginals } from "./signed.js"
 
 export async function attach(ctx, worker) {
+  const keep = await keepOriginals(ctx)
   // Hooks on the response slow every request, so they are left out if no plugin wants them.
   if (worker.hello.replies?.length === 0) return
   const wanted = (event) => worker.hello.replies?.includes(event.kind)
 
   /** The worker's answer, or nothing if it fails: the rest of that reply then passes as it is. */
-  const ask = (method, params) =>
-    worker.ask(method, params).catch((error) => {
+  async function ask(method, params) {
+    try {
+      const answer = await worker.ask(method, params)
+      await keep(answer.signed)
+      return answer
+    } catch (error) {
       if (worker.faults.has(error.message)) return // It did not start, which is known.
       worker.fault(`plainhook left the rest of a reply as it was: ${error.message}`)
-    })
+    }
+  }
 
   await ctx.session.hook("http.response", (event) => {
     const { response, sessionID } = event
