@@ -50,7 +50,9 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode, version):
     asked = deny("read", "ask.ts") | {"effect": "deny" if version == 1 else "ask"}
     config = {"permissions": [deny("read", "secret/*"), asked]}
     files = FILES | {"ask.ts": FILES["secret/b.ts"]}
-    rig = opencode(turns, options={"ast": True}, files=files, config=config)
+    rig = opencode(
+        turns, options={"ast": True, "results": {"scope": "all"}}, files=files, config=config
+    )
 
     done = rig.run()
 

@@ -39,7 +39,7 @@ def heard(claude, request=-1):
     return json.dumps(claude.requests[request]["messages"])
 
 
-def test_writes_results_and_the_reply_are_plain_and_file_text_stays_raw(sandbox):
+def test_writes_and_the_reply_are_plain_and_results_stay_raw(sandbox):
     plainhook(sandbox, "install", "claude", "--set", "recommended=true")
     assert "the hooks in" in plainhook(sandbox, "doctor")
     sandbox.write({"old.md": f"\ufeffa {DASH} b\r\nend\r\n", "json.py": "raise SystemExit(2)"})
@@ -63,16 +63,16 @@ def test_writes_results_and_the_reply_are_plain_and_file_text_stays_raw(sandbox)
     )
     assert "[plainhook] Substituted" in heard(claude, 1)
     _, read, cat, _, echo = results(claude)
-    assert (f"a {DASH} b" in read, f"a {DASH} b" in cat, echo) == (True, True, "x - y")
+    assert (f"a {DASH} b" in read, f"a {DASH} b" in cat, echo) == (True, True, f"x {DASH} y")
     assert printed[-1]["result"] == "done - bye"
 
 
 def test_a_rewritten_call_still_needs_the_users_permission(sandbox):
     plainhook(sandbox, "install", "claude", "--project")
-    claude = Claude(sandbox, [use("Write", file_path="a.md", content=DASH)])
+    claude = Claude(sandbox, [use("Write", file_path="a.md", content=f"a {DASH} b")])
     printed = claude.run("--permission-mode", "default")
     assert [denial["tool_input"]["content"] for denial in printed[-1]["permission_denials"]] == [
-        "-"
+        "a - b"
     ]
     assert not (sandbox.project / "a.md").exists()
 

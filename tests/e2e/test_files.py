@@ -1,4 +1,4 @@
-"""A model reads a rewritten file and changes it, in real OpenCode."""
+"""A model reads a file and changes it, in real OpenCode."""
 
 import ast
 import re
@@ -27,10 +27,31 @@ def text_of(rig, name):
 
 
 @both_versions
+def test_by_default_a_file_moves_exactly_a_repair_holds_and_new_text_is_plain(opencode):
+    box = 'BOX = """\n\u250c\u2500\u2510\n\u2502 \u2502\n\u2514\u2500\u2518\n"""  # a \u2192 b\n'
+    turns = [
+        call("read", path="box.py"),
+        lambda body: call("write", path="moved.py", content="\n".join([*last_read(body), ""])),
+        call("read", path="name.py"),
+        call("write", path="name.py", content='name = "bob"\n'),
+        call(
+            "write", path="new.py", content='raise ValueError("n must be \u2260 0 \u2014 retry")\n'
+        ),
+    ]
+    rig = opencode(turns, files={"box.py": box, "name.py": "name = \u201cbob\u201d\n"})
+
+    rig.play()
+
+    assert text_of(rig, "moved.py") == box
+    assert text_of(rig, "name.py") == 'name = "bob"\n'
+    assert text_of(rig, "new.py") == 'raise ValueError("n must be != 0 - retry")\n'
+
+
+@both_versions
 def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(opencode):
     def edit_twice(body):
         comment, hint, _ = last_read(body)
-        assert (comment, hint) == ("# wash > dry", 'hint = "Press "Go" once"')
+        assert (comment, hint) == ("# wash -> dry", 'hint = "Press \u201cGo\u201d once"')
         first = edit("tag.py", hint, hint.replace("once", "twice"))
         return {"tools": [first, edit("tag.py", comment, f"{comment} \u2014 fold")]}
 
@@ -59,7 +80,7 @@ def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(o
         "a \u2014 b.md": "\u984c\u540d: \u732b \u2192 1\n",
         "gaps.txt": "a \u2013 b\na - b\n",
     }
-    rig = opencode(turns, files=files, options={"stripNonLatin": True})
+    rig = opencode(turns, files=files, options={"stripNonLatin": True, "keepTranslations": False})
     done = rig.run()
 
     assert done.returncode == 0, done.stderr
@@ -88,7 +109,7 @@ def test_a_patch_built_from_a_rewritten_read_keeps_the_real_characters(opencode)
         [call("read", path="tag.py"), patch],
         model="gpt-5",
         files={"tag.py": SOURCE, "menu.md": MENU},
-        options={"patch": {"addedLines": True}},
+        options={"patch": {"addedLines": True}, "results": {"scope": "all"}},
     )
     done = rig.run()
 

@@ -75,7 +75,7 @@ def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(open
 
     reports = said(rig.requests[-1])[1:]
     assert (len(reports), len(rig.requests)) == (3, 8)
-    assert reports[0].splitlines()[1] == "patch - f0.txt"
+    assert reports[0].splitlines()[1] == "patch \u2014 f0.txt"
 
 
 @both_versions

@@ -13,7 +13,7 @@ DASH = "\N{EM DASH}"
 
 
 def write(name):
-    return {"tools": [("write", {"path": name, "content": DASH})]}
+    return {"tools": [("write", {"path": name, "content": f"a {DASH} b"})]}
 
 
 def workers(rig):
@@ -39,8 +39,8 @@ def test_opencode_finds_the_plugin_with_no_config(opencode, flags):
 
     rig.run()
 
-    assert (rig.project / "a.md").read_text() == "-"
-    assert rig.tool_results()[-1] == "!\n"
+    assert (rig.project / "a.md").read_text() == "a - b"
+    assert rig.tool_results()[-1].startswith("!\n")
 
 
 @both_versions
@@ -51,13 +51,13 @@ def test_a_worker_is_replaced_when_killed_or_reloaded_and_never_outlives_opencod
 
     first.kill()
     rig.say(session=session)
-    assert (rig.project / "b.md").read_text() == "-"
+    assert (rig.project / "b.md").read_text() == "a - b"
     (second,) = workers(rig)
 
     rig.reload({"punctuation": False})
     wait_for(lambda: not alive(second) and (rig.version == 1 or workers(rig)))  # V1 loads on use.
     rig.say(session=session)
-    assert (rig.project / "c.md").read_text("utf-8") == DASH
+    assert (rig.project / "c.md").read_text("utf-8") == f"a {DASH} b"
     (third,) = workers(rig)
 
     rig.server.kill()
@@ -81,7 +81,7 @@ def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(opencode, options, p
     session = rig.serve().say()
     rig.say(session=session)
 
-    assert (rig.project / "a.md").read_text("utf-8") == DASH
+    assert (rig.project / "a.md").read_text("utf-8") == f"a {DASH} b"
     assert fault in json.dumps(rig.requests[0])
     assert json.dumps(rig.requests[-1]).count(fault) == 1
     if rig.version == 2:  # It shows the user a message's description.

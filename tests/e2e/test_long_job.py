@@ -10,12 +10,19 @@ from pathlib import Path
 
 import pytest
 
+from plainhook_ascii.results import NOTICE
 from rig import both_versions, require, wait_for
 
 DASH, ARROW, TICK = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\N{WHITE HEAVY CHECK MARK}"
 PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
 LINT = {"name": "lint", "tools": ["edit", "write"], "run": "ruff check --isolated --select F821 ."}
-OPTIONS = {"recommended": True, "ast": True, "suite": True, "guard": {"hooks": [LINT]}}
+OPTIONS = {
+    "results": {"scope": "all"},
+    "recommended": True,
+    "ast": True,
+    "suite": True,
+    "guard": {"hooks": [LINT]},
+}
 DUMP = (
     'python -c "import json; print(json.dumps('
     "[{'n': n, 'say': chr(8220) + 'x' + chr(8221)} for n in range(5000)], ensure_ascii=False))\""
@@ -102,7 +109,7 @@ def test_a_refactoring_from_search_to_a_passing_gate(start):
     assert [result.count("[plainhook]") for result in (wrote, edited)] == [1, 1]
     assert not found.isascii() and "+" in preview
     assert "width_of(" in after["rich/rule.py"] and ast.parse(after["rich/rule.py"])
-    rows = json.loads(dumped)
+    rows = json.loads(dumped.removesuffix(NOTICE))
     assert len(rows) < 3000 and rows[-1] == {"n": 4999, "say": '"x"'}
     assert "discard-all-worktree" in refused
     later = rig.requests[-1]["messages"][len(rig.requests[0]["messages"]) :]

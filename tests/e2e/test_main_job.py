@@ -20,12 +20,14 @@ def test_a_write_a_command_and_the_next_request_are_rewritten(opencode):
     write = ("write", {"path": "a.md", "content": f"a {DASH} b \u732b\n"})
     shell = ("shell", {"command": f"echo 'c {ARROW} d {DASH} \u732b'"})
     turns = [{"reasoning": f"so {DASH} go", "text": f"Now {DASH} go", "tools": [write, shell]}]
-    rig = opencode(turns, options={"stripNonLatin": True, "arrows": False}).serve()
+    rig = opencode(
+        turns, options={"stripNonLatin": True, "arrows": False, "keepTranslations": False}
+    ).serve()
 
     session = rig.say(f"mine {DASH} raw")
 
     assert (rig.project / "a.md").read_text("utf-8") == "a - b \u732b\n"
-    assert "c  d - \n" in rig.tool_results()
+    assert any(result.startswith("c  d - \n") for result in rig.tool_results())
     assert assistant_texts(rig.requests[-1]) == ["Now - go"]
     sent = json.dumps(rig.requests[-1], ensure_ascii=False)
     assert f"mine {DASH} raw" in sent
@@ -53,11 +55,11 @@ def test_pictures_reach_the_model_untouched(opencode):
 def test_modules_in_the_project_are_never_imported(opencode):
     trap = "open('imported', 'w')\n"
     files = {"json.py": trap, "plainhook/__init__.py": trap}
-    write = ("write", {"path": "a.md", "content": DASH})
+    write = ("write", {"path": "a.md", "content": f"a {DASH} b"})
     rig = opencode([{"tools": [write]}], files=files)
     rig.env["PYTHONPATH"] = str(rig.project)
 
     rig.run()
 
-    assert (rig.project / "a.md").read_text("utf-8") == "-"
+    assert (rig.project / "a.md").read_text("utf-8") == "a - b"
     assert not (rig.project / "imported").exists()

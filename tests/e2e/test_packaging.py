@@ -62,7 +62,7 @@ def test_the_main_job_in_opencode(opencode, tmp_path, wheel, source):
     assert rig.run().returncode == 0
 
     assert (rig.project / "a.py").read_text() == "x = 1  # a - b\n"
-    assert "c - d\n" in rig.tool_results()
+    assert f"c {DASH} d\n" in rig.tool_results()
     assert "e - f" in [message["content"] for message in rig.requests[-1]["messages"]]
 
 
@@ -112,8 +112,8 @@ def test_the_example_plugin_acts_through_its_entry_point_alone(opencode, tmp_pat
     (example / "plainhook_money.py").unlink()
     assert "3 passed" in run(python, "-m", "pytest", "-q", cwd=example)
 
-    for options, expected in [({}, "EUR 5\n"), ({"money": False}, f"{EURO}5\n")]:
-        turns = [{"tools": [("shell", {"command": f"echo {EURO}5"})]}]
+    for options, expected in [({}, "EUR5\n"), ({"money": False}, f"{EURO}5\n")]:
+        turns = [{"tools": [("write", {"path": "a.md", "content": f"{EURO}5\n"})]}]
         rig = opencode(turns, python=python, options=options)
         rig.run()
-        assert rig.tool_results() == [expected]
+        assert (rig.project / "a.md").read_text("utf-8") == expected

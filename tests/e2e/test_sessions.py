@@ -96,7 +96,7 @@ def test_a_post_from_the_idle_hook_continues_the_run(opencode, python):
     rig.play()
 
     wait_for(lambda: (rig.project / "last").read_text() == "session.execution.succeeded")
-    assert said(rig.requests[-1])[1:] == ["first - more", "second - more"]
+    assert said(rig.requests[-1])[1:] == ["first \u2014 more", "second \u2014 more"]
 
 
 @both_versions

@@ -79,8 +79,8 @@ def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode,
     turns = [
         {"tools": [("shell", {"command": f"echo {DASH}{DASH} {LONG}", "description": "Echo"})]},
         {"tools": [("question", {"questions": [QUESTION]})]},
-        {"tools": [("write", {"path": "a.md", "content": DASH})]},
-        {"text": f"Fine {DASH} {DASH} {DASH}"},
+        {"tools": [("write", {"path": "a.md", "content": f"a {DASH} b"})]},
+        {"text": f"Fine {DASH} so {DASH} far {DASH} yes"},
         {"status": 400, "error": "no such luck"},
     ]
     asking = {"permissions": [{"action": "shell", "resource": "*", "effect": "ask"}]}
@@ -113,7 +113,7 @@ def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode,
     ]
     assert "The agent can now" not in json.dumps(rig.requests)
     screen.slash("plainhook", "Status of plainhook")
-    assert "1 in files, 2 in results, 3 in replies" in screen.shows(" in replies")
+    assert "1 in files, 0 in results, 3 in replies" in screen.shows(" in replies")
     screen.close()
 
     screen = terminal(rig)

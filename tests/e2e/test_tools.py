@@ -52,7 +52,6 @@ def test_names_defaults_permission_failure_and_interruption(opencode, tmp_path):
     rig.say()
 
     allowed, denied, failed = rig.tool_results()
-    assert allowed.isascii()
     assert allowed.endswith(" open/a")
     assert "Permission denied: read" in denied
     assert "fail failed: ZeroDivisionError" in failed

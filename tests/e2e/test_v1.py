@@ -38,7 +38,7 @@ def test_v1_discovers_the_install_and_its_loose_edits_harm_nothing(opencode):
         call("edit", path="a.py", oldString=guess, newString=guess.replace("once", "twice")),
         call("edit", path="b.py", oldString="", newString=f'# a {DASH} b\nRANGE = "{DASH}"\n'),
         call("edit", path="c.py", oldString="x = 1\n y = 2\nz = 3", newString="x = 0"),
-        {"text": [f"Done {ARROW}", f" \u201call\u201d\n```\n'it\u2019s'\n```\n{DASH}"]},
+        {"text": [f"Done {ARROW}", f" \u201call\u201d\n```\n'it\u2019s'\n```\nSo {DASH} bye"]},
     ]
     rig = opencode(turns, plugin=None, files={"a.py": SOURCE, "c.py": "x = 1\ny = 2\nz = 3\n"})
     install = [sys.executable, "-m", "plainhook", "install", "opencode", "--set", "display=true"]
@@ -46,7 +46,7 @@ def test_v1_discovers_the_install_and_its_loose_edits_harm_nothing(opencode):
 
     done = rig.run()
 
-    assert done.stdout == "Done > \"all\"\n```\n'it\u2019s'\n```\n-\n"
+    assert done.stdout == "Done -> \"all\"\n```\n'it\u2019s'\n```\nSo - bye\n"
     assert rig.tool_results()[0].startswith("Could not find oldString")
     assert (rig.project / "a.py").read_text("utf-8") == SOURCE
     assert (rig.project / "b.py").read_text("utf-8") == f'# a - b\nRANGE = "{DASH}"\n'
@@ -55,7 +55,7 @@ def test_v1_discovers_the_install_and_its_loose_edits_harm_nothing(opencode):
 
 @on_v1
 def test_an_install_that_is_also_listed_runs_once_with_its_options(opencode):
-    write = call("write", path="a.md", content=f"{DASH} {ARROW}")
+    write = call("write", path="a.md", content=f"a {DASH} b {ARROW} c")
     rig = opencode([{"text": f"So {DASH} go", **write}], plugin=None)
     assert (
         rig.sandbox.run([sys.executable, "-m", "plainhook", "install", "opencode"]).returncode == 0
@@ -66,7 +66,7 @@ def test_an_install_that_is_also_listed_runs_once_with_its_options(opencode):
 
     session = rig.serve().say()
 
-    assert (rig.project / "a.md").read_text("utf-8") == f"- {ARROW}"
+    assert (rig.project / "a.md").read_text("utf-8") == f"a - b {ARROW} c"
     (worker,) = workers(rig)
 
     rig.say("more", session)
@@ -75,9 +75,9 @@ def test_an_install_that_is_also_listed_runs_once_with_its_options(opencode):
 
     rig.api("POST", "/instance/dispose")
     wait_for(lambda: not worker.is_running())
-    rig.turns.append(call("write", path="b.md", content=DASH))
+    rig.turns.append(call("write", path="b.md", content=f"d {DASH} e"))
     rig.say()
-    assert (rig.project / "b.md").read_text() == "-"
+    assert (rig.project / "b.md").read_text() == "d - e"
 
 
 @on_v1
@@ -119,7 +119,7 @@ def test_results_that_v1_has_cut_or_that_come_over_mcp_are_rewritten(opencode, n
     # V1 drops what it has not read when a command exits.
     turns += [call("shell", command="seq 1 50000; sleep 3"), read_saved]
     config = {"mcp": {"far": {"type": "local", "command": server, "timeout": 90_000}}}
-    rig = opencode(turns, options={"truncator": {"tools": ["bash"]}}, config=config)
+    rig = opencode(turns, options={"truncator": {"tools": ["bash"]}, "blind": True}, config=config)
 
     assert rig.run().returncode == 0
 

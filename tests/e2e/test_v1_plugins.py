@@ -38,7 +38,7 @@ def test_a_plugin_adds_an_agent_and_rewrites_a_call(opencode):
         call("read", path="missing.txt"),
         call("spyglass"),
     ]
-    plugins = [[guest("pirate.js"), {"word": "starboard \N{EM DASH} ho"}]]
+    plugins = [[guest("pirate.js"), {"word": "starboard - ho"}]]
     config = {
         "agents": {"pirate": {"description": "The user's words."}},
         "permissions": [{"action": "shell", "resource": "echo a*", "effect": "ask"}],
@@ -158,7 +158,7 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
     entries = ["./throws.js", "./syntax.js", "./effect.js", "./old.js", "./gone.js", "absent", 7]
     entries += ["./partly", "./twin.js", ["pkg@1", {}], ["./waits.js", None]]
     entries += ["partly/index.ts", ["./smuggled.js", "strict"]]
-    rig = opencode([call("shell", command="echo \N{EM DASH}")], files=files)
+    rig = opencode([call("shell", command="echo -")], files=files)
     # Paths are relative to the file that lists them.
     listed = {"plugin": [[str(rig.plugin), {"plugins": entries}]]}
     rig.sandbox.write({"opencode.json": json.dumps(listed)})

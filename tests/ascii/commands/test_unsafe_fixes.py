@@ -1,0 +1,70 @@
+"""Safe fixes by default, and `--unsafe-fixes` for what can change a program."""
+
+import json
+
+import pytest
+
+DASH = "\N{EM DASH}"
+PROGRAM = f'# one {DASH} two\nprint("mixed {DASH} well done")\n'
+SAFELY_FIXED = PROGRAM.replace(DASH, "-", 1)
+
+
+def test_fix_makes_safe_fixes_and_offers_the_others(tree):
+    tree.write("a.py", PROGRAM)
+    done = tree.run("fix")
+    assert (done.returncode, tree.read("a.py")) == (0, SAFELY_FIXED)
+    assert "1 more can be replaced with `fix --unsafe-fixes`" in done.stderr
+    assert tree.run("check").returncode == 0
+    assert tree.run("check", "--unsafe-fixes").returncode == 1
+    tree.run("fix", "--unsafe-fixes")
+    assert tree.read("a.py") == PROGRAM.replace(DASH, "-")
+    assert tree.run("check", "--unsafe-fixes").returncode == 0
+
+
+def test_every_format_marks_an_unsafe_fix(tree):
+    tree.write("a.py", PROGRAM)
+    assert tree.run("check").stdout.splitlines() == [
+        "a.py:1:7: U+2014 EM DASH -> '-'",
+        "a.py:2:14: U+2014 EM DASH -> '-' (unsafe)",
+    ]
+    findings = json.loads(tree.run("check", "--format=json").stdout)["findings"]
+    assert [finding["applicability"] for finding in findings] == ["safe", "unsafe"]
+    for flags, levels in [([], ["::error", "::warning"]), (["--unsafe-fixes"], ["::error"] * 2)]:
+        annotations = tree.run("check", "--format=github", *flags).stdout.splitlines()
+        assert [line.split()[0] for line in annotations] == levels
+
+
+@pytest.mark.parametrize("scope", ["--staged", "--since=HEAD"])
+def test_an_unsafe_fix_in_added_text_goes_back_to_its_author(repo, scope):
+    repo.write("a.py", PROGRAM)
+    repo.git("add", ".")
+    repo.run("fix", scope)
+    done = repo.run("check", scope)
+    assert (done.returncode, repo.read("a.py")) == (1, SAFELY_FIXED)
+    assert "1 unsafe: edit by hand, or use `fix --unsafe-fixes`" in done.stderr
+    repo.run("fix", scope, "--unsafe-fixes")
+    assert (repo.run("check", scope).returncode, repo.read("a.py").isascii()) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("notes.txt", f"Tea is hot {DASH} take care.\n"),
+        ("a.toml", f'description = "Tea is hot {DASH} take care"\n'),
+        ("a.html", f"<p>Tea is hot {DASH} take care</p>\n"),
+        ("a.md", f"# Tea {DASH} hot\n"),
+    ],
+)
+def test_what_a_program_or_a_link_may_read_is_unsafe(tree, name, text):
+    tree.write(name, text)
+    tree.run("fix")
+    assert tree.read(name) == text
+    tree.run("fix", "--unsafe-fixes")
+    assert tree.read(name) == text.replace(DASH, "-")
+
+
+def test_the_data_of_tests_is_never_fixed(tree):
+    text = f"Tea is hot {DASH} take care.\n"
+    tree.write("tests/fixtures/a.md", text)
+    tree.run("fix", "--unsafe-fixes")
+    assert tree.read("tests/fixtures/a.md") == text
