@@ -1,4 +1,4 @@
-"""Harm to documents: a changed structure, changed code or math, and links that lose their heading."""
+"""Harm to documents: a changed structure, changed code or math, links that lose their heading."""
 
 import posixpath
 from pathlib import Path

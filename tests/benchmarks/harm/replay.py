@@ -1,4 +1,4 @@
-"""A scripted agent reads each file, and then moves it, writes it back and edits it from that read."""
+"""A scripted agent reads each file, then moves it, writes it back and edits it from that read."""
 
 import random
 import re
@@ -51,7 +51,7 @@ def _calls(agent, name, real, chance):
 
 
 def _plan_edit(real, shown, row, chance):
-    """An edit that quotes as little as looks unique: old text, new text, and what the row becomes."""
+    """An edit that quotes as little as looks unique: old text, new text, what the row becomes."""
     kind, view = chance.choice(["phrase", "line", "block", "insert", "delete"]), "\n".join(shown)
     if kind == "delete":
         meant, said = [], []

@@ -32,7 +32,7 @@ class Results:
     status: int
 
     def new_failures(self, before):
-        """A test that no longer runs has failed. Passes go by number, as a tool may rename tests."""
+        """A test that no longer runs has failed. Passes are counted, as a tool may rename tests."""
         only_the_status_shows_it = self.status != 0 and before.status == 0
         lost = before.passed - self.passed
         return max(lost, len(self.failed - before.failed), int(only_the_status_shows_it))

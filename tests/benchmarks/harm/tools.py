@@ -1,4 +1,4 @@
-"""The tools under test. Each changes the files `names` of a folder in place, as its users run it."""
+"""The tools under test. Each changes the files `names` of a folder in place, as users run it."""
 
 import subprocess
 import sys
