@@ -7,12 +7,19 @@ from collections.abc import Collection, Mapping
 from plainhook_suite.secret_shapes import find_secrets, is_ordinary
 
 UNATTENDED = {
+    "AWS_PAGER": "",
+    "BAT_PAGER": "cat",
     "CI": "true",
     "DEBIAN_FRONTEND": "noninteractive",
+    "GH_PAGER": "cat",
     "GIT_EDITOR": "true",
     "GIT_PAGER": "cat",
+    "LESS": "-dEF",
+    "MANPAGER": "cat",
     "PAGER": "cat",
+    "PSQL_PAGER": "cat",
     "PYTHONUNBUFFERED": "1",
+    "SYSTEMD_PAGER": "cat",
     "TERM": "dumb",
 }
 PLACEHOLDER = "withheld-by-plainhook.invalid"

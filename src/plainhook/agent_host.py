@@ -47,6 +47,10 @@ class AgentHost:
         """Whether `deliver` is for this session. Several agent hosts may work in one project."""
         return self.can_wake
 
+    def exits_after_turn(self) -> bool:
+        """Whether it closes as soon as the session is idle, as `opencode run` does."""
+        return False
+
     def keep_loaded(self, wanted: bool, reason: str = "") -> None:
         """Ask that the agent host not unload this project for being idle, while a reason holds."""
 

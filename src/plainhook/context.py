@@ -100,12 +100,19 @@ class Context:
                 raise Refused(f"Permission denied: {request.action}")
 
     def post(
-        self, session_id: str, text: str, *, key: str = "", when_idle: bool = False, once: str = ""
+        self,
+        session_id: str,
+        text: str,
+        *,
+        key: str = "",
+        when_idle: bool = False,
+        once: str = "",
+        wake: bool = True,
     ) -> None:
         """Send a session a message, as `Sessions.post`, shown as a command's output would be."""
         if rewrite := self.read_view():
             text = apply_replacements(text, rewrite(text))
-        self.sessions.post(session_id, text, key=key, when_idle=when_idle, once=once)
+        self.sessions.post(session_id, text, key=key, when_idle=when_idle, once=once, wake=wake)
 
     def spawn(self, work: Awaitable[T]) -> "Future[T]":
         """Run work on the host's own event loop, which lasts until the host closes."""

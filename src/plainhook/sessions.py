@@ -45,14 +45,22 @@ class Sessions:
         return await self._host.agent_host.create_session(title, like)
 
     def post(
-        self, session_id: str, text: str, *, key: str = "", when_idle: bool = False, once: str = ""
+        self,
+        session_id: str,
+        text: str,
+        *,
+        key: str = "",
+        when_idle: bool = False,
+        once: str = "",
+        wake: bool = True,
     ) -> None:
         """Queue a message. It joins the running turn, or waits for its end if `when_idle`.
 
         While one with the same `key` is waiting, no other is added. Nor is one with the same
         `once` for a week, delivered or not, so it is safe to post again after a crash.
+        With `wake=False` it starts no turn, and is read with the session's next prompt.
         """
-        post = Post(key or os.urandom(8).hex(), session_id, text, when_idle)
+        post = Post(key or os.urandom(8).hex(), session_id, text, when_idle, wakes=wake)
         self._outbox.add(post, claimed=self._host.agent_host.reaches(session_id), once=once)
         self.flush()
 

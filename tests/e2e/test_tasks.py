@@ -27,6 +27,7 @@ def test_a_task_ends_and_wakes_an_idle_session_under_the_same_agent(opencode):
     )
     rig.serve().say(agent="pirate")
     assert len(rig.requests) == 2
+    assert "You will get a message" in rig.tool_results()[0]
 
     (rig.project / "go").touch()
 
@@ -55,13 +56,17 @@ def test_shell_rules_and_safety_apply_and_the_end_of_a_run_ends_its_tasks(openco
         config={"permissions": [{"action": "shell", "resource": "touch *", "effect": "deny"}]},
     )
 
-    assert rig.run("go", "--auto").returncode == 0
+    done = rig.run("go", "--auto")
+
+    assert done.returncode == 0
+    assert "[killed] a job (the agent host closed)" in done.stderr
 
     _, _, denied, unsafe, started = rig.tool_results()
     assert "Permission denied: shell" in denied
     assert not (rig.project / "forbidden").exists()
     assert "Refused by the safety rule" in unsafe
     assert started.startswith("Started task t-")
+    assert "This run exits when you end your turn" in started
     if rig.version == 2:  # V1 has no hook that sees every check.
         asked = [json.loads(line) for line in (rig.project / "asked").read_text().splitlines()]
         own, ours = [resources for action, resources in asked if action == "shell"][:2]

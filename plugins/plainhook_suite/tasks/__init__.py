@@ -1,10 +1,23 @@
 """Runs shell commands in the background, and tells the session how they ended."""
 
+import os
+import shutil
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from plainhook import BusEvent, Context, Idle, PlainhookError, Tool, ToolCall, View, hookimpl
+from plainhook import (
+    BusEvent,
+    Context,
+    Finding,
+    Idle,
+    PlainhookError,
+    Tool,
+    ToolCall,
+    View,
+    hookimpl,
+)
 from plainhook_suite.tasks import options, schemas
 from plainhook_suite.welcome import welcome
 
@@ -49,6 +62,16 @@ class Tasks:
         from plainhook_suite.tasks.listing import summary
 
         return [View("oc-tasks", "Background tasks", lambda: summary(self._context.store))]
+
+    @hookimpl
+    def doctor_check(self) -> Iterator[Finding]:
+        if os.name != "posix":
+            yield Finding("tasks", "tasks need Linux, macOS or WSL", "run the agent in WSL")
+            return
+        yield Finding.for_program("tasks", "bash" if shutil.which("bash") else "/bin/sh")
+        if self._context.options.tmux:
+            yield Finding.for_program("tasks", "tmux")
+            yield Finding.for_program("tasks", "tail")
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:

@@ -2,21 +2,27 @@
 
 import asyncio
 import os
+import time
 from pathlib import Path
 
 from plainhook import Context, ToolCall, ToolError, ToolResult, needs_extra
 from plainhook_suite import shell
+from plainhook_suite.environment import PLACEHOLDER, withheld_names
 from plainhook_suite.tasks.interactive import objection
 from plainhook_suite.tasks.ledger import Ledger, Task
+from plainhook_suite.tasks.options import Options
 from plainhook_suite.tasks.output import tail
 from plainhook_suite.tasks.permission import ask_to_run
 from plainhook_suite.tasks.schemas import MOST_LINES
 from plainhook_suite.tasks.watch import Watch
 
+_POLL_SECONDS = 0.1
+
 
 class Actions:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._options: Options = context.options
         self._ledger = Ledger(context.store)
         self.watch = Watch(context, self._ledger)
         context.on_close(self.watch.close)
@@ -37,9 +43,9 @@ class Actions:
             task_id, trouble = await asyncio.to_thread(self.watch.start, call, cwd)
         except OSError as error:
             raise ToolError(f"The task did not start: {error}. Use the shell tool.") from error
-        text = f"Started task {task_id}. You will get a message when it ends. {trouble}"
+        lines = [f"Started task {task_id}. {self._what_follows()}", self._withheld(), trouble]
         metadata = {"id": task_id, "status": "running", "exitCode": None}
-        return ToolResult(text.rstrip(), metadata=metadata)
+        return ToolResult("\n".join(filter(None, lines)), metadata=metadata)
 
     def status(self, call: ToolCall) -> ToolResult:
         if task_id := call.arguments.get("id"):
@@ -51,9 +57,15 @@ class Actions:
         return ToolResult(text, metadata={"tasks": [_result(task).metadata for task in tasks]})
 
     def output(self, call: ToolCall) -> ToolResult:
+        deadline = time.monotonic() + call.arguments["wait"]
         task = self._ledger.get(call.arguments["id"])
+        with self.watch.awaiting(task, call.session_id):
+            while task.running and time.monotonic() < deadline:
+                if call.cancelled.wait(_POLL_SECONDS):
+                    raise ToolError("The wait was cancelled.")
+                task = self._ledger.get(task.id)
+            self._seen(call, task)
         lines = tail(self._ledger.log(task.id), min(max(call.arguments["tail"], 1), MOST_LINES))
-        self._seen(call, task)
         return _result(task, lines or "(no output)")
 
     def kill(self, call: ToolCall) -> ToolResult:
@@ -63,6 +75,26 @@ class Actions:
         if task.session_id == call.session_id:
             self.watch.dismiss(task)
         return _result(self._ledger.kill(task))
+
+    def _what_follows(self) -> str:
+        """How the model will learn of the task's end, which depends on the agent host."""
+        agent_host = self._context.agent_host
+        wait = f"To get its result, call {self._context.tool_name('task_output')} with `wait`."
+        if agent_host.exits_after_turn():
+            fate = "is then killed" if self._options.kill_on_exit else "then runs on unwatched"
+            return f"This run exits when you end your turn, and the task {fate}. {wait}"
+        if agent_host.can_wake:
+            return "You will get a message when it ends."
+        return f"No message can wake you once you have ended your turn. {wait}"
+
+    def _withheld(self) -> str:
+        options = self._options
+        if not (names := withheld_names(options.env_allowlist) if options.sanitize_env else []):
+            return ""
+        return (
+            f"Withheld as secrets, so unset or set to {PLACEHOLDER}: {', '.join(names)}. "
+            "If it needs one, the user can add the name to tasks.envAllowlist."
+        )
 
     def _seen(self, call: ToolCall, task: Task) -> None:
         if task.session_id == call.session_id and not task.running:

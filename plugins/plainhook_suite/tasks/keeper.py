@@ -1,8 +1,9 @@
 """The process that runs one task. It outlives the agent host, so the log stays capped and the
 timeout holds whatever becomes of that.
 
-It reads a `Job` as a line of JSON and answers with an `Answer`. TERM ends the task. It is run by
-its path and imports neither its own package nor the host, which would double its size.
+It reads a `Job` as a line of JSON and answers with an `Answer`. TERM ends the task, and so does a
+second line, which gives the reason. It is run by its path and imports neither its own package nor
+the host, which would double its size.
 """
 
 import json
@@ -26,6 +27,7 @@ LOG, OUTCOME = "output.log", "outcome.json"
 MOST_LOG_BYTES = 10 << 20
 _KEPT_LOG_BYTES = 1 << 20
 _EXITED = "exited"
+_TERMINAL_SIZE = (30_000, 160)  # So tall that a pager has no reason to stop.
 
 
 @attrs.frozen
@@ -61,15 +63,17 @@ class Keeper:
         self._deadline = time.monotonic() + (job.timeout or math.inf)
         self._endings: SimpleQueue[str] = SimpleQueue()  # A signal handler may use this kind.
         signal.signal(signal.SIGTERM, lambda *_: self._endings.put(""))
+        self._output, writing_end = _open_output()
         self._shell = subprocess.Popen(
             [shutil.which("bash") or "/bin/sh", "-c", "--", job.command],
             cwd=job.cwd,
             env=job.environment | {MARK: job.id},
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stdout=writing_end,
+            stderr=writing_end,
             process_group=0,  # So that its `kill 0` spares the keeper.
         )
+        os.close(writing_end)
         self._copier = Thread(target=self._copy_output, daemon=True)
         self._copier.start()
         Thread(target=self._await_shell, daemon=True).start()
@@ -113,14 +117,32 @@ class Keeper:
         self._endings.put(_EXITED)
 
     def _await_host(self) -> None:
-        os.read(0, 1)
-        self._endings.put("the process that started it has ended")
+        reason = os.read(0, 1024).decode().strip()
+        self._endings.put(reason or "the process that started it has ended")
 
     def _copy_output(self) -> None:
-        assert self._shell.stdout
-        while chunk := os.read(self._shell.stdout.fileno(), 1 << 16):
-            with suppress(OSError):  # A full disk must not stop the command on a full pipe.
-                _append(self._folder / LOG, chunk)
+        with suppress(OSError):  # On Linux a terminal's output ends with EIO.
+            while chunk := os.read(self._output, 1 << 16):
+                with suppress(OSError):  # A full disk must not stop the command on a full pipe.
+                    _append(self._folder / LOG, chunk)
+
+
+def _open_output() -> tuple[int, int]:
+    """The reading and writing ends of a pseudo-terminal, or of a pipe if there is none to be had.
+
+    On a pipe, C's stdio, Perl, Ruby and Python hold back their output until some KiB have come.
+    This is not the controlling terminal, so a prompt on /dev/tty still fails at once.
+    """
+    import termios
+    import tty
+
+    try:
+        reading_end, writing_end = os.openpty()
+    except OSError:
+        return os.pipe()
+    tty.setraw(writing_end)  # Line ends stay as they were printed.
+    termios.tcsetwinsize(writing_end, _TERMINAL_SIZE)
+    return reading_end, writing_end
 
 
 def _append(log: Path, chunk: bytes) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 MOST_LINES = 200
+_MAX_WAIT_SECONDS = 600
 _ID = {"type": "string", "description": "The task's id."}
 
 
@@ -14,8 +15,8 @@ def _object(*required: str, **properties: dict[str, Any]) -> dict[str, Any]:
 
 RUN = (
     "Run a shell command in the background, such as a build, a test run or a server, and return "
-    "at once. When it ends you get its exit code and last lines in a message, so do not poll. "
-    "It has no terminal and no input.",
+    "at once. The result says how you will get its exit code and last lines, so do not poll. "
+    "It can read no input.",
     _object(
         "command",
         "description",
@@ -32,6 +33,13 @@ OUTPUT = (
         "id",
         id=_ID,
         tail={"type": "integer", "default": 50, "description": f"Lines, {MOST_LINES} at most."},
+        wait={
+            "type": "number",
+            "default": 0,
+            "minimum": 0,
+            "maximum": _MAX_WAIT_SECONDS,
+            "description": "Seconds to wait first for the task to end.",
+        },
     ),
 )
 KILL = ("End a background task and every process that it started.", _object("id", id=_ID))

@@ -9,7 +9,8 @@ import os
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,6 +29,7 @@ _WATCHER_LOCK = "watcher.lock"
 _POLL_SECONDS = 0.2
 _IDLE_WAIT_SECONDS = 30
 _CLOSING_SECONDS = 6
+_CLOSED_NOTE = "the agent host closed"
 _NOTICE_LINES, _NOTICE_CHARACTERS = 20, 4000
 
 
@@ -53,6 +55,7 @@ class Watch:
         self._followed: dict[str, _Followed] = {}
         self._held: dict[Task, float] = {}
         """The tasks whose notices wait for an idle session, each with the time to stop waiting."""
+        self._waits: list[tuple[str, str]] = []
         self._next_stall_check = 0.0
         self._polling = False
         self._closed = threading.Event()
@@ -88,6 +91,16 @@ class Watch:
             self._context.sessions.withdraw(_key(task))
             self._context.sessions.withdraw(_key(task, "stall"))
 
+    @contextmanager
+    def awaiting(self, task: Task, session_id: str) -> Iterator[None]:
+        """Post no notice of a task while its own session waits for it in a tool call."""
+        wait = (task.id, session_id)
+        self._waits.append(wait)
+        try:
+            yield
+        finally:
+            self._waits.remove(wait)
+
     def look(self, starting: str | None = None) -> None:
         """Post what has happened. A busy session hears it later, unless its turn is `starting`."""
         with self._lock:
@@ -95,11 +108,13 @@ class Watch:
             if not self._followed:
                 return
             tasks = {task.id: task for task in self._ledger.tasks() if task.id in self._followed}
+            awaited = {key for key, task in tasks.items() if (key, task.session_id) in self._waits}
             for task in tasks.values():
-                if not (task.running or task.reported):
+                if not (task.running or task.reported or task.id in awaited):
                     self._report_end(task, patient=task.session_id != starting)
             self._report_stalls([task for task in tasks.values() if task.running])
-            over = [each for each in self._followed if each not in tasks or not tasks[each].keeper]
+            live = awaited | {key for key, task in tasks.items() if task.keeper}
+            over = [each for each in self._followed if each not in live]
             for followed in map(self._followed.pop, over):
                 followed.release()
                 if followed.keeper:  # Not here: if the record was lost, it may still be running.
@@ -121,15 +136,34 @@ class Watch:
                 self._context.agent_host.keep_loaded(False, "tasks")
 
     def _kill_own(self) -> None:
-        """With no notice, which would wake an old session at the next start."""
+        """End the tasks that this process started, and tell the user and their sessions."""
         keepers = {key: each.keeper for key, each in self._followed.items() if each.keeper}
+        if not keepers:
+            return
+        tasks = [task for task in self._ledger.tasks() if task.id in keepers]
         for keeper in keepers.values():
-            keeper.terminate()
-        self._ledger.mark_reported(keepers)
+            assert keeper.stdin
+            with suppress(OSError):  # It has just ended.
+                os.write(keeper.stdin.fileno(), f"{_CLOSED_NOTE}\n".encode())
+        # Reported before the wait, as a closing agent host may not wait for us.
+        for task in tasks:
+            self._report_closing(task)
         deadline = time.monotonic() + _CLOSING_SECONDS
         for keeper in keepers.values():
             with suppress(subprocess.TimeoutExpired):  # It goes on killing without us.
                 keeper.wait(deadline - time.monotonic())
+
+    def _report_closing(self, task: Task) -> None:
+        if task.running:
+            killed = attrs.evolve(task, status="killed", note=_CLOSED_NOTE)
+            self._context.agent_host.tell(f"A background task did not finish: {killed}")
+            self._report_end(killed, patient=False, wake=False)  # The session may be long over.
+        elif task.keeper:
+            self._context.agent_host.tell(
+                f"What background task {task.id} left running was killed, as {_CLOSED_NOTE}."
+            )
+        elif not task.reported:
+            self._report_end(task, patient=False, wake=False)
 
     def _follow(self, task_id: str, followed: _Followed) -> None:
         with self._lock:
@@ -157,14 +191,14 @@ class Watch:
                     self._polling = False
                     return
 
-    def _report_end(self, task: Task, *, patient: bool) -> None:
+    def _report_end(self, task: Task, *, patient: bool, wake: bool = True) -> None:
         lines = tail(self._ledger.log(task.id), _NOTICE_LINES)[-_NOTICE_CHARACTERS:]
         output = f"The end of its output:\n{lines}" if lines else "It printed nothing."
         self._context.sessions.withdraw(_key(task, "stall"))
         hold = patient and self._context.sessions.busy(task.session_id)
         # Posted first, and once: a crash in between neither loses the notice nor doubles it.
         text, key = f"[background task ended] {task}\n{output}", _key(task)
-        self._context.post(task.session_id, text, key=key, when_idle=hold, once=key)
+        self._context.post(task.session_id, text, key=key, when_idle=hold, once=key, wake=wake)
         self._ledger.mark_reported([task.id])
         if hold:
             self._held[task] = time.monotonic() + _IDLE_WAIT_SECONDS

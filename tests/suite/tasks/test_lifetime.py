@@ -77,8 +77,27 @@ def test_50_tasks_at_once_leave_no_orphan(session, make_session, survivors):
     assert not survivors()
     later = make_session()
     later.event("execution.started")
-    assert later.call("status").text.count("[killed] x") == 50
-    assert later.host.sessions.collect("s1", idle=True) == []
+    assert later.call("status").text.count("[killed] x (the agent host closed)") == 50
+    assert len(later.host.sessions.collect("s1", idle=True)) == 50
+
+
+def test_closing_tells_the_user_and_the_session_of_each_task_that_it_kills(
+    session, make_session, caplog
+):
+    session.run("sleep 600 &", description="a daemon")
+    session.notice()
+    session.printed(task := session.run("echo halfway; sleep 600"), "halfway")
+    caplog.clear()
+
+    session.host.close()
+
+    daemon, unfinished = caplog.messages
+    killed = f"{task} [killed] a job (the agent host closed)"
+    assert daemon.endswith("left running was killed, as the agent host closed.")
+    assert unfinished == f"A background task did not finish: {killed}"
+    later = make_session()
+    assert not later.host.sessions.waiting(f"task-end:{task}").wakes
+    assert later.notice() == f"[background task ended] {killed}\nThe end of its output:\nhalfway"
 
 
 def test_a_killed_host_takes_its_tasks_along_and_an_idle_one_says_so(session, tmp_path, survivors):

@@ -10,10 +10,10 @@ from pydantic_ai import Agent
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
-from plainhook import Store
+from plainhook import AgentHost, Store
 from plainhook.adapters.pydantic_ai import Plainhook
 from plainhook_suite.tasks import watch
-from rig import wait_for
+from rig import require, wait_for
 from support import plainhook
 
 AFTER_GO = "until [ -e go ]; do sleep 0.05; done"
@@ -158,6 +158,75 @@ def test_secrets_are_withheld_unless_allowed_and_never_shown(make_session, tmp_p
     session = make_session(sanitizeEnv=False)
     session.run(command)
     assert session.notice().endswith("\n[REDACTED],[REDACTED],someone,cat")
+
+
+def test_a_command_never_falls_back_to_another_database(session, monkeypatch):
+    def database_used(url):
+        monkeypatch.setenv("DATABASE_URL", url)
+        started = session.call("run", command="echo ${DATABASE_URL:-real}", description="reset")
+        return session.notice().splitlines()[-1], "DATABASE_URL" in started.text
+
+    assert database_used("sqlite:///scratch.db") == ("sqlite:///scratch.db", False)
+    unusable = "postgres://withheld-by-plainhook.invalid"
+    assert database_used("postgres://app:hunter2@localhost/scratch") == (unusable, True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{sys.executable} -E -c 'import time; print(6 * 7); time.sleep(600)'",
+        f"{sys.executable} -c 'import time; print(6 * 7); time.sleep(600)' | tee log",
+        "(echo 42; sleep 600) | grep 4",
+        "(echo 41; sleep 600) | sed s/1/2/",
+    ],
+)
+def test_output_appears_as_it_is_printed(session, command):
+    task = session.run(command)
+
+    session.printed(task, "42")
+
+    assert session.call("output", id=task).text == f"{task} [running] a job\n42"
+
+
+@pytest.mark.parametrize("pager", ["less", "more"])
+def test_a_pager_prints_everything_and_ends(session, pager):
+    session.run(f"seq 500 | {require(pager)}")
+
+    assert session.notice().endswith("499\n500")
+
+
+def test_output_can_wait_for_the_end_and_then_no_notice_follows(session):
+    slow, quick = session.run("sleep 600"), session.run("sleep 0.3; echo built")
+
+    assert session.call("output", id=slow, wait=0.1).metadata["status"] == "running"
+    assert session.call("output", id=quick, wait=60).text == f"{quick} [exited 0] a job\nbuilt"
+    session.host.dispatch("experimental.idle", {"sessionID": "s1"})
+    assert session.host.sessions.collect("s1", idle=True) == []
+
+
+def test_a_message_is_promised_only_where_one_can_come(session):
+    class Headless(AgentHost):
+        def exits_after_turn(self):
+            return True
+
+    def started_in(agent_host):
+        session.host.agent_host = agent_host
+        return session.call("run", command="sleep 600", description="x").text
+
+    assert "No message can wake you" in started_in(AgentHost())
+    assert "the task is then killed" in started_in(Headless(can_wake=True))
+    assert "You will get a message" in started_in(AgentHost(can_wake=True))
+    session.host.agent_host = AgentHost()
+
+
+def test_doctor_looks_for_tmux_only_if_it_is_wanted(make_session, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def faults(**options):
+        return [each.text for each in make_session(**options).host.findings() if each.remedy]
+
+    assert faults() == []
+    assert "tmux was not found" in faults(tmux=True)
 
 
 def test_only_the_newest_finished_tasks_are_kept(make_session, tmp_path):

@@ -31,6 +31,7 @@ class Channel:
 
     def __init__(self, output: BinaryIO, spawn: Callable[[Awaitable[Any]], Future[Any]]) -> None:
         self.methods: dict[str, Method] = {"ping": lambda _: None}
+        self.closed = False
         self._output, self._spawn = output, spawn
         self._writing = threading.Lock()
         self._ids = itertools.count(1)
@@ -44,6 +45,7 @@ class Channel:
                 self._receive(json.loads(line))
             except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
                 log.error("a line from the shim was ignored: %s", explain(error))
+        self.closed = True
 
     def notify(self, method: str, params: Json) -> None:
         self._send({"method": method, "params": params})

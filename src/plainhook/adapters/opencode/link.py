@@ -2,10 +2,12 @@
 
 import logging
 from concurrent.futures import Future
+from functools import cached_property
 from typing import Any
 
 import attrs
 
+from plainhook.adapters.opencode import headless
 from plainhook.adapters.opencode.channel import Channel
 from plainhook.adapters.opencode.options import OpenCodeOptions
 from plainhook.agent_host import AgentHost
@@ -42,7 +44,14 @@ class OpenCode(AgentHost):
         return await self.channel.call("permits", question) is True
 
     def reaches(self, session_id: str) -> bool:
-        return session_id.startswith("ses")
+        return session_id.startswith("ses") and not self.channel.closed
+
+    def exits_after_turn(self) -> bool:
+        return self._run_command is not None
+
+    @cached_property
+    def _run_command(self) -> int | None:
+        return headless.find_run_command()
 
     async def deliver(self, post: Post) -> None:
         # OpenCode admits an id once. Its own ids begin with the time, in this form.
@@ -78,4 +87,6 @@ class OpenCode(AgentHost):
 
     def tell(self, text: str) -> None:
         log.info("%s", text)  # A headless run has nowhere to show it.
+        if self.channel.closed and self._run_command:  # Nor is there a next prompt to join.
+            headless.print_error(self._run_command, text)
         self.channel.notify("tell", {"text": text})
