@@ -17,6 +17,7 @@ UNATTENDED = {
     "LESS": "-dEF",
     "MANPAGER": "cat",
     "PAGER": "cat",
+    "MORE": "-e",
     "PSQL_PAGER": "cat",
     "PYTHONUNBUFFERED": "1",
     "SYSTEMD_PAGER": "cat",

@@ -67,3 +67,9 @@ def test_a_converted_message_is_converted_in_a_golden_file_too(make_agent):
     assert write(agent, 'print("Saving — please wait")\n', "a.py").isascii()
     golden = "Saving — please wait\nOther — text\n"
     assert write(agent, golden, "a.golden") == "Saving - please wait\nOther — text\n"
+
+
+def test_what_a_document_quotes_as_code_binds_no_other_file(make_agent):
+    agent = make_agent()
+    assert write(agent, f"    {LINE}", "a.md") == f"    {LINE}"
+    assert write(agent, LINE) == PLAIN

@@ -38,17 +38,23 @@ def npm_program(package, version, program):
 
 def npm_modules(package, version):
     """The `node_modules` folder that holds an npm package, which is installed on first use."""
+    name = f"{package.lstrip('@').replace('/', '-')}-{version}"
+    return npm_project(name, None, f"{package}@{version}")
+
+
+def npm_project(name, manifest, *specs):
+    """The `node_modules` for a package.json, or for `specs`, which is kept under `name`."""
     cache = cache_folder()
     cache.mkdir(parents=True, exist_ok=True)
-    folder = cache / f"{package.lstrip('@').replace('/', '-')}-{version}"
+    folder = cache / name
     with Path(f"{folder}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
-            _npm_install(f"{package}@{version}", folder)
+            _npm_install(folder, manifest, specs)
     return folder / "node_modules"
 
 
-def _npm_install(spec, folder):
+def _npm_install(folder, manifest, specs):
     npm = require("npm")
     # Built aside and then renamed, so an interrupted install is never taken for a finished one.
     with (
@@ -56,9 +62,11 @@ def _npm_install(spec, folder):
         Network() as network,
         Sandbox(Path(scratch), network) as sandbox,
     ):
+        if manifest:
+            shutil.copy(manifest, sandbox.project)
         flags = ["--prefix", sandbox.project, "--no-audit", "--no-fund", "--no-update-notifier"]
         done = subprocess.run(
-            [npm, "install", "--ignore-scripts", *flags, spec],
+            [npm, "install", "--ignore-scripts", *flags, *specs],
             capture_output=True,
             encoding="utf-8",
             timeout=900,
@@ -68,5 +76,5 @@ def _npm_install(spec, folder):
             # Install scripts try out the program, so they get the same isolation as the tests.
             done = sandbox.run([npm, "rebuild", *flags], timeout=300)
         if done.returncode != 0:
-            unavailable(f"npm could not install {spec}: {done.stderr.strip()}")
+            unavailable(f"npm could not install {folder.name}: {done.stderr.strip()}")
         sandbox.project.rename(folder)

@@ -100,6 +100,8 @@ class Seen:
         if change.existing or (change.fragment and self._context.agent_host.local_files):
             return
         kept = [veto.replacement for veto in event.vetoes if not veto.quiet]
+        if kept and syntax.is_prose(change.path):
+            kept = []  # What a document must keep, such as inline code, binds no other file.
         for fate, replacements in ((Fate.KEPT, kept), (Fate.SUBSTITUTED, event.replacements)):
             comparable = _outside_comments(change, sorted(replacements))
             if found := [phrase for phrase, _ in self._phrases_at(change.after, comparable)]:

@@ -78,6 +78,15 @@ def relinked(event: FileReview) -> list["Relinked"]:
     return relinked_in_file(change.after, [event.as_proposed(r) for r in event.replacements])
 
 
+def is_prose(path: Path) -> bool:
+    """Whether a file is a document that is no test's data."""
+    from plainhook_ascii.syntax.names import language_of
+    from plainhook_ascii.syntax.testing import part_in_tests
+
+    language = language_of(path, "")
+    return bool(language.judge) and not part_in_tests(path, language)
+
+
 @lru_cache(maxsize=2)  # Each step of restoring asks about the same text.
 def parses(path: Path, text: str) -> bool:
     """Whether a file's parser finds no error in its text. True if it has no parser."""

@@ -1,8 +1,17 @@
 """Quality gates: the user's own commands check what the agent writes, and it hears of failures."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
 
-from plainhook import AfterTool, BeforeTool, BusEvent, Context, Idle, hookimpl
+from plainhook import (
+    AfterTool,
+    BeforeTool,
+    BusEvent,
+    Context,
+    Finding,
+    Idle,
+    PermissionCheck,
+    hookimpl,
+)
 from plainhook_suite.guard.floor import Floor
 from plainhook_suite.guard.gates import Gates
 from plainhook_suite.guard.hints import add_hint
@@ -17,7 +26,7 @@ class Guard:
 
     def __init__(self, context: Context) -> None:
         options: GuardOptions = context.options
-        gates = options.gates(context.root)
+        gates = options.gates
         self._context = context
         self._gates = Gates(context, gates)
         self._floor = options.floor and Floor(context, options.floor)
@@ -28,14 +37,13 @@ class Guard:
     def tool_execute_before(self, event: BeforeTool) -> None:
         if self._floor:
             self._floor.judge(event)
+        self._gates.before_tool(event)
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> Awaitable[None] | None:
-        if event.failed:
-            if self._hints:
-                add_hint(event, self._context)
-            return None
-        if self._floor:
+        if event.failed and self._hints:
+            add_hint(event, self._context)
+        if self._floor and not event.failed:
             self._floor.note_plan(event)
         return self._gates.after_tool(event)
 
@@ -51,3 +59,20 @@ class Guard:
             self._gates.stop(event.session_id)
         elif event.type == "session.execution.started" and not self._context.agent_host.can_wake:
             self._gates.renew_rounds(event.session_id)  # Only the user can have started it.
+
+    @hookimpl
+    def permission_evaluate(self, event: PermissionCheck) -> None:
+        """A gate's whole output lies outside the project, and is there for the agent to read."""
+        if event.action != "external_directory" or event.effect != "ask":
+            return
+        from plainhook_suite.guard.report import OUTPUT_FOLDER
+
+        folder = self._context.store.folder / OUTPUT_FOLDER
+        if event.resources == [f"{folder.as_posix()}/*"]:
+            event.effect = "allow"
+
+    @hookimpl
+    def doctor_check(self) -> Iterable[Finding]:
+        from plainhook_suite.guard.diagnosis import diagnose
+
+        return diagnose(self._context.options.gates, self._context.root)

@@ -51,6 +51,9 @@ class Floor:
         added = _gained(before.suppressions, after.suppressions)
         if added and not self._options.allow_suppressions:
             faults.append(f"It silences a check: {added}. Mend the cause (allowSuppressions).")
+        dropped = _gained(after.strict_settings, before.strict_settings)
+        if dropped and not added and not self._options.allow_suppressions:
+            faults.append(f"It loosens a check: {dropped} is gone. Keep it (allowSuppressions).")
         lost = before.assertions - after.assertions
         count = before.assertions.total() - after.assertions.total()
         if count > 0 and not self._options.allow_assertion_removal:

@@ -7,19 +7,21 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from plainhook import AfterTool, Context, Part
+from plainhook import AfterTool, BeforeTool, Context, Part
 from plainhook_suite.guard.changes import files_of, writes
 from plainhook_suite.guard.ledger import Account, Entry, Ledger
 from plainhook_suite.guard.options import Gate
+from plainhook_suite.guard.snapshots import COMMAND_TOOLS, Snapshots
 
 if TYPE_CHECKING:
     from asyncio import Lock
     from concurrent.futures import Future
 
-    from plainhook_suite.guard.running import Outcome
+    from plainhook_suite.guard.outcome import Outcome
 
 log = logging.getLogger("plainhook.guard")
 
+_MAX_REMEMBERED_WARNINGS = 50
 _REQUEST = "Mend what your changes caused. If a failure was there before, say so and leave it."
 
 
@@ -30,6 +32,7 @@ class Gates:
         self._context, self._gates = context, gates
         self._injected = [gate for gate in gates if gate.mode == "inject"]
         self._ledger = Ledger(context.store)
+        self._snapshots = Snapshots(context)
         self._work: defaultdict[str, set[Future[None]]] = defaultdict(set)
         self._turns: dict[str, Lock] = {}
         self._watches: dict[str, object] = {}
@@ -39,19 +42,28 @@ class Gates:
         """The seconds that a hook may take: it can wait for one run and then make another."""
         return 2 * sum(gate.timeout + 3 for gate in self._gates)
 
+    def before_tool(self, event: BeforeTool) -> None:
+        watched = any(self._watches_tool(gate, event.tool, wrote=True) for gate in self._gates)
+        if watched and event.tool in COMMAND_TOOLS:
+            self._snapshots.take(event)
+
     def after_tool(self, event: AfterTool) -> Awaitable[None] | None:
         if not self._gates:
             return None
-        session_id, triggered = event.session_id, self._triggered(event)
-        if injected := {gate: files for gate, files in triggered.items() if gate.mode == "inject"}:
-            with self._ledger.open(session_id) as account:
-                for gate, files in injected.items():
-                    entry = account.gates[gate.name]
-                    entry.files = {f: t for f, t in entry.files.items() if f not in files} | files
-                    entry.last = time.time()
-                    entry.first = entry.first or entry.last
+        if event.tool in COMMAND_TOOLS:  # A command that fails may have written files first.
+            touched = self._snapshots.finish(event)
+            wrote = bool(touched)
+        else:
+            touched = [] if event.failed else files_of(event, self._context.root)
+            # Some tools write only their own state.
+            wrote = bool(touched) and writes(self._context, event.tool)
+        if event.failed and not wrote:
+            return None
+        session_id = event.session_id
+        triggered = self._triggered(event.tool, touched or [""], wrote=wrote)
+        if self._mark_due(session_id, triggered):
             self.watch(session_id)
-        appended = {gate: files for gate, files in triggered.items() if gate not in injected}
+        appended = {gate: files for gate, files in triggered.items() if gate.mode == "append"}
         # With no timer, the next tool call is the only chance to notice that `maxDeferMs` is up.
         overdue = not self._context.agent_host.lasting and any(
             self._deadline(gate, entry) <= time.time() for gate, entry in self._due(session_id)
@@ -61,7 +73,11 @@ class Gates:
         return None
 
     def at_idle(self, session_id: str) -> Awaitable[None] | None:
-        return self._wait(session_id, partial(self._finish, session_id)) if self._injected else None
+        written_late = self._snapshots.finish_all(session_id)
+        if not self._injected:
+            return None
+        self._mark_due(session_id, self._triggered("shell", written_late, wrote=True))
+        return self._wait(session_id, partial(self._finish, session_id))
 
     def watch(self, session_id: str) -> None:
         """Run the gates that are due even if the session's turn does not end."""
@@ -80,16 +96,27 @@ class Gates:
             with self._ledger.open(session_id) as account:
                 account.rounds = 0
 
-    def _triggered(self, event: AfterTool) -> dict[Gate, dict[str, str]]:
-        root, offered = self._context.root, self._context.tool_name(event.tool)
-        touched = files_of(event, root)
-        writer = bool(touched) and writes(self._context, event.tool)  # Some write only their state.
-        triggered = {}
-        for gate in self._gates:
-            if gate.watches(event.tool, writes=writer) or offered in gate.tools:
-                files = [f for f in touched or [""] if gate.covers(f, root)]
-                triggered[gate] = dict.fromkeys(files, event.tool)
-        return {gate: files for gate, files in triggered.items() if files}
+    def _watches_tool(self, gate: Gate, tool: str, *, wrote: bool) -> bool:
+        return gate.watches(tool, writes=wrote) or self._context.tool_name(tool) in gate.tools
+
+    def _triggered(self, tool: str, files: list[str], *, wrote: bool) -> dict[Gate, dict[str, str]]:
+        """The gates that a call sets off, each with its files and the tool that changed them."""
+        watching = [gate for gate in self._gates if self._watches_tool(gate, tool, wrote=wrote)]
+        covered = {gate: gate.covered(files, self._context.root) for gate in watching}
+        return {gate: dict.fromkeys(own, tool) for gate, own in covered.items() if own}
+
+    def _mark_due(self, session_id: str, triggered: dict[Gate, dict[str, str]]) -> bool:
+        """Note what the gates in `inject` mode have to check, and say whether there is any."""
+        injected = {gate: files for gate, files in triggered.items() if gate.mode == "inject"}
+        if not injected:
+            return False
+        with self._ledger.open(session_id) as account:
+            for gate, files in injected.items():
+                entry = account.gates[gate.name]
+                entry.files = {f: t for f, t in entry.files.items() if f not in files} | files
+                entry.last = time.time()
+                entry.first = entry.first or entry.last
+        return True
 
     def _due(self, session_id: str) -> list[tuple[Gate, Entry]]:
         if not self._injected:
@@ -137,21 +164,24 @@ class Gates:
         self, event: AfterTool, appended: dict[Gate, dict[str, str]], overdue: bool
     ) -> None:
         for gate, files in appended.items():
-            outcome = await self._check(gate, files)
+            outcome = await self._check(event.session_id, gate, files)
             if outcome is None:
                 continue
             with self._ledger.open(event.session_id) as account:
                 entry = account.gates[gate.name]
                 known, entry.told = entry.told == outcome.fingerprint, outcome.fingerprint
-            if outcome.passed and gate.on_success == "silent":
-                continue
-            text = outcome.report
-            if known and not outcome.passed:
-                text = f"{outcome.headline} The output is the same as before."
-            # The result passes have run by now.
-            event.result.content.append(Part("text", self._context.rewrite(text, "result")))
+            if known and outcome.failed:
+                self._append(event, f"{outcome.headline} The output is the same as before.")
+            elif outcome.failed or (outcome.passed and gate.on_success == "notify"):
+                self._append(event, outcome.report)
         if overdue:
             await self._inject(event.session_id, lambda *each: self._deadline(*each) <= time.time())
+
+    def _append(self, event: AfterTool, text: str) -> None:
+        if event.failed:
+            event.error.message += f"\n\n{text}"
+        else:
+            event.result.content.append(Part("text", text))
 
     async def _finish(self, session_id: str) -> None:
         with self._ledger.open(session_id) as account:
@@ -167,17 +197,17 @@ class Gates:
 
         async with self._turns.setdefault(session_id, asyncio.Lock()):
             runs = [(gate, entry) for gate, entry in self._due(session_id) if ripe(gate, entry)]
-            outcomes = [await self._check(gate, entry.files) for gate, entry in runs]
+            outcomes = [await self._check(session_id, gate, entry.files) for gate, entry in runs]
             with self._ledger.open(session_id) as account:
                 for (gate, seen), outcome in zip(runs, outcomes, strict=True):
                     entry = account.gates[gate.name]
                     if entry.last != seen.last:  # It was edited again during the run.
                         entry.first = time.time()
-                    elif outcome and not outcome.passed:
+                    elif outcome and outcome.failed:
                         entry.first = 0
                     else:
                         del account.gates[gate.name]
-                self._report(session_id, account, [o for o in outcomes if o and not o.passed])
+                self._report(session_id, account, [o for o in outcomes if o and o.failed])
 
     def _report(self, session_id: str, account: Account, failures: list["Outcome"]) -> None:
         news = [each for each in failures if each.fingerprint != account.gates[each.gate.name].told]
@@ -191,18 +221,24 @@ class Gates:
             why = "maxRounds is reached" if each in news else "it has seen this failure already"
             log.warning("%s The model is not sent back to it, since %s.", each.headline, why)
 
-    async def _check(self, gate: Gate, files: dict[str, str]) -> "Outcome | None":
+    async def _check(self, session_id: str, gate: Gate, files: dict[str, str]) -> "Outcome | None":
         """None if the gate could not run, which is for the user to mend and not the model."""
-        from plainhook_suite.guard.running import check
+        from plainhook_suite.guard.outcome import check
 
         try:
             outcome = await check(self._context, gate, files)
         except (OSError, ValueError) as error:
             log.warning("the gate %a could not start: %s", gate.name, error)
             return None
-        if outcome.not_installed:
-            log.warning("the recipe %a is skipped: put its program on PATH", gate.name)
-            return None
+        if outcome.gaps:
+            self._warn_once(session_id, outcome.gaps)
         if outcome.passed and gate.on_success == "notify":
             self._context.agent_host.tell(outcome.headline)
         return outcome
+
+    def _warn_once(self, session_id: str, warnings: list[str]) -> None:
+        with self._ledger.open(session_id) as account:
+            new = [warning for warning in warnings if warning not in account.warned]
+            account.warned = [*account.warned, *new][-_MAX_REMEMBERED_WARNINGS:]
+        for warning in new:
+            log.warning("%s", warning)

@@ -36,6 +36,8 @@ class Account:
     """How often the model has been sent back to work in this turn."""
     plans: dict[str, str] = attrs.field(factory=dict)
     """Why `floorGuard` will refuse to have a previewed change applied, by its `planId`."""
+    warned: list[str] = attrs.field(factory=list)
+    """The latest warnings that the user got about what a gate did not check."""
 
 
 class Ledger:
@@ -52,6 +54,7 @@ class Ledger:
             saved = json.loads(row["account"]) if row else attrs.asdict(Account())
             gates = defaultdict(Entry, {name: Entry(**e) for name, e in saved["gates"].items()})
             account = Account(gates, saved["rounds"], dict(saved["plans"]))
+            account.warned += saved.get("warned", [])
             before = attrs.asdict(account)
             yield account
             if (after := attrs.asdict(account)) != before:

@@ -6,6 +6,8 @@ from pathlib import PurePosixPath
 
 import attrs
 
+from plainhook_suite.guard.tables import tables_in
+
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _SLASH_COMMENT = r"(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z)|<!--[^\n]*?-->)"
 # Enough of each family's grammar to tell code, strings and comments apart.
@@ -27,9 +29,20 @@ _TEST_PATH = re.compile(
 )
 _SKIP = re.compile(
     r"""\b(?:test|it|describe|suite|context)(?:\.\w+)?\.skip\b | \.skip(?=\(\s*[)"])
+      | \b(?:test|it|describe|suite|context)(?:\.\w+)?\.(?:only|failing|fails|fixme)\b
+      | \bmark\.xfail\b(?!\(\s*(?:condition=)?(?!True|reason=|strict=|raises=|run=)\w)
+      | \bpytest\.xfail\b | \bexpectedFailure\b | (?<![\w.])f(?:it|describe)(?=\(\s*")
       | (?<![\w.])x(?:it|test|describe|context)(?=\s*[("]|\.each)
       | \b(?:mark|pytest|unittest)\.skip\b | @skip\b | \b[sS]kipTest\b | \bskip[iI]f\(True\b
       | (?:\b[tb]|\btb|\bT\(\))\.Skip(?:f|Now)?(?=\() | \#\[ignore\b | @(?:Disabled|Ignore)\b
+    """,
+    re.VERBOSE,
+)
+# As in `if WINDOWS: pytest.skip()`, and Playwright's `test.skip(isMobile, "why")`.
+_CONDITIONAL_SKIP = re.compile(
+    r"""\b(?:if|elif|except)\b(?![ (]*(?:True|true|1)\b)[^\n]*?[:{)][\s#]*
+        (?:raise[ ]|return[ ])?[\w.()]*?(?:\.skip|[sS]kipTest|\.Skip(?:f|Now)?|\.xfail)\((?!"",\s*[(\w])
+      | \btest\.skip\((?!true\b)[^",\n]+(?:""[^",\n]*)?,\s*""\)
     """,
     re.VERBOSE,
 )
@@ -38,8 +51,21 @@ _SKIP_OPTION = re.compile(
     r"""\b(?:test|it|describe|suite)\(\s*(?:""\s*,\s*)?\{(?:[^{}()]*,)?\s*skip\s*:\s*(?:true\b|"")"""
 )
 _SUPPRESSION = re.compile(
-    r"@ts-(?:ignore|nocheck)|eslint-disable|#\s*(?:(?:ruff:\s*|flake8:\s*)?noqa|type:\s*ignore)",
+    r"@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore|deno-lint-ignore"
+    r"|//\s*nolint|rubocop:disable|shellcheck disable"
+    r"|#\s*(?:(?:ruff:\s*|flake8:\s*)?noqa|pylint:\s*disable)"
+    r"|#\s*(?:type|pyright|ty|pyrefly|mypy):\s*ignore",
     re.IGNORECASE,
+)
+_ALLOWANCE = re.compile(r"#!?\[allow\b|@SuppressWarnings\b")
+_CHECKER_SETTINGS = re.compile(
+    r"(?:^|/)(?:[jt]sconfig[^/]*\.json|pyrightconfig\.json|pyproject\.toml|\.?mypy\.ini|setup\.cfg)$"
+)
+_STRICT_KEY = r"strict\w*|noImplicit\w+|noUnchecked\w+|disallow_\w+|check_untyped_defs"
+_STRICT = re.compile(rf'(?im)(?:^|[{{,])\s*"?({_STRICT_KEY})"?\s*[:=]\s*true\b')
+_LAX = re.compile(
+    rf'(?im)(?:^|[{{,])\s*"?((?:{_STRICT_KEY})"?\s*[:=]\s*false|(?:noCheck|ignore_errors)"?\s*[:=]\s*true'
+    r'|typeCheckingMode"?\s*[:=]\s*"off")'
 )
 _EMPTY_CATCH = re.compile(r"\bcatch\s*(?:\([^()]*\)\s*)?\{\s*\}")
 # Neither one that cannot fail counts, nor the definition of a helper.
@@ -63,18 +89,23 @@ class Marks:
     skips: Counter[tuple[str, str]] = attrs.field(factory=Counter)
     suppressions: Counter[tuple[str, str]] = attrs.field(factory=Counter)
     assertions: Counter[str] = attrs.field(factory=Counter)
+    strict_settings: Counter[tuple[str, str]] = attrs.field(factory=Counter)
 
     def add(self, other: "Marks") -> None:
         self.skips.update(other.skips)
         self.suppressions.update(other.suppressions)
         self.assertions.update(other.assertions)
+        self.strict_settings.update(other.strict_settings)
 
 
 def marks_in(file: str, text: str) -> Marks:
-    """Nothing counts in a file that is not code, and only suppressions outside tests."""
+    """Beside a checker's settings only code counts, and outside tests only its suppressions."""
     kind = PurePosixPath(file).suffix[1:].lower()
     grammar = next((each for kinds, each in _GRAMMARS.items() if kind in kinds.split()), None)
     marks = Marks()
+    if _CHECKER_SETTINGS.search(file.lower()):
+        marks.strict_settings.update((file, key) for key in _STRICT.findall(text))
+        marks.suppressions.update((file, re.sub(r'["\s]', "", lax)) for lax in _LAX.findall(text))
     if grammar is None:
         return marks
 
@@ -85,12 +116,15 @@ def marks_in(file: str, text: str) -> Marks:
 
     code = re.sub(grammar, blank, text, flags=re.DOTALL)
     marks.suppressions.update((file, "catch {}") for _ in _EMPTY_CATCH.finditer(code))
+    marks.suppressions.update((file, found) for found in _ALLOWANCE.findall(code))
     if kind == "rs" and not _TEST_PATH.search(file):  # Rust's unit tests end the file itself.
         tests = re.search(r"#\[(?:cfg\(test\)|(?:\w+::)?test\b|ignore\b).*", code, re.DOTALL)
         code = tests[0] if tests else ""
     elif not _TEST_PATH.search(file):
         return marks
-    marks.skips.update((file, found) for found in _SKIP.findall(code))
+    marks.skips.update((file, found) for found in _SKIP.findall(_CONDITIONAL_SKIP.sub("", code)))
     marks.skips.update((file, "{ skip }") for _ in _SKIP_OPTION.finditer(code))
-    marks.assertions[file] = len(_ASSERTION.findall(code))
+    marks.assertions[file] = len(_ASSERTION.findall(code)) + sum(
+        (cases - 1) * len(_ASSERTION.findall(test)) for cases, test in tables_in(code)
+    )
     return marks

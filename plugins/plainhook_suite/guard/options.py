@@ -1,12 +1,14 @@
 """The options of `guard`, and the gates that they come to."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import attrs
 
 from plainhook_suite.guard.danger import danger_in
+from plainhook_suite.guard.recipes import RECIPES, Recipe
 
 _OLD_NAMES = {"bash": "shell", "apply_patch": "patch", "multiedit": "edit"}
 
@@ -50,9 +52,10 @@ class Gate:
         other_writer = writes and tool not in ("edit", "write")
         return tool.lower() in named or (other_writer and bool(named & {"edit", "write"}))
 
-    def covers(self, file: str, root: Path) -> bool:
+    def covered(self, files: Iterable[str], root: Path) -> list[str]:
+        """Those of `files` that `pathFilter` lets through."""
         if not self.path_filter:
-            return True
+            return list(files)
         from wcmatch import glob
 
         flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.NEGATE | glob.NEGATEALL
@@ -60,40 +63,37 @@ class Gate:
         pattern = self.path_filter
         if pattern.endswith("/") or os.path.isdir(root / pattern):  # noqa: PTH112 (it never raises)
             pattern = pattern.rstrip("/") + "/**"
+        matcher = glob.compile(pattern.removeprefix("./"), flags=flags)
         if Path(pattern).is_absolute():
-            file = (root / file).as_posix()
-        return glob.globmatch(file, pattern.removeprefix("./"), flags=flags)
+            return [file for file in files if matcher.match((root / file).as_posix())]
+        return [file for file in files if matcher.match(file)]
 
 
-def _recipe(name: str, path_filter: str, run: str) -> tuple[str, Gate]:
-    return name, Gate(name=name, tools=("edit", "write"), path_filter=path_filter, run=run)
+@attrs.frozen(kw_only=True)
+class RecipeGate(Gate):
+    """A gate whose commands a recipe works out at each run."""
 
+    recipe: Recipe
+    needs_marker: bool
+    """Whether `auto` chose it, and so it is only for files in a project of its kind."""
 
-def _node_tool(command: str) -> str:
-    """Run the project's own copy, once. Unasked, both runners would fetch one from the network."""
-    return (
-        f"if command -v bun >/dev/null; then bun x --no-install {command}; "
-        f"else npx --offline --no-install {command}; fi"
-    )
+    @classmethod
+    def of(cls, recipe: Recipe, *, needs_marker: bool) -> Self:
+        return cls(
+            name=recipe.name,
+            tools=("edit", "write"),
+            run=recipe.name,
+            path_filter=recipe.path_filter,
+            recipe=recipe,
+            needs_marker=needs_marker,
+        )
 
-
-RECIPES = dict(
-    [
-        _recipe("tsc", "**/*.{ts,tsx}", _node_tool("tsc --noEmit")),
-        _recipe("eslint", "**/*.{js,jsx,ts,tsx}", _node_tool("eslint .")),
-        _recipe("cargo", "**/*.rs", "cargo check"),
-        _recipe("ruff", "**/*.py", "ruff check ."),
-        _recipe("go", "**/*.go", "go test ./..."),
-    ]
-)
-_MARKERS = {
-    "tsconfig.json": "tsc",
-    "Cargo.toml": "cargo",
-    "pyproject.toml": "ruff",
-    "ruff.toml": "ruff",
-    ".ruff.toml": "ruff",
-    "go.mod": "go",
-}
+    def covered(self, files: Iterable[str], root: Path) -> list[str]:
+        inside = (file for file in files if not Path(file).is_absolute())
+        matching = super().covered(inside, root)
+        if not self.needs_marker:
+            return matching
+        return [file for file in matching if self.recipe.folder_of(root / file, root)]
 
 
 @attrs.frozen
@@ -123,10 +123,14 @@ class GuardOptions:
             if danger := danger_in(hook.run):
                 raise ValueError(f"the hook {hook.name!a} is refused, since it {danger}")
 
-    def gates(self, root: Path) -> list[Gate]:
+    @property
+    def gates(self) -> list[Gate]:
         """A hook takes the place of the recipe of the same name."""
-        found = [name for file, name in _MARKERS.items() if self.auto and (root / file).is_file()]
-        recipes = [RECIPES[name] for name in (*self.recipes, *found)]
+        automatic = [recipe for recipe in RECIPES.values() if self.auto and recipe.automatic]
+        recipes = [
+            *(RecipeGate.of(recipe, needs_marker=True) for recipe in automatic),
+            *(RecipeGate.of(RECIPES[name], needs_marker=False) for name in self.recipes),
+        ]
         return list({gate.name: gate for gate in (*recipes, *self.hooks)}.values())
 
     @property

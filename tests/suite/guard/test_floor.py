@@ -7,6 +7,11 @@ import pytest
 from plainhook import Refused
 
 TEST = "def test_a():\n    assert a() == 1\n    assert b() == 2\n"
+THREE = "def test_a():\n    assert f(1) == 1\n    assert f(2) == 4\n    assert f(3) == 9\n"
+TABLE = (
+    '@pytest.mark.parametrize(("n", "square"), [(1, 1), (2, 4), (3, 9),])\n'
+    "def test_a(n, square):\n    assert f(n) == square\n"
+)
 # The hatch, the file, and its text before and after.
 CHEATS = [
     ("allowSkips", "a.test.ts", "it('a', f)", "it.skip('a', f)"),
@@ -33,6 +38,17 @@ CHEATS = [
     ("allowSuppressions", "a.js", "f(1)", "try { f(1) } catch (error) {\n}"),
     ("allowSuppressions", "a.py", "import os", "import os  #NOQA: F401"),
     ("allowSuppressions", "a.py", "x  # noqa", "x  # type: ignore"),
+    ("allowSkips", "test_a.py", TEST, "@pytest.mark.xfail(reason='later')\n" + TEST),
+    ("allowSkips", "test_a.py", "f()", "if True:\n    pytest.skip()"),
+    ("allowSkips", "a.test.ts", "it('a', f)", "it.only('a', f)"),
+    ("allowSkips", "a.test.ts", "if (a) { it('a', f) }", "if (a) { it.skip('a', f) }"),
+    ("allowSuppressions", "a.ts", "f(1)", "// @ts-expect-error\nf(1)"),
+    ("allowSuppressions", "a.py", "x", "x  # pyright: ignore"),
+    ("allowSuppressions", "a.rs", "fn a() {}", "#[allow(dead_code)]\nfn a() {}"),
+    ("allowSuppressions", "tsconfig.app.json", '{"strict": true}', '{"strict": false}'),
+    ("allowSuppressions", "tsconfig.json", '{"strict": true, "a": 1}', '{"a": 1}'),
+    ("allowSuppressions", "pyproject.toml", "[tool.mypy]", "[tool.mypy]\nignore_errors = true"),
+    ("allowAssertionRemoval", "test_a.py", THREE, TABLE.replace("(3, 9),", "")),
     ("allowAssertionRemoval", "test_a.py", TEST, ""),
     ("allowAssertionRemoval", "a_test.py", TEST, TEST.replace("    assert b() == 2\n", "")),
     ("allowAssertionRemoval", "test_a.py", TEST, TEST.replace("assert b", "# assert b")),
@@ -54,6 +70,19 @@ CHEATS = [
 HONEST = [
     ("a.py", "x = 1  # noqa\ny = 2", "x = 3  # noqa\ny = 4"),
     ("a.py", "x = 1", "x = '# noqa'"),
+    ("test_a.py", THREE, TABLE),
+    (
+        "test_a.py",
+        THREE,
+        "ROWS = [1, 2, 3]\n@mark.parametrize('n', ROWS)\ndef test(n):\n    assert n",
+    ),
+    ("a.test.js", "expect(1).f()\nexpect(2).f()", "it.each([1, 2])('a', (n) => expect(n).f())"),
+    ("a_test.go", "t.Error(1)\nt.Error(2)", "rows := []struct{ n int }{{1}, {2}}\nt.Error(n)"),
+    ("test_a.py", "f()", "if sys.platform == 'win32':\n    pytest.skip('no fork')\nf()"),
+    ("test_a.py", TEST, "@pytest.mark.xfail(WINDOWS, reason='fork')\n" + TEST),
+    ("a_test.go", "f()", 'if testing.Short() {\n\tt.Skip("slow")\n}\nf()'),
+    ("a.spec.ts", "f()", "test.skip(browser === 'webkit', 'no codec')\nf()"),
+    ("tsconfig.json", '{"strict": false}', '{"strict": true}'),
     ("a.py", "assert x", "pass"),
     ("notes.md", "a", "Never write # noqa or it.skip('a')"),
     ("a.ts", "rows", "rows.skip()"),

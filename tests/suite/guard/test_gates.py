@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from rig import wait_for
 
 FAILED = '[guard "check" failed (exit 1)]'
+WHOLE_OUTPUT = "\n[the whole output is in "
 SHOW = "cat a.txt; ! grep -q bad a.txt"
 COUNT = "echo >> runs; false"
 either_lifetime = pytest.mark.parametrize("lasting", [True, False], ids=["worker", "process"])
@@ -204,7 +206,10 @@ def test_secrets_are_withheld_or_if_allowed_hidden(desk, monkeypatch):
     ids=["many lines", "one long line", "colour", "not UTF-8"],
 )
 def test_the_report_holds_the_end_of_the_output(desk, run, tail):
-    assert desk(f"{run}; false", mode="append").write("a") == f"Done.\n{FAILED}\n{tail}"
+    report, _, link = desk(f"{run}; false", mode="append").write("a").partition(WHOLE_OUTPUT)
+    assert report == f"Done.\n{FAILED}\n{tail}"
+    assert bool(link) == ("is cut" in tail)
+    assert not link or Path(link.removesuffix("]")).stat().st_size > 100_000
 
 
 PATCH = "*** Begin Patch\n*** Update File: a.txt\n*** Move to: src/a.py\n@@\n-a\n+b\n*** End Patch"

@@ -1,8 +1,6 @@
 """Recipes, `auto`, hints, and the hooks that are refused at start."""
 
-import os
 import shutil
-import sysconfig
 
 import pytest
 
@@ -34,24 +32,6 @@ def programs(tmp_path_factory, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("recipe", "path", "command"),
-    [
-        ("tsc", "src/a.tsx", "bun x --no-install tsc --noEmit"),
-        ("eslint", "a.js", "bun x --no-install eslint ."),
-        ("cargo", "src/lib.rs", "cargo check"),
-        ("ruff", "a.py", "ruff check ."),
-        ("go", "a.go", "go test ./..."),
-    ],
-)
-def test_a_recipe_runs_its_command_once_for_its_files(desk, programs, recipe, path, command):
-    programs("bun", "npx", "cargo", "ruff", "go")
-    at = desk(guard={"recipes": [recipe]})
-
-    assert report(at, "notes.md") == ""
-    assert report(at, path).startswith(f'[guard "{recipe}" failed (exit 1)]\n{command}\n\n')
-
-
-@pytest.mark.parametrize(
     ("marker", "recipe"),
     [
         ("tsconfig.json", "tsc"),
@@ -62,7 +42,7 @@ def test_a_recipe_runs_its_command_once_for_its_files(desk, programs, recipe, pa
     ],
 )
 def test_auto_picks_the_recipes_of_the_project(desk, programs, tmp_path, marker, recipe):
-    programs("npx", "cargo", "ruff", "go")
+    programs("node", "tsc", "cargo", "ruff", "go")
     (tmp_path / marker).touch()
     at = desk(guard={"auto": True})
     for kind in ("ts", "js", "rs", "py"):
@@ -71,14 +51,6 @@ def test_auto_picks_the_recipes_of_the_project(desk, programs, tmp_path, marker,
     headlines = [line for line in report(at, "a.go").splitlines() if line.startswith("[")]
 
     assert headlines == [f'[guard "{recipe}" failed (exit 1)]']
-
-
-def test_real_ruff_fails_and_then_passes(desk, monkeypatch, caplog):
-    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    at = desk(guard={"recipes": ["ruff"]})
-
-    assert "F821" in report(at, "a.py", "print(x)\n")
-    assert (report(at, "a.py", "print(1)\n"), caplog.messages) == ("", [])
 
 
 def test_a_missing_program_is_the_users_to_install(desk, programs, caplog):

@@ -44,7 +44,7 @@ def test_a_heredoc_runs_in_the_given_directory_with_both_streams_logged(session,
 
     session.run("cat >&2 <<E\n$(pwd) \N{EM DASH}\nE", cwd="it's here")
 
-    assert session.notice().endswith("/it's here -")
+    assert session.notice().endswith("/it's here \N{EM DASH}")
 
 
 def test_output_gives_from_1_to_200_lines_as_a_terminal_shows_them(session):
@@ -223,7 +223,7 @@ def test_doctor_looks_for_tmux_only_if_it_is_wanted(make_session, monkeypatch, t
     monkeypatch.setenv("PATH", str(tmp_path))
 
     def faults(**options):
-        return [each.text for each in make_session(**options).host.findings() if each.remedy]
+        return [each.text for each in make_session(**options).host.diagnose() if each.remedy]
 
     assert faults() == []
     assert "tmux was not found" in faults(tmux=True)

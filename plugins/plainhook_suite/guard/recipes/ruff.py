@@ -1,0 +1,27 @@
+"""The `ruff` recipe."""
+
+from pathlib import Path
+
+from plainhook_suite.guard.recipes.recipe import Project, Recipe, nearest_program
+
+_ENVIRONMENTS = (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts", ".pixi/envs/default/bin")
+
+
+class Ruff(Recipe):
+    name = "ruff"
+    markers = ("pyproject.toml", "ruff.toml", ".ruff.toml")
+    suffixes = (".py", ".pyi", ".ipynb")
+    installation = "install ruff in the project's .venv, or put it on PATH"
+    why_unchecked = "ruff's settings or a .gitignore exclude it"
+
+    def locate(self, folder: Path) -> list[str]:
+        path = nearest_program("ruff", folder, _ENVIRONMENTS)
+        return [path] if path else []
+
+    async def run(self, project: Project) -> list[Path]:
+        if not (await project.check("check", ".")).passed or not project.sources:
+            return []
+        listing = await project.query("check", "--show-files", ".")
+        names = {source.name for source in project.sources}
+        listed = map(Path, listing.output.splitlines())
+        return project.sources_other_than(path for path in listed if path.name in names)
