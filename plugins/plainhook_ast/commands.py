@@ -1,8 +1,10 @@
 """`plainhook ast`: the same tools, for people."""
 
 import asyncio
+import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +12,7 @@ import click
 
 from plainhook import Host, PlainhookError, ToolResult
 from plainhook.cli import Settings, pass_settings
-from plainhook_ast.display import counted
+from plainhook_ast.display import counted, printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,6 +24,10 @@ def _scope_options(command: F) -> F:
         click.option(
             "-l", "--lang", "--language", "language", required=True, help="Such as python."
         ),
+        click.option("--not", "not_", metavar="RULE", help="Not what fits this."),
+        click.option("--has", metavar="RULE", help="Only what holds this."),
+        click.option("--inside", metavar="RULE", help="Only within this pattern or JSON rule."),
+        click.option("--kind", help="Only nodes of this kind."),
         click.argument("paths", nargs=-1),
     ):
         command = option(command)
@@ -44,7 +50,8 @@ def search(
 ) -> None:
     """Show the code that matches PATTERN, in PATHS or the current directory."""
     limits = {"contextLines": context, "maxResults": max_results}
-    click.echo(_call(_host(settings), "search", pattern=pattern, **_scope(**scope), **limits).text)
+    wanted = {"pattern": pattern, **_take_constraints(scope)}
+    click.echo(_call(_host(settings), "search", **wanted, **_scope(**scope), **limits).text)
 
 
 @ast.command()
@@ -53,6 +60,7 @@ def search(
 @_scope_options
 @click.option("--max-files", type=int, help="Fail if more files would change.")
 @click.option("--max-replacements", type=int, help="Fail if there are more replacements.")
+@click.option("--skip", multiple=True, metavar="FILE:LINE", help="Leave this match out.")
 @click.option("--apply", is_flag=True, help="Write the changes.")
 @pass_settings
 def replace(
@@ -62,18 +70,22 @@ def replace(
     replacement: str,
     max_files: int | None,
     max_replacements: int | None,
+    skip: list[str],
     apply: bool,
     **scope: Any,
 ) -> None:
     """Show the diff of rewriting PATTERN as REPLACEMENT. Only --apply writes it."""
-    host, operations = _host(settings), [{"pattern": pattern, "replacement": replacement}]
-    limits = {"maxFiles": max_files, "maxReplacements": max_replacements}
+    host = _host(settings)
+    operations = [{"pattern": pattern, "replacement": replacement, **_take_constraints(scope)}]
+    limits = {"maxFiles": max_files, "maxReplacements": max_replacements, "skip": [*skip]}
     preview = _call(host, "replace", operations=operations, **_scope(**scope), **limits)
     plan = preview.metadata
     if "planId" not in plan:
         click.echo(preview.text, err=True)
         return
     click.echo("".join(file["patch"] for file in plan["files"]).encode(), nl=False)
+    for each in plan["skipped"]:
+        click.echo(printable("Skipped {place}: {reason}".format(**each)), err=True)
     for warning in plan["warnings"]:
         click.echo(f"Warning: {warning}", err=True)
     if apply:
@@ -87,6 +99,17 @@ def _host(settings: Settings) -> Host:
     """With this plugin's options alone: nothing is renamed, withheld or rewritten for a person."""
     host = Host({"ast": settings.options().get("ast") or True, "results": False})
     return click.get_current_context().with_resource(host)
+
+
+def _take_constraints(options: dict[str, Any]) -> dict[str, Any]:
+    def rule(text: str) -> object:
+        with suppress(ValueError):
+            if isinstance(value := json.loads(text), dict):
+                return value
+        return text
+
+    given = {name.rstrip("_"): options.pop(name) for name in ("kind", "inside", "has", "not_")}
+    return {name: rule(text) for name, text in given.items() if text}
 
 
 def _scope(

@@ -14,6 +14,7 @@ from threading import Event
 import attrs
 
 from plainhook import PlainhookError, Store
+from plainhook.files import Draft, stage_file
 from plainhook_ast import worktree
 from plainhook_ast.errors import AstError
 from plainhook_ast.plans import Plan
@@ -67,10 +68,10 @@ class Committer:
 
     def _write(self, plan: Plan, entries: list[_Entry], cancelled: Event) -> None:
         try:
-            self._stage(plan, entries)
+            drafts = self._stage(plan, entries)
             if cancelled.is_set():
                 raise AstError("ABORTED", "the call was cancelled, and nothing was written")
-            self._rename(plan, entries)
+            self._rename(plan, entries, drafts)
         except (OSError, AstError):
             # A file that could not be restored keeps the journal, for the next start to try again.
             if not any(map(self._written, entries)):
@@ -78,21 +79,24 @@ class Committer:
             raise
         self._close(entries)
 
-    def _stage(self, plan: Plan, entries: list[_Entry]) -> None:
+    def _stage(self, plan: Plan, entries: list[_Entry]) -> list[Draft]:
         draft = self._journal.with_suffix(".tmp")
         draft.unlink(missing_ok=True)
         _create(draft, json.dumps([attrs.asdict(entry) for entry in entries]).encode())
         draft.replace(self._journal)
         _sync(self._journal.parent)
-        for entry, change in zip(entries, plan.changes, strict=True):
-            _create(self.root / entry.staged, change.after, like=self.root / entry.name)
+        drafts = [
+            stage_file(self.root / entry.name, change.after, name=Path(entry.staged).name)
+            for entry, change in zip(entries, plan.changes, strict=True)
+        ]
         self._verify(*(change.before for change in plan.changes))
+        return drafts
 
-    def _rename(self, plan: Plan, entries: list[_Entry]) -> None:
+    def _rename(self, plan: Plan, entries: list[_Entry], drafts: list[Draft]) -> None:
         for done, (entry, change) in enumerate(zip(entries, plan.changes, strict=True)):
             try:
                 self._verify(change.before)
-                (self.root / entry.staged).replace(self.root / entry.name)
+                drafts[done].commit(change.before.data)
             except (OSError, AstError) as error:
                 if not done and isinstance(error, AstError):
                     raise
@@ -134,11 +138,17 @@ class Committer:
     def _waiting(self, entry: _Entry) -> bool:
         now = self._current(entry.name)
         untouched = now is not None and now.data == entry.before.encode()
-        return untouched or os.path.lexists(self.root / entry.staged)
+        return untouched or (os.path.lexists(self.root / entry.staged) and not self._written(entry))
 
     def _written(self, entry: _Entry) -> bool:
         now = self._current(entry.name)
-        return now is not None and sha256(now.data) == entry.after_sha256
+        if now is None:
+            return False
+        # A file with other hard links is written in place, and may not have been cut to length.
+        staged = self._current(entry.staged)
+        is_uncut = staged and now.data == staged.data + entry.before.encode()[len(staged.data) :]
+        is_changed = now.data != entry.before.encode()
+        return sha256(now.data) == entry.after_sha256 or bool(is_uncut and is_changed)
 
     def _undo(self, entries: list[_Entry]) -> list[str]:
         """Restore the files that hold just what was written, and name the others."""
@@ -147,8 +157,7 @@ class Committer:
             file, spare = self.root / entry.name, self.root / f"{entry.staged}.undo"
             with suppress(OSError):
                 spare.unlink(missing_ok=True)
-                _create(spare, entry.before.encode(), like=file)
-                spare.replace(file)
+                stage_file(file, entry.before.encode(), name=spare.name).commit(file.read_bytes())
                 _sync(file.parent)
                 restored.append(entry)
         return [entry.name for entry in entries if entry not in restored]
@@ -162,17 +171,12 @@ class Committer:
             self._journal.unlink()
 
 
-def _create(path: Path, data: bytes, like: Path | None = None) -> None:
-    """Write a new file, which is private until it takes the owner and mode of `like`."""
+def _create(path: Path, data: bytes) -> None:
+    """Write a new file, which only its owner can read."""
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-    if like:
-        status = like.stat()
-        with suppress(AttributeError, OSError):  # Windows has no owners, and only root may give.
-            os.chown(path, status.st_uid, status.st_gid)
-        path.chmod(status.st_mode & 0o7777)
 
 
 def _sync(folder: Path) -> None:

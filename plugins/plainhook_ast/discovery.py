@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from plainhook_ast.errors import AstError
-from plainhook_ast.languages import EXTENSIONS
+from plainhook_ast.languages import extensions_of, has_scripts
 from plainhook_ast.worktree import check_relative
 
 if TYPE_CHECKING:
@@ -67,9 +67,6 @@ class Discovery:
                 self._warnings.append(f"skipped: {scope} is ignored; name its files to search them")
             else:
                 yield from self._walk(path, f"{scope}/" if name.name else "", rules)
-        elif not self._eligible(scope):
-            extensions = " ".join(EXTENSIONS[self._language])
-            self._warnings.append(f"skipped: {scope} is not a {self._language} file ({extensions})")
         elif self._included(scope):
             yield scope, path.stat().st_size
 
@@ -86,7 +83,7 @@ class Discovery:
                         yield from self._walk(Path(entry), f"{name}/", rules)
                 elif (
                     entry.is_file(follow_symlinks=False)
-                    and self._eligible(name)
+                    and self._eligible(entry)
                     and self._included(name)
                     and not (self._excluded(name) or _ignored(full, rules))
                 ):
@@ -94,8 +91,11 @@ class Discovery:
         except OSError as error:
             self._warnings.append(f"skipped: {prefix or './'} cannot be read: {error.strerror}")
 
-    def _eligible(self, name: str) -> bool:
-        return name.lower().endswith(EXTENSIONS[self._language])
+    def _eligible(self, entry: os.DirEntry[str]) -> bool:
+        """A program with no extension may be a script, which shows only once it may be read."""
+        if "." not in entry.name and has_scripts(self._language):
+            return bool(entry.stat().st_mode & 0o111)
+        return entry.name.lower().endswith(extensions_of(self._language))
 
     def _inherited_rules(self, directory: Path) -> _Rules:
         """From the top of the repository, which may be above the root, unless that ignores it."""

@@ -1,14 +1,12 @@
-"""Edits to one file: which of them to keep, what they make, and their diff."""
+"""Edits to one file: what they make, and their diff."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 
 import attrs
 
 from plainhook_ast.engine import Match, Span
-from plainhook_ast.errors import AstError
-from plainhook_ast.template import Template
 from plainhook_ast.worktree import Source
 
 _CONTEXT_LINES = 3
@@ -17,7 +15,6 @@ _CONTEXT_LINES = 3
 @attrs.frozen
 class Edit:
     match: Match
-    template: Template
     text: str
 
 
@@ -32,31 +29,6 @@ class _Block:
     @property
     def end(self) -> int:
         return self.at + len(self.old)
-
-
-def outermost(source: Source, edits: Iterable[Edit]) -> tuple[list[Edit], int]:
-    """The edits to make, in order, and how many others are nested inside them."""
-    distinct = {(e.match.start, e.match.end, e.text): e for e in edits}.values()
-    kept: list[Edit] = []
-    for edit in sorted(distinct, key=lambda e: (e.match.start, -e.match.end)):
-        if not kept or edit.match.start >= kept[-1].match.end:
-            kept.append(edit)
-        elif not _nested(edit, kept[-1]):
-            raise AstError(
-                "OVERLAPPING_EDITS",
-                f"{kept[-1].template.pattern!r:.100} and {edit.template.pattern!r:.100} rewrite "
-                f"the same code at {source.place(edit.match.start)}; run them one after the other",
-            )
-    return kept, len(distinct) - len(kept)
-
-
-def _nested(inner: Edit, outer: Edit) -> bool:
-    """Two operations clash unless one works only on what the other captures."""
-    start, end = inner.match.start, inner.match.end
-    if inner.template == outer.template:
-        return end <= outer.match.end
-    same = (start, end) == (outer.match.start, outer.match.end)
-    return not same and any(a <= start and end <= b for a, b in outer.match.captures.values())
 
 
 def edited(source: Source, edits: Sequence[Edit], start: int = 0, end: int | None = None) -> bytes:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib import metadata
+from itertools import pairwise
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any, Self
@@ -15,6 +16,7 @@ import attrs
 
 from plainhook import needs_extra
 from plainhook_ast.errors import AstError
+from plainhook_ast.languages import EXTENSIONS, grammar_of
 from plainhook_ast.worktree import Source
 
 VERSION = "0.51.3"
@@ -42,6 +44,11 @@ class Query:
     language: str
     pattern: str
     selector: str | None = None
+    constraints: str = ""
+    """More of an ast-grep rule, as JSON."""
+
+    def for_file(self, name: str) -> "Query":
+        return attrs.evolve(self, language=grammar_of(self.language, name))
 
     @property
     def arguments(self) -> list[str]:
@@ -55,10 +62,7 @@ class Query:
 class Outline:
     """What a parse shows of a text."""
 
-    errors: list[int]
-    """The lines where the grammar fails."""
-    strict_error: str | None
-    """For Python and JSON, what their own parser says: empty if it accepts the text."""
+    has_errors: bool
     strings: list[Span]
     """The string literals that span lines."""
     contents: list[str]
@@ -102,7 +106,7 @@ class Engine:
 
         A file that is `too_dense` to search has no entry.
         """
-        plain = {source.name: source for source in sources if not _unwieldy(source)}
+        plain = {source.name: source for source in sources if _suits_executable(query, source)}
         found: dict[str, list[Match]] = {name: [] for name in plain}
         if plain:  # Given no file, it would search the whole directory.
             argv = [str(self.executable), *query.arguments, "--json=stream", "--", *plain]
@@ -118,16 +122,37 @@ class Engine:
         self, query: Query, sources: Sequence[Source], most: int
     ) -> dict[str, list[Match]]:
         """As `find`, which is quicker, but without going to the files."""
-        jobs = [{"text": s.data.decode(), "most": most, **attrs.asdict(query)} for s in sources]
+        jobs = [
+            {"text": s.data.decode(), "most": most, **attrs.asdict(query.for_file(s.name))}
+            for s in sources
+        ]
         answers = zip(sources, await self._trees("find", jobs), strict=True)
         return {s.name: [Match(*m) for m in found] for s, found in answers if found is not None}
 
     async def outline(self, language: str, sources: Sequence[Source]) -> list[Outline]:
-        jobs = [{"language": language, "text": source.data.decode()} for source in sources]
+        jobs = [
+            {"language": grammar_of(language, s.name), "text": s.data.decode()} for s in sources
+        ]
         answers = await self._trees("outline", jobs)
         if None in answers:
             raise too_dense(sources[answers.index(None)], "rewrite; exclude it")
         return [Outline(**answer) for answer in answers]
+
+    async def objection(self, query: Query) -> str:
+        """What is wrong with a query's constraints, if anything."""
+        return str((await self._trees("objection", [attrs.asdict(query)]))[0])
+
+    async def fit(
+        self, language: str, files: Sequence[tuple[Source, Sequence[tuple[Span, str]]]]
+    ) -> list[list[tuple[str, str]]]:
+        """For each span and its marked replacement: the text that fits there, or else a reason."""
+        jobs = []
+        for source, edits in files:
+            edges = [0, *(edge for span, _ in edits for edge in span), len(source.data)]
+            texts = [source.text(*span) for span in pairwise(edges)]
+            job = {"gaps": texts[::2], "olds": texts[1::2], "news": [new for _, new in edits]}
+            jobs.append({"language": grammar_of(language, source.name), **job})
+        return await self._trees("fit", jobs)
 
     async def _trees(self, task: str, jobs: list[dict[str, Any]]) -> list[Any]:
         if not jobs:
@@ -199,13 +224,19 @@ def too_dense(source: Source, purpose: str) -> AstError:
     return AstError("LIMIT_EXCEEDED", f"{source.name} is minified, and too large to {purpose}")
 
 
+def _suits_executable(query: Query, source: Source) -> bool:
+    """It takes no constraints, and passes over a file whose extension is not its language's."""
+    is_its_own = Path(source.name).suffix in EXTENSIONS[query.language]
+    return is_its_own and not query.constraints and not _unwieldy(source)
+
+
 def _unwieldy(source: Source) -> bool:
     """Whether the executable would skip a file in silence, or run out of memory on it.
 
     It holds all of a file's matches at once, each with a copy of its whole line: gigabytes, for a
-    minified file. It also passes over very large files, and extensions in capitals.
+    minified file. It also passes over very large files.
     """
-    if len(source.data) > 2**20 or not Path(source.name).suffix.islower():
+    if len(source.data) > 2**20:
         return True
     copied = start = 0
     while start + _LONG_LINE < len(source.data):  # It hops over short lines, several at a time.

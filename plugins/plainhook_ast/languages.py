@@ -1,4 +1,6 @@
-"""The engine's built-in languages, and the file extensions of each."""
+"""The engine's built-in languages, and the names and files of each."""
+
+import re
 
 from plainhook_ast.errors import AstError
 
@@ -32,11 +34,46 @@ EXTENSIONS = {
         "yaml": "yaml yml",
     }.items()
 }
+_ALSO = {"cpp": (".h",), "typescript": (".tsx",)}
+"""Another language's files, which a project in this one has too."""
+_ALIASES = {"c#": "csharp", "golang": "go", "node": "javascript", "shell": "bash"} | {
+    extension[1:]: language
+    for language, extensions in EXTENSIONS.items()
+    for extension in extensions
+}
+_INTERPRETERS = {
+    "bash": rb"(?:ba|da|k|z)?sh|bats",
+    "elixir": rb"elixir",
+    "javascript": rb"node|bun",
+    "lua": rb"lua(?:jit)?",
+    "php": rb"php",
+    "python": rb"python|pypy|uv",
+    "ruby": rb"ruby",
+    "typescript": rb"deno|tsx|ts-node",
+}
 
 
 def checked_language(language: str) -> str:
-    if language.lower() not in EXTENSIONS:
+    name = language.lower()
+    if name not in EXTENSIONS and name not in _ALIASES:
         raise AstError(
             "UNSUPPORTED_LANGUAGE", f"{language!a:.60} is not one of {', '.join(EXTENSIONS)}"
         )
-    return language.lower()
+    return _ALIASES.get(name, name)
+
+
+def extensions_of(language: str) -> tuple[str, ...]:
+    return EXTENSIONS[language] + _ALSO.get(language, ())
+
+
+def grammar_of(language: str, name: str) -> str:
+    return "tsx" if language == "typescript" and name.lower().endswith(".tsx") else language
+
+
+def has_scripts(language: str) -> bool:
+    return language in _INTERPRETERS
+
+
+def is_script_in(language: str, data: bytes) -> bool:
+    """Whether a file's shebang line names the language."""
+    return bool(re.match(rb"#!.*\b(?:%b)[\d.]*\s" % _INTERPRETERS[language], data[:200]))

@@ -1,16 +1,20 @@
 """A pattern: how to put it to the engine, and what to say when it finds nothing."""
 
 import re
+from collections.abc import Mapping
 from itertools import accumulate
-from typing import Self
+from typing import Any, Self
 
 import attrs
 
+from plainhook_ast.constraints import constraints_in
 from plainhook_ast.engine import Engine, Query
 from plainhook_ast.errors import AstError
 
 VARIABLE = re.compile(r"\$\$\$[A-Z0-9_]*|\$\$?[A-Z_][A-Z0-9_]*")
 WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+WILDCARD = "UNNAMED__"
 
 _MOST_BYTES = 8192
 _QUOTED = re.compile(r"""(["'`/])(?:\\.|(?!\1).)*\1""")
@@ -27,11 +31,10 @@ _GENERAL_HINT = (
 )
 _HINTS = {
     "c": "A statement needs its semicolon.",
-    "cpp": "Files ending in .h count as c.",
     "css": "A declaration needs its semicolon, as in color: $VALUE;",
     "json": 'A pair needs its braces, as in {"name": $VALUE}.',
     "python": "For any function, annotated or not, leave out the colon: def $NAME($$$ARGS)",
-    "typescript": "A function with a return type needs one in the pattern. .tsx files are tsx.",
+    "typescript": "A function with a return type needs one in the pattern.",
 }
 
 
@@ -40,6 +43,20 @@ def check_text(what: str, text: str) -> None:
         raise AstError("INVALID_ARGUMENT", f"the {what} holds a NUL or a lone surrogate")
     if len(text.encode()) > _MOST_BYTES:
         raise AstError("INVALID_ARGUMENT", f"the {what} is longer than {_MOST_BYTES:,} bytes")
+
+
+def is_wildcard(variable: str) -> bool:
+    return variable.lstrip("$")[:1] in ("", "_")
+
+
+def with_named_wildcards(pattern: str) -> str:
+    """What a wildcard matches is code that the pattern mentions, so its place must be known."""
+
+    def named(variable: re.Match[str]) -> str:
+        signs = variable[0][: variable[0].count("$")]
+        return f"{signs}{WILDCARD}{variable.start()}" if is_wildcard(variable[0]) else variable[0]
+
+    return VARIABLE.sub(named, pattern)
 
 
 def hint(language: str) -> str:
@@ -56,17 +73,21 @@ class Pattern:
     """What a file must hold to be worth parsing."""
 
     @classmethod
-    async def parsed(cls, engine: Engine, language: str, text: str) -> Self:
-        check_text("pattern", text)
+    async def parsed(cls, engine: Engine, language: str, wanted: Mapping[str, Any]) -> Self:
+        check_text("pattern", text := wanted["pattern"])
+        constraints = constraints_in(wanted)
         literal = "" if language in _ANY_CASE else VARIABLE.sub(" ", text)
         words = tuple({word.encode() for word in WORD.findall(literal)})
-        queries = [Query(language, text)]
+        queries = [Query(language, with_named_wildcards(text))]
         if language in _CALL_CONTEXTS and _is_call(text.strip()):
-            wrapped = _CALL_CONTEXTS[language].format(text.strip())
+            wrapped = _CALL_CONTEXTS[language].format(queries[0].pattern.strip())
             queries.insert(0, Query(language, wrapped, "call_expression"))
         for query in queries:
             accepted, said = await engine.describe(query)
             if accepted:
+                query = attrs.evolve(query, constraints=constraints)
+                if constraints and (objection := await engine.objection(query)):
+                    raise AstError("INVALID_ARGUMENT", f"a constraint is wrong: {objection:.300}")
                 has_error = re.search(r"^\s*ERROR\b|contains an ERROR", said, re.MULTILINE)
                 unbalanced = _unbalanced(text) and _unbalanced(_QUOTED.sub("", text))
                 return cls(text, query, bool(has_error) or unbalanced, words)

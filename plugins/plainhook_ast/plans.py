@@ -19,6 +19,7 @@ _MOST_PLANS = 32
 class Change:
     before: Source
     after: bytes = attrs.field(repr=False)
+    diff: str = attrs.field(default="", repr=False)
 
 
 @attrs.frozen

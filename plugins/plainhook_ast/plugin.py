@@ -17,7 +17,8 @@ _SEARCH = (
 )
 _REPLACE = (
     "Preview a structural rewrite, such as console.log($$$ARGS) to logger.info($$$ARGS). It writes "
-    "nothing: it returns the diff and a planId. Read the diff, then give ast_grep_apply the planId."
+    "nothing: it returns the diff and a planId. Read the diff, then give ast_grep_apply the "
+    "planId. Brackets are added where precedence needs them. An unsafe match is listed and left."
 )
 _APPLY = (
     "Write exactly the diff that ast_grep_replace previewed. A plan works once, in the session "
@@ -63,7 +64,8 @@ class Ast:
 
         plan = self._plans.get(call.arguments["planId"], call.session_id)
         names = [change.before.name for change in plan.changes]
-        await self._context.ask(call, "edit", names)
+        diffs = {change.before.name: printable(change.diff) for change in plan.changes}
+        await self._context.ask(call, "edit", names, diffs=diffs)
         try:
             await Engine.checked(self._context.root)
         except AstError as error:

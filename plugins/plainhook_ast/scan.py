@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from typing import Any
 
 import attrs
 
@@ -13,7 +14,7 @@ from plainhook_ast.discovery import Discovery, Listing
 from plainhook_ast.display import counted
 from plainhook_ast.engine import Engine, Match, too_dense
 from plainhook_ast.errors import AstError
-from plainhook_ast.languages import EXTENSIONS, checked_language
+from plainhook_ast.languages import checked_language, extensions_of, is_script_in
 from plainhook_ast.lookalikes import View
 from plainhook_ast.pattern import Pattern, hint
 from plainhook_ast.worktree import Source
@@ -43,9 +44,12 @@ class Scan:
     @staticmethod
     @asynccontextmanager
     async def of(
-        context: Context, call: ToolCall, patterns: Sequence[str], seconds: float
+        context: Context, call: ToolCall, wanted: Sequence[Mapping[str, Any]], seconds: float
     ) -> AsyncIterator["Scan"]:
-        """Check the arguments and list the files. The block has `seconds` to finish."""
+        """Check the arguments and list the files. The block has `seconds` to finish.
+
+        Each of `wanted` has a `pattern`, and may have constraints.
+        """
         given, options, root = call.arguments, context.options, context.root
         language = checked_language(given["language"])
         scopes = [worktree.real_name(root, path) for path in given["paths"]]
@@ -56,7 +60,7 @@ class Scan:
         try:
             async with asyncio.timeout(seconds) as clock:
                 engine = await Engine.checked(root)
-                parsed = [await Pattern.parsed(engine, language, text) for text in patterns]
+                parsed = [await Pattern.parsed(engine, language, each) for each in wanted]
                 listing = await asyncio.to_thread(discovery.listing, scopes)
                 yield Scan(engine, language, parsed, listing, scopes, context, call, clock)
         except TimeoutError:
@@ -78,7 +82,7 @@ class Scan:
         """Why nothing may have matched."""
         if self.listing.sizes:
             return hint(self.language)
-        extensions = " ".join(EXTENSIONS[self.language])
+        extensions = " ".join(extensions_of(self.language))
         return f"No {self.language} file ({extensions}) is in scope. Check the paths and globs."
 
     def require_named_files(self) -> None:
@@ -166,8 +170,13 @@ class Scan:
     def _read(self, names: list[str]) -> list[Source]:
         sources = []
         for name in names:
+            is_doubtful = "." not in name.rpartition("/")[2] and name not in self._named
             try:
-                sources.append(worktree.read(self.engine.root, name))
+                source = worktree.read(self.engine.root, name)
             except AstError as error:
-                self._skipped[name] = error
+                if not is_doubtful:
+                    self._skipped[name] = error
+                continue
+            if not is_doubtful or is_script_in(self.language, source.data):
+                sources.append(source)
         return sources

@@ -40,6 +40,7 @@ def search_schema(limits: Limits) -> Schema:
     return _object(
         ["pattern", "language"],
         pattern=_PATTERN,
+        **_CONSTRAINTS,
         **_SCOPE,
         contextLines=_number("Lines to show around each match.", 1, 0, 8),
         maxResults=_number("Stop after this many.", limits.max_search_results, 1, MOST_RESULTS),
@@ -47,8 +48,12 @@ def search_schema(limits: Limits) -> Schema:
 
 
 def replace_schema(limits: Limits) -> Schema:
-    replacement = _string("The new code, with the pattern's variables. Empty deletes the match.")
-    operation = _object(["pattern", "replacement"], pattern=_PATTERN, replacement=replacement)
+    replacement = _string(
+        "The new code, with the pattern's variables. Empty deletes the match. \\$ is a literal $."
+    )
+    operation = _object(
+        ["pattern", "replacement"], pattern=_PATTERN, replacement=replacement, **_CONSTRAINTS
+    )
     return _object(
         ["operations", "language"],
         operations={
@@ -59,6 +64,8 @@ def replace_schema(limits: Limits) -> Schema:
             "maxItems": 16,
         },
         **_SCOPE,
+        skip=_strings("Matches to leave out, by where they start: file:line or file:line:column.")
+        | {"maxItems": MOST_REPLACEMENTS},
         maxFiles=_number(
             "Fail if more would change.", limits.max_changed_files, 1, MOST_CHANGED_FILES
         ),
@@ -100,6 +107,13 @@ _PATTERN = {"minLength": 1} | _string(
     "One whole piece of code. $NAME captures one node and $$$NAME any number; "
     "$_ and $$$ match without capturing. Not a regex."
 )
+_RULE: Schema = {"anyOf": [{"type": "string"}, {"type": "object"}]}
+_CONSTRAINTS: dict[str, Schema] = {
+    "kind": _string("Only nodes of this tree-sitter kind, such as call_expression."),
+    "inside": _RULE | {"description": "Only within this: a pattern, or an ast-grep rule."},
+    "has": _RULE | {"description": "Only what holds this: a pattern, or an ast-grep rule."},
+    "not": _RULE | {"description": 'Not what fits this, such as {"inside": "class $C: $$$"}.'},
+}
 _SCOPE = {
     # Not an `enum`: OpenCode would enforce it, and the model would never see our error code.
     "language": _string(f"One of {', '.join(EXTENSIONS)}."),

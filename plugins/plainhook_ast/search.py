@@ -10,6 +10,7 @@ from plainhook import Context, ToolCall, ToolResult
 from plainhook_ast.discovery import MOST_FILES
 from plainhook_ast.display import clipped, counted, few, within_budget
 from plainhook_ast.engine import Match
+from plainhook_ast.pattern import WILDCARD
 from plainhook_ast.scan import Scan
 from plainhook_ast.worktree import Source
 
@@ -24,7 +25,7 @@ async def search(context: Context, call: ToolCall) -> ToolResult:
     most, around = call.arguments["maxResults"], call.arguments["contextLines"]
     seen: list[tuple[Source, Match]] = []
     async with (
-        Scan.of(context, call, [call.arguments["pattern"]], SECONDS) as scan,
+        Scan.of(context, call, [call.arguments], SECONDS) as scan,
         aclosing(scan.hits(most + 1)) as hits,
     ):
         [pattern] = scan.patterns
@@ -93,8 +94,7 @@ def _excerpt(source: Source, match: Match, around: int) -> Iterator[str]:
 
 
 def _position(source: Source, offset: int) -> dict[str, int]:
-    before = source.text(source.line_start(offset), offset).removeprefix("\ufeff")
-    return {"line": source.line(offset), "column": len(before) + 1}
+    return {"line": source.line(offset), "column": source.column(offset)}
 
 
 def _record(source: Source, match: Match) -> dict[str, Any]:
@@ -109,5 +109,9 @@ def _record(source: Source, match: Match) -> dict[str, Any]:
             "end": _position(source, match.end),
             "byteOffset": {"start": match.start, "end": match.end},
         },
-        "captures": {name: text(*span) for name, span in sorted(match.captures.items())},
+        "captures": {
+            name: text(*span)
+            for name, span in sorted(match.captures.items())
+            if not name.startswith(WILDCARD)
+        },
     }

@@ -5,61 +5,103 @@ re-indents the inside of strings, so only its matches are used.
 """
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 
-from plainhook_ast.engine import Match, Span
+from plainhook_ast import marks
+from plainhook_ast.engine import Match, Outline, Span
 from plainhook_ast.errors import AstError
-from plainhook_ast.pattern import VARIABLE, WORD, check_text
+from plainhook_ast.pattern import VARIABLE, check_text, is_wildcard
 from plainhook_ast.worktree import Source
+
+_TOKEN = re.compile(r"\w+|[^\s,;]")
+_PLACEHOLDER = re.compile(rf"(\\?)({VARIABLE.pattern})")
+_COMMA = re.compile(r"\s*,")
+_ATOM = re.compile(r"[^\W\d]\w*")
+
+Inner = Callable[[Span], Iterable[tuple[Span, str]]]
+"""Gives the edits that lie within a capture, each with its marked text."""
 
 
 @attrs.frozen
 class Template:
     pattern: str
     replacement: str
+    constraints: str = ""
 
     def __attrs_post_init__(self) -> None:
         check_text("replacement", self.replacement)
-        defined = {_spelling(v) for v in VARIABLE.findall(self.pattern) if not _is_wildcard(v)}
-        for variable in VARIABLE.findall(self.replacement):
-            if _spelling(variable) not in defined:
+        for escape, variable in _PLACEHOLDER.findall(self.replacement):
+            if _spelling(variable) not in self._defined and not escape:
                 raise AstError(
                     "INVALID_ARGUMENT",
-                    f"the replacement uses the undefined variable {variable}; the pattern "
-                    f"captures {', '.join(sorted(defined)) or 'nothing'}",
+                    f"the replacement uses the undefined variable {variable}; the pattern captures "
+                    f"{', '.join(sorted(self._defined)) or 'nothing'}. For a literal one, write "
+                    f"\\{variable}",
                 )
 
-    def fill(
-        self, source: Source, match: Match, strings: Sequence[Span] = ()
-    ) -> tuple[str, list[str]]:
-        """A match's new text, and any warnings. Lines inside `strings` keep their indentation."""
-        template = _laid_out(self.replacement, source, match.start)
-        margin = _margin(source, match.start)
-        warnings, filled, done = self._losses(source, match), "", 0
-        for variable in VARIABLE.finditer(template):
-            filled, done = filled + template[done : variable.start()], variable.end()
-            if span := match.captures.get(variable[0].lstrip("$")):
-                line = (margin + template[: variable.start()]).rpartition("\n")[2]
-                moved = _moved(source, span, _indent(line), strings)
-                if strings and moved != _moved(source, span, _indent(line), ()):
-                    warnings.append("a multi-line string keeps its old indentation and contents")
-                filled += moved
-            elif not variable[0].startswith("$$$"):
-                reason = f"{variable[0]} is undefined: the pattern has it only inside a token"
+    @property
+    def _defined(self) -> set[str]:
+        return {_spelling(v) for v in VARIABLE.findall(self.pattern) if not is_wildcard(v)}
+
+    def unmentioned(self, source: Source, match: Match) -> str:
+        """What a match holds beyond its pattern, such as an `else`, an `async` or a comment."""
+        known = Counter(_TOKEN.findall(VARIABLE.sub(" ", self.pattern).lower()))
+        for name, uses in Counter(v.lstrip("$") for v in VARIABLE.findall(self.pattern)).items():
+            if name in match.captures:  # Only one of its places is reported.
+                known.update(
+                    _TOKEN.findall(source.text(*match.captures[name]).lower()) * (uses - 1)
+                )
+        inside = sorted(
+            span
+            for span in match.captures.values()
+            if match.start <= span[0] <= span[1] <= match.end
+        )
+        edges = [match.start, *(edge for span in inside for edge in span), match.end]
+        rest = " ".join(source.text(*gap) for gap in zip(edges[::2], edges[1::2], strict=True))
+        tokens = _TOKEN.findall(rest)
+        extra = Counter(map(str.lower, tokens)) - known
+        return " ".join(dict.fromkeys(token for token in tokens if token.lower() in extra))
+
+    def fill(self, source: Source, match: Match, outline: Outline, inner: Inner) -> str:
+        """A match's new text, with `marks`."""
+        template = _one_to_a_line(_laid_out(self.replacement, source, match.start), source, match)
+        margin, filled, done = _margin(source, match.start), "", 0
+        for found in _PLACEHOLDER.finditer(template):
+            variable, is_literal = found[2], _spelling(found[2]) not in self._defined
+            filled += template[done : found.start(0 if is_literal else 2)]
+            done, comma = found.end(), _COMMA.match(template, found.end())
+            if is_literal:
+                filled += variable
+            elif span := match.captures.get(variable.lstrip("$")):
+                indent = _indent((margin + template[: found.start()]).rpartition("\n")[2])
+                code_end = _before_comments(source, span, outline.comments)
+                code = _moved(source, (span[0], code_end), span[0], indent, outline.strings, inner)
+                remark = _moved(source, (code_end, span[1]), span[0], indent, (), inner)
+                if not variable.startswith("$$$") and not _ATOM.fullmatch(code):
+                    code = marks.NODE + code.rstrip() + marks.END + code[len(code.rstrip()) :]
+                elif comma and variable.startswith("$$$"):
+                    code, done = code.removesuffix(",") + "," * bool(code), comma.end()
+                if remark and template[done:].partition("\n")[0].strip():
+                    remark += _line_end(source, span[0]) + indent
+                filled += code + remark
+            elif not variable.startswith("$$$"):
+                reason = f"{variable} is undefined: the pattern has it only inside a token"
                 raise AstError("INVALID_ARGUMENT", reason)
-            elif filled.rstrip().endswith(("[", ",")) and template[done:].lstrip().startswith(","):
-                # In a JavaScript array this would parse, as a hole.
-                reason = f"{variable[0]} is empty at {source.place(match.start)}, leaving a comma"
-                raise AstError("FILE_PARSE_ERROR", reason)
+            elif comma:  # An empty list takes one of its commas along.
+                done = len(template) - len(template[comma.end() :].lstrip())
+            else:
+                filled = re.sub(r",\s*\Z", "", filled)
         filled += template[done:]
-        if self._owes_semicolon(source, match, filled):
+        if self._owes_semicolon(source, match, marks.unmarked(filled)):
             filled += ";"
         if filled and (ending := re.search(rb"\r?\n\Z", source.data[match.start : match.end])):
             # A C directive takes in its line ending, without which it would swallow the next line.
             filled = filled.removesuffix("\n").removesuffix("\r") + ending[0].decode()
-        return filled, warnings
+        return filled
 
     def _owes_semicolon(self, source: Source, match: Match, filled: str) -> bool:
         """`let $A = $B` takes in a semicolon that neither it nor its replacement mentions."""
@@ -68,24 +110,10 @@ class Template:
         ends_in_one = source.data[match.end - 1 : match.end] == b";"
         return ends_in_one and bool(filled.strip()) and not (captured or mentioned)
 
-    def _losses(self, source: Source, match: Match) -> list[str]:
-        """A match may hold more than its pattern: an `else`, an `async`, a comment."""
-        if not self.replacement or any(map(_is_wildcard, VARIABLE.findall(self.pattern))):
-            return []
-        captured = [source.text(*span) for span in match.captures.values()]
-        known = set(WORD.findall(" ".join([self.pattern, self.replacement, *captured])))
-        words = dict.fromkeys(WORD.findall(source.text(match.start, match.end)))
-        lost = " ".join(word for word in words if word not in known)
-        return [f"this drops what the pattern does not mention: {lost:.100}"] if lost else []
-
 
 def _spelling(variable: str) -> str:
     """`$$A` captures what `$A` does."""
     return variable if variable.startswith("$$$") else f"${variable.lstrip('$')}"
-
-
-def _is_wildcard(variable: str) -> bool:
-    return variable.lstrip("$")[:1] in ("", "_")
 
 
 def _indent(line: str) -> str:
@@ -107,24 +135,67 @@ def _laid_out(template: str, source: Source, offset: int) -> str:
     steps = [len(line) - len(line.lstrip(" ")) for line in rest if line.strip()]
     if _uses_tabs(source, margin) and (step := min(filter(None, steps), default=0)):
         rest = [re.sub(rf"^( {{{step}}})+", lambda m: "\t" * (len(m[0]) // step), x) for x in rest]
-    crlf = source.data.endswith(
-        b"\r\n", 0, source.data.rfind(b"\n", 0, source.line_end(offset)) + 1
-    )
-    lines = [first, *(line and margin + line for line in rest)]
-    return ("\r\n" if crlf else "\n").join(lines)
+    return _line_end(source, offset).join([first, *(line and margin + line for line in rest)])
+
+
+def _line_end(source: Source, offset: int) -> str:
+    last = source.data.rfind(b"\n", 0, source.line_end(offset))
+    return "\r\n" if source.data.endswith(b"\r\n", 0, last + 1) else "\n"
+
+
+def _one_to_a_line(template: str, source: Source, match: Match) -> str:
+    """`f($$$A, b)` for a call whose brackets have lines of their own keeps that layout."""
+    call = re.fullmatch(r"(.*[(\[{])\$\$\$(\w+)(?:, *(.+?))?([)\]}];?)", template)
+    if not (call and (span := match.captures.get(call[2]))):
+        return template
+    opening = re.search(r"[(\[{](\r?\n[ \t]*)\Z", source.text(match.start, span[0]))
+    closing = re.fullmatch(r"(,?)(\r?\n[ \t]*)[)\]}];?", source.text(span[1], match.end))
+    if not (opening and closing) or re.search(
+        r"[)\]}]", re.sub(r"[(\[{].*[)\]}]", "", call[3] or "")
+    ):
+        return template
+    ends_in_comma = closing[1] or re.search(r",\s*(?:(?:#|//).*)?\Z", source.text(*span))
+    more = f",{opening[1]}{call[3]}" if call[3] else ""
+    comma = "," if (more and ends_in_comma) or closing[1] else ""
+    return f"{call[1]}{opening[1]}$$${call[2]}{more}{comma}{closing[2]}{call[4]}"
+
+
+def _before_comments(source: Source, span: Span, comments: Sequence[Span]) -> int:
+    """Where a capture's code ends, before any comments that run to the end of a line."""
+    start, end = span
+    index = bisect_left(comments, end, key=lambda comment: comment[0]) - 1
+    while index >= 0 and start <= comments[index][0] and end <= comments[index][1]:
+        end, index = start + len(source.data[start : comments[index][0]].rstrip()), index - 1
+    return end
 
 
 def _uses_tabs(source: Source, margin: str) -> bool:
     return "\t" in margin if margin else source.data.count(b"\n\t") > source.data.count(b"\n  ")
 
 
-def _moved(source: Source, span: Span, margin: str, strings: Sequence[Span]) -> str:
-    """A capture whose later lines have moved with its first to a line indented by `margin`."""
-    start, end = span
-    old = _margin(source, start).encode()
+def _moved(
+    source: Source, span: Span, origin: int, margin: str, strings: Sequence[Span], inner: Inner
+) -> str:
+    """Captured text whose later lines have moved with `origin` to a line indented by `margin`."""
+    line_start = f"\n{_margin(source, origin)}(?=[^\r\n])"
 
-    def shift(line: re.Match[bytes]) -> bytes:
-        quoted = any(first <= start + line.start() < last for first, last in strings)
-        return line[0] if quoted else b"\n" + margin.encode()
+    def is_quoted(start: int, end: int) -> bool:
+        return any(first < end and start < last for first, last in strings)
 
-    return re.sub(b"\n" + old + rb"(?=[^\r\n])", shift, source.data[start:end]).decode()
+    def own(start: int, end: int) -> str:
+        def shift(line: re.Match[bytes]) -> bytes:
+            at = line.start()
+            return line[0] if is_quoted(at, at + 1) else b"\n" + margin.encode()
+
+        lines = re.compile(line_start.encode()).finditer(source.data, start, min(end + 1, span[1]))
+        pieces: list[bytes] = []
+        for line in lines:
+            pieces += source.data[start : line.start()], shift(line)
+            start = line.end()
+        return b"".join([*pieces, source.data[start:end]]).decode()
+
+    text, position = "", span[0]
+    for (start, end), new in inner(span):
+        moved = new if is_quoted(start, end) else re.sub(line_start, f"\n{margin}", new)
+        text, position = text + own(position, start) + marks.RUN + moved + marks.END, end
+    return text + own(position, span[1])

@@ -4,20 +4,20 @@ It has a process to itself because ast-grep's binding holds the GIL while it par
 stall every hook, and because it can then be stopped.
 """
 
-import ast
 import json
 import re
 import sys
 import textwrap
-import warnings
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
-_STRICT_PARSERS: dict[str, Callable[[bytes], object]] = {"python": ast.parse, "json": json.loads}
+from plainhook_ast.fitting import Fitting
+from plainhook_ast.parsed import Parsed
+
 _STRING = re.compile(
     r"(?<!concatenated_)string(?!_scalar)|heredoc|nowdoc|text_block|sigil|quasiquote"
 )
@@ -25,11 +25,6 @@ _TOKEN = re.compile(r"\w+|\S")
 _LONG_LINE = 300
 _MOST_TOKENS = 350_000  # With their matches, they take up to 400 bytes each.
 _STATEMENTS = ("statement", "declaration", "rule_set", "comment")
-# These grammars take a stray comma, as in `f(, 1)`, for a hole in a list.
-_LISTS_WITH_HOLES = {
-    **dict.fromkeys(("javascript", "typescript", "tsx"), "arguments array object object_pattern"),
-    "rust": "arguments array_expression",
-}
 
 
 class _Offsets:
@@ -48,9 +43,11 @@ class _Offsets:
         return self._byte
 
 
-def find(text: str, language: str, pattern: str, selector: str | None, most: int) -> object:
+def find(
+    text: str, language: str, pattern: str, selector: str | None, constraints: str, most: int
+) -> object:
     """None if the text cannot be parsed within the limit."""
-    rule: Any = {"context": pattern} | ({"selector": selector} if selector else {})
+    config = _config(pattern, selector, constraints)
     names = sorted(set(re.findall(r"\$([A-Z][A-Z0-9_]*)", pattern)))
 
     def captures(node: SgNode, offsets: _Offsets) -> Iterator[tuple[str, tuple[int, int]]]:
@@ -67,10 +64,28 @@ def find(text: str, language: str, pattern: str, selector: str | None, most: int
         offsets = _Offsets(piece, start)
         found += [
             (*offsets.span(node, node), dict(captures(node, offsets)))
-            for node in SgRoot(piece, language).root().find_all(pattern=rule)[: most - len(found)]
+            for node in SgRoot(piece, language).root().find_all(config)[: most - len(found)]
         ]
         text, start = text[len(piece) :], start + len(piece.encode())
     return found
+
+
+def objection(language: str, pattern: str, selector: str | None, constraints: str) -> str:
+    """What the engine has against a query's constraints, if anything."""
+    try:
+        SgRoot("", language).root().find_all(_config(pattern, selector, constraints))
+    except Exception as error:  # The binding raises several kinds, and names none.
+        return " ".join(str(error).partition("Stack backtrace")[0].split())
+    return ""
+
+
+def _config(pattern: str, selector: str | None, constraints: str) -> Any:
+    own = {"context": pattern} | ({"selector": selector} if selector else {})
+    return {"rule": {"pattern": own, **json.loads(constraints or "{}")}}
+
+
+def fit(language: str, gaps: list[str], olds: list[str], news: list[str]) -> object:
+    return Fitting(language, gaps, olds, news).verdicts()
 
 
 def _too_dense(text: str) -> bool:
@@ -110,46 +125,22 @@ def outline(text: str, language: str) -> object:
     """None if the text cannot be parsed within the limit."""
     if _too_dense(text):
         return None
-    root, offsets = SgRoot(text, language).root(), _Offsets(text)
-    # A token that the parser had to imagine has no text.
-    imagined = root.find_all(pattern="$$NODE", regex="^$")
-    errors = [*root.find_all(kind="ERROR"), *(node for node in imagined if _is_missing(node))]
-    if lists := _LISTS_WITH_HOLES.get(language):
-        inside: Any = {"any": [{"kind": kind} for kind in lists.split()]}
-        errors += root.find_all(
-            regex="^,$", pattern="$$C", follows={"regex": "^[(\\[{,]$"}, inside=inside
-        )
+    parsed, offsets = Parsed(text, language), _Offsets(text)
+    root = parsed.root
     remarks = root.find_all(pattern="$NODE", regex="^(//|#|--)")
     tall = root.find_all(pattern="$NODE", regex="\n")
     strings = [node for node in tall if _STRING.search(node.kind())]
     # A YAML block moves with its key, and its margin is no part of its value.
     blocks = [node.text().partition("\n")[2] for node in tall if node.kind() == "block_scalar"]
     return {
-        "errors": sorted(node.range().start.line + 1 for node in errors),
-        "strict_error": _strict_error(text, language),
+        "has_errors": parsed.strict_error != "" and bool(parsed.errors),
         "strings": [offsets.span(node, node) for node in strings],
         "comments": [offsets.span(node, node) for node in remarks if "comment" in node.kind()],
         "contents": [*(node.text() for node in strings), *map(textwrap.dedent, blocks)],
     }
 
 
-def _is_missing(node: SgNode) -> bool:
-    """Some nodes are empty by right, such as the content of an empty string or a whole file."""
-    return not node.is_named() or "identifier" in node.kind() or node.kind() in ("name", "word")
-
-
-def _strict_error(text: str, language: str) -> str | None:
-    if language not in _STRICT_PARSERS:
-        return None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            _STRICT_PARSERS[language](text.encode())
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return str(error).replace("<unknown>, ", "") or type(error).__name__
-    return ""
-
-
 if __name__ == "__main__":
-    task: Any = {"find": find, "outline": outline}[sys.argv[1]]
+    task: Any = {"find": find, "fit": fit, "objection": objection, "outline": outline}[sys.argv[1]]
     for job in json.load(sys.stdin.buffer):
         print(json.dumps(task(**job)))

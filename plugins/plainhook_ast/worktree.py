@@ -33,6 +33,9 @@ class Source:
     def line(self, offset: int) -> int:
         return self.data.count(b"\n", 0, offset) + 1
 
+    def column(self, offset: int) -> int:
+        return len(self.text(self.line_start(offset), offset).removeprefix("\ufeff")) + 1
+
     def place(self, offset: int) -> str:
         return f"{self.name}:{self.line(offset)}"
 

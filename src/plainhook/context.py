@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import attrs
+
 from plainhook.agent_host import AgentHost
 from plainhook.dispatch import current_event
 from plainhook.errors import Refused
@@ -90,9 +92,21 @@ class Context:
         change = FileChange(Path("reply.md"), "", text, editable=tuple(editable))
         return self._host._review(change, surface, "review_reply")
 
-    async def ask(self, call: ToolCall, action: str, resources: Iterable[str | Path]) -> None:
-        """Ask permission for a tool call, and raise `Refused` if it is not given."""
+    async def ask(
+        self,
+        call: ToolCall,
+        action: str,
+        resources: Iterable[str | Path],
+        *,
+        diffs: Mapping[str, str] | None = None,
+    ) -> None:
+        """Ask permission for a tool call, and raise `Refused` if it is not given.
+
+        `diffs` has each file's unified diff, for an agent host to show in its question.
+        """
         for request in requests_for(call, action, resources, self.root):
+            if diffs and request.action == action:
+                request = attrs.evolve(request, diffs=diffs)
             answer = self._host._permission(request) if self._host._permission else True
             if inspect.isawaitable(answer):
                 answer = await answer

@@ -41,7 +41,7 @@ def kill_at(tree, step, ending, nth):
 
 @pytest.mark.parametrize(
     ("step", "nth", "written"),
-    [("os.chmod", 2, 0), ("os.rename", 2, 0), ("os.rename", 3, 1), ("os.rename", 4, 2)],
+    [("open", 6, 0), ("os.rename", 2, 0), ("os.rename", 3, 1), ("os.rename", 4, 2)],
 )
 def test_the_next_start_undoes_a_killed_apply(project, caplog, step, nth, written):
     tree = project(OLD)
@@ -115,7 +115,7 @@ def test_a_failure_in_staging_writes_nothing_and_keeps_the_plan(project, monkeyp
     tree = project(OLD)
     preview = tree.preview()
     with monkeypatch.context() as patch:
-        patch.setattr(os, "chmod", lambda *_, **__: disk_full())
+        patch.setattr(os, "fsync", lambda *_, **__: disk_full())
         assert tree.apply(preview).text.startswith("[STAGING_FAILED]")
     assert tree.snapshot() == OLD
     tree.apply(preview)
@@ -152,3 +152,12 @@ def test_a_call_cancelled_before_the_first_rename_writes_nothing(project):
     tree = project(OLD, permission=permission)
     assert tree.apply(tree.preview()).text.startswith("[ABORTED]")
     assert tree.snapshot() == OLD
+
+
+def test_a_file_keeps_its_hard_links_and_attributes(project):
+    tree = project(OLD)
+    (tree.root / "twin.txt").hardlink_to(tree.root / "a.py")
+    os.setxattr(tree.root / "b.py", "user.mine", b"kept")
+    tree.rewrite()
+    assert tree.snapshot() == NEW | {"twin.txt": NEW["a.py"]}
+    assert os.getxattr(tree.root / "b.py", "user.mine") == b"kept"

@@ -80,7 +80,7 @@ def test_a_preview_writes_nothing_and_both_results_name_the_files(project):
     preview = tree.preview()
     assert tree.snapshot() == before
     assert f"planId: {preview.metadata['planId']}" in preview.text
-    assert preview.metadata["totals"] == {"files": 2, "replacements": 3, "nested": 0}
+    assert preview.metadata["totals"] == {"files": 2, "replacements": 3, "nested": 0, "skipped": 0}
     assert [file["file"] for file in preview.metadata["files"]] == ["a.py", "src/b.py"]
     assert tree.apply(preview).metadata["files"] == [{"file": "a.py"}, {"file": "src/b.py"}]
 
@@ -94,12 +94,7 @@ def test_an_undefined_variable_is_refused(project, replacement):
 @pytest.mark.parametrize(
     ("name", "language", "before", "pattern", "replacement"),
     [
-        ("a.py", "python", "f()\n", "f($$$A)", "g($$$A, 0)"),
-        ("a.py", "python", "if x:\n    f(1)\n", "f($A)", ""),
-        ("a.js", "javascript", "f()\n", "f($$$A)", "[$$$A, 0]"),
-        ("a.js", "javascript", "f()\n", "f($$$A)", "g($$$A, 0)"),
-        ("a.ts", "typescript", "f()\n", "f($$$A)", "g({$$$A, b: 0})"),
-        ("a.rs", "rust", "fn m() { f(); }\n", "f($$$A)", "g($$$A,)"),
+        ("a.py", "python", "f(a=1)\n", "f($$$A)", "g($$$A, 0)"),
         ("a.js", "javascript", "x = [0, f(1), 2]\n", "f($A)", ""),
         ("a.js", "javascript", "g(0, f(1), 2)\n", "f($A)", ""),
         ("a.js", "javascript", "f(1)\n", "f($A)", "g($A"),
@@ -122,7 +117,6 @@ def test_a_result_that_no_longer_parses_is_refused(
         ("f(`a\nb`)", "f($A)", "f(`a\nc`)", "the contents of a multi-line string change"),
         ("x = `a\n${f(1)}`", "f($A)", "g($A)", "the contents of a multi-line string change"),
         ("f(1)\nlet = = ;", "f($A)", "g($A)", "already has syntax errors"),
-        ("if (a) { b() } else { c() }", "if ($A) { $B }", "if (!$A) { $B }", "drops .* else c"),
     ],
 )
 def test_doubtful_changes_come_with_a_warning(project, before, pattern, replacement, warning):
@@ -152,12 +146,6 @@ def test_a_change_inside_a_yaml_block_gets_a_warning(project):
     tree = project({"a.yml": "a: |\n  x\n"})
     assert "multi-line string change" in tree.rewrite("a: $A", "a: |\n  y", "yaml").text
     assert tree.read("a.yml") == "a: |\n  y\n"
-
-
-def test_nested_matches_keep_the_outermost_and_count_the_rest(project):
-    tree = project({"a.py": "f(f(f(1)))\n"})
-    assert "2 nested matches will remain" in tree.rewrite().text
-    assert tree.read("a.py") == "g(f(f(1)))\n"
 
 
 def test_operations_match_the_original_and_identical_edits_count_once(project):

@@ -83,10 +83,10 @@ def test_patterns_and_names_stay_text(project):
 
 
 def test_skipped_files_are_named(project):
-    files = {"a.py": "f(1)", "latin.py": b"f('\xe9')", "big.py": "#" * (5 * 2**20 + 1), "b.txt": ""}
-    result = project(files).search(paths=[".", "b.txt"])
+    files = {"a.py": "f(1)", "latin.py": b"f('\xe9')", "big.py": "#" * (5 * 2**20 + 1)}
+    result = project(files).search()
     assert result.metadata["totalSeen"] == 1
-    for warning in ("latin.py is not UTF-8", "big.py is larger than 5 MiB", "b.txt is not a py"):
+    for warning in ("latin.py is not UTF-8", "big.py is larger than 5 MiB"):
         assert f"Warning: skipped: {warning}" in result.text
 
 

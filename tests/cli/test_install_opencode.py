@@ -86,6 +86,11 @@ def list_bad_options(installed, project):
     (project / "opencode.jsonc").write_text(f'{{ // mine\n"plugins": [{entry},], }}')
 
 
+def list_a_missing_browser(installed, project):
+    entry = {"package": str(installed), "options": {"browser": {"executablePath": "/gone/chrome"}}}
+    (project / "opencode.json").write_text(json.dumps({"plugins": [entry]}))
+
+
 def block_log(installed, project):
     state = installed.parents[3] / "state"
     state.mkdir()
@@ -97,6 +102,7 @@ def block_log(installed, project):
     [
         (break_interpreter, "/gone/python is missing"),
         (list_bad_options, "the nearest is 'emojis'"),
+        (list_a_missing_browser, "/gone/chrome"),
         (block_log, "cannot be written"),
         (lambda installed, _: (installed / "hooks.js").write_text(""), "out of date (hooks.js)"),
         (lambda installed, _: (installed / "launch.json").unlink(), "no OpenCode plugin"),

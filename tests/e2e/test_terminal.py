@@ -209,3 +209,24 @@ def test_bad_options_are_a_toast_on_v1_too(opencode, terminal):
     screen.say("hello")
     wait_for(lambda: rig.requests, PATIENCE)
     assert "plainhook is off" not in json.dumps(rig.requests)
+
+
+@both_versions
+def test_the_question_for_a_plan_names_every_file_and_shows_its_diff(opencode, terminal):
+    def apply(request):
+        plan = re.search(r"planId: (\w+)", request["messages"][-1]["content"])[1]
+        return {"tools": [("ast_grep_apply", {"planId": plan})]}
+
+    rename = {"language": "python", "operations": [{"pattern": "f($A)", "replacement": "g($A)"}]}
+    turns = [{"tools": [("ast_grep_replace", rename)]}, apply, {"text": "Renamed."}]
+    asking = {"permissions": [{"action": "edit", "resource": "*", "effect": "ask"}]}
+    files = {"a.py": "f(1)\n", "b.py": "f(2)\n"}
+    rig = opencode(turns, options={"ast": True}, config=asking, files=files)
+    screen = terminal(rig)
+    screen.say("go")
+
+    question = screen.shows("Permission required", "2 files change").partition("Permission req")[2]
+    assert "a.py, b.py" in question and "g(1)" in question
+    screen.press("Enter")
+    screen.shows("Renamed.")
+    assert (rig.project / "b.py").read_text() == "g(2)\n"

@@ -1,9 +1,12 @@
 """A site that a test fills with pages, and a Chromium that can reach nothing else."""
 
 import contextlib
+import select
 import shlex
+import socket
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import StreamRequestHandler
 
 from rig.network import Network
 from rig.programs import require
@@ -57,15 +60,49 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class SocksProxy:
+    """A SOCKS5 proxy that connects every request to one site. `hosts` has the names asked for."""
+
+    def __init__(self, network, site):
+        self.hosts = []
+        server = network.serve(_SocksHandler)
+        server.hosts, server.connect = self.hosts, lambda: network.connect(site.port)
+        self.url = f"socks5://127.0.0.1:{server.server_port}"
+
+
+class _SocksHandler(StreamRequestHandler):
+    rbufsize = 0
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError, IndexError), self.server.connect() as site:
+            self._shake_hands()
+            other_end = {self.request: site, site: self.request}
+            while ready := select.select(other_end, [], [], 60)[0]:
+                if not (data := ready[0].recv(65536)):
+                    return
+                other_end[ready[0]].sendall(data)
+
+    def _shake_hands(self):
+        read = self.rfile.read
+        read(read(2)[1])
+        self.wfile.write(b"\5\0")
+        is_name = read(4)[3] == 3
+        self.server.hosts.append(
+            read(read(1)[0]).decode() if is_name else socket.inet_ntoa(read(4))
+        )
+        read(2)
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+
+
 class Chromium:
     """`program` starts the real one with a home of its own, and resolves only loopback."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, proxied=False):
         self.program, self._log = Path(folder, "chromium"), Path(folder, "starts")
         self._log.touch()
         flags = [
             "--disable-background-networking",
-            "--no-proxy-server",
+            *([] if proxied else ["--no-proxy-server"]),
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
         ]
         self.program.write_text(

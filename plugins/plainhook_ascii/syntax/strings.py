@@ -42,7 +42,7 @@ _STARTS_AS_DATA = either(
     r"\s*(?:select\s(?s:.{0,2000}?)\bwhere\s|insert\s+into\s|update\s+\w+\s+set\s|delete\s+from\s)",
 )
 _NOT_A_MESSAGE = rules.data("the string does not read as a message")
-_COPY = attrs.evolve(rules.PRINTED, place="message")
+_DRAWN = _COPY = attrs.evolve(rules.PRINTED, place="message")  # No command, yet maybe compared.
 _COPY_IN_PATTERN = _COPY.plus(r"[][()|*+?^]")
 _DOCSTRING = Rule(
     "it would end the docstring or change how it is read",
@@ -92,9 +92,9 @@ def rule_for(content: str, role: Role, site: Site) -> Rule:
     if regex(_BANNER).search(content):
         # Some lines of a longer text may be a banner, and others a script.
         whole = "\n" not in content.strip() or regex(rf"(?:\s|\\n?)*{_FRAME}").match(content)
-        return rules.PRINTED if whole else _PARTLY_BANNER
+        return _DRAWN if whole else _PARTLY_BANNER
     if drawn and ("{}" in content or regex(_DRAWING).match(site.after) or _is_added(site)):
-        return rules.PRINTED
+        return _DRAWN
     return rules.MESSAGE if has_word and has_space else _NOT_A_MESSAGE
 
 
@@ -126,7 +126,7 @@ def stretches(text: str, start: int, end: int, rule: Rule) -> Iterator[tuple[int
         return
     for line in regex(r".+").finditer(text, start, end):
         drawn = regex(rf"^\s*{_FRAME}|{_BANNER}").search(line[0])
-        yield line.start(), line.end(), rules.PRINTED if drawn else rules.MESSAGE
+        yield line.start(), line.end(), _DRAWN if drawn else rules.MESSAGE
 
 
 @lru_cache(maxsize=1024)

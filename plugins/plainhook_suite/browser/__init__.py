@@ -1,16 +1,26 @@
 """Tools that read web pages, crawl a site and drive a real browser."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from plainhook import Context, PlainhookError, Tool, ToolCall, ToolResult, hookimpl, needs_extra
+from plainhook import (
+    Context,
+    Finding,
+    PlainhookError,
+    Tool,
+    ToolCall,
+    ToolResult,
+    hookimpl,
+    needs_extra,
+)
 from plainhook_suite.browser import options, schemas
 
 if TYPE_CHECKING:
     from plainhook_suite.browser.web import Web
 
-_EXTRA = ("playwright", "httpx", "lxml", "markdownify", "bs4", "protego", "w3lib")
+_EXTRA = ("playwright", "httpx", "lxml", "markdownify", "bs4", "protego", "socksio", "w3lib")
 
 
 class Browser:
@@ -31,6 +41,13 @@ class Browser:
             Tool("crawl", *schemas.CRAWL, self._run, effect="read"),
         ]
         return [webfetch, *others] if self._context.options.override_webfetch else others
+
+    @hookimpl
+    def doctor_check(self) -> Iterator[Finding]:
+        if self._context.options.enabled and all(map(find_spec, _EXTRA)):
+            from plainhook_suite.browser.diagnosis import diagnose
+
+            yield from diagnose(self._context.options, self._context.root)
 
     def _is_installed(self) -> bool:
         """Without the extra we offer nothing, so that the agent host keeps its own `webfetch`."""

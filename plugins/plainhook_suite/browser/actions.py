@@ -1,24 +1,29 @@
 """The `browser` tool: each session's page, and the report that ends every result."""
 
 import asyncio
+import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from urllib.parse import quote, quote_plus
 
 import attrs
 
-from plainhook import ToolCall, ToolError, ToolResult
+from plainhook import Refused, ToolCall, ToolError, ToolResult
 from plainhook_suite.browser.access import Access, TooSlow
 from plainhook_suite.browser.addresses import web_url
 from plainhook_suite.browser.chromium import Chromium
 from plainhook_suite.browser.options import Options
+from plainhook_suite.browser.screenshots import Screenshots
 from plainhook_suite.browser.step import Step
-from plainhook_suite.browser.tab import Tab, explained
-from plainhook_suite.redaction import HIDDEN
+from plainhook_suite.browser.tab import DialogAnswer, Tab, explained
+from plainhook_suite.redaction import hide_values
 
-_SHORTEST_SECRET = 4  # Hiding every "a" would leave nothing to read.
 _HUNG_SECONDS = 5
+# Typed into an ordinary field, `sk-4f9a01bc` may be a key, while `red lamps` is only words.
+_MAY_BE_SECRET = re.compile(r"(?=.*[\d@])\S{8,}")
+
+_AskToRead = Callable[[list[str]], Awaitable[None]]
 
 
 @attrs.define
@@ -33,21 +38,24 @@ class Actions:
     def __init__(self, chromium: Chromium, options: Options, root: Path) -> None:
         self._chromium = chromium
         self._idle_seconds = options.idle_timeout_ms / 1000
-        self._artifacts = root / Path(options.artifacts_dir).expanduser()
+        self._root = root
+        self._screenshots = Screenshots(root, options.artifacts_dir)
         self._sessions: defaultdict[str, _Session] = defaultdict(_Session)
 
-    async def run(self, access: Access, call: ToolCall) -> ToolResult:
+    async def run(self, access: Access, call: ToolCall, ask_to_read: _AskToRead) -> ToolResult:
         session = self._sessions[call.session_id]
         async with session.turn:
             if session.expiry:
                 session.expiry.cancel()
             try:
-                return await self._act(session, access, call)
+                return await self._act(session, access, call, ask_to_read)
             finally:
                 if session.tab:
                     session.expiry = asyncio.create_task(self._expire(session))
 
-    async def _act(self, session: _Session, access: Access, call: ToolCall) -> ToolResult:
+    async def _act(
+        self, session: _Session, access: Access, call: ToolCall, ask_to_read: _AskToRead
+    ) -> ToolResult:
         action = call.arguments["action"]
         if session.tab and not session.tab.is_alive:
             await self._close(session)
@@ -61,8 +69,12 @@ class Actions:
                 return ToolResult("No page was open.")
             raise ToolError("No page is open: idle and crashed ones are closed. Navigate first.")
 
-        tab.begin(access, ask_for_all=action == "evaluate")
-        step = Step(tab, call.arguments, access.seconds, self._artifacts)
+        arguments = dict(call.arguments)
+        if action == "upload":
+            arguments["paths"] = await self._readable_files(arguments["paths"], ask_to_read)
+        answer = DialogAnswer(arguments["dialog"] == "accept", arguments.get("promptText", ""))
+        tab.begin(access, answer, ask_for_all=action == "evaluate")
+        step = Step(tab, arguments, access.seconds, self._screenshots)
         try:
             if action == "close":
                 await self._close(session)
@@ -79,8 +91,26 @@ class Actions:
         problems = tab.trace.take_problems() or ["No errors or failed requests."]
         text = "\n".join([result.text, "", "Since the last result:", *problems])
         # The page may repeat what it was given, in its title or an error.
-        typed = [call.arguments.get(key, "") for key in ("text", "value") if action == "fill"]
-        return attrs.evolve(result, text=_hide(text, [*tab.secrets, *typed]))
+        typed = [arguments.get(key, "") for key in ("text", "value") if action == "fill"]
+        secrets = filter(_MAY_BE_SECRET.fullmatch, typed)
+        return attrs.evolve(result, text=hide_values(tab.passwords.hide(text), secrets))
+
+    async def _readable_files(self, names: list[str], ask_to_read: _AskToRead) -> list[Path]:
+        """The files to upload. Permission comes first, so that an error tells nothing of them."""
+        if not names:
+            raise ToolError("The action upload needs `paths`.")
+        # As in the question, `..` is resolved before any symbolic link is followed.
+        paths = [os.path.normpath(self._root / os.path.expanduser(name)) for name in names]  # noqa: PTH111
+        if any("\0" in path for path in paths):
+            raise ToolError("A path cannot hold a NUL character.")
+        try:
+            await ask_to_read(paths)
+        except Refused as refusal:
+            raise ToolError(f"{refusal} {', '.join(names)}") from None
+        for name, path in zip(names, paths, strict=True):
+            if not (os.access(path, os.R_OK) and Path(path).is_file()):
+                raise ToolError(f"{name} is not a file that can be read. Name each file to upload.")
+        return [Path(path) for path in paths]
 
     async def _after_timeout(self, session: _Session, tab: Tab) -> str:
         """A script in an endless loop would hold up every later action."""
@@ -101,12 +131,3 @@ class Actions:
         tab, session.tab = session.tab, None
         if tab:
             await self._chromium.discard(tab)
-
-
-def _hide(text: str, secrets: Iterable[str]) -> str:
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= _SHORTEST_SECRET:
-            escaped = secret.replace("\\", "\\\\").replace('"', '\\"')
-            for spelling in (secret, escaped, quote(secret, safe=""), quote_plus(secret)):
-                text = text.replace(spelling, HIDDEN)
-    return text

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
@@ -14,13 +13,12 @@ from playwright.async_api import Browser, BrowserType, Error, async_playwright
 from plainhook import ToolError
 from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.options import Options
+from plainhook_suite.browser.program import find_endpoint, find_program
+from plainhook_suite.browser.proxies import chromium_flags
 from plainhook_suite.browser.tab import Tab, explained, reason
 
 log = logging.getLogger("plainhook")
 
-_CDP_VARIABLES = ("CDP_ENDPOINT", "CHROME_CDP_URL", "PLAYWRIGHT_CDP_ENDPOINT")
-_CHROMIUMS = ("chromium", "chromium-browser")
-_PROGRAMS = ("google-chrome", "google-chrome-stable", *_CHROMIUMS, "microsoft-edge")
 _START_MS = 60_000
 _CLOSING_SECONDS = 10
 # Covers what a tab's own check cannot see: sockets, workers and other sites' frames.
@@ -30,8 +28,7 @@ _NO_LINK_LOCAL = "--host-resolver-rules=MAP 169.254.* ~NOTFOUND"
 class Chromium:
     def __init__(self, options: Options, root: Path) -> None:
         self._options, self._root = options, root
-        endpoints = (options.cdp_endpoint, *map(os.environ.get, _CDP_VARIABLES))
-        self._endpoint = next(filter(None, endpoints), "")
+        self._endpoint = find_endpoint(options)
         self._browser: Browser | None = None
         self._running = AsyncExitStack()
         self._changing = asyncio.Lock()
@@ -124,13 +121,13 @@ class Chromium:
         return browser
 
     async def _launch(self, chromium: BrowserType) -> Browser:
-        program = self._program()
+        program = find_program(self._options, self._root)
         launch = partial(
             chromium.launch,
             executable_path=program,
             channel=None if program else self._options.channel or "chrome",
             headless=self._options.headless,
-            args=[_NO_LINK_LOCAL],
+            args=[_NO_LINK_LOCAL, *chromium_flags()],
             timeout=_START_MS,
         )
         try:
@@ -147,11 +144,3 @@ class Chromium:
             if "XServer" in error.message or "X server" in error.message:
                 raise ToolError("The browser has no display. Set headless to true.") from None
             raise ToolError(f"The browser did not start: {reason(error)}. {advice}") from None
-
-    def _program(self) -> str | None:
-        """With None, Playwright looks where the channel is usually installed."""
-        given, channel = self._options.executable_path, self._options.channel
-        if given := given or ("" if channel else os.environ.get("CHROME_BIN", "")):
-            return shutil.which(given) or str(self._root / Path(given).expanduser())
-        names = {"": _PROGRAMS, "chromium": _CHROMIUMS}.get(channel, ())
-        return next(filter(None, map(shutil.which, names)), None)

@@ -15,15 +15,16 @@ from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, origin, web_url
 from plainhook_suite.browser.document import Document
 from plainhook_suite.browser.download import Download, download
+from plainhook_suite.browser.frontier import Frontier
 from plainhook_suite.browser.reader import Reader
 from plainhook_suite.browser.robots import Robots
 from plainhook_suite.browser.sitemaps import Sitemaps
 
 _AT_ONCE = 3
-_MOST_SECONDS = 120
-_MOST_FAILURES = 30
-_MOST_HEADINGS = 12
-_LONGEST_PAGE = 20_000
+_MAX_SECONDS = 120
+_MAX_FAILURES = 30
+_MAX_HEADINGS = 12
+_MAX_PAGE_LENGTH = 20_000
 _SITEMAP = re.compile(r"(?i)(\.xml|sitemap[^/]*\.txt)(\.gz)?$")
 _NOT_A_PAGE = re.compile(
     r"(?i)\.(png|jpe?g|gif|webp|svg|ico|css|woff2?|ttf|pdf|epub|zip|t?gz|bz2|xz|mp[34]|exe|dmg)$"
@@ -34,27 +35,27 @@ class Crawl:
     def __init__(self, reader: Reader, access: Access, call: ToolCall) -> None:
         self._reader, self._access, self._arguments = reader, access, call.arguments
         self._robots = Robots(access)
-        self._deadline = time.monotonic() + _MOST_SECONDS
+        self._deadline = time.monotonic() + _MAX_SECONDS
         self._origin = ""
         self._seen: set[str] = set()
-        self._waiting: list[tuple[httpx.URL, int]] = []
+        self._frontier = Frontier(web_url(call.arguments["url"]))
         self._pages: dict[str, Document] = {}
         self._failures: list[str] = []
         self._disallowed = 0
 
     async def run(self) -> ToolResult:
-        start = web_url(self._arguments["url"])
+        start = self._frontier.start
         if self._arguments["sitemapOnly"] or _SITEMAP.search(start.path):
             await self._queue_sitemaps(start)
         else:
             # The site is wherever the first page turns out to be, as after http to https.
             first = await self._reader.read(start, self._polite(anywhere=True))
-            self._origin = origin(first.url)
+            self._origin, self._frontier = origin(first.url), Frontier(first.url)
             self._seen.add(canonical(start))
             await self._keep(first, depth=0)
-        while self._waiting and not self._limit_reached():
+        while self._frontier and not self._limit_reached():
             count = min(_AT_ONCE, self._arguments["maxPages"] - len(self._pages))
-            batch, self._waiting = self._waiting[:count], self._waiting[count:]
+            batch = self._frontier.take(count)
             pages = await asyncio.gather(*(self._read(url) for url, _ in batch))
             for page, (_, depth) in zip(pages, batch, strict=True):
                 if page:
@@ -101,7 +102,7 @@ class Crawl:
         self._seen.add(canonical(url))
         if self._is_wanted(url) and not _NOT_A_PAGE.search(url.path):
             if await self._robots.allows(url):
-                self._waiting.append((url, depth))
+                self._frontier.add(url, depth)
             else:
                 self._disallowed += 1
 
@@ -121,7 +122,10 @@ class Crawl:
                 listed += 1
                 await self._queue(page, depth=self._arguments["maxDepth"])
                 await asyncio.sleep(0)  # There may be 50,000, and hooks share this loop.
-                if len(self._waiting) > self._arguments["maxPages"] + _MOST_FAILURES:
+                has_enough = (
+                    self._frontier.under_start > self._arguments["maxPages"] + _MAX_FAILURES
+                )
+                if has_enough or self._limit_reached():
                     break
         if not listed:
             reasons = sitemaps.faults or ["It lists no pages."]
@@ -138,15 +142,15 @@ class Crawl:
     def _limit_reached(self) -> str:
         if len(self._pages) >= self._arguments["maxPages"]:
             return "maxPages"
-        if len(self._failures) >= _MOST_FAILURES:
-            return f"the limit of {_MOST_FAILURES} failures"
-        return f"the limit of {_MOST_SECONDS} s" if time.monotonic() > self._deadline else ""
+        if len(self._failures) >= _MAX_FAILURES:
+            return f"the limit of {_MAX_FAILURES} failures"
+        return f"the limit of {_MAX_SECONDS} s" if time.monotonic() > self._deadline else ""
 
     def _result(self) -> ToolResult:
         summary = [f"Pages read from {self._origin}: {len(self._pages)}."]
         if not (self._pages or self._failures or self._disallowed):
             summary.append("None that was found is on this site and passes the path filters.")
-        if self._waiting:
+        if self._frontier:
             summary.append(f"Stopped at {self._limit_reached()}, with more pages to read.")
         if self._disallowed:
             summary.append(f"Left out because of robots.txt: {self._disallowed}.")
@@ -166,11 +170,18 @@ def _is_same(one: Document, other: Document) -> bool:
 
 def _map_entry(page: Document) -> str:
     titles = [heading.title for heading in page.headings if heading.level in (2, 3)]
-    shown = "; ".join(titles[:_MOST_HEADINGS]) + "; ..." * (len(titles) > _MOST_HEADINGS)
+    shown = "; ".join(titles[:_MAX_HEADINGS]) + "; ..." * (len(titles) > _MAX_HEADINGS)
     return "\n  ".join(filter(None, [f"- {page.label}", shown, page.note]))
 
 
 def _digest_entry(page: Document) -> str:
-    cut = "[The rest of this page is left out. Fetch it alone.]" * (len(page.text) > _LONGEST_PAGE)
-    parts = [f"Page: {page.label}", page.text[:_LONGEST_PAGE], cut, page.note and f"[{page.note}]"]
+    cut = "[The rest of this page is left out. Fetch it alone.]" * (
+        len(page.text) > _MAX_PAGE_LENGTH
+    )
+    parts = [
+        f"Page: {page.label}",
+        page.text[:_MAX_PAGE_LENGTH],
+        cut,
+        page.note and f"[{page.note}]",
+    ]
     return "\n\n".join(filter(None, parts))

@@ -5,11 +5,14 @@ Tags are tested in plain Python here: a CSS selector costs as much as parsing th
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from itertools import takewhile
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+WAS = "data-was"
+"""The attribute that keeps the name of a tag which has become a `div`."""
 
 _UNSEEN = {"script", "style", "noscript", "template", "svg", "iframe", "nav", "title", "select"}
 _MARGINS = {"header", "footer", "aside"}
@@ -17,6 +20,8 @@ _MARGIN_NAMES = {"footer", "sidebar", "navbar", "breadcrumb", "breadcrumbs", "co
 _LONGEST_MARGIN = 200
 _NOISE_ROLES = {"navigation", "search", "banner", "contentinfo"}
 _NOISE_CLASSES = {"lineno", "linenos", "headerlink", "copybtn", "copy-button", "katex-html"}
+_NOTE_NAMES = re.compile(r"note|alert|warn|caution|danger|important|tip|admonition|callout|info")
+_ICON_NAMES = {"Yes": r"check|tick|yes|true", "No": r"cross|close|times|xmark|x|no|false"}
 _BLOCKS = {"main", "summary", "details", "figure", "form", "address", *_MARGINS}
 
 
@@ -24,7 +29,9 @@ def content_of(soup: BeautifulSoup, base: str) -> Tag:
     """The element that holds the content. It tidies `soup` in place."""
     waiting: list[Tag] = [soup]
     while waiting:
-        if _is_noise(tag := waiting.pop()):
+        if (tag := waiting.pop()).name == "svg" and (meaning := _meaning_of_icon(tag)):
+            tag.replace_with(meaning)
+        elif _is_noise(tag):
             tag.extract()
         else:
             _tidy(tag, base)
@@ -66,6 +73,22 @@ def _is_named_content(tag: Tag) -> bool:
     return named or "markdown-body" in tag.get_attribute_list("class")
 
 
+def _meaning_of_icon(svg: Tag) -> str:
+    """In a table an icon may be all that a cell says. Elsewhere it is decoration."""
+    cell = svg.find_parent(["td", "th"])
+    if not cell or any(
+        not text.find_parent("svg") for text in cell.find_all(string=re.compile(r"\S"))
+    ):
+        return ""
+    holders = [svg, *takewhile(lambda each: each is not cell, svg.parents), cell]
+    labels = (each.get(name) for each in holders for name in ("aria-label", "title"))
+    if label := next(filter(None, labels), svg.title and svg.title.get_text(strip=True)):
+        return str(label)
+    names = " ".join(str(v) for each in (svg, *svg.find_all("use")) for v in each.attrs.values())
+    known = (word for word, name in _ICON_NAMES.items() if re.search(rf"\b(?:{name})\b", names))
+    return next(known, "(icon)")
+
+
 def _is_noise(tag: Tag) -> bool:
     if tag.name in _UNSEEN:
         return not tag.has_attr("shadowrootmode")
@@ -87,7 +110,8 @@ def _is_noise(tag: Tag) -> bool:
 def _is_margin(tag: Tag) -> bool:
     """A name alone may mislead, so a `div` counts only if it has few words outside its links."""
     if tag.name not in ("div", "ul", "ol"):
-        return tag.name in _MARGINS
+        names = " ".join([str(tag.get("role")), *tag.get_attribute_list("class")]).lower()
+        return tag.name in _MARGINS and not (tag.name == "aside" and _NOTE_NAMES.search(names))
     if _MARGIN_NAMES.isdisjoint([*tag.get_attribute_list("class"), tag.get("id")]):
         return False
     linked = sum(len(link.get_text(strip=True)) for link in _inside(tag, ["a"]))
@@ -99,6 +123,8 @@ def _tidy(tag: Tag, base: str) -> None:
         tag[attribute] = absolute(base, tag[attribute])
     if tag.name in HEADINGS:
         _drop_permalinks(tag)
+    elif tag.name == "pre":
+        _part_flavours(tag)
     elif tag.name == "img" and not (tag.get("src") and tag.get("alt")):
         tag.replace_with(str(tag.get("alt", "")))
     elif tag.name == "math" and (tex := tag.find("annotation", encoding="application/x-tex")):
@@ -107,6 +133,7 @@ def _tidy(tag: Tag, base: str) -> None:
         _tidy_table(tag)
     elif tag.name in _BLOCKS:
         tag["role"] = "main" if tag.name == "main" else tag.get("role") or ""
+        tag[WAS] = tag.name
         tag.name = "div"  # markdownify would run these blocks together.
 
 
@@ -116,6 +143,15 @@ def _drop_permalinks(heading: Tag) -> None:
             del link["href"]
             if not re.search(r"\w", link.get_text()):
                 link.clear()  # Only the sign goes, for the link may carry the heading's id.
+
+
+def _part_flavours(pre: Tag) -> None:
+    """One block may hold the same example in several flavours, of which a toggle shows one."""
+    codes = pre.find_all("code", class_=re.compile("^lang"), recursive=False)
+    if len(codes) > 1:
+        pre.name = "div"
+        for code in codes:
+            code.name = "pre"
 
 
 def _tidy_table(table: Tag) -> None:

@@ -12,13 +12,19 @@ from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString
 
 from plainhook_suite.browser.addresses import canonical
-from plainhook_suite.browser.distill import HEADINGS, absolute, content_of
+from plainhook_suite.browser.distill import HEADINGS, WAS, absolute, content_of
 from plainhook_suite.browser.markdown import MARK, Converter
 
 SHORT = 300
 """With no more characters than this, a page that has scripts may not have been drawn yet."""
 
 _APP_ROOTS = ("root", "app", "__next", "__nuxt")
+_CONTAINERS = ("div", "section", "article", "ul", "ol", "table")
+_PLACEHOLDER = re.compile(r"(?i)|(?:loading|please wait).{0,30}")
+_DRAWS = re.compile(
+    r"\b(?:innerHTML|innerText|textContent)\s*\+?=(?!=)|\binsertAdjacent|\bdocument\.write"
+    r"|(?<!head)\.(?:append|appendChild|replaceChildren)\("
+)
 _SCRIPT_TYPE = re.compile(r"(?i)|module|.*javascript.*")
 _FENCE_OR_HEADING = re.compile(
     r"(?ms)^ *+(`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^ *+\1|\Z)|^(#{1,6})[ \t]+(\S[^\n]*)"
@@ -36,6 +42,11 @@ class Heading:
     start: int
     """Where its line begins in the document's text."""
     tag: Tag | None = None
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether it is an entry of an API reference."""
+        return self.tag is not None and self.tag.name == "dt"
 
 
 @attrs.frozen
@@ -62,7 +73,8 @@ class Document:
         if self.content and (
             target := self.content.find(id=wanted) or self.content.find("a", {"name": wanted})
         ):
-            if heading := self._heading_at(target):
+            is_folded = target.find_parent(attrs={WAS: "summary"})
+            if not is_folded and (heading := self._heading_at(target)):
                 return self._under(heading)
             if text := _convert(_with_definition(target), plain)[0]:
                 return text
@@ -109,14 +121,26 @@ def from_html(url: httpx.URL, html: str, plain: bool) -> Document:
     base = (declared and absolute(canonical(url), declared["href"])) or canonical(url)
     title = " ".join(soup.title.get_text().split()) if soup.title else ""
     links = tuple(absolute(base, link["href"]) for link in soup.find_all("a", href=True))
-    has_scripts = any(_SCRIPT_TYPE.fullmatch(str(s.get("type", ""))) for s in soup("script"))
+    scripts = [each for each in soup("script") if _SCRIPT_TYPE.fullmatch(str(each.get("type", "")))]
+    is_external = any(script.has_attr("src") for script in scripts)
+    inline = " ".join(script.get_text() for script in scripts)
     roots = (t for t in soup(True) if t.name == "app-root" or t.get("id") in _APP_ROOTS)
     is_shell = any(not root.get_text(strip=True) for root in roots)
+
     content = content_of(soup, base)
+    has_gap = is_external and any(map(_awaits_content, content(True)))
     text, headings = _convert([content], plain)
     is_short = len(content.get_text(strip=True)) <= SHORT
-    needs_scripts = has_scripts and (is_shell or is_short)
+    needs_scripts = bool(scripts and (is_shell or is_short or has_gap or _DRAWS.search(inline)))
     return Document(url, text, headings, title, links, content, needs_scripts)
+
+
+def _awaits_content(tag: Tag) -> bool:
+    """Whether it is a container that a script can find, with nothing in it or only "Loading"."""
+    is_named = tag.name in _CONTAINERS and tag.has_attr("id")
+    if not (is_named or "-" in tag.name or tag.name == "tbody") or len(tag.contents) > 3:
+        return False
+    return bool(_PLACEHOLDER.fullmatch(tag.get_text(strip=True))) and not tag.find("img")
 
 
 def _convert(tags: list[Tag], plain: bool) -> tuple[str, tuple[Heading, ...]]:
@@ -124,13 +148,18 @@ def _convert(tags: list[Tag], plain: bool) -> tuple[str, tuple[Heading, ...]]:
     text, *rest = "".join(map(converter.process_tag, tags)).strip().split(MARK)
     pieces, length, headings = [text], len(text), []
     taken: dict[str, int] = {}
+    rank = 0
     for number, piece in zip(rest[::2], rest[1::2], strict=True):
         tag = converter.headings[int(number)]
         title = " ".join(tag.get_text().split())
         anchor = next(_ids(tag), slug(title))
         taken[anchor] = repeats = taken.get(anchor, -1) + 1
         anchor += f"-{repeats}" if repeats else ""
-        headings.append(Heading(int(tag.name[1]), title, anchor, length, tag))
+        if tag.name == "dt":  # It ranks below the last real heading, and below its own class.
+            title, level = title.partition("(")[0], rank + len(tag.find_parents("dl"))
+        else:
+            rank = level = int(tag.name[1])
+        headings.append(Heading(level, title, anchor, length, tag))
         pieces.append(piece)
         length += len(piece)
     return "".join(pieces), tuple(headings)
@@ -148,5 +177,8 @@ def _ids(heading: Tag) -> Iterator[str]:
 
 def _with_definition(target: Tag) -> list[Tag]:
     """An API reference puts the id on a signature, and the description after it."""
+    if (summary := target.find_parent(attrs={WAS: "summary"})) and summary.parent:
+        return [summary.parent]
     after = target.find_next_siblings(True) if target.name == "dt" else []
-    return [target, *takewhile(lambda tag: tag.name == "dd", after)]
+    overloads = [*takewhile(lambda tag: tag.name == "dt", after)]
+    return [target, *overloads, *takewhile(lambda tag: tag.name == "dd", after[len(overloads) :])]

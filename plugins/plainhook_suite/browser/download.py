@@ -6,22 +6,33 @@ from functools import cache, cached_property
 
 import attrs
 import httpx
-from w3lib.encoding import html_to_unicode
+from socksio import SOCKSError
+from w3lib.encoding import (
+    html_body_declared_encoding,
+    html_to_unicode,
+    http_content_type_encoding,
+    read_bom,
+    to_unicode,
+)
 from w3lib.html import get_meta_refresh
 
 from plainhook import ToolError
 from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, web_url
+from plainhook_suite.browser.compression import decompress
+from plainhook_suite.browser.proxies import describe_proxies
 
 ROBOT = "plainhook"
-MOST_BYTES = 5 * 1024 * 1024
-_MOST_REDIRECTS = 10
-_LONGEST_REFRESH_SECONDS = 5
+MAX_BYTES = 5 * 1024 * 1024
+_MAX_REDIRECTS = 10
+_MAX_REFRESH_SECONDS = 5
 _HEADERS = {
     "User-Agent": f"Mozilla/5.0 (compatible; {ROBOT})",
     "Accept": "text/html, application/xhtml+xml, */*;q=0.8",
     "Accept-Encoding": "gzip",
 }
+_HTML_START = re.compile(r"(?i)\s*<(!doctype html|!--|(html|head|body|meta|title|h1|div|p)[\s>])")
+_XML_DECLARATION = re.compile(rb"<\?xml [^>]{0,200}>")
 
 
 @attrs.frozen
@@ -38,8 +49,18 @@ class Download:
 
     @cached_property
     def decoded(self) -> tuple[str, str]:
-        """The encoding that the BOM, the header or the page names (else UTF-8), and the text."""
-        return html_to_unicode(self.content_type, self.body)
+        """The encoding and the text. Only HTML is searched for a `meta` tag: JSON may quote one."""
+        return html_to_unicode(self.content_type, self.body) if self.is_html else self._as_text
+
+    @cached_property
+    def _as_text(self) -> tuple[str, str]:
+        """Decoded as the BOM, the header or an XML declaration says, or else as UTF-8."""
+        encoding, bom = read_bom(self.body)
+        encoding = encoding or http_content_type_encoding(self.content_type)
+        if not encoding and (declaration := _XML_DECLARATION.match(self.body)):
+            encoding = html_body_declared_encoding(declaration[0])
+        encoding = encoding or "utf-8"
+        return encoding, to_unicode(self.body.removeprefix(bom or b""), encoding)
 
     @property
     def text(self) -> str:
@@ -48,7 +69,7 @@ class Download:
     @property
     def is_html(self) -> bool:
         if self.mime in ("", "application/octet-stream"):
-            return bool(re.match(r"(?i)\s*<(!doctype html|!--|html|head|body|h1|div|p)", self.text))
+            return bool(_HTML_START.match(self._as_text[1]))
         return self.mime in ("text/html", "application/xhtml+xml")
 
     @property
@@ -65,40 +86,60 @@ def answered(url: httpx.URL, status: int) -> str:
 
 
 def too_large(url: httpx.URL) -> ToolError:
-    return ToolError(f"{canonical(url)} is larger than the limit of {MOST_BYTES >> 20} MiB.")
+    return ToolError(f"{canonical(url)} is larger than the limit of {MAX_BYTES >> 20} MiB.")
 
 
 async def download(url: httpx.URL, access: Access) -> Download:
     """Any status is a result. Cookies last through the redirects and no longer."""
-    first = canonical(url)
-    async with (
-        httpx.AsyncClient(headers=_HEADERS, verify=_trust(), timeout=None) as client,
-        access.limit(first),
-    ):
-        for _ in range(_MOST_REDIRECTS + 1):
+    first, proxies = canonical(url), describe_proxies()
+    async with _client() as client, access.limit(first):
+        for _ in range(_MAX_REDIRECTS + 1):
             await access.admit(url)
             try:
                 outcome = await _get(client, url)
-            except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-                raise ToolError(f"{canonical(url)} could not be fetched: {_cause(error)}") from None
+            except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, ValueError) as error:
+                cause = _cause(error)
+                if proxies and isinstance(error, httpx.TransportError | SOCKSError):
+                    cause += f" ({proxies})"
+                raise ToolError(f"{canonical(url)} could not be fetched: {cause}") from None
             if isinstance(outcome, Download):
                 return outcome
             url = outcome if outcome.fragment else outcome.copy_with(fragment=url.fragment or None)
-    raise ToolError(f"{first} redirects more often than the limit of {_MOST_REDIRECTS} times.")
+    raise ToolError(f"{first} redirects more often than the limit of {_MAX_REDIRECTS} times.")
+
+
+def unpack(url: httpx.URL, body: bytes, content_encoding: str) -> bytes:
+    try:
+        body = decompress(body, content_encoding, MAX_BYTES)
+    except ValueError as error:
+        raise ToolError(f"{canonical(url)} could not be read: {error}.") from None
+    if len(body) > MAX_BYTES:
+        raise too_large(url)
+    return body
+
+
+def _client() -> httpx.AsyncClient:
+    try:
+        return httpx.AsyncClient(headers=_HEADERS, verify=_trust(), timeout=None)
+    except httpx.InvalidURL as error:
+        raise ToolError(f"NO_PROXY has an entry that cannot be used: {error}") from None
 
 
 async def _get(client: httpx.AsyncClient, url: httpx.URL) -> Download | httpx.URL:
     async with client.stream("GET", url) as response:
         if response.next_request:
             return web_url(str(response.next_request.url))
-        if int(response.headers.get("Content-Length", 0)) > MOST_BYTES:
+        if response.status_code == httpx.codes.PARTIAL_CONTENT:
+            raise ToolError(f"{answered(url, response.status_code)} It sent only a part.")
+        if int(response.headers.get("Content-Length", 0)) > MAX_BYTES:
             raise too_large(url)
         body = bytearray()
-        async for chunk in response.aiter_bytes():
+        async for chunk in response.aiter_raw():
             body += chunk
-            if len(body) > MOST_BYTES:
+            if len(body) > MAX_BYTES:
                 raise too_large(url)
-    got = Download(url, response.status_code, response.headers.get("Content-Type", ""), bytes(body))
+    unpacked = unpack(url, bytes(body), response.headers.get("Content-Encoding", ""))
+    got = Download(url, response.status_code, response.headers.get("Content-Type", ""), unpacked)
     return _refresh(got) or got
 
 
@@ -106,7 +147,7 @@ def _refresh(got: Download) -> httpx.URL | None:
     """Static sites cannot send a redirect, so they move a page with a `meta` tag."""
     if got.is_html:
         delay, target = get_meta_refresh(got.text[:4096], str(got.url))
-        if target and delay is not None and delay <= _LONGEST_REFRESH_SECONDS:
+        if target and delay is not None and delay <= _MAX_REFRESH_SECONDS:
             url = web_url(target)
             return url if canonical(url) != canonical(got.url) else None
     return None
@@ -114,8 +155,8 @@ def _refresh(got: Download) -> httpx.URL | None:
 
 def _cause(error: BaseException) -> str:
     """httpx says "All connection attempts failed", and keeps the reason further down."""
-    if isinstance(error, httpx.DecodingError):
-        return f"its compression is damaged ({error})"
+    if isinstance(error, SOCKSError):
+        return "the proxy does not answer in SOCKS5"
     inner: BaseException | None = error
     while inner:
         if isinstance(inner, ConnectionRefusedError):

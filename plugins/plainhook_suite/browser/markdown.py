@@ -14,7 +14,7 @@ from plainhook import ToolError
 MARK = "\0"
 """Stands on both sides of a heading's number in converted text. Parsed HTML never holds it."""
 
-_MOST_SECONDS = 30
+_MAX_SECONDS = 30
 _WIDEST_SPAN = 100
 _LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]+)")
 _NO_LANGUAGE = ("default", "none")
@@ -37,14 +37,14 @@ class Converter(MarkdownConverter):
         )
         self.headings: list[Tag] = []
         self._plain = plain
-        self._deadline = time.monotonic() + _MOST_SECONDS
+        self._deadline = time.monotonic() + _MAX_SECONDS
         self._items: Counter[int] = Counter()
         self._rows: list[_Row] = [[]]
         """Of the table under way. Distilling leaves no table inside another."""
 
     def process_tag(self, node: Tag, parent_tags: Any = None) -> str:
         if time.monotonic() > self._deadline:  # Nothing else can stop the thread that this is on.
-            raise ToolError(f"The page took longer than the limit of {_MOST_SECONDS} s to convert.")
+            raise ToolError(f"The page took longer than the limit of {_MAX_SECONDS} s to convert.")
         if node.name == "pre":
             return self._code_block(node)
         try:
@@ -65,8 +65,31 @@ class Converter(MarkdownConverter):
         return str(super().convert_a(el, text, parent_tags))  # type: ignore[misc]
 
     def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
-        """Without a sign, 2 to the 32nd would read as 232."""
-        return f"^{text}" if re.match(r"[-+\N{MINUS SIGN}]?\d", text) else text
+        """Without a sign, 2 to the 32nd would read as 232. Notes and ordinals need none."""
+        is_plain = el.a or re.fullmatch(r"st|nd|rd|th|TM|\[.*\]|\W*", text)
+        return text if is_plain else f"^{_grouped(text)}"
+
+    def convert_sub(self, el: Tag, text: str, parent_tags: Any) -> str:
+        return f"_{_grouped(text)}" if text.strip() else text
+
+    def convert_em(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Beside the signs for emphasis, an asterisk of the text would be lost."""
+        return text if "*" in el.get_text() else str(super().convert_em(el, text, parent_tags))  # type: ignore[misc]
+
+    def convert_b(self, el: Tag, text: str, parent_tags: Any) -> str:
+        return text if "*" in el.get_text() else str(super().convert_b(el, text, parent_tags))  # type: ignore[misc]
+
+    convert_i, convert_strong = convert_em, convert_b
+
+    def convert_dt(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """An entry of an API reference has an id, and belongs in the outline."""
+        if "sig" in el.get_attribute_list("class"):
+            signature = " ".join(el.get_text().split())
+            text = signature if self._plain else f"`{signature}`"
+        if el.get("id") and text.strip() and "_inline" not in parent_tags:
+            self.headings.append(el)
+            text = f"{MARK}{len(self.headings) - 1}{MARK}{text.strip()}"
+        return str(super().convert_dt(el, text, parent_tags))  # type: ignore[misc]
 
     def convert_input(self, el: Tag, text: str, parent_tags: Any) -> str:
         if el.get("type") != "checkbox" or "li" not in parent_tags:
@@ -111,6 +134,10 @@ class Converter(MarkdownConverter):
             return f"\n\n{code}\n\n"
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
         return f"\n\n{fence}{_language(pre)}\n{code}\n{fence}\n\n"
+
+
+def _grouped(text: str) -> str:
+    return text if re.fullmatch(r"[-+\N{MINUS SIGN}]?[\w*]+", text) else f"({text})"
 
 
 def _number(tag: Tag, attribute: str) -> int:

@@ -10,12 +10,12 @@ from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, web_url
 from plainhook_suite.browser.chromium import Chromium
 from plainhook_suite.browser.document import SHORT, Document, from_html, from_text
-from plainhook_suite.browser.download import MOST_BYTES, Download, answered, download, too_large
+from plainhook_suite.browser.download import MAX_BYTES, Download, answered, download, too_large
 from plainhook_suite.browser.tab import explained
 
 # A browser may be signed in, or be the only client that the site serves.
 _TURNED_AWAY = (401, 403)
-_LONGEST_EXCERPT = 500
+_MAX_EXCERPT_LENGTH = 500
 _WITH_SHADOW_ROOTS = """most => {
   const roots = node => [...node.querySelectorAll("*")].flatMap(
     ({ shadowRoot }) => shadowRoot ? [shadowRoot, ...roots(shadowRoot)] : [])
@@ -27,20 +27,32 @@ _WITH_SHADOW_ROOTS = """most => {
 class Reader:
     _chromium: Chromium
 
-    async def read(self, url: httpx.URL, access: Access, form: str = "markdown") -> Document:
-        """`form` is `markdown`, `text`, or `html` for the source as it was served."""
+    async def read(
+        self, url: httpx.URL, access: Access, form: str = "markdown", render: bool | None = None
+    ) -> Document:
+        """`form` is `markdown`, `text`, or `html` for the source as it was served.
+
+        `render` says whether to run a page's scripts. None leaves that to how the page looks.
+        """
         got = await download(url, access)
         served = await asyncio.to_thread(_document, got, form)
-        turned_away = got.status in _TURNED_AWAY and served.content is not None
+        turned_away = (
+            got.status in _TURNED_AWAY and served.content is not None and render is not False
+        )
         if got.status >= 300 and not turned_away:
             raise _failure(got, served)
-        if not (turned_away or served.needs_scripts):
+        is_wanted = (
+            served.needs_scripts if render is None else render and served.content is not None
+        )
+        if not (turned_away or is_wanted):
             return served
         try:
             return await self._render(got.url, access, plain=form == "text")
         except ToolError as error:
             if turned_away:
                 raise _failure(got, served) from None
+            if render:
+                raise
             return attrs.evolve(served, note=f"It may need a browser, which failed: {error}")
 
     async def _render(self, url: httpx.URL, access: Access, plain: bool) -> Document:
@@ -50,13 +62,13 @@ class Reader:
                 await tab.settle(quiet=0.3)
                 if await tab.text_length() <= SHORT:  # Perhaps a spinner, on a timer or a slow API.
                     await tab.settle(quiet=1.5, patience=access.seconds / 2, enough=SHORT)
-                html = await tab.page.evaluate(_WITH_SHADOW_ROOTS, MOST_BYTES)
+                html = await tab.page.evaluate(_WITH_SHADOW_ROOTS, MAX_BYTES)
             if tab.refusal:
                 raise tab.refusal
             if tab.status >= 400:
                 raise ToolError(answered(url, tab.status))
             url, problems = web_url(tab.page.url), tab.trace.take_problems()
-        if len(html) > MOST_BYTES:
+        if len(html) > MAX_BYTES:
             raise too_large(url)
         page = await asyncio.to_thread(from_html, url, html, plain)
         note = "" if page.text else "\n".join(["Its scripts ran and drew none.", *problems])
@@ -82,5 +94,5 @@ def _document(got: Download, form: str) -> Document:
 
 def _failure(got: Download, page: Document) -> ToolError:
     """A second line quotes the body, where an API gives its reason."""
-    excerpt = " ".join(page.text[:_LONGEST_EXCERPT].split())
+    excerpt = " ".join(page.text[:_MAX_EXCERPT_LENGTH].split())
     return ToolError(answered(got.url, got.status) + (f"\nIt says: {excerpt}" if excerpt else ""))

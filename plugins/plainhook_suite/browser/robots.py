@@ -12,7 +12,7 @@ from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, origin, web_url
 from plainhook_suite.browser.download import ROBOT, answered, download
 
-_LONGEST_DELAY_SECONDS = 30
+_MAX_DELAY_SECONDS = 30
 
 
 @attrs.define
@@ -38,8 +38,8 @@ class Robots:
     async def wait_for_turn(self, url: httpx.URL) -> None:
         """Keep requests as far apart as `Crawl-delay` asks."""
         delay = (await self._of(url)).crawl_delay(ROBOT) or 0
-        if delay > _LONGEST_DELAY_SECONDS:
-            limit = f"the limit is {_LONGEST_DELAY_SECONDS} s"
+        if delay > _MAX_DELAY_SECONDS:
+            limit = f"the limit is {_MAX_DELAY_SECONDS} s"
             raise ToolError(f"robots.txt asks for {delay:g} s between pages, and {limit}.")
         now = asyncio.get_running_loop().time()
         turn = max(now, self._next_turn[origin(url)])

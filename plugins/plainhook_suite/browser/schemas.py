@@ -22,6 +22,10 @@ def _choice(*names: str) -> _Schema:
     return {"type": "string", "enum": list(names), "default": names[0]}
 
 
+def _pixels(description: str) -> _Schema:
+    return {"type": "integer", "minimum": 0, "maximum": 8_000, "description": description}
+
+
 def _paths(description: str) -> _Schema:
     return {"type": "array", "items": {"type": "string"}, "default": [], "description": description}
 
@@ -41,6 +45,10 @@ WEBFETCH = (
         },
         section=_text("An anchor such as #install, or a heading's words."),
         format=_choice("markdown", "text", "html"),
+        render={
+            "type": "boolean",
+            "description": "Whether to run the page's scripts. By default, if they seem to draw.",
+        },
         timeout={
             "type": "number",
             "exclusiveMinimum": 0,
@@ -50,7 +58,9 @@ WEBFETCH = (
     ),
 )
 
-_ACTIONS = "navigate snapshot click fill select screenshot evaluate console close"
+_ACTIONS = (
+    "navigate snapshot click fill select press upload viewport screenshot evaluate console close"
+)
 
 BROWSER = (
     "Drive this session's page in Chrome, to use or test a web interface. Navigate first. A "
@@ -64,6 +74,13 @@ BROWSER = (
         selector=_text("In place of ref: CSS, or text=Save. It narrows a snapshot or screenshot."),
         text=_text("What fill types."),
         value=_text("For select, an option's value or label. For fill, the same as text."),
+        key=_text("For press: a key such as Enter, Tab, ArrowDown or Control+a."),
+        paths=_paths("For upload: files for a file input, or for a button that opens a chooser."),
+        width=_pixels("For viewport."),
+        height=_pixels("For viewport."),
+        dialog=_choice("dismiss", "accept")
+        | {"description": "How to answer a confirm or prompt that this action opens."},
+        promptText=_text("What to type into a prompt that is accepted."),
         script=_text("For evaluate: JavaScript, whose value comes back as JSON."),
         fullPage={"type": "boolean", "default": False, "description": "For screenshot."},
         name=_text("For screenshot: a word for the file's name."),
@@ -72,7 +89,8 @@ BROWSER = (
 
 CRAWL = (
     "Read several pages of one site, by following links or from its sitemap, as far as robots.txt "
-    "allows. A map lists their titles and headings; a digest has their text as Markdown.",
+    "allows. Pages under the URL's own path come first. A map lists their titles and headings; a "
+    "digest has their text as Markdown.",
     _object(
         "url",
         url=_URL,

@@ -1,7 +1,6 @@
 """The pages that a site's sitemaps list."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 
 import attrs
@@ -11,10 +10,10 @@ from bs4 import BeautifulSoup
 from plainhook import ToolError
 from plainhook_suite.browser.addresses import canonical, web_url
 from plainhook_suite.browser.distill import absolute
-from plainhook_suite.browser.download import MOST_BYTES, Download, answered, too_large
+from plainhook_suite.browser.download import Download, answered, unpack
 
-_DEEPEST = 3
-_MOST_FILES = 20
+_MAX_DEPTH = 3
+_MAX_FILES = 20
 
 
 @attrs.define
@@ -28,11 +27,13 @@ class Sitemaps:
         for sitemap in sitemaps:
             if sitemap in self._seen:
                 continue
-            if depth > _DEEPEST:
-                self.faults.append(f"{sitemap} is nested beyond the limit of {_DEEPEST} sitemaps.")
+            if depth > _MAX_DEPTH:
+                self.faults.append(
+                    f"{sitemap} is nested beyond the limit of {_MAX_DEPTH} sitemaps."
+                )
                 return
-            if len(self._seen) >= _MOST_FILES:
-                self.faults.append(f"{sitemap} is beyond the limit of {_MOST_FILES} sitemaps.")
+            if len(self._seen) >= _MAX_FILES:
+                self.faults.append(f"{sitemap} is beyond the limit of {_MAX_FILES} sitemaps.")
                 return
             self._seen.add(sitemap)
             try:
@@ -51,7 +52,7 @@ def _entries(got: Download) -> tuple[list[str], list[str]]:
     if got.status >= 300:
         raise ToolError(answered(got.url, got.status))
     if got.body.startswith(b"\x1f\x8b"):
-        got = attrs.evolve(got, body=_gunzip(got))
+        got = attrs.evolve(got, body=unpack(got.url, got.body, "gzip"))
     text = got.text.strip()
     if text.startswith("http"):  # The protocol also allows a plain list.
         return text.split(), []
@@ -64,13 +65,3 @@ def _entries(got: Download) -> tuple[list[str], list[str]]:
         return [absolute(str(got.url), each.get_text()) for each in found if each]
 
     return locations("url"), locations("sitemap")
-
-
-def _gunzip(got: Download) -> bytes:
-    try:
-        body = zlib.decompressobj(wbits=31).decompress(got.body, MOST_BYTES + 1)
-    except zlib.error:
-        raise ToolError(f"{canonical(got.url)} is a damaged gzip file.") from None
-    if len(body) > MOST_BYTES:
-        raise too_large(got.url)
-    return body

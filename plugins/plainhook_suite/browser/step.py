@@ -1,31 +1,28 @@
 """One action on a page."""
 
 import asyncio
-import base64
 import json
 import re
-import time
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import attrs
-from playwright.async_api import Error, Locator
+from playwright.async_api import Error, FileChooser, Locator
 from playwright.async_api import TimeoutError as NotReady
 
-from plainhook import Image, ToolError, ToolResult
+from plainhook import ToolError, ToolResult
 from plainhook_suite.browser.addresses import web_url
 from plainhook_suite.browser.document import slug
-from plainhook_suite.browser.download import MOST_BYTES
-from plainhook_suite.browser.tab import Tab
+from plainhook_suite.browser.download import MAX_BYTES
+from plainhook_suite.browser.keys import press
+from plainhook_suite.browser.screenshots import Screenshots
+from plainhook_suite.browser.tab import Tab, reason
 
 _QUIET_SECONDS = 0.2
-# A model provider that is sent a larger picture refuses this request and every later one.
-_MOST_PIXELS = 8_000
-_MOST_IMAGE_BYTES = 3_500_000
 _OBSTACLE = re.compile(r"element is not \w+|intercepts pointer events")
 _IS_A_FUNCTION = re.compile(r"\s*((async\s+)?function\s*\(|(async\s*)?(\([^()]*\)|\w+)\s*=>)")
+_IS_FILE_INPUT = "field => (field.control ?? field).type == 'file'"
 _OPTIONS = "field => [...(field.control ?? field).options ?? []].map(o => [o.value, o.label])"
 
 
@@ -34,7 +31,7 @@ class Step:
     _tab: Tab
     _arguments: Mapping[str, Any]
     _seconds: float
-    _artifacts: Path
+    _screenshots: Screenshots
 
     async def take(self, action: str) -> ToolResult:
         try:
@@ -45,10 +42,8 @@ class Step:
             raise ToolError(f"Could not {action} {self._target}: {why}.") from None
         if isinstance(result, ToolResult):
             return result
-        if len(result) > MOST_BYTES:
-            raise ToolError(
-                f"The result is over the limit of {MOST_BYTES >> 20} MiB. Ask for less."
-            )
+        if len(result) > MAX_BYTES:
+            raise ToolError(f"The result is over the limit of {MAX_BYTES >> 20} MiB. Ask for less.")
         return ToolResult(result)
 
     async def _navigate(self) -> str:
@@ -57,7 +52,11 @@ class Step:
 
     async def _snapshot(self) -> str:
         scope = await self._element() if self._target else self._tab.page
-        return f"{await self._whereabouts()}\n{await scope.aria_snapshot(mode='ai', timeout=0)}"
+        snapshot = await scope.aria_snapshot(mode="ai", timeout=0)
+        await self._tab.passwords.read_fields()
+        return (
+            f"{await self._whereabouts()}\n{await self._tab.passwords.hide_in_snapshot(snapshot)}"
+        )
 
     async def _click(self) -> str:
         await (await self._element()).click(timeout=self._wait_ms, no_wait_after=True)
@@ -65,8 +64,7 @@ class Step:
 
     async def _fill(self) -> str:
         text, field = self._required("text", "value"), await self._element()
-        if await field.evaluate("field => (field.control ?? field).type") == "password":
-            self._tab.secrets.add(text)
+        await self._tab.passwords.before_fill(field, text)
         await field.fill(text, timeout=self._wait_ms)
         return await self._settled(f"Filled {self._target}.")
 
@@ -80,13 +78,54 @@ class Step:
         await field.select_option(wanted, timeout=self._wait_ms)
         return await self._settled(f"Selected {wanted!r} in {self._target}.")
 
+    async def _press(self) -> str:
+        key = self._required("key", "text", "value")
+        if self._target:
+            await (await self._element()).focus(timeout=self._wait_ms)
+        await press(self._tab.page.keyboard, key)
+        # A single character may be a part of a password.
+        return await self._settled(f"Pressed {key if len(key) > 1 else 'the key'}.")
+
+    async def _upload(self) -> str:
+        paths, element = self._arguments["paths"], await self._element()
+        if await element.evaluate(_IS_FILE_INPUT):
+            await element.set_input_files(paths, timeout=self._wait_ms)
+        else:
+            await (await self._open_chooser(element)).set_files(paths, timeout=self._wait_ms)
+        return await self._settled(f"Chose {', '.join(p.name for p in paths)} in {self._target}.")
+
+    async def _open_chooser(self, button: Locator) -> FileChooser:
+        await button.click(trial=True, timeout=self._wait_ms)
+        try:
+            async with self._tab.page.expect_file_chooser(timeout=self._wait_ms) as chooser:
+                await button.click(timeout=self._wait_ms, no_wait_after=True)
+            return await chooser.value
+        except NotReady:
+            raise ToolError(f"A click on {self._target} opened no file chooser.") from None
+
+    async def _viewport(self) -> str:
+        width, height = self._arguments.get("width"), self._arguments.get("height")
+        if not (width or height):
+            raise ToolError("The action viewport needs `width` or `height`.")
+        page = self._tab.page
+        width = int(width or await page.evaluate("innerWidth"))
+        height = int(height or await page.evaluate("innerHeight"))
+        await page.set_viewport_size({"width": width, "height": height})
+        return await self._settled(f"The viewport is {width} by {height} pixels.")
+
     async def _evaluate(self) -> str:
-        value = await self._tab.page.evaluate(await self._runnable(self._required("script")))
+        script, passwords = self._required("script"), self._tab.passwords
+        await passwords.read_fields()
+        try:
+            value = await self._tab.page.evaluate(await self._runnable(script))
+        except Error as error:
+            raise ToolError(passwords.hide_in_value(reason(error), script)) from None
         await self._tab.settle(_QUIET_SECONDS)
         try:
-            return json.dumps(value, ensure_ascii=False, default=str)
+            text = json.dumps(value, ensure_ascii=False, default=str)
         except ValueError:
             raise ToolError("The script ran, but its value contains itself. Return less.") from None
+        return passwords.hide_in_value(text, script)
 
     async def _runnable(self, script: str) -> str:
         """`await` and `return` need a function around them. Which kind is found by parsing only."""
@@ -112,20 +151,7 @@ class Step:
                 full_page=self._arguments["fullPage"], scale="css", timeout=0
             )
         name = slug(self._arguments.get("name") or await page.title())[:40] or "page"
-        path = self._artifacts / f"{time.time_ns() // 1_000_000}-{name}.png"
-        width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
-        text, metadata = f"Took a screenshot of {width} by {height} pixels. ", {}
-        try:
-            await asyncio.to_thread(_save, path, png)
-        except OSError as error:
-            text += f"It was not saved in {self._artifacts}: {error.strerror}. See artifactsDir."
-        else:
-            text += f"It is saved as {path}"
-            metadata["path"] = str(path)
-        if max(width, height) > _MOST_PIXELS or len(png) > _MOST_IMAGE_BYTES:
-            text += "\nIt is too large to show. Take one of the window, or of an element."
-            return ToolResult(text, metadata=metadata)
-        return ToolResult(text, metadata=metadata, images=(Image(base64.b64encode(png).decode()),))
+        return await asyncio.to_thread(self._screenshots.keep, png, name)
 
     @property
     def _target(self) -> str:
@@ -172,8 +198,3 @@ class Step:
     async def _whereabouts(self) -> str:
         page = self._tab.page
         return " ".join(filter(None, ["Page:", await page.title(), f"<{page.url}>"]))
-
-
-def _save(path: Path, png: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(png)

@@ -7,12 +7,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+import attrs
 import httpx
 from playwright.async_api import CDPSession, Dialog, Error, Page, Request, Response
 
 from plainhook import ToolError
 from plainhook_suite.browser.access import Access, check_address
 from plainhook_suite.browser.addresses import web_url
+from plainhook_suite.browser.passwords import Passwords
 from plainhook_suite.browser.trace import Trace
 
 _POLL_SECONDS = 0.05
@@ -46,29 +48,34 @@ async def explained() -> AsyncIterator[None]:
         raise ToolError(reason(error)) from None
 
 
+@attrs.frozen
+class DialogAnswer:
+    accept: bool = False
+    prompt_text: str = ""
+
+
 class Tab:
     def __init__(self, page: Page, access: Access, reading: bool) -> None:
         self.page = page
-        self.trace = Trace(page)
+        self.passwords = Passwords(page)
+        self.trace = Trace(page, self.passwords)
         self.status = 0
         """That of the document on show."""
-        self.secrets: set[str] = set()
-        """What was typed into password fields."""
         self._reading = reading
         self._pending: set[Request] = set()
         self._last_traffic = 0.0
         self._has_crashed = False
-        self.begin(access)
+        self.begin(access, DialogAnswer())
 
     @property
     def is_alive(self) -> bool:
         return not (self._has_crashed or self.page.is_closed())
 
-    def begin(self, access: Access, ask_for_all: bool = False) -> None:
-        """Start a tool call. Until the next, the page navigates on this one's permission."""
+    def begin(self, access: Access, answer: DialogAnswer, ask_for_all: bool = False) -> None:
+        """Start a tool call. Until the next, the page has this one's permission and answer."""
         self.refusal: ToolError | None = None
         """Why the page was last kept from navigating."""
-        self._access, self.ask_for_all = access, ask_for_all
+        self._access, self._dialog_answer, self.ask_for_all = access, answer, ask_for_all
         self._pending = set(filter(self._is_navigation, self._pending))
 
     async def guard(self) -> None:
@@ -78,7 +85,7 @@ class Tab:
         page.on("requestfailed", self._ended)
         page.on("response", self._answered)
         page.on("crash", self._crashed)
-        page.on("dialog", self._dismiss)
+        page.on("dialog", self._answer_dialog)
         page.on("popup", self._close_popup)
         await page.add_init_script(_STAY_IN_THIS_TAB)
         # Playwright's own routing does not show redirects, so we use the protocol beneath it.
@@ -167,12 +174,17 @@ class Tab:
     def _crashed(self, _: Page) -> None:
         self._has_crashed = True
 
-    async def _dismiss(self, dialog: Dialog) -> None:
+    async def _answer_dialog(self, dialog: Dialog) -> None:
         with suppress(Error):
             if dialog.type == "beforeunload":
                 await dialog.accept()
+            elif self._dialog_answer.accept:
+                self.trace.problem(f"{dialog.type} accepted", dialog.message)
+                await dialog.accept(self._dialog_answer.prompt_text or dialog.default_value)
             else:
-                self.trace.problem(f"{dialog.type} dismissed", dialog.message)
+                advice = ' (To accept it, repeat the action with dialog: "accept".)'
+                message = dialog.message + ("" if dialog.type == "alert" else advice)
+                self.trace.problem(f"{dialog.type} dismissed", message)
                 await dialog.dismiss()
 
     async def _close_popup(self, popup: Page) -> None:

@@ -4,16 +4,19 @@ from collections import Counter, deque
 
 from playwright.async_api import ConsoleMessage, Error, Page, Request, Response
 
-_MOST_ENTRIES = 1_000
-_MOST_PROBLEMS = 10
-_LONGEST_ENTRY = 1_000
+from plainhook_suite.browser.passwords import Passwords
+
+_MAX_ENTRIES = 1_000
+_MAX_PROBLEMS = 10
+_MAX_ENTRY_LENGTH = 1_000
 # The page left before an answer came, or we stopped the request and have said why.
 _NO_FAILURE = "net::ERR_ABORTED"
 
 
 class Trace:
-    def __init__(self, page: Page) -> None:
-        self.log: deque[str] = deque(maxlen=_MOST_ENTRIES)
+    def __init__(self, page: Page, passwords: Passwords) -> None:
+        self._passwords = passwords
+        self.log: deque[str] = deque(maxlen=_MAX_ENTRIES)
         self._problems: Counter[str] = Counter()
         page.on("console", self._console)
         page.on("pageerror", self._exception)
@@ -22,19 +25,20 @@ class Trace:
 
     def problem(self, kind: str, text: str) -> None:
         entry = self._record(kind, text)
-        if len(self._problems) < _MOST_ENTRIES or entry in self._problems:
+        if len(self._problems) < _MAX_ENTRIES or entry in self._problems:
             self._problems[entry] += 1
 
     def take_problems(self) -> list[str]:
         """A line for each distinct problem since this was last called."""
         found, self._problems = self._problems, Counter()
         lines = [entry + f" ({count} times)" * (count > 1) for entry, count in found.items()]
-        if (more := len(lines) - _MOST_PROBLEMS) > 0:
-            lines[_MOST_PROBLEMS:] = [f"... and {more} more: see the action console."]
+        if (more := len(lines) - _MAX_PROBLEMS) > 0:
+            lines[_MAX_PROBLEMS:] = [f"... and {more} more: see the action console."]
         return lines
 
     def _record(self, kind: str, text: str) -> str:
-        self.log.append(f"[{kind}] {text[:_LONGEST_ENTRY]}")
+        text = self._passwords.hide(self._passwords.hide_in_log(text))  # Before it is cut short.
+        self.log.append(f"[{kind}] {text[:_MAX_ENTRY_LENGTH]}")
         return self.log[-1]
 
     def _console(self, message: ConsoleMessage) -> None:

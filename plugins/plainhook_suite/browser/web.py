@@ -22,15 +22,18 @@ class Web:
 
     async def run(self, call: ToolCall, caller: asyncio.AbstractEventLoop) -> ToolResult:
         seconds = call.arguments.get("timeout", self._context.options.navigation_timeout_ms / 1000)
-        access = Access(partial(self._ask, call, caller), seconds)
+        ask = partial(self._ask, call, caller)
+        access = Access(lambda url: ask("webfetch", [url]), seconds)
         if call.name == "webfetch":
             return await webfetch(self._reader, access, call)
         if call.name == "crawl":
             return await Crawl(self._reader, access, call).run()
-        return await self._actions.run(access, call)
+        return await self._actions.run(access, call, partial(ask, "read"))
 
-    async def _ask(self, call: ToolCall, caller: asyncio.AbstractEventLoop, url: str) -> None:
+    async def _ask(
+        self, call: ToolCall, caller: asyncio.AbstractEventLoop, action: str, resources: list[str]
+    ) -> None:
         """The agent host answers on the caller's loop, unless a page has outlived that."""
         loop = caller if caller.is_running() else asyncio.get_running_loop()
-        question = self._context.ask(call, "webfetch", [url])
+        question = self._context.ask(call, action, resources)
         await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(question, loop))

@@ -10,8 +10,8 @@ from plainhook_suite.browser.document import Document, Heading
 from plainhook_suite.browser.reader import Reader
 
 _LONG = 6_000
-_MOST_HEADINGS = 200
-_MOST_HEADINGS_ON_TOP = 40
+_MAX_HEADINGS = 200
+_MAX_HEADINGS_ON_TOP = 40
 
 
 async def webfetch(reader: Reader, access: Access, call: ToolCall) -> ToolResult:
@@ -24,7 +24,7 @@ async def webfetch(reader: Reader, access: Access, call: ToolCall) -> ToolResult
     if mode != "distill" and form == "html":
         raise ToolError(f"The format html is the whole source. Leave it out to get the {mode}.")
 
-    page = await reader.read(url, access, form)
+    page = await reader.read(url, access, form, call.arguments.get("render"))
     source = canonical(page.url)
     if not page.text.strip():
         raise ToolError(f"{source} has no text. {page.note or _why_empty(page)}")
@@ -33,7 +33,7 @@ async def webfetch(reader: Reader, access: Access, call: ToolCall) -> ToolResult
     elif mode == "section":
         text = await asyncio.to_thread(_section, page, section, form == "text")
     elif page.content and len(page.text) > _LONG and len(page.headings) > 1:
-        text = f"Outline:\n{_outline(page.headings, _MOST_HEADINGS_ON_TOP)}\n\n{page.text}"
+        text = f"Outline:\n{_outline(page.headings, _MAX_HEADINGS_ON_TOP)}\n\n{page.text}"
     else:
         text = page.text
     # Anything but a web page stays as it was served, so that JSON is still JSON.
@@ -52,8 +52,8 @@ def _section(page: Document, wanted: str, plain: bool) -> str:
     raise ToolError(f"{canonical(page.url)} has no section {wanted!r:.200}. {advice}")
 
 
-def _outline(headings: Sequence[Heading], most: int = _MOST_HEADINGS, deepest: int = 3) -> str:
-    shown = [heading for heading in headings if heading.level <= deepest] or headings
+def _outline(headings: Sequence[Heading], most: int = _MAX_HEADINGS, deepest: int = 3) -> str:
+    shown = [each for each in headings if each.level <= deepest or each.is_entry] or headings
     top = min((heading.level for heading in shown), default=1)
     lines = [f"{'  ' * (h.level - top)}- {h.title} (#{h.anchor})" for h in shown[:most]]
     return "\n".join(lines + [f"... and {len(shown) - most} more"] * (len(shown) > most))

@@ -41,7 +41,8 @@ _SKIP = re.compile(
 # As in `if WINDOWS: pytest.skip()`, and Playwright's `test.skip(isMobile, "why")`.
 _CONDITIONAL_SKIP = re.compile(
     r"""\b(?:if|elif|except)\b(?![ (]*(?:True|true|1)\b)[^\n]*?[:{)][\s#]*
-        (?:raise[ ]|return[ ])?[\w.()]*?(?:\.skip|[sS]kipTest|\.Skip(?:f|Now)?|\.xfail)\((?!"",\s*[(\w])
+        (?:raise[ ]|return[ ])?[\w.()]*?(?:\.skip|[sS]kipTest|\.Skip(?:f|Now)?|\.xfail)
+        \((?!"",\s*[(\w])
       | \btest\.skip\((?!true\b)[^",\n]+(?:""[^",\n]*)?,\s*""\)
     """,
     re.VERBOSE,
@@ -59,13 +60,13 @@ _SUPPRESSION = re.compile(
 )
 _ALLOWANCE = re.compile(r"#!?\[allow\b|@SuppressWarnings\b")
 _CHECKER_SETTINGS = re.compile(
-    r"(?:^|/)(?:[jt]sconfig[^/]*\.json|pyrightconfig\.json|pyproject\.toml|\.?mypy\.ini|setup\.cfg)$"
+    r"(?:^|/)(?:(?:[jt]s|pyright)config[^/]*\.json|pyproject\.toml|\.?mypy\.ini|setup\.cfg)$"
 )
 _STRICT_KEY = r"strict\w*|noImplicit\w+|noUnchecked\w+|disallow_\w+|check_untyped_defs"
 _STRICT = re.compile(rf'(?im)(?:^|[{{,])\s*"?({_STRICT_KEY})"?\s*[:=]\s*true\b')
 _LAX = re.compile(
-    rf'(?im)(?:^|[{{,])\s*"?((?:{_STRICT_KEY})"?\s*[:=]\s*false|(?:noCheck|ignore_errors)"?\s*[:=]\s*true'
-    r'|typeCheckingMode"?\s*[:=]\s*"off")'
+    rf'(?im)(?:^|[{{,])\s*"?((?:{_STRICT_KEY})"?\s*[:=]\s*false'
+    r'|(?:noCheck|ignore_errors)"?\s*[:=]\s*true|typeCheckingMode"?\s*[:=]\s*"off")'
 )
 _EMPTY_CATCH = re.compile(r"\bcatch\s*(?:\([^()]*\)\s*)?\{\s*\}")
 # Neither one that cannot fail counts, nor the definition of a helper.

@@ -1,4 +1,4 @@
-"""Refuses git commands that lose work for good. It prevents accidents, and is no sandbox."""
+"""Refuses commands that lose work for good. It prevents accidents, and is no sandbox."""
 
 import re
 import shlex
@@ -6,12 +6,18 @@ from collections.abc import Iterator
 
 import attrs
 
-from plainhook import BeforeTool, Context, Refused, hookimpl
+from plainhook import BeforeTool, Context, Finding, Refused, hookimpl
 from plainhook_suite import shell
+from plainhook_suite.safety import losses
 from plainhook_suite.safety.calls import git_calls
-from plainhook_suite.safety.rules import RULES, broken_by
+from plainhook_suite.safety.places import Place, placed
+from plainhook_suite.safety.removals import broken_by_removal
+from plainhook_suite.safety.rules import RULES, Risk, broken_by
 
 _LONGEST_QUOTE = 120
+_KEEP_THE_WORKTREE = (
+    "It deletes work that is nowhere else. Merge or push that, or keep the worktree."
+)
 
 
 @attrs.frozen
@@ -60,27 +66,47 @@ class Safety:
         # Tools are registered only after every plugin is built.
         runners = [tool.name for tool in self._context.tools if tool.effect == "command"]
         self.protects = (*Safety.protects, *runners)
-        text = event.input.get("command")
-        if isinstance(text, list):  # A program and its arguments.
-            text = shlex.join(map(str, text))
-        if event.tool not in self.protects or not isinstance(text, str):
-            return
         objections = {
             rule: f"Refused by the safety rule {rule}: {_brief(culprit)}\n{reason}"
-            for rule, culprit, reason in self._breaches(text)
+            for rule, culprit, reason in self._breaches(event)
             if not self._options.allows(rule)
         }
         if objections:
             closing = "No part of the command was run. If it is really needed, ask the user."
             raise Refused("\n".join([*objections.values(), closing]))
 
-    def _breaches(self, text: str) -> Iterator[tuple[str, str, str]]:
-        """Each rule that a text breaks, with the command at fault and the reason."""
-        script = shell.read(text)
+    @hookimpl
+    def doctor_check(self) -> Iterator[Finding]:
+        yield Finding.for_program("safety", "git")
+
+    def _breaches(self, event: BeforeTool) -> Iterator[tuple[str, str, str]]:
+        """Each rule that a call breaks, with the command at fault and the reason."""
+        text = event.input.get("command")
+        if isinstance(text, list):  # A program and its arguments.
+            text = shlex.join(map(str, text))
+        if event.tool in self.protects and isinstance(text, str):
+            yield from self._in_shell(text, self._place_of(event))
+        elif event.tool == "ExitWorktree" and event.input.get("discard_changes"):  # Claude Code's.
+            risk = Risk("discard-all-worktree", True, losses.by_leaving_worktree)
+            removes = self._options.block_destructive_git and event.input.get("action") != "keep"
+            if removes and risk.is_real(self._place_of(event)):
+                yield risk.rule, event.tool, _KEEP_THE_WORKTREE
+
+    def _place_of(self, event: BeforeTool) -> Place:
+        if not self._context.agent_host.local_files:
+            return Place()
+        folder = event.input.get("workdir") or event.input.get("cwd") or "."
+        return Place((self._context.root,), is_settled=True).within(str(folder))
+
+    def _in_shell(self, text: str, start: Place) -> Iterator[tuple[str, str, str]]:
+        script, root = shell.read(text), self._context.root
         if self._options.block_destructive_git:
-            for call in git_calls(text, script):
-                for rule in broken_by(call, self._context.root):
+            for call in git_calls(text, script, start):
+                for rule in broken_by(call, root):
                     yield rule, str(call), RULES[rule]
+            for command, place in placed(text, script, start):
+                for rule in broken_by_removal(command, place, root):
+                    yield rule, command.text, RULES[rule]
         for custom in self._options.custom_patterns:
             for form in (*(" ".join(command.words) for command in script.commands), text):
                 if re.search(custom.pattern, form):

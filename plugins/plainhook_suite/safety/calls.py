@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 
 import attrs
 
+from plainhook_suite.safety.places import Place, placed
 from plainhook_suite.shell import SHELLS, Script, SimpleCommand
 
 _VALUED_GLOBALS = re.compile(r"-[Cc]|--(git-dir|work-tree|namespace|config(-env)?|attr-source)")
@@ -27,6 +28,7 @@ class Arguments:
     operands: tuple[str, ...]
     paths: tuple[str, ...]
     """The operands after `--`, which `operands` also has."""
+    values: dict[str, str]
 
     def has(self, *options: str) -> bool:
         return not self.options.isdisjoint(options)
@@ -38,6 +40,7 @@ class GitCall:
     words: tuple[str, ...]
     config: dict[str, str]
     """What `-c` sets, with the keys in lower case."""
+    place: Place
 
     def __str__(self) -> str:
         return " ".join(("git", self.subcommand, *self.words))
@@ -50,46 +53,45 @@ class GitCall:
         """
         specs = {name: spec for spec in known.split() for name in spec.rstrip("=").split("|")}
         options: set[str] = set()
-        operands, rest = [], iter(self.words)
+        operands, values, rest = [], {}, iter(self.words)
         for word in takewhile("--".__ne__, rest):
             if word == "-" or not word.startswith("-"):
                 operands.append(word)
                 continue
-            for spec, has_value in _options_in(word, specs):
+            for spec, value in _options_in(word, specs):
                 name = re.split("[|=]", spec)[0]
                 if word.startswith("--no-"):
                     options.discard(name)
                     break
                 options.add(name)
                 if spec.endswith("="):
-                    if not has_value:
-                        next(rest, None)
+                    values[name] = next(rest, "") if value is None else value
                     break
         paths = tuple(rest)
-        return Arguments(frozenset(options), (*operands, *paths), paths)
+        return Arguments(frozenset(options), (*operands, *paths), paths, values)
 
 
-def _options_in(word: str, specs: dict[str, str]) -> Iterator[tuple[str, bool]]:
-    """The known options in a word, each with whether more of the word follows it."""
+def _options_in(word: str, specs: dict[str, str]) -> Iterator[tuple[str, str | None]]:
+    """The known options in a word, each with the rest of the word, if more follows it."""
     if word.startswith("--"):
-        name, equals, _ = word[2:].removeprefix("no-").partition("=")
+        name, equals, value = word[2:].removeprefix("no-").partition("=")
         longs = sorted((long for long in specs if long[1:] and long.startswith(name)), key=len)
-        yield from ((specs[long], bool(equals)) for long in longs[:1])
+        yield from ((specs[long], value if equals else None) for long in longs[:1])
     else:
         for index, letter in enumerate(word[1:], 2):
             if letter in specs:
-                yield specs[letter], index < len(word)
+                yield specs[letter], word[index:] or None
 
 
-def git_calls(text: str, script: Script) -> Iterator[GitCall]:
+def git_calls(text: str, script: Script, start: Place) -> Iterator[GitCall]:
     """Every call that a text may make. Where it is unclear what will run, a mention counts."""
     variables: dict[str, list[str]] = {}
     pipeline: list[SimpleCommand] = []
-    for command in script.commands:
+    for command, place in placed(text, script, start):
         words = _expanded(command, variables)
         if command.piped and command.wrapped and _is_fed_every_change(pipeline):
             words.append(".")
-        yield from _call(words)
+        yield from _call(words, place)
         runs_operand = command.program in (*SHELLS, "source", ".")
         for word in command.words[: 2 if runs_operand else 1]:
             if word.startswith(_SUBSTITUTIONS):  # What it prints is run.
@@ -104,25 +106,30 @@ def git_calls(text: str, script: Script) -> Iterator[GitCall]:
         yield from _mentions(text.replace("\\\n", ""))
 
 
-def _call(words: Sequence[str]) -> Iterator[GitCall]:
+def _call(words: Sequence[str], place: Place) -> Iterator[GitCall]:
     program = _PROGRAM.fullmatch(SimpleCommand(tuple(words[:1]), "").program)
     if not program:
         return
     rest, config = [*filter(None, program.groups()), *words[1:]], {}
     while rest and _BEFORE_SUBCOMMAND.match(rest[0]):
-        if _VALUED_GLOBALS.fullmatch(option := rest.pop(0)) and rest:
-            key, equals, value = rest.pop(0).partition("=")
-            if option == "-c":
-                config[key.lower()] = value if equals else "true"
+        option = rest.pop(0)
+        operand = rest.pop(0) if _VALUED_GLOBALS.fullmatch(option) and rest else ""
+        if option == "-c":
+            key, equals, value = operand.partition("=")
+            config[key.lower()] = value if equals else "true"
+        elif option == "-C":
+            place = place.within(operand)
+        elif option not in ("--no-pager", "-P"):
+            place = Place()
     if rest and (alias := config.get(f"alias.{rest[0].lower()}")):
         yield from _mentions(" ".join([alias if alias[0] == "!" else f"git {alias}", *rest[1:]]))
     elif rest:
-        yield GitCall(rest[0], tuple(rest[1:]), config)
+        yield GitCall(rest[0], tuple(rest[1:]), config, place)
 
 
 def _mentions(text: str) -> Iterator[GitCall]:
     for mention in _MENTION.findall(text):
-        yield from _call(re.sub(r"""["'`()\\]""", " ", mention).split())
+        yield from _call(re.sub(r"""["'`()\\]""", " ", mention).split(), Place())
 
 
 def _is_fed_every_change(pipeline: list[SimpleCommand]) -> bool:

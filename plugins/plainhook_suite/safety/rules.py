@@ -1,11 +1,16 @@
-"""The eight rules, and the calls of git that break them."""
+"""The rules, and the calls of git that break them."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from plainhook_suite.safety import losses
 from plainhook_suite.safety.calls import Arguments, GitCall
+from plainhook_suite.safety.places import Place
+from plainhook_suite.safety.repository import CannotTell, Repository
 
 RULES = {
     "force-push": (
@@ -13,8 +18,8 @@ RULES = {
         "or push under a new name with `git push origin HEAD:NEW-BRANCH`."
     ),
     "hard-reset": (
-        "It deletes uncommitted work. Put that aside with `git stash push -u`, move the branch "
-        "with `git reset --keep COMMIT`, or undo a commit with `git revert COMMIT`."
+        "It deletes uncommitted work or unpushed commits. Put work aside with `git stash push -u`, "
+        "keep commits with `git branch BACKUP`, or undo one with `git revert COMMIT`."
     ),
     "force-clean": (
         "It deletes untracked files for good. List them with `git clean -nd` and remove by name "
@@ -24,14 +29,19 @@ RULES = {
         "It can lose commits that were never merged. Delete a merged branch with "
         "`git branch -d BRANCH`, or set one aside with `git branch -m BRANCH old/BRANCH`."
     ),
+    "branch-overwrite": (
+        "It moves a branch off commits that nothing else reaches. Keep them first with "
+        "`git branch BACKUP BRANCH`, or use a new name."
+    ),
+    "repository-delete": "It deletes a repository with its history.",
     "remote-branch-delete": (
         "It deletes refs that others may be using. Leave them there; `git fetch --prune` tidies "
         "up after branches that are already gone."
     ),
     "discard-all-worktree": (
-        "It discards every uncommitted change. Restore single files with `git restore FILE`, "
-        "or put everything aside with `git stash push`. For a submodule or another worktree, run "
-        "`git stash push -u` inside it and try again without force."
+        "It discards uncommitted work in files that it does not name. Name each, as in "
+        "`git restore FILE`, or put it all aside with `git stash push -u`. For a submodule or "
+        "another worktree, do that inside it and try again without force."
     ),
     "stash-destroy": (
         "It loses stashed work. Leave the entry there, or use `git stash pop`, which drops it "
@@ -49,17 +59,17 @@ _OPTIONS = {
     "push": "force|f force-with-lease mirror delete|d prune dry-run|n push-option|o= repo= "
     "receive-pack= exec=",
     "send-pack": "force|f mirror dry-run|n",
-    "reset": "hard",
+    "reset": "hard keep merge",
     "read-tree": "reset u dry-run|n",
-    "clean": "force|f dry-run|n exclude|e=",
-    "branch": "delete|d D force|f set-upstream-to|u= format= sort=",
+    "clean": "force|f d x X dry-run|n exclude|e=",
+    "branch": "delete|d D force|f move|m M copy|c C remotes|r set-upstream-to|u= format= sort=",
     "update-ref": "d m=",
     "checkout": "force|f patch|p b= B= orphan= conflict= pathspec-from-file=",
     "checkout-index": "force|f all|a prefix= temp",
     "restore": "staged|S worktree|W patch|p source|s= conflict=",
     "switch": "force|f discard-changes create|c= force-create|C= orphan=",
     "rm": "force|f cached dry-run|n",
-    "worktree": "force|f",
+    "worktree": "force|f b= B=",
     "submodule": "force|f",
     "stash": "",
     "reflog": "all expire expire-unreachable dry-run|n",
@@ -71,6 +81,27 @@ _MAGIC = re.compile(r"^:(\([^)]*\)|/?:?)")
 _EXCLUSION = re.compile(r":(/?[!^]|\([^)]*exclude)")
 
 
+class Risk(NamedTuple):
+    """A rule that a command may break."""
+
+    rule: str
+    by_its_words: bool
+    """The verdict if git cannot tell."""
+    loses: Callable[[Repository], bool] | None = None
+
+    def is_real(self, place: Place) -> bool:
+        if not self.loses:
+            return self.by_its_words
+        is_known = place.is_settled and bool(place.folders)
+        for folder in place.folders:
+            try:
+                if self.loses(Repository(folder)):
+                    return True
+            except CannotTell:
+                is_known = False
+        return self.by_its_words and not is_known
+
+
 def broken_by(call: GitCall, root: Path) -> list[str]:
     if call.subcommand not in _OPTIONS:
         return []
@@ -78,10 +109,11 @@ def broken_by(call: GitCall, root: Path) -> list[str]:
     # `--h` is short for `--hard`, which comes first; git does not abbreviate `--help`.
     if arguments.has("help", "dry-run", "patch"):
         return []
-    return [rule for rule, broken in _verdicts(call, arguments, root) if broken]
+    risks = (*_to_refs(call, arguments), *_to_files(call, arguments, root))
+    return [risk.rule for risk in risks if risk.is_real(call.place)]
 
 
-def _verdicts(call: GitCall, arguments: Arguments, root: Path) -> Iterator[tuple[str, bool]]:
+def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
     has, operands = arguments.has, arguments.operands
     match call.subcommand:
         case "push" | "send-pack":
@@ -91,44 +123,76 @@ def _verdicts(call: GitCall, arguments: Arguments, root: Path) -> Iterator[tuple
             )
             forced = any(refspec.startswith("+") for refspec in refspecs)
             deleted = any(re.match(r"\+?:.", refspec) for refspec in refspecs)
-            yield "force-push", forced or mirrors or has("force", "force-with-lease")
-            yield "remote-branch-delete", deleted or mirrors or has("delete", "prune")
-        case "reset":
-            yield "hard-reset", has("hard")
-        case "read-tree":
-            yield "hard-reset", has("reset") and has("u")
-        case "clean":
-            unguarded = call.config.get("clean.requireforce", "true").lower() in _FALSE
-            yield "force-clean", has("force") or unguarded
-        case "branch":
-            yield "branch-force-delete", has("D") or (has("delete") and has("force"))
+            yield Risk("force-push", forced or mirrors or has("force", "force-with-lease"))
+            yield Risk("remote-branch-delete", deleted or mirrors or has("delete", "prune"))
+        case "reset" if has("keep", "merge"):
+            yield Risk("branch-overwrite", False, lambda r: losses.by_moving(r, r.branch, operands))
+        case "branch" if has("D") or (has("delete") and has("force")):
+            is_plain = bool(operands) and not has("remotes") and "@" not in " ".join(operands)
+            strands = (
+                (lambda r: r.would_strand(operands)) if is_plain and "-" not in operands else None
+            )
+            yield Risk("branch-force-delete", True, strands)
+        case "branch" if operands and (has("M", "C") or (has("force") and has("move", "copy"))):
+            yield _overwriting(operands[-1], operands[:-1])
+        case "branch" if operands and has("force"):
+            yield _overwriting(operands[0], operands[1:])
+        case "checkout" | "switch" | "worktree" if has("B", "force-create"):
+            branch = arguments.values.get("B") or arguments.values.get("force-create", "")
+            yield _overwriting(branch, operands[2:] if call.subcommand == "worktree" else operands)
         case "update-ref" if has("d") and operands:
-            yield "branch-force-delete", operands[0].startswith("refs/heads/")
-            yield "stash-destroy", operands[0] == "refs/stash"
-        case "checkout":
-            names_files = bool(arguments.paths or operands[1:]) or has("pathspec-from-file")
-            whole = _is_everything(arguments.paths or operands, root)
-            yield "discard-all-worktree", whole or (has("force") and not names_files)
-        case "checkout-index":
-            yield "discard-all-worktree", has("force") and has("all") and not has("prefix", "temp")
-        case "restore":
-            in_worktree = has("worktree") or not has("staged")
-            yield "discard-all-worktree", in_worktree and _is_everything(operands, root)
-        case "switch":
-            yield "discard-all-worktree", has("force", "discard-changes")
-        case "rm" if has("force") and not has("cached"):
-            yield "discard-all-worktree", _is_everything(operands, root)
-        case "worktree" | "submodule" if operands:
-            discards = operands[0] in ("remove", "update", "deinit")
-            yield "discard-all-worktree", discards and has("force")
+            yield Risk("branch-force-delete", operands[0].startswith("refs/heads/"))
+            yield Risk("stash-destroy", operands[0] == "refs/stash")
+        case "update-ref" if operands[1:] and operands[0].startswith("refs/heads/"):
+            yield _overwriting(operands[0].removeprefix("refs/heads/"), operands[1:2])
         case "reflog" if operands:  # The stash is a reflog, which expires only if given an age.
             drops = operands[0] in ("delete", "drop") or has("expire", "expire-unreachable")
             names_stash = any(re.match(r"(refs/)?stash(@|$)", each) for each in operands)
-            yield "stash-destroy", drops and (names_stash or has("all"))
-        case "stash":
-            yield "stash-destroy", call.words[:1] in (("drop",), ("clear",))
+            yield Risk("stash-destroy", drops and (names_stash or has("all")))
+        case "stash" if call.words[:1] in (("drop",), ("clear",)):
+            yield Risk("stash-destroy", True, lambda r: r.has_commit("refs/stash"))
         case "rebase":
-            yield "rebase-skip", has("skip")
+            yield Risk("rebase-skip", has("skip"))
+
+
+def _overwriting(branch: str, start: tuple[str, ...]) -> Risk:
+    return Risk("branch-overwrite", False, lambda r: losses.by_moving(r, branch, start))
+
+
+def _to_files(call: GitCall, arguments: Arguments, root: Path) -> Iterator[Risk]:
+    has, operands = arguments.has, arguments.operands
+    discarding = partial(Risk, "discard-all-worktree")
+    match call.subcommand:
+        case "reset" if has("hard"):
+            yield Risk("hard-reset", True, lambda r: losses.by_resetting(r, operands))
+        case "read-tree" if has("reset") and has("u"):
+            yield Risk("hard-reset", True, lambda r: losses.by_forcing(r, operands))
+        case "clean" if (
+            has("force") or call.config.get("clean.requireforce", "1").lower() in _FALSE
+        ):
+            yield Risk("force-clean", True, lambda r: losses.by_cleaning(r, arguments))
+        case "checkout":
+            names_files = bool(arguments.paths or operands[1:]) or has("pathspec-from-file")
+            whole = _is_everything(arguments.paths or operands, root)
+            suspect = whole or (has("force") and not names_files)
+            yield discarding(suspect, lambda r: losses.by_checking_out(r, arguments))
+        case "checkout-index":
+            yield discarding(has("force") and has("all") and not has("prefix", "temp"))
+        case "restore" if has("worktree") or not has("staged"):
+            restores = partial(losses.by_restoring, pathspecs=operands, staged=has("staged"))
+            yield discarding(_is_everything(operands, root), restores)
+        case "switch" if has("force", "discard-changes"):
+            yield discarding(True, lambda r: losses.by_forcing(r, operands))
+        case "rm" if has("force") and not has("cached"):
+            removes = partial(losses.by_restoring, pathspecs=operands, staged=True)
+            yield discarding(_is_everything(operands, root), removes)
+        case "worktree" if has("force") and operands[:1] == ("remove",):
+            tree = operands[-1]
+            yield discarding(
+                True, lambda r: losses.by_removing_worktree(Repository(r.folder / tree))
+            )
+        case "submodule" if operands:
+            yield discarding(operands[0] in ("update", "deinit") and has("force"))
 
 
 def _remote_settings(call: GitCall, name: str) -> list[str]:

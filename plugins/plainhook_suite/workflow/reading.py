@@ -8,9 +8,28 @@ from plainhook_suite import shell
 # No argument makes one of these write or run anything, so a glob may supply some.
 _HARMLESS = ("cat", "cd", "cut", "diff", "echo", "grep", "head", "ls", "nl", "pwd", "tail", "wc")
 _GIT_READERS = (
-    *("blame", "branch", "cat-file", "diff", "grep", "log", "ls-files", "ls-tree", "merge-base"),
-    *("rev-list", "rev-parse", "shortlog", "show", "status"),
+    *("blame", "cat-file", "diff", "grep", "log", "ls-files", "ls-tree", "merge-base"),
+    *(
+        "rev-list",
+        "rev-parse",
+        "shortlog",
+        "show",
+        "status",
+        "describe",
+        "for-each-ref",
+        "show-ref",
+    ),
 )
+# Subcommands that also write, with the arguments with which they only list.
+_GIT_LISTERS = {
+    "branch": r"(?:(?:-[arv]+|--(?:all|list|remotes|show-current)) )*",
+    "config": r"(?:--(?:local|global) )?(?:(?:--list|-l|list) |(?:--get|--get-all|get) [^-\s]\S* )",
+    "reflog": r"(?:show (?:\S+ )*)?",
+    "remote": r"(?:-v |--verbose |get-url \S+ )?",
+    "stash": r"(?:list|show) (?:\S+ )*",
+    "tag": r"(?:-n\d* |--sort=\S+ )*(?:(?:-l|--list) (?:--sort=\S+ |[^-\s]\S* )*)?",
+    "worktree": r"list (?:--porcelain )?",
+}
 # The arguments with which the others would. A long option may be abbreviated.
 _WRITING = {
     "find": r"-(delete|exec|execdir|ok|okdir|fls|fprint.*)",
@@ -22,10 +41,9 @@ _WRITING = {
 _ONLY_GLOBS = re.compile(r"""(\\.|'[^']*'|"(\\.|[^"\\$`])*\$?"|[^$`({'"\\])*""", re.DOTALL)
 _DISCARDING = {(">", "/dev/null"), ("&>", "/dev/null"), (">&", "1"), (">&", "2")}
 _PRINTS_LINES = re.compile(r"(\d+(,(\d+|\$))?p;?)+")
-_LISTS_BRANCHES = re.compile(r"-[arv]+|--(all|list|remotes|show-current)")
 _ADVICE = (
     f"Use {', '.join(sorted([*_HARMLESS, *_WRITING.keys() - {'git'}]))}, sed -n 1,9p or git "
-    f"{'/'.join(_GIT_READERS)}, with globs quoted and no variables, loops or redirections."
+    f"{'/'.join([*_GIT_READERS, *_GIT_LISTERS])}, with no variables, loops or redirections."
 )
 
 
@@ -60,7 +78,7 @@ def _reads(command: shell.SimpleCommand) -> bool:
     program, *arguments = command.words  # Not `.program`, which takes ./ls for ls.
     if program in _HARMLESS:
         return command.literal or bool(_ONLY_GLOBS.fullmatch(command.text))
-    if not command.literal:
+    if not (command.literal or _globs_are_files(command)):
         return False
     if program == "sed":
         return _sed_reads(arguments)
@@ -68,6 +86,19 @@ def _reads(command: shell.SimpleCommand) -> bool:
         return False
     writing = _WRITING.get(program)
     return bool(writing and not any(re.fullmatch(writing, each, re.DOTALL) for each in arguments))
+
+
+def _globs_are_files(command: shell.SimpleCommand) -> bool:
+    """Whether no file, whatever its name, could pass for an option that writes.
+
+    For rg that would have to be `--pre=NAME.py` or the like, with such a program on PATH.
+    """
+    globs = [word for word in command.words if re.search(r"[*?[]", word)]
+    is_safe = r"[\w.][\w./-]*/.*" + (
+        r"|[^-].*\.(?!exe|bat|cmd)\w+" if command.words[0] == "rg" else ""
+    )
+    is_plain = _ONLY_GLOBS.fullmatch(command.text) and command.words[0] in ("rg", "git", "sort")
+    return bool(is_plain) and all(re.fullmatch(is_safe, each) for each in globs)
 
 
 def _sed_reads(arguments: list[str]) -> bool:
@@ -81,8 +112,8 @@ def _git_reads(arguments: list[str]) -> bool:
     while arguments[:1] in (["--no-pager"], ["-C"]):
         arguments = arguments[2 if arguments[0] == "-C" else 1 :]
     match arguments:
-        case ["branch", *options]:
-            return all(map(_LISTS_BRANCHES.fullmatch, options))
+        case [subcommand, *options] if subcommand in _GIT_LISTERS:
+            return bool(re.fullmatch(_GIT_LISTERS[subcommand], "".join(f"{o} " for o in options)))
         case ["grep", *options]:  # -O runs a program on the files that match.
             return not any(re.match(r"-\w*O", option) for option in options)
         case [subcommand, *_]:

@@ -7,12 +7,14 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
+import attrs
 import click
 
 from plainhook import config
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude.payload import Payload
 from plainhook.agent_host import AgentHost
+from plainhook.checkup import needs_of
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError, explain
 
@@ -41,11 +43,13 @@ def hook(settings: Settings) -> None:
         except Exception as error:
             warnings.lines.append(f"plainhook is off: {explain(error)}. Run `plainhook doctor`.")
             host = None
-        if event.name != "UserPromptSubmit":
+        if event.name not in ("UserPromptSubmit", events.CHECKUP):
             warnings.lines.clear()  # Faults in starting are the same each time: once a prompt does.
         if host:
             with host:
                 reply = events.answer(events.bridge(host, None, None, lasting=False), event)
+                if event.name == events.CHECKUP:
+                    reply["findings"] = [attrs.asdict(finding) for finding in needs_of(host)]
         else:
             reply = events.answer_unaided(
                 config.protected(settings.file, settings.overrides), event

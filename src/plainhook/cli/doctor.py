@@ -8,7 +8,7 @@ import click
 
 from plainhook.adapters.claude import diagnosis as claude
 from plainhook.adapters.opencode import diagnosis as opencode
-from plainhook.cli.extras import missing_extras
+from plainhook.checkup import needs_of
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
 from plainhook.finding import Finding
@@ -27,7 +27,7 @@ from plainhook.store import state_directory
 def doctor(settings: Settings, directory: Path | None) -> int:
     """Check the options, and the installs in OpenCode and Claude Code. Exit 1 on a fault."""
     findings = [*_check_options(settings), *_check_state(), *_check_installs(directory)]
-    for finding in findings:
+    for finding in dict.fromkeys(findings):  # Agent hosts mostly share their options.
         click.echo(f"{'FAIL' if finding.remedy else 'ok':<5} {finding.topic:<8} {finding.text}")
         if finding.remedy:
             click.echo(f"{'':<14} To fix it, {finding.remedy}.")
@@ -63,8 +63,7 @@ def _check_options(settings: Settings) -> Iterator[Finding]:
         return
     plugins = host.plugins
     yield Finding("options", f"{len(plugins)} plugins are on")
-    yield from missing_extras(plugins)
-    yield from host.diagnose()
+    yield from needs_of(host)
     for plugin in plugins:
         if plugin.fault:
             remedy = f"repair {plugin.distribution}, or set {plugin.name} to false"

@@ -1,7 +1,7 @@
 """What a tool asks the agent host for, spelt the way that the host's rules expect."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
 
 import attrs
@@ -18,6 +18,8 @@ class PermissionRequest:
     action: str
     resources: tuple[str, ...]
     call: ToolCall
+    diffs: Mapping[str, str] = attrs.field(factory=dict, hash=False)
+    """For an `edit`, each file's unified diff, if the tool knows it."""
 
 
 PermissionCallback = Callable[[PermissionRequest], bool | Awaitable[bool]]

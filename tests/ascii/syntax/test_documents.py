@@ -54,8 +54,8 @@ CHANGED = [
     # reStructuredText
     ("a.rst", "=====\nSoon…\n=====\n", "=======\nSoon...\n=======\n"),
     ("a.rst", "It’s ``a—b`` — and *c*\n", "It's ``a—b`` - and *c*\n"),
-    ("a.rst", ".. note:: A — b\n\n   C → d\n", ".. note:: A - b\n\n   C -> d\n"),
-    ("a.rst", "A — b::\n\n   c — d\n\nE — f\n", "A - b::\n\n   c — d\n\nE - f\n"),
+    ("a.rst", ".. note:: Aa — b\n\n   Cc → d\n", ".. note:: Aa - b\n\n   Cc -> d\n"),
+    ("a.rst", "Aa — b::\n\n   cc — d\n\nEe — f\n", "Aa - b::\n\n   cc — d\n\nEe - f\n"),
     # Plain text
     ("a.txt", "name\tIt’s here\t—\n", "name\tIt's here\t—\n"),
     ("COMMIT_EDITMSG", "fixup! A — b\n\nSo — fix it\n", "fixup! A — b\n\nSo - fix it\n"),
@@ -81,7 +81,7 @@ UNCHANGED = [
     ("a.rst", "Said\n\n   So it is.\n\n   — Anon\n"),
     ("a.rst", "• one\n• two\n"),
     ("a.rst", ".. code-block:: python\n\n   x = 'a — b'\n"),
-    ("a.rst", "A — b\n=====\n\nSee `a — b`_.\n"),
+    ("a.rst", "Aa — b\n======\n\nSee `aa — b`_.\n"),
     ("a.rst", "=====  =\nn ≤ 4  a\n=====  =\n"),
     ("a.py", "# ┌─────┐\n# │ ab… │\n# └─────┘\n"),
     ("a.py", "# a → b  one\n# a and  two\n"),

@@ -60,8 +60,9 @@ def site(loopback):
 def make_tools(tmp_path, tmp_path_factory):
     made = []
 
-    def make(**options):
-        made.append(Tools(tmp_path, Chromium(tmp_path_factory.mktemp("chromium")), **options))
+    def make(proxied=False, **options):
+        chromium = Chromium(tmp_path_factory.mktemp("chromium"), proxied)
+        made.append(Tools(tmp_path, chromium, **options))
         return made[-1]
 
     yield make

@@ -51,7 +51,7 @@ def crawl(tools, site, other):
 def test_a_map_is_breadth_first_on_one_origin_and_reads_each_page_once(crawl, site, other, tools):
     paths = crawl()
 
-    assert paths == ["/docs/", "/docs/intro", "/docs/api/", "/blog/news", "/docs/api/run"]
+    assert paths == ["/docs/", "/docs/intro", "/docs/api/", "/docs/api/run", "/blog/news"]
     assert f"- Intro <{site.url}/docs/intro>\n  Use\n" in crawl.text
     assert "About" not in crawl.text
     assert sorted(site.requests) == sorted(["/robots.txt", "/docs", *paths])
@@ -64,6 +64,20 @@ def test_a_digest_has_the_text_and_says_where_it_stopped(crawl, site):
     assert crawl.text.endswith("/docs/intro>\n\n# Intro\n\n## Use\n\nAbout Intro.")
     assert "Stopped at maxPages" in crawl.text
     assert len(site.requests) == 4
+
+
+@pytest.mark.parametrize("start", ["/3/tour/", "/3/tour/index.html", "/3/tour"])
+def test_pages_under_the_starting_path_come_first_and_then_the_nearest(crawl, site, start):
+    menu = ["/", "/blog/news", "/3/tourism", "/3/index.html"]
+    site.pages |= {path: page(path) for path in [*menu, "/3/tour/b"]}
+    site.pages |= {start: page("Tour", *menu, "/3/tour/a"), "/3/tour/a": page("A", *menu, "b")}
+    assert crawl(start, maxPages=4) == [start, "/3/tour/a", "/3/tour/b", "/3/tourism"]
+
+
+def test_a_sitemap_is_searched_for_the_pages_under_the_starting_path(crawl, site):
+    posts = [f"/blog/{number}" for number in range(100)]
+    site.pages["/sitemap.xml"] = sitemap("url", *posts, "/docs/intro", "/docs/api/")
+    assert crawl("/docs/", sitemapOnly=True, maxPages=2) == ["/docs/intro", "/docs/api/"]
 
 
 def test_depth_and_path_filters(crawl):
@@ -80,7 +94,8 @@ def test_depth_and_path_filters(crawl):
 
 def test_three_pages_are_read_at_once(crawl, site):
     together = threading.Barrier(3, timeout=60)
-    for path in ("/docs/intro", "/docs/api/", "/blog/news"):
+    site.pages["/docs/"] = page("Home", *"abc")
+    for path in ("/docs/a", "/docs/b", "/docs/c"):
         site.pages[path] = lambda _: f"Arrival {together.wait()}"
     assert len(crawl()) == 4
 
@@ -146,6 +161,10 @@ def test_a_sitemap_that_cannot_be_used_says_why(crawl, site):
     site.pages["/sitemap.xml"] = page("Not found")
     assert crawl(sitemapOnly=True) == []
     assert "is not a sitemap" in crawl.text
+
+    site.pages["/sitemap.xml"] = 200, {}, gzip.compress(sitemap("url", "/docs/").encode())[:-9]
+    assert crawl(sitemapOnly=True) == []
+    assert "cut off before the end" in crawl.text
 
     site.pages["/sitemap.xml"] = 200, {}, gzip.compress(b" " * 6_000_000)
     assert crawl(sitemapOnly=True) == []

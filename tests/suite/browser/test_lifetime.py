@@ -56,6 +56,27 @@ def test_options_choose_the_tools_and_are_checked(make_host):
             names(**{key: value})
 
 
+def test_doctor_checks_the_browser_that_would_be_started(make_host, tmp_path, monkeypatch):
+    def check(**options):
+        (finding,) = make_host({"browser": options}).diagnose()
+        return finding.text, bool(finding.remedy)
+
+    program = Chromium(tmp_path).program
+    assert check(executablePath=str(program)) == (f"the browser is {program}", False)
+    assert check(executablePath=f"{tmp_path}/gone") == (f"{tmp_path}/gone does not exist", True)
+    assert check(executablePath=str(tmp_path))[1]
+    monkeypatch.setenv("CHROME_BIN", f"{tmp_path}/gone")
+    assert check()[1]
+    assert not check(cdpEndpoint="http://127.0.0.1:9222")[1]  # It is not contacted.
+    assert make_host({"browser": {"enabled": False}}).diagnose() == []
+
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "none"))
+    text, is_fault = check(channel="chromium")
+    assert text.startswith("chromium does not start")
+    assert is_fault
+
+
 def test_with_no_browser_a_short_page_is_still_read(make_tools, site, monkeypatch):
     monkeypatch.setenv("CHROME_BIN", "/nowhere/chrome")
     site.pages["/"] = "<script></script>Short"

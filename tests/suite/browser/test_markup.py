@@ -52,6 +52,25 @@ CASES = {
         "<a href='#c'>Skip to content</a><div class=sidebar>Menu</div>Text<div id=footer>(c)</div>",
         "Text",
     ),
+    "two flavours of one example": (
+        "<pre><input type=checkbox><code class='language-js mjs'>import a</code>"
+        "<code class='language-js cjs'>require(a)</code></pre>",
+        "```js\nimport a\n```\n\n```js\nrequire(a)\n```",
+    ),
+    "powers and indexes": (
+        "2<sup>n</sup>, 2<sup>n+1</sup>, x<sub>i</sub>, 1<sup>st</sup>",
+        "2^n, 2^(n+1), x_i, 1st",
+    ),
+    "an asterisk in italics": ("f(<em>a</em>, <em>*</em>, <em>**b</em>)", "f(*a*, *, **b)"),
+    "icons in cells": (
+        "<table><tr><th>a<th>b<th>c<tr><td><svg><title>Yes</title></svg>"
+        "<td><svg class='icon icon-x'></svg><td><svg aria-label=Dot></svg>ok</table>",
+        "| a | b | c |\n| --- | --- | --- |\n| Yes | No | ok |",
+    ),
+    "a warning in an aside": (
+        "<aside>Menu</aside><aside class='box warning'>Hot</aside><p>Text",
+        "Hot\n\nText",
+    ),
     "content inside such a name": ("<div class=sidebar><main>Text</main></div>", "Text"),
     "a menu that is never closed": (f"<div class=navbar><p>{WORDS}", WORDS.strip()),
 }
@@ -68,3 +87,16 @@ def test_a_markdown_files_outline_has_its_headings_and_nothing_else(tools, site)
     site.pages["/a.md"] = 200, {"Content-Type": "text/plain"}, text
     outline = tools.text("webfetch", url=f"{site.url}/a.md", mode="outline")
     assert outline == "- C# (#c)\n  - Use (#usage)"
+
+
+def test_an_api_entry_is_in_the_outline_and_comes_with_its_description(tools, site):
+    site.pages["/"] = """<h1>API</h1>
+        <dl><dt class=sig id=m.A>class A(<em>x</em>)<dd>An A.
+            <dl><dt class=sig id=m.A.f>f(<em>*</em>)<dd>Does f.</dl></dl>
+        <details><summary><section id=method.g><a href=s>Source</a><h4>fn g()</h4>
+            </section></summary><div>Does g.<h2>Examples</h2>g()</div></details><p>Other"""
+    outline = tools.text("webfetch", url=site.url, mode="outline")
+    assert "  - class A (#m.A)\n    - f (#m.A.f)" in outline
+    assert "`f(*)`" in tools.text("webfetch", url=site.url, section="m.A.f")
+    method = tools.text("webfetch", url=site.url, section="#method.g")
+    assert "Does g." in method and "Examples" in method and "Other" not in method

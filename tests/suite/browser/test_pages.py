@@ -2,12 +2,14 @@
 
 import base64
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from plainhook import ToolError
 from plainhook_suite.browser import access
+from plainhook_suite.browser.screenshots import Screenshots
 from rig.web import APP_PAGES, WORDS, redirect
 
 CALM = "Since the last result:\nNo errors or failed requests."
@@ -154,10 +156,103 @@ def test_a_screenshot_is_an_image_and_a_file_in_the_artifacts_folder(tools, act,
     assert path.name.endswith("-my-page.png")
     assert path.read_bytes() == base64.b64decode(shot.images[0].data)
     assert path.read_bytes().startswith(b"\x89PNG")
+    subprocess.run(["git", "init", "-q"], cwd=tools.host.root, check=True)
+    untracked = ["git", "status", "--porcelain", ".opencode"]
+    assert subprocess.check_output(untracked, cwd=tools.host.root) == b""
     assert "50 by 20 pixels" in act("screenshot", selector="p")
     tall = tools.call("browser", action="screenshot", fullPage=True)
     assert "too large to show" in tall.text
     assert not tall.images
+
+
+def test_a_folder_of_the_users_is_not_hidden_from_git(tmp_path):
+    (tmp_path / "pictures").mkdir()
+    for folder in ("pictures", "new"):
+        Screenshots(tmp_path, folder).keep(bytes(24), "page")
+    assert list(tmp_path.glob("*/.gitignore")) == [tmp_path / "new/.gitignore"]
+
+
+def test_keys_are_pressed_on_an_element_or_on_the_page(act, site):
+    site.pages |= {"/": "<form action=/done><input name=q value=old></form>", "/done": "Done"}
+    act("navigate", url=site.url)
+    act("press", selector="input", key="ctrl+a")
+    assert "no such key" in act("press", key="Control+Nothing")
+    act("press", key="+")
+    assert "/done?q=%2B>" in act("press", key="enter")
+
+
+def test_the_viewport_changes_the_layout(act, site):
+    site.pages["/"] = "<style>@media (width < 400px) { p { display: none } }</style><p>Wide"
+    act("navigate", url=site.url)
+    assert "needs `width`" in act("viewport")
+    assert "375 by 720" in act("viewport", width=375)
+    assert "Wide" not in act("snapshot")
+    assert "375 by 720 pixels" in act("screenshot")
+
+
+def test_a_dialog_is_accepted_only_by_the_action_that_asks_for_that(act, site):
+    site.pages["/"] = """<button onclick="document.title = confirm('Delete?')">Delete</button>"""
+    act("navigate", url=site.url)
+    accepted = act("click", selector="button", dialog="accept")
+    assert "Page: true" in accepted
+    assert "[confirm accepted] Delete?" in accepted
+    dismissed = act("click", selector="button")
+    assert "Page: false" in dismissed
+    assert 'repeat the action with dialog: "accept"' in dismissed
+    script = "prompt('Name?', 'Al')"
+    assert act("evaluate", script=script, dialog="accept", promptText="Bo").startswith('"Bo"')
+    assert act("evaluate", script=script, dialog="accept").startswith('"Al"')
+
+
+def test_only_files_that_may_be_read_are_uploaded(tools, act, site, tmp_path):
+    site.pages["/"] = """<button onclick="files.click()">Choose</button><p>Text</p>
+        <input id=files type=file multiple hidden onchange="(async () =>
+            document.title = await Promise.all([...files].map(file => file.text())))()">"""
+    root = tools.host.root
+    for name in ("a.txt", "b.txt", "secret.txt"):
+        (root / name).write_text(name[0])
+    (root / "link.txt").symlink_to("secret.txt")
+    tools.denied |= {"secret.txt", f"{tmp_path}/*"}
+    act("navigate", url=site.url)
+
+    for name in ("secret.txt", "x/../secret.txt", "link.txt", f"{tmp_path}/outside.txt"):
+        assert act("upload", selector="input", paths=["a.txt", name]).startswith(
+            "Permission denied"
+        )
+    for name in (".", "missing.txt"):
+        assert "is not a file" in act("upload", selector="input", paths=[name])
+    assert act("evaluate", script="files.files.length").startswith("0")
+    assert "Page: a,b <" in act("upload", selector="input", paths=["a.txt", "b.txt"])
+    assert "Page: b <" in act("upload", selector="button", paths=[str(root / "b.txt")])
+    assert tools.asked[-1] == ("read", "b.txt")
+
+
+def test_an_everyday_password_is_hidden_in_its_field_and_nowhere_else(act, site):
+    site.pages["/admin/"] = """<title>The admin panel</title><h1>Welcome, admin</h1><form><table>
+        <tr><td>User<td><input id=user name=user>
+        <tr><td>Code<td><input id=code name=code type=password placeholder="Code: yours"
+            oninput="console.error(value)"></table><input type=password value=guest disabled>
+        <a href="/admin/users">admin tools</a><button>Send</button></form>"""
+    act("navigate", url=f"{site.url}/admin/")
+    assert f"The admin panel <{site.url}/admin/>" in act("fill", selector="#user", text="admin")
+    filled = act("fill", selector="#code", text="admin")
+    assert f"The admin panel <{site.url}/admin/>" in filled
+    assert "[console error] [REDACTED]" in filled
+
+    for field_type in ("password", "text"):  # As after a click on "Show password".
+        act("evaluate", script=f"code.type = '{field_type}'")
+        before, _, after = act("snapshot").partition("Code")
+        password, _, after = after.partition("link")
+        assert "Welcome, admin" in before
+        assert re.search(r"textbox.*: admin\n", before)
+        assert "admin" not in password
+        assert "guest" not in password
+        assert "admin tools" in after
+    assert act("evaluate", script="[code.value, `(${code.value})`]").startswith(
+        '["[REDACTED]", "([REDACTED])"]'
+    )
+    assert act("evaluate", script="document.title").startswith('"The admin panel"')
+    assert "/admin/?user=admin&code=[REDACTED]>" in act("click", selector="button")
 
 
 def test_each_session_has_its_own_page_and_cookies(act, site):
@@ -197,3 +292,20 @@ def test_the_address_rule_sees_a_redirected_picture(act, site, monkeypatch):
     site.pages |= {"/": "<img src=/hop>", "/hop": redirect(f"http://localhost:{site.port}/inner")}
     assert "[refused] Stopped" in act("navigate", url=site.url)  # Chromium may ask twice.
     assert "/inner" not in site.requests
+
+
+@pytest.mark.parametrize(
+    ("rest", "render", "is_drawn"),
+    [
+        ("<div id=prices></div><script src=/draw.js></script>", None, True),
+        ("<p id=prices>None</p><script>prices.innerHTML = 'Lamps: 7'</script>", None, True),
+        ("<p id=prices>None</p><script src=/draw.js></script>", None, False),
+        ("<p id=prices>None</p><script src=/draw.js></script>", True, True),
+        ("<div id=prices></div><script src=/draw.js></script>", False, False),
+    ],
+)
+def test_scripts_run_if_they_seem_to_draw_or_on_request(tools, site, rest, render, is_drawn):
+    site.pages["/"] = f"<p>{'Static words. ' * 40}</p>{rest}"
+    site.pages["/draw.js"] = 200, {"Content-Type": "text/javascript"}, "prices.append('Lamps: 7')"
+    asked = {} if render is None else {"render": render}
+    assert ("Lamps: 7" in tools.text("webfetch", url=site.url, **asked)) == is_drawn

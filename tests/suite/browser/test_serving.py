@@ -4,16 +4,19 @@ import asyncio
 import gzip
 import socket
 import threading
+import zlib
 
 import pytest
 
 from plainhook import ToolError
 from plainhook_suite.browser import access
-from rig.web import redirect
+from rig.web import APP_PAGES, SocksProxy, redirect
 
 CAFE = "caf\xe9 \N{EURO SIGN}5"
 JAPAN = "\u65e5\u672c\u8a9e"
 MIB = 1024 * 1024
+COUNT = str(list(range(200))).encode()
+PACKED = gzip.compress(COUNT, mtime=0)
 
 
 def serve(site, content_type, body, status=200, **headers):
@@ -57,6 +60,11 @@ def test_html_gives_its_text(tools, site, content_type, body, text):
         ("text/csv; charset=windows-1252", f"a;{CAFE}", "cp1252"),
         ("video/mp2t", "let a: number", "utf-8"),
         (None, "a < b", "utf-8"),
+        ("application/json", f'{{"tag": "<meta charset=gbk>", "name": "{JAPAN}"}}', "utf-8"),
+        ("text/markdown", f'<meta charset="koi8-r"> is a tag. {CAFE}', "utf-8"),
+        (None, f"<project><!-- <meta charset=gbk> -->{JAPAN}</project>", "utf-8"),
+        ("application/xml", f"<?xml version='1.0'?><a><meta charset='gbk'/>{CAFE}</a>", "utf-8"),
+        ("text/xml", f'<?xml version="1.0" encoding="windows-1252"?><a>{CAFE}</a>', "cp1252"),
     ],
 )
 def test_other_text_comes_as_it_is(tools, site, content_type, text, encoding):
@@ -77,6 +85,14 @@ def test_a_wrong_encoding_is_named_as_the_cause_of_lost_characters(tools, site):
         ("text/plain", b"", {}, "empty body"),
         ("text/html", b"<nav>Menu</nav><img src=a>", {}, "only menus, pictures or frames"),
         ("text/html", b"not gzip", {"Content_Encoding": "gzip"}, "compression is damaged"),
+        ("text/plain", PACKED[:-30], {"Content_Encoding": "gzip"}, "cut off before the end"),
+        ("text/plain", PACKED[:-4], {"Content_Encoding": "gzip"}, "cut off before the end"),
+        ("text/plain", PACKED + PACKED[:40], {"Content_Encoding": "gzip"}, "cut off"),
+        ("text/plain", PACKED + b"more", {"Content_Encoding": "gzip"}, "compression is damaged"),
+        ("text/plain", zlib.compress(COUNT)[:-9], {"Content_Encoding": "deflate"}, "cut off"),
+        ("text/plain", zlib.compress(COUNT) * 2, {"Content_Encoding": "deflate"}, "damaged"),
+        ("text/plain", b"packed", {"Content_Encoding": "br"}, "compressed with br"),
+        ("text/plain", b"half", {"status": 206}, "sent only a part"),
         ("text/html", b"<p>half", {"Content_Length": "100"}, "without sending complete"),
         ("text/html", b"", {"Content_Length": str(6 * MIB)}, "limit of 5 MiB"),
         (
@@ -93,6 +109,53 @@ def test_a_wrong_encoding_is_named_as_the_cause_of_lost_characters(tools, site):
 def test_what_has_no_text_says_why(tools, site, content_type, body, headers, message):
     assert message in tools.error("webfetch", url=serve(site, content_type, body, **headers))
     assert tools.chromium.starts == []
+
+
+@pytest.mark.parametrize(
+    ("encoding", "body"),
+    [
+        ("gzip", gzip.compress(COUNT[:50]) + gzip.compress(COUNT[50:])),
+        ("X-GZIP", PACKED),
+        ("gzip, gzip", gzip.compress(PACKED)),
+        ("deflate", zlib.compress(COUNT)),
+        ("deflate", zlib.compress(COUNT, wbits=-15)),
+        ("utf-8", COUNT),
+    ],
+    ids=["two members", "old name", "twice", "deflate", "raw deflate", "no compression"],
+)
+def test_a_compressed_body_is_read_whole(tools, site, encoding, body):
+    url = serve(site, "text/plain", body, Content_Encoding=encoding)
+    assert tools.text("webfetch", url=url) == COUNT.decode()
+
+
+def test_a_socks_proxy_carries_the_download_and_the_browser(
+    make_tools, site, loopback, monkeypatch
+):
+    def loopback_only(host, *arguments, look_up=socket.getaddrinfo, **keywords):
+        if host not in ("127.0.0.1", b"127.0.0.1"):
+            raise socket.gaierror("Only the proxy knows this name")
+        return look_up(host, *arguments, **keywords)
+
+    site.pages |= APP_PAGES
+    proxy = SocksProxy(loopback, site)
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    monkeypatch.setenv("ALL_PROXY", proxy.url)
+    assert "7 lamps" in make_tools(proxied=True).text("webfetch", url="http://shop.test/app")
+    assert "shop.test" in proxy.hosts
+
+
+def test_a_proxy_that_cannot_be_used_is_named_without_its_password(tools, site, monkeypatch):
+    def error(proxy):
+        monkeypatch.setenv("ALL_PROXY", proxy)
+        text = tools.error("webfetch", url=site.url)
+        assert "hunter2" not in text
+        return text
+
+    with socket.create_server(("127.0.0.1", 0)) as ours:
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
+        assert "ALL_PROXY cannot be used" in error(f"socks4://me:hunter2@{address}")
+        threading.Thread(target=lambda: ours.accept()[0].sendall(b"HTTP/1.0 400")).start()
+        assert f"(ALL_PROXY is socks5://{address})" in error(f"socks5://me:hunter2@{address}")
 
 
 def test_a_body_that_never_ends_meets_the_size_or_the_time_limit(tools, site):

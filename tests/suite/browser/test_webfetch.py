@@ -65,6 +65,8 @@ def test_the_outline_gives_anchors_that_find_their_sections(fetch):
         "  - Install it (#setup)",
         "    - On Linux (#linux)",
         "  - Options & flags (#options-flags)",
+        "    - run (#lib.run)",
+        "    - stop (#lib.stop)",
         "  - Options & flags (#options-flags-1)",
     ]
     assert body(fetch(section="#options-flags-1")).endswith("Again.\n\n#### Deep\n\nThe end.")

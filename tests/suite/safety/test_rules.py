@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -104,20 +103,6 @@ restore src/..; restore "$PWD"; restore --stage .; restore . --work --stage; res
 restore src; restore '*'; -C src restore ..; reset --{quiet,hard}; restore {src,.}
 reflog expire --all; reflog expire --expire=now --all; reflog expire --expire=now main
 """
-
-
-@pytest.fixture
-def succeeds(tmp_path, monkeypatch):
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
-    (tmp_path / "config").write_text("[user]\nname = a\nemail = a@example.com\n")
-    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):  # Set inside a git hook.
-        monkeypatch.delenv(name, raising=False)
-
-    def succeeds(script, folder):
-        done = subprocess.run(["bash", "-ec", script], cwd=folder, input=b"", capture_output=True)
-        return done.returncode == 0
-
-    return succeeds
 
 
 def test_a_doubtful_form_is_refused_just_when_real_git_loses_work(refusal, succeeds, tmp_path):

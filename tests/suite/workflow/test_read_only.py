@@ -14,6 +14,9 @@ git log -S'rm -rf' --format='%h %s' 2>&1 | cut -d' ' -f1 | sort -rn | uniq -c
 git ls-files --others --exclude-standard
 git grep -n --only-matching -e a --or -e b
 git log -SOrder
+git stash list && git remote -v && git tag && git tag -l "v1.*" && git worktree list
+git config --get user.name; git describe --tags; git reflog
+rg ok *.py src/*
 git blame -L 1,9 a.py
 cd src && ls -la *.py 2>/dev/null || echo none
 grep -rn "end$" src/*.py
@@ -65,6 +68,13 @@ git commit -m x
 git checkout a
 git stash
 git branch new
+git tag v1
+git tag -l -d v1
+git remote add a b
+git stash list --output=a
+git config a.b c
+git reflog expire
+rg ok *
 git branch -d old
 git -c core.pager=rm log
 git diff --output=a

@@ -5,6 +5,7 @@ rules take only the directives that are known to hold prose.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from plainhook import Replacement
 from plainhook_ascii.syntax.language import Purpose, Verdict, by_reasons
@@ -104,10 +105,20 @@ def _has_words(line: str) -> bool:
 
 def _in_title(text: str, title: str, replacement: Replacement, purpose: Purpose) -> str:
     """A title is a target by its own words. Its anchor holds their letters and digits."""
-    words = title.strip().casefold()
-    if any(f"{opening}{words}" in " ".join(text.casefold().split()) for opening in "`<"):
+    if _folded(title) in _linked_names(text):
         return "a link uses the title"
     start, end, new = replacement
     joins_words = not new and (text[start - 1] + text[end : end + 1]).isalnum()
     changes_anchor = joins_words or regex(r"\w").search(new)
     return "the title's anchor would change" if changes_anchor and purpose.safe_only else ""
+
+
+@lru_cache(maxsize=1)
+def _linked_names(text: str) -> set[str]:
+    """What may be a link's target: in backticks, perhaps in angle brackets or after a colon."""
+    quoted = regex(r"`([^`]++)`").findall(text) + regex(r"<([^<>]+?)_?>`").findall(text)
+    return {_folded(name) for each in quoted for name in (each, each.partition(":")[2])}
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -25,17 +25,24 @@ def diagnose(root: Path) -> Iterator[Finding]:
         if entries and (missing := events.HANDLERS.keys() - entries.keys()):
             yield Finding("claude", f"{file} lacks {', '.join(sorted(missing))}", _REINSTALL)
         elif entries:
-            fault = _try(entries["PreToolUse"]["command"], root)
-            yield Finding("claude", fault or f"the hooks in {file} run", fault and _REINSTALL)
+            yield from _try(entries["PreToolUse"]["command"], root, file)
 
 
-def _try(command: str, root: Path) -> str:
-    event = json.dumps({"hook_event_name": "Setup", "session_id": "", "cwd": str(root)})
+def _try(command: str, root: Path, file: Path) -> Iterator[Finding]:
+    event = json.dumps({"hook_event_name": events.CHECKUP, "session_id": "", "cwd": str(root)})
     try:
         done = subprocess.run(
             shlex.split(command), input=event.encode(), capture_output=True, timeout=_START_SECONDS
         )
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        reply = {} if done.returncode else json.loads(done.stdout)
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        return f"the hook does not start: {error}"
-    cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return f"the hook fails: {cause}" if done.returncode else ""
+        yield Finding("claude", f"the hook does not start: {error}", _REINSTALL)
+        return
+    if done.returncode:
+        yield Finding("claude", f"the hook fails: {cause}", _REINSTALL)
+    elif fault := reply.get("systemMessage"):
+        yield Finding("claude", fault, "correct that option or plugin")
+    else:
+        yield Finding("claude", f"the hooks in {file} run")
+    yield from (Finding(**each) for each in reply.get("findings", ()))

@@ -24,6 +24,8 @@ from plainhook.records import Json, copy_json
 from plainhook.text.notes import Note
 
 SERVER = "plainhook"
+CHECKUP = "plainhook.doctor"
+"""An event of our own, which asks the installed hook what its plugins need."""
 OWN_TOOLS = f"mcp__{SERVER}__"
 """How the plugins' tools are named. Their hooks run inside them."""
 
@@ -109,7 +111,8 @@ class _Hook:
         if not is_ascii and self._host.handles("context.shown"):
             await self._shown(shown.logged_texts(self._memory, Path(self._event.transcript_path)))
         # Claude Code's shell keeps its directory from one command to the next.
-        place = {"workdir": self._event.cwd} if name == "Bash" and self._event.cwd else {}
+        is_placed = name in ("Bash", "ExitWorktree") and self._event.cwd
+        place = {"workdir": self._event.cwd} if is_placed else {}
         try:
             final = await Call(self._session, call_id).before(name, sent | place)
         except Refused as refusal:

@@ -103,6 +103,7 @@ def _check_worker(launch: Launch, root: Path, options: Any) -> Iterator[Finding]
         yield Finding("worker", fault, "correct that option or plugin, then restart OpenCode")
     if not hello["faults"]:
         yield Finding("worker", f"it starts with {launch.python}")
+    yield from (Finding(**each) for each in hello.get("findings", ()))
     if hello.get("notifications"):
         yield from _check_attention(root)
 

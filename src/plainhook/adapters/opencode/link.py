@@ -1,6 +1,7 @@
 """OpenCode as plugins see it: each method is a call to the shim."""
 
 import logging
+from collections.abc import Mapping
 from concurrent.futures import Future
 from functools import cached_property
 from typing import Any
@@ -41,6 +42,8 @@ class OpenCode(AgentHost):
             "save": ["*"] if request.action in _SAVED_FOR_ALL else request.resources,
             "source": {"type": "tool", "messageID": call.message_id, "id": call.id},
         }
+        if request.diffs:
+            question["metadata"] = {"diff": _as_one_file(request.diffs)}
         return await self.channel.call("permits", question) is True
 
     def reaches(self, session_id: str) -> bool:
@@ -90,3 +93,16 @@ class OpenCode(AgentHost):
         if self.channel.closed and self._run_command:  # Nor is there a next prompt to join.
             headless.print_error(self._run_command, text)
         self.channel.notify("tell", {"text": text})
+
+
+def _as_one_file(diffs: Mapping[str, str]) -> str:
+    """OpenCode's question shows only a diff's first file, so names go in as lines of context."""
+    if len(diffs) == 1:
+        return next(iter(diffs.values()))
+
+    def heading(text: str) -> str:
+        return f"@@ -1,1 +1,1 @@\n {text}\n"
+
+    hunks = (heading(f"=== {name} ===") + diff.split("\n", 2)[2] for name, diff in diffs.items())
+    summary = heading(f"{len(diffs)} files change: {', '.join(diffs)}")
+    return "".join(["--- a/plan\n+++ b/plan\n", summary, *hunks])

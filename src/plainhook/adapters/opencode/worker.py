@@ -11,12 +11,15 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import attrs
+
 from plainhook import config
 from plainhook.adapters.opencode import catalog, hooks, reply, sessions, terminal, tools
 from plainhook.adapters.opencode.channel import Channel
 from plainhook.adapters.opencode.link import OpenCode
 from plainhook.adapters.opencode.options import OpenCodeOptions
 from plainhook.adapters.opencode.tally import CountingHost
+from plainhook.checkup import needs_of
 from plainhook.errors import PlainhookError
 from plainhook.options import split
 from plainhook.records import Json
@@ -54,6 +57,8 @@ class Worker:
         hello: Json = {"timeout": own.hook_timeout_ms}
         for feature in _FEATURES:
             hello |= feature.attach(self.host, opencode)
+        if params.get("trial"):
+            hello["findings"] = [attrs.asdict(finding) for finding in needs_of(self.host)]
         hello["faults"] = [  # Last, since a plugin can also fail as its agents are collected.
             f"plainhook's plugin {plugin.name!r} is not working: {plugin.fault}"
             for plugin in self.host.plugins

@@ -1,0 +1,141 @@
+"""The rewrite of one file, as it takes shape: which matches change, and which stay and why."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import attrs
+
+from plainhook_ast import marks
+from plainhook_ast.edits import Edit, commented_out, edited
+from plainhook_ast.engine import Match, Outline, Span
+from plainhook_ast.errors import AstError
+from plainhook_ast.template import Template
+from plainhook_ast.worktree import MOST_FILE_BYTES, Source
+
+_DEEPEST_NESTING = 50
+_NOTHING = Outline(False, [], [], [])
+
+
+@attrs.define(eq=False)
+class Site:
+    """A match to rewrite, with the matches inside it."""
+
+    match: Match
+    template: Template
+    inner: list["Site"] = attrs.field(factory=list)
+    count: int = 1
+    """How many replacements its new text holds."""
+
+    @property
+    def span(self) -> Span:
+        return self.match.start, self.match.end
+
+
+@attrs.define
+class Draft:
+    source: Source
+    sites: list[Site] = attrs.field(factory=list)
+    """The outermost, in order."""
+    edits: list[Edit] = attrs.field(factory=list)
+    skipped: dict[int, str] = attrs.field(factory=dict)
+    """The reason against each match that stays, by its start."""
+    warnings: list[str] = attrs.field(factory=list)
+
+    @property
+    def after(self) -> bytes:
+        return edited(self.source, self.edits)
+
+    @property
+    def replacements(self) -> int:
+        return sum(site.count for site in self.sites)
+
+    def add(self, found: Iterable[Site]) -> None:
+        around: list[Site] = []
+        for site in sorted(found, key=lambda each: (each.match.start, -each.match.end)):
+            if lost := site.template.unmentioned(self.source, site.match):
+                reason = f"it holds code that the pattern does not mention: {lost:.100}"
+                self.skipped[site.match.start] = reason
+                continue
+            while around and around[-1].match.end <= site.match.start:
+                around.pop()
+            if len(around) > _DEEPEST_NESTING:
+                self.skipped[site.match.start] = f"it is nested over {_DEEPEST_NESTING} deep"
+            elif not around or self._goes_inside(site, around[-1]):
+                (around[-1].inner if around else self.sites).append(site)
+                around.append(site)
+
+    def proposals(self, outline: Outline = _NOTHING) -> list[tuple[Span, str]]:
+        """Each site's marked new text. One that would not change is dropped."""
+        filled = [(site, self._filled(site, outline)) for site in self.sites]
+        changing = [
+            (s, new) for s, new in filled if marks.unmarked(new) != self.source.text(*s.span)
+        ]
+        self.sites = [site for site, _ in changing]
+        size = len(self.source.data) + sum(
+            len(new) - (s.span[1] - s.span[0]) for s, new in changing
+        )
+        self._check_size(size)
+        return [(site.span, new) for site, new in changing]
+
+    def settle(self, verdicts: list[tuple[str, str]]) -> bool:
+        """Take each site's fitted text or its fault. False if matches inside one are now to try."""
+        judged, self.sites, self.edits = self.sites, [], []
+        for site, (text, fault) in zip(judged, verdicts, strict=True):
+            if fault:
+                self.skipped[site.match.start] = fault
+                self.sites += site.inner
+            else:
+                self.sites.append(site)
+                self.edits.append(Edit(site.match, text))
+        self._check_size(len(self.after))
+        return len(self.edits) == len(self.sites)
+
+    def warn(self, before: Outline, after: Outline) -> None:
+        name = self.source.name
+        if before.has_errors:
+            self.warnings.append(f"{name} already has syntax errors, so check its diff")
+        if Counter(after.contents) - Counter(before.contents):
+            self.warnings.append(f"{name}: the contents of a multi-line string change")
+        self.warnings += commented_out(self.source, self.edits, before.comments, after.comments)
+
+    def _goes_inside(self, site: Site, outer: Site) -> bool:
+        """Two operations clash unless one works only on what the other captures."""
+        start, end = site.span
+        if (
+            any(a <= start and end <= b for a, b in outer.match.captures.values())
+            and site.span != outer.span
+        ):
+            return True
+        if site.template == outer.template:
+            return False  # The outer replacement spells this part anew.
+        texts = {marks.unmarked(self._filled(each, _NOTHING)) for each in (site, outer)}
+        if site.span == outer.span and len(texts) == 1:
+            return False
+        raise AstError(
+            "OVERLAPPING_EDITS",
+            f"{outer.template.pattern!r:.100} and {site.template.pattern!r:.100} rewrite "
+            f"the same code at {self.source.place(start)}; run them one after the other",
+        )
+
+    def _filled(self, site: Site, outline: Outline) -> str:
+        used: set[Site] = set()
+
+        def within(capture: Span) -> Iterator[tuple[Span, str]]:
+            for each in site.inner:
+                if capture[0] <= each.match.start and each.match.end <= capture[1]:
+                    if not each.template.replacement.strip():
+                        self.skipped[each.match.start] = (
+                            "it is inside another match; delete it next"
+                        )
+                        continue
+                    used.add(each)
+                    yield each.span, self._filled(each, outline)
+
+        text = site.template.fill(self.source, site.match, outline, within)
+        site.count = 1 + sum(each.count for each in used)
+        self._check_size(len(text))
+        return text
+
+    def _check_size(self, size: int) -> None:
+        if size > MOST_FILE_BYTES:
+            raise AstError("LIMIT_EXCEEDED", f"{self.source.name} would be larger than 5 MiB")

@@ -1,0 +1,159 @@
+"""Fits each replacement into its place, so that the code round it means what it did.
+
+A replacement is tried as it is, then with brackets, or with an empty statement if it deletes.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+import attrs
+
+from plainhook_ast import marks
+from plainhook_ast.parsed import Parsed
+
+_MOST_PARSES = 200  # For one file.
+_DATA_LANGUAGES = ("css", "html", "json", "yaml")
+_WITHOUT_BRACES = ("python", "ruby", "lua", "elixir", "haskell", "nix", "bash")
+_EMPTY_STATEMENTS = {"python": "pass", "bash": ":"}
+_REGROUPS = "it would change how the code round it is grouped"
+
+
+@attrs.define
+class _Site:
+    """One match, and how its replacement is spelt at present."""
+
+    old_end: int
+    marked: str
+    outers: list[str]
+    """What is left to try round it, as formats. The first is in use."""
+    bracketed: set[int] = attrs.field(factory=set)
+    """The numbers of the marked parts that are in parentheses."""
+    first_fault: str = ""
+    fault: str = ""
+    """Set once nothing is left to try."""
+
+    def spelt(self) -> tuple[str, list[tuple[int, int, int, str]]]:
+        """Its text, and each marked part's number, start, end and mark."""
+        before, _, after = self.outers[0].partition("%")
+        text, parts, opened, numbers = before, [], [], count()
+        for piece in re.split(f"({marks.ANY.pattern})", self.marked):
+            if piece in (marks.NODE, marks.RUN):
+                opened.append((number := next(numbers), len(text), piece))
+                text += "(" * (number in self.bracketed)
+            elif piece == marks.END:
+                number, start, mark = opened.pop()
+                text += ")" * (number in self.bracketed)
+                parts.append((number, start, len(text), mark))
+            else:
+                text += piece
+        return text + after, parts
+
+    def try_another(self, loose: set[int], fault: str) -> None:
+        """Bracket the `loose` parts, or else take the next outer form, or else give up."""
+        self.first_fault = self.first_fault or fault
+        if loose - self.bracketed:
+            self.bracketed |= loose
+        elif len(self.outers) > 1:
+            del self.outers[0]
+        else:
+            self.fault = self.first_fault
+
+
+class Fitting:
+    """The text is `gaps` with the `olds` between them, which are to become the marked `news`."""
+
+    def __init__(self, language: str, gaps: list[str], olds: list[str], news: list[str]) -> None:
+        self._language, self._gaps, self._olds = language, gaps, olds
+        self._sites, end = [], 0
+        for gap, old, new in zip(gaps, olds, news, strict=False):
+            end += len(gap) + len(old)
+            self._sites.append(_Site(end, new, _outers(language, deletes=not new.strip())))
+        self._made: set[int] = set()
+        self._parses = 0
+        self._before = self._parsed(set())[0]
+
+    def verdicts(self) -> list[tuple[str, str]]:
+        """For each match, its new text, or else the reason for which it must stay."""
+        self._settle(set(range(len(self._sites))))
+        return [(site.spelt()[0], site.fault) for site in self._sites]
+
+    def _settle(self, group: set[int]) -> None:
+        """An error does not say whose it is, so a group that has one is halved."""
+        while group := {index for index in group if not self._sites[index].fault}:
+            if self._parses > _MOST_PARSES:
+                for index in group:
+                    self._sites[index].fault = "too many others in this file would not parse"
+                return
+            after, starts = self._parsed(self._made | group)
+            if not (fault := after.new_error(self._before)):
+                if not [*self._mend_misfits(after, starts, group)]:
+                    self._made |= group
+                    return
+            elif len(group) > 1:
+                ordered = sorted(group)
+                self._settle(set(ordered[: len(group) // 2]))
+                group = set(ordered[len(group) // 2 :])
+            else:
+                error = f"the file would no longer parse: {fault}"
+                site = self._sites[min(group)]
+                is_first_try = site.outers[0] == "%" and "(%)" in site.outers
+                parts = {part[0] for part in site.spelt()[1] if part[3] == marks.NODE}
+                if site.bracketed >= parts and is_first_try:
+                    site.bracketed, parts = set(), set()
+                site.try_another(parts if is_first_try else set(), error)
+
+    def _mend_misfits(self, after: Parsed, starts: list[int], group: set[int]) -> Iterator[int]:
+        for index in sorted(group) if self._language not in _DATA_LANGUAGES else ():
+            site, start = self._sites[index], starts[index]
+            text, parts = site.spelt()
+            loose = {
+                number
+                for number, first, last, mark in parts
+                if not after.is_whole(start + first, start + last, ";" + "," * (mark == marks.RUN))
+            }
+            if site.marked.strip():
+                fits = after.is_whole(start, start + len(text), ";,")
+            elif text.strip():  # Where a value belongs, `{}` would be one.
+                fits = after.is_statement(start)
+            else:
+                fits = self._spares_neighbour(after, start, index, group)
+            if loose or not fits:
+                # Of parts that are misplaced together, brackets round the inmost may mend all.
+                inmost = {min(loose - site.bracketed, key=_sizes(parts).__getitem__, default=-1)}
+                site.try_another(inmost - {-1} if self._language != "bash" else set(), _REGROUPS)
+                yield index
+
+    def _spares_neighbour(self, after: Parsed, start: int, index: int, group: set[int]) -> bool:
+        """Whether what follows a deletion has not fallen into a body that is now empty."""
+        gone = (i for i in self._made | group if not self._sites[i].spelt()[0].strip())
+        deleted = set(gone) if not self._gaps[index + 1].strip() else ()
+        while index + 1 in deleted and not self._gaps[index + 1].strip():
+            index += 1
+        earlier = iter(self._before.enclosers(self._sites[index].old_end))
+        return all(kind in earlier for kind in after.enclosers(start))
+
+    def _parsed(self, made: set[int]) -> tuple[Parsed, list[int]]:
+        """The text with some of the replacements, and where each site starts in it."""
+        self._parses += 1
+        pieces: list[str] = []
+        starts, length = [], 0
+        for index, (gap, old) in enumerate(zip(self._gaps, self._olds, strict=False)):
+            pieces += gap, self._sites[index].spelt()[0] if index in made else old
+            starts.append(length + len(gap))
+            length += len(gap) + len(pieces[-1])
+        return Parsed("".join(pieces) + self._gaps[-1], self._language), starts
+
+
+def _sizes(parts: list[tuple[int, int, int, str]]) -> dict[int, int]:
+    return {number: last - first for number, first, last, _ in parts}
+
+
+def _outers(language: str, *, deletes: bool) -> list[str]:
+    if language in _DATA_LANGUAGES:
+        return ["%"]
+    has_braces = language not in _WITHOUT_BRACES
+    if deletes:
+        empty = "{}" if has_braces else _EMPTY_STATEMENTS.get(language)
+        return ["%", f"{empty}%"] if empty else ["%"]
+    return ["%", *["(%)"] * (language != "bash"), *["{ % }"] * has_braces]

@@ -1,0 +1,49 @@
+"""What `plainhook doctor` says about the web tools."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from playwright.sync_api import Error, sync_playwright
+
+from plainhook import Finding, ToolError
+from plainhook_suite.browser.options import Options
+from plainhook_suite.browser.program import find_endpoint, find_program
+from plainhook_suite.browser.proxies import proxies
+from plainhook_suite.browser.tab import reason
+
+_TOPIC = "browser"
+_INSTALL = "install Chrome or Chromium, or set browser.executablePath"
+
+
+def diagnose(options: Options, root: Path) -> Iterator[Finding]:
+    yield _check_browser(options, root)
+    try:
+        proxies()
+    except ToolError as error:
+        yield Finding(_TOPIC, str(error), "correct or unset that variable")
+
+
+def _check_browser(options: Options, root: Path) -> Finding:
+    if find_endpoint(options):
+        return Finding(_TOPIC, "no browser is started: it attaches to a running one over CDP")
+    program = find_program(options, root)
+    if program is None:
+        return _check_channel(options.channel or "chrome")
+    if shutil.which(program):
+        return Finding(_TOPIC, f"the browser is {program}")
+    fault = "is not a program that can be run" if Path(program).exists() else "does not exist"
+    setting = "browser.executablePath" if options.executable_path else "CHROME_BIN"
+    return Finding(
+        _TOPIC, f"{program} {fault}", f"set {setting} to Chrome or Chromium, or unset it"
+    )
+
+
+def _check_channel(channel: str) -> Finding:
+    """Playwright does not tell where it looks for a channel, so start the browser to find out."""
+    try:
+        with sync_playwright() as playwright:
+            version = playwright.chromium.launch(channel=channel).version
+    except Error as error:
+        return Finding(_TOPIC, f"{channel} does not start: {reason(error)}", _INSTALL)
+    return Finding(_TOPIC, f"the browser is {channel} {version}")

@@ -1,0 +1,95 @@
+"""What each kind of command would lose in a repository. Any of these may raise `CannotTell`."""
+
+import glob
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from plainhook_suite.safety.calls import Arguments
+from plainhook_suite.safety.repository import CannotTell, Repository
+
+
+def by_restoring(repository: Repository, pathspecs: Sequence[str], *, staged: bool) -> bool:
+    """To name a file is to mean it, so only what a folder or a glob takes along counts."""
+    changed = repository.changed(pathspecs, staged=staged) if pathspecs else set()
+    return bool(changed - _named(repository, pathspecs))
+
+
+def by_checking_out(repository: Repository, arguments: Arguments) -> bool:
+    operands, paths = arguments.operands, arguments.paths
+    if arguments.has("pathspec-from-file"):
+        raise CannotTell
+    has_source = len(operands) > len(paths) and bool(paths or repository.has_commit(operands[0]))
+    if pathspecs := operands[has_source:]:
+        unnamed = repository.untracked(pathspecs) - _named(repository, pathspecs)
+        overwrites = has_source and bool(unnamed) and repository.is_in_the_way(operands[0])
+        return overwrites or by_restoring(repository, pathspecs, staged=has_source)
+    return arguments.has("force") and by_forcing(repository, operands)
+
+
+def by_forcing(repository: Repository, operands: Sequence[str]) -> bool:
+    """By making the whole working tree that of the last operand, or of HEAD."""
+    return bool(repository.changed()) or repository.is_in_the_way(_target(operands))
+
+
+def by_resetting(repository: Repository, operands: Sequence[str]) -> bool:
+    return by_forcing(repository, operands) or by_moving(repository, repository.branch, operands)
+
+
+def by_moving(repository: Repository, branch: str, start: Sequence[str]) -> bool:
+    return repository.would_strand([branch], [_target(start)])
+
+
+def by_cleaning(repository: Repository, arguments: Arguments) -> bool:
+    pathspecs = arguments.operands
+    lost = repository.untracked(pathspecs, ignored=arguments.has("x", "X"))
+    if not (pathspecs or arguments.has("d")):
+        lost = {path for path in lost if not path.is_dir()}
+    return bool(lost - _named(repository, pathspecs))
+
+
+def by_removing_worktree(repository: Repository) -> bool:
+    is_detached = not repository.branch
+    stranded = is_detached and repository.would_strand([""])
+    return bool(repository.changed() or repository.untracked([":/"]) or stranded)
+
+
+def by_leaving_worktree(repository: Repository) -> bool:
+    """By removing it together with its branch."""
+    return by_removing_worktree(repository) or repository.would_strand([repository.branch])
+
+
+def by_removing(folder: Path, operand: str, *, recursive: bool) -> bool:
+    """With `rm`. A folder that git knows nothing of is taken for scratch, and may go."""
+    paths = [path for path in expanded(folder, operand) if not path.is_symlink()]
+    if recursive and any(map(_holds_work, filter(Path.is_dir, paths))):
+        return True
+    files = [os.fspath(path) for path in paths if path.is_file() and glob.has_magic(operand)]
+    literal = [f":(literal){file}" for file in files]
+    return bool(files and Repository(Path(files[0]).parent).changed(literal, staged=False))
+
+
+def _holds_work(folder: Path) -> bool:
+    repository = Repository(folder)
+    return bool(
+        repository.changed(["."], staged=False)
+        or (repository.tracks_any() and repository.untracked(["."]))
+    )
+
+
+def expanded(folder: Path, operand: str) -> list[Path]:
+    """The paths that a word stands for in the shell, which exist."""
+    pattern = os.path.expanduser(operand)  # noqa: PTH111 (it never raises)
+    found = glob.glob(pattern, root_dir=folder)  # noqa: PTH207 (it may be absolute)
+    return [Path(os.path.normpath(folder / each)) for each in found]
+
+
+def _named(repository: Repository, operands: Iterable[str]) -> set[Path]:
+    paths = (repository.folder / operand for operand in operands)
+    return {path.parent.resolve() / path.name for path in paths if not path.is_dir()}
+
+
+def _target(operands: Sequence[str]) -> str:
+    if operands and operands[-1].startswith("-"):
+        raise CannotTell
+    return operands[-1] if operands else "HEAD"

@@ -1,0 +1,51 @@
+"""Follows a shell text's changes of folder, to tell where each command runs."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import attrs
+
+from plainhook_suite.shell import Script, SimpleCommand
+
+_NOT_IN_SEQUENCE = re.compile(r"[()`]|\|\||(?<![&>])&(?![&>])|\b(?:if|for|while|until|case)\s")
+_ELSEWHERE = {"ssh", "docker", "podman", "kubectl", "chroot", "tmux", "find"}
+_ONLY_LOOKS = re.compile(
+    r"(?:cd|pwd|ls|echo|cat|true|git (?:-C \S+ )?(?:fetch|status|log|diff|show|rev-parse))(?: .*)?"
+)
+_MOST_FOLDERS = 8
+
+
+@attrs.frozen
+class Place:
+    folders: tuple[Path, ...] = ()
+    """Where the command may run. None at all if that is not known."""
+    is_settled: bool = False
+    """Whether the repository will be as it is now, and the command's words as they are written."""
+
+    def within(self, folder: str) -> "Place":
+        if re.search(r"[$`*?]|^-", folder):
+            return Place()
+        path = os.path.expanduser(folder)  # noqa: PTH111 (it never raises)
+        return attrs.evolve(self, folders=tuple(each / path for each in self.folders))
+
+
+def placed(text: str, script: Script, start: Place) -> Iterator[tuple[SimpleCommand, Place]]:
+    here, in_sequence = start, not _NOT_IN_SEQUENCE.search(text)
+    for command in script.commands:
+        if _ELSEWHERE.intersection(command.wrappers) or "GIT_" in " ".join(command.assignments):
+            yield command, Place()
+        else:
+            is_plain = command.literal and not command.wrapped and in_sequence and script.parsed
+            yield command, attrs.evolve(here, is_settled=here.is_settled and is_plain)
+        if command.program in ("cd", "pushd", "popd"):
+            there = here.within(command.words[1] if len(command.words) == 2 else "-")
+            # In a branch or a subshell, the change may not hold for what follows.
+            earlier = here.folders if there.folders and not in_sequence else ()
+            here = attrs.evolve(there, folders=(*there.folders, *earlier)[:_MOST_FOLDERS])
+        writes = any(
+            each.operator != ">&" and each.target != "/dev/null" for each in command.redirects
+        )
+        if writes or not _ONLY_LOOKS.fullmatch(" ".join(command.words)):
+            here = attrs.evolve(here, is_settled=False)

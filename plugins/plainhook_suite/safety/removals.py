@@ -1,0 +1,47 @@
+"""The rules that `rm` breaks."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from plainhook_suite.safety import losses
+from plainhook_suite.safety.places import Place
+from plainhook_suite.safety.repository import Repository
+from plainhook_suite.safety.rules import Risk
+from plainhook_suite.shell import SimpleCommand
+
+
+def broken_by_removal(command: SimpleCommand, place: Place, root: Path) -> Iterator[str]:
+    if command.program != "rm":
+        return
+    options = [word for word in command.words[1:] if word.startswith("-")]
+    recursive = any(re.match(r"-\w*[rR]|--r", option) for option in options)
+    for operand in (word for word in command.words[1:] if word not in options):
+        names_it = recursive and PurePosixPath(operand).name == ".git"
+        if recursive and Risk("", names_it, partial(_ends_history, operand, root)).is_real(place):
+            yield "repository-delete"
+        elif Risk("", False, partial(_takes_work, operand, root, recursive)).is_real(place):
+            yield "discard-all-worktree"
+
+
+def _ends_history(operand: str, root: Path, here: Repository) -> bool:
+    """The project's own repository may never go. One inside it may if a remote has it all."""
+    paths = losses.expanded(here.folder.resolve(), operand)
+    own = next((top / ".git" for top in (root, *root.parents) if (top / ".git").exists()), None)
+    for path in (path for path in paths if path.is_dir() and not path.is_symlink()):
+        if own and (own.is_relative_to(path) or path in (own / "objects", own / "refs")):
+            return True
+        top = path.parent if path.name == ".git" else path
+        is_ours = top.is_relative_to(root) or path.name == ".git"
+        if is_ours and (top / ".git").is_dir() and Repository(top).is_only_here():
+            return True
+    return not paths and PurePosixPath(operand).name == ".git"
+
+
+def _takes_work(operand: str, root: Path, recursive: bool, here: Repository) -> bool:
+    """Outside the project, `rm` is none of our business."""
+    inside = any(
+        path.is_relative_to(root) for path in losses.expanded(here.folder.resolve(), operand)
+    )
+    return inside and losses.by_removing(here.folder, operand, recursive=recursive)

@@ -1,0 +1,94 @@
+"""Asks git what a command would lose. Nothing here changes a repository."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+_SECONDS = 5
+
+
+class CannotTell(Exception):
+    """There is no repository, or git gave no answer."""
+
+
+class Repository:
+    """The repository round the folder in which a command runs."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def top(self) -> Path:
+        return Path(self._git("rev-parse", "--show-toplevel").removesuffix("\n"))
+
+    @cached_property
+    def branch(self) -> str:
+        """Empty if HEAD is detached."""
+        return self._git("branch", "--show-current").strip()
+
+    def has_commit(self, name: str) -> bool:
+        return bool(self._git("rev-parse", "-q", "--verify", f"{name}^{{commit}}", may_fail=True))
+
+    def changed(self, pathspecs: Sequence[str] = (), *, staged: bool = True) -> set[Path]:
+        """The tracked files that hold uncommitted work. A deletion is none."""
+        status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+        entries = self._list(*status, "--", *pathspecs)
+        names = [e[3:] for e in entries if e[1] in "MTAU" or (staged and e[0] in "MTAU")]
+        # Git does not look at a file that is marked as unchanged.
+        marked = self._list("ls-files", "-v", "-z", "--full-name", "--", *(pathspecs or [":/"]))
+        return {self.top / name for name in (*names, *(e[2:] for e in marked if e[0].islower()))}
+
+    def untracked(self, pathspecs: Sequence[str] = (), *, ignored: bool = False) -> set[Path]:
+        """Files, and folders that hold no tracked file."""
+        options = ["--directory", "--no-empty-directory", *["--exclude-standard"] * (not ignored)]
+        names = self._list("ls-files", "-z", "--full-name", "--others", *options, "--", *pathspecs)
+        return {self.top / name for name in names}
+
+    def tracks_any(self) -> bool:
+        """Whether the folder holds a tracked file."""
+        return bool(self._list("ls-files", "-z"))
+
+    def is_in_the_way(self, commit: str) -> bool:
+        """Whether checking out a commit by force would overwrite an untracked file."""
+        added = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", commit, "--")
+        return any(os.path.lexists(self.top / name) for name in self._list(*added))
+
+    def would_strand(self, branches: Sequence[str], kept: Iterable[str] = ()) -> bool:
+        """Whether branches hold commits that neither another ref nor one of `kept` reaches.
+
+        An empty name stands for a detached HEAD. A branch that does not exist holds nothing.
+        """
+        tips = [f"refs/heads/{name}" if name else "HEAD" for name in branches]
+        others = [*(f"--exclude={name}" for name in branches), "--branches", "--tags", "--remotes"]
+        existing = [*filter(self.has_commit, tips)]
+        return bool(
+            existing and self._git("rev-list", "-1", *existing, "--not", *kept, *others, "--")
+        )
+
+    def is_only_here(self) -> bool:
+        """Whether it has a stash, uncommitted work, or commits that no remote is known to have."""
+        unpushed = self._git(
+            "rev-list", "-1", "HEAD", "--branches", "--glob=refs/stash*", "--not", "--remotes"
+        )
+        return bool(unpushed or self.changed())
+
+    def _list(self, *arguments: str) -> list[str]:
+        return self._git(*arguments).split("\0")[:-1]
+
+    def _git(self, *arguments: str, may_fail: bool = False) -> str:
+        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+        try:
+            done = subprocess.run(
+                command,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_SECONDS,
+            )
+        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+            raise CannotTell from error
+        if done.returncode not in (0, may_fail):
+            raise CannotTell
+        return os.fsdecode(done.stdout)
