@@ -223,7 +223,8 @@ def test_the_question_for_a_plan_names_every_file_and_shows_its_diff(opencode, t
     files = {"a.py": "f(1)\n", "b.py": "f(2)\n"}
     rig = opencode(turns, options={"ast": True}, config=asking, files=files)
     screen = terminal(rig)
-    screen.say("go")
+    screen.shows("Ask anything", "mock")
+    screen.say("rename it")
 
     question = screen.shows("Permission required", "2 files change").partition("Permission req")[2]
     assert "a.py, b.py" in question and "g(1)" in question
