@@ -7,6 +7,7 @@ from pathlib import Path
 from harness import Figure, race
 
 from plainhook import Host
+from support import EVERY_RESULT
 
 LARGE = 5 * 2**20 - 2**16
 GROWTH = 8
@@ -53,7 +54,7 @@ CALLS = {
 
 
 def measure():
-    with tempfile.TemporaryDirectory() as root, Host(root=root) as host:
+    with tempfile.TemporaryDirectory() as root, Host(EVERY_RESULT, root=root) as host:
         for shape, separator in SHAPES.items():
             texts = {}
             for size in (LARGE, LARGE // GROWTH):

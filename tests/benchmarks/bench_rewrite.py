@@ -79,11 +79,14 @@ def beside_peers(host, table, name, text, over_translate, over_node):
 
 
 def measure():
-    host = Host()
+    host = Host({"readable": False})
     characters = map(chr, range(128, 0x20000))
     table = {each: new for each in characters if (new := host.rewrite(each)) != each}
     keys, prose = list(table), fill(word)
     yield from beside_peers(host, table, "prose", prose, 15, 1)
+    translation, default = str.maketrans(table), Host()
+    ours, translate = race(lambda: default.rewrite(prose), lambda: prose.translate(translation))
+    yield Figure("prose, with `readable`: speed beside `str.translate`", translate / ours, ">=", 1)
     yield from beside_peers(host, table, "box drawing", fill(box), 15, 1)
     yield from beside_peers(host, table, "CJK", fill(cjk), 8, 0.8)
     yield from beside_peers(host, table, "all characters", fill(lambda g: g.choice(keys)), 0.9, 1)

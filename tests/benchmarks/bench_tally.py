@@ -7,6 +7,7 @@ from harness import Figure, race
 
 from plainhook import Host
 from plainhook.adapters.opencode.tally import CountingHost
+from support import EVERY_RESULT
 
 
 def measure():
@@ -18,6 +19,6 @@ def measure():
         ("a 50 kB result", "execute.after", result),
         ("a transcript of 200 replies", "context", request),
     ]:
-        calls = (partial(kind().dispatch, hook, event) for kind in (CountingHost, Host))
+        calls = (partial(kind(EVERY_RESULT).dispatch, hook, event) for kind in (CountingHost, Host))
         counting, plain = race(*calls, rounds=30)
         yield Figure(f"{name}: time beside not counting", counting / plain, "<", 1.5)

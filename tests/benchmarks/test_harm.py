@@ -1,55 +1,63 @@
-"""The corpus script's counts rise when harm is done, and only then."""
+"""The harm benchmark's counts rise when harm is done, and only then."""
 
-import importlib
-from pathlib import Path
+import sys
 
 import pytest
 
+from benchmarks.harm import documents, projects, replay
+from benchmarks.harm.corpus import Collection, Project
+from benchmarks.harm.tools import OURS, PEERS
 from plainhook import Refused, hookimpl
+from rig import Network
 
 FILES = {
-    "shelf.py": 'raise KeyError("no shelf called \u201cattic\u201d")  # first \u2014 last\n',
-    "turns.json": '{"\u2192": "one", "\u21d2": "two"}\n',
-    "toast.js": "toast('Kettle isn\u2019t plugged in');\n",
-    "notes.md": "\ufeffTea \u2014 hot\r\n\r\nwash \u2192 dry\r\nMon\u2013Fri open\r\n",
-    "plain.md": "nothing to substitute\n",
+    "shelf.py": 'def label():\n    return "Attic — top"  # first — last\n',
+    "test_shelf.py": "from shelf import label\n\ndef test():\n    assert not label().isascii()\n",
+    "turns.json": '{"→": "one", "⇒": "two"}\n',
+    "notes.md": "\ufeffTea\r\n— hot `a–b`\r\n\r\n[up](#a--b)\r\n\r\n# A — b\r\n",
 }
+TOOLS = {"fix": OURS["fix"], "anyascii": PEERS["anyascii"]}
 
 
 @pytest.fixture
-def harm(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parent)
-    return importlib.import_module("harm")
-
-
-@pytest.fixture
-def count(harm, tmp_path):
+def folder(tmp_path):
     for name, text in FILES.items():
         (tmp_path / name).write_bytes(text.encode())
-    return lambda options, *plugins: harm.measure([tmp_path], {"": options}, plugins=plugins)[""]
+    return tmp_path
 
 
-def test_the_defaults_meet_the_target(harm, count):
-    counts = count({})
-    assert harm.meets_target(counts)
-    assert [counts[key] for key in ("files", "parsed", "mapped", "converted")] == [4, 3, 9, 4]
+def row(tally, measure):
+    return [tally.counts[tool, measure] for tool in TOOLS]
 
 
-def test_blind_substitution_shows_in_every_count(harm, count):
-    counts = count({"blind": True})
-    assert not harm.meets_target(counts)
-    assert [counts[key] for key in ("broken", "lost", "writes wrong", "converted")] == [3, 9, 4, 9]
-    assert counts["edits wrong"] > 0
-    assert counts["edits refused"] > 0
+def test_a_changed_structure_code_span_or_anchor_counts(folder):
+    tally = documents.measure(Collection(folder, "1"), TOOLS)
+    assert row(tally, "documents changed") == [1, 1]
+    for measure in ("structure changed", "verbatim changed", "inner links broken"):
+        assert row(tally, measure) == [0, 1]
 
 
-def test_refusing_every_edit_misses_the_target(harm, count):
+def test_a_new_failure_or_a_changed_tree_counts(folder):
+    with Network() as network:
+        if not network.isolated:
+            pytest.skip("other projects' tests run only in a network namespace")
+    project = Project(folder, "1", "Python", f"{sys.executable} -m pytest -rA", {})
+    tally = projects.measure(project, TOOLS)
+    assert row(tally, "new failures") == row(tally, "files broken") == [0, 1]
+
+
+def test_a_move_that_loses_a_character_counts_and_so_does_a_refusal(folder):
     class Refuser:
         @hookimpl
         def tool_execute_before(self, event):
             if event.tool == "edit":
                 raise Refused("No.")
 
-    counts = count({}, Refuser)
-    assert (counts["edits right"], harm.meets_target(counts)) == (0, False)
-    assert counts["edits refused"] > 0
+    def failed(task, **settings):
+        counts = replay.measure(folder, **settings).counts
+        return counts[replay.AGENT, f"{task} failed"], counts[replay.AGENT, task]
+
+    assert failed("moves") == (0, 3)
+    assert failed("moves", options={"blind": True}) == (3, 3)
+    refused, made = failed("edits", plugins=[Refuser])
+    assert refused == made > 0
