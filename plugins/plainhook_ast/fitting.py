@@ -5,7 +5,7 @@ A replacement is tried as it is, then with brackets, or with an empty statement 
 
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 
 import attrs
 
@@ -23,6 +23,7 @@ _REGROUPS = "it would change how the code round it is grouped"
 class _Site:
     """One match, and how its replacement is spelt at present."""
 
+    old_start: int
     old_end: int
     marked: str
     outers: list[str]
@@ -65,13 +66,14 @@ class Fitting:
 
     def __init__(self, language: str, gaps: list[str], olds: list[str], news: list[str]) -> None:
         self._language, self._gaps, self._olds = language, gaps, olds
+        pairs = zip(gaps, olds, strict=False)
+        self._before = Parsed("".join(chain(*pairs, gaps[-1:])), language)
         self._sites, end = [], 0
         for gap, old, new in zip(gaps, olds, news, strict=False):
-            end += len(gap) + len(old)
-            self._sites.append(_Site(end, new, _outers(language, deletes=not new.strip())))
+            start, end = end + len(gap), end + len(gap) + len(old)
+            self._sites.append(_Site(start, end, new, self._outers(start, deletes=not new.strip())))
         self._made: set[int] = set()
         self._parses = 0
-        self._before = self._parsed(set())[0]
 
     def verdicts(self) -> list[tuple[str, str]]:
         """For each match, its new text, or else the reason for which it must stay."""
@@ -113,7 +115,7 @@ class Fitting:
                 if not after.is_whole(start + first, start + last, ";" + "," * (mark == marks.RUN))
             }
             if site.marked.strip():
-                fits = after.is_whole(start, start + len(text), ";,")
+                fits = self._stands_in(after, start, text, site)
             elif text.strip():  # Where a value belongs, `{}` would be one.
                 fits = after.is_statement(start)
             else:
@@ -130,8 +132,38 @@ class Fitting:
         deleted = set(gone) if not self._gaps[index + 1].strip() else ()
         while index + 1 in deleted and not self._gaps[index + 1].strip():
             index += 1
-        earlier = iter(self._before.enclosers(self._sites[index].old_end))
-        return all(kind in earlier for kind in after.enclosers(start))
+        return self._is_no_deeper(after, start, self._sites[index].old_end)
+
+    def _stands_in(self, after: Parsed, start: int, text: str, site: _Site) -> bool:
+        """Whether a replacement is whole, and has not joined the code before it."""
+        start, text = start + text.startswith(";"), text.removeprefix(";")
+        is_object = text.startswith("{") and site.outers[0] != "{ % }"
+        if (
+            is_object
+            and after.is_block(start)
+            and self._before.is_expression(site.old_start, site.old_end)
+        ):
+            return False
+        is_whole = after.is_whole(start, start + len(text), ";,")
+        return is_whole and self._is_no_deeper(after, start, site.old_start)
+
+    def _is_no_deeper(self, after: Parsed, new_offset: int, old_offset: int) -> bool:
+        earlier = iter(self._before.enclosers(old_offset))
+        return all(kind in earlier for kind in after.enclosers(new_offset))
+
+    def _outers(self, start: int, *, deletes: bool) -> list[str]:
+        language = self._language
+        if language in _DATA_LANGUAGES:
+            return ["%"]
+        has_braces = language not in _WITHOUT_BRACES
+        if deletes:
+            empty = "{}" if has_braces else _EMPTY_STATEMENTS.get(language)
+            return ["%", f"{empty}%"] if empty else ["%"]
+        outers = ["%", *["(%)"] * (language != "bash")]
+        if has_braces and self._before.is_bare_body(start):
+            return [*outers, "{ % }"]
+        # Where semicolons are optional, a line may run on from its neighbour.
+        return outers + [";%", "%;", ";(%)"] * (has_braces and self._before.is_statement(start))
 
     def _parsed(self, made: set[int]) -> tuple[Parsed, list[int]]:
         """The text with some of the replacements, and where each site starts in it."""
@@ -147,13 +179,3 @@ class Fitting:
 
 def _sizes(parts: list[tuple[int, int, int, str]]) -> dict[int, int]:
     return {number: last - first for number, first, last, _ in parts}
-
-
-def _outers(language: str, *, deletes: bool) -> list[str]:
-    if language in _DATA_LANGUAGES:
-        return ["%"]
-    has_braces = language not in _WITHOUT_BRACES
-    if deletes:
-        empty = "{}" if has_braces else _EMPTY_STATEMENTS.get(language)
-        return ["%", f"{empty}%"] if empty else ["%"]
-    return ["%", *["(%)"] * (language != "bash"), *["{ % }"] * has_braces]

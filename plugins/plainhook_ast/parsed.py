@@ -17,8 +17,39 @@ _LISTS_WITH_HOLES = {
     **dict.fromkeys(("javascript", "typescript", "tsx"), "arguments array object object_pattern"),
     "rust": "arguments array_expression",
 }
+_JAVASCRIPT = ("javascript", "typescript", "tsx")
+
+
+def _operation(operators: str) -> dict[str, Any]:
+    return {"kind": "binary_expression", "has": {"field": "operator", "regex": f"^({operators})$"}}
+
+
+def _left_of(operators: str) -> dict[str, Any]:
+    return _operation(operators) | {"field": "left"}
+
+
+# The grammar accepts these without their brackets: `-a ** 2`, `a ?? b && c`, `x => {a: x}`.
+_JAVASCRIPT_FAULTS = [
+    {"kind": "unary_expression", "inside": _left_of("[*][*]")},
+    {"kind": "expression_statement", "regex": "^[{]"},
+    {
+        "kind": "arrow_function",
+        "has": {"field": "body", "regex": "^[{]", "not": {"kind": "statement_block"}},
+    },
+    {"kind": "await_expression", "inside": _left_of("[*][*]")},
+    _operation("&&|[|][|]") | {"inside": _operation("[?][?]")},
+    _operation("[?][?]") | {"inside": _operation("&&|[|][|]")},
+]
+_AFTER_A_CAST = [_left_of("<|<<"), {"kind": "field_expression"}, {"kind": "try_expression"}]
+_FAULTS: dict[str, Any] = {
+    **dict.fromkeys(_JAVASCRIPT, _JAVASCRIPT_FAULTS),
+    "rust": [{"kind": "type_cast_expression", "inside": each} for each in _AFTER_A_CAST],
+}
+_LIST_OF_STATEMENTS = re.compile(
+    r"program|source_file|unit|block|body|compound|case|default|list|s$"
+)
 _VISIBLE = re.compile(r"\S")
-_STATEMENT = re.compile(r"statement|block|body|command|lambda")
+_STATEMENT = re.compile(r"statement|declaration|block|body|command|lambda")
 _WORDING = re.compile(r"string|comment|heredoc|text|regex")
 
 
@@ -54,6 +85,8 @@ class Parsed:
             errors += self.root.find_all(
                 regex="^,$", pattern="$$C", follows={"regex": "^[(\\[{,]$"}, inside=inside
             )
+        if faults := _FAULTS.get(self._language):
+            errors += self.root.find_all(any=faults)
         return sorted(node.range().start.line + 1 for node in errors)
 
     @cached_property
@@ -87,6 +120,20 @@ class Parsed:
         starting = [node.kind for node in path[1:] if node.start == offset]
         is_value = any(kind in ("object", "array", "initializer_list") for kind in starting)
         return not is_value and any(map(_STATEMENT.search, starting))
+
+    def is_bare_body(self, offset: int) -> bool:
+        """Whether what starts at a place is the one statement of an `if`, a loop or the like."""
+        holder = [node for node in self._path(offset) if node.start < offset][-1:]
+        is_own = bool(holder) and not _LIST_OF_STATEMENTS.search(holder[0].kind)
+        return is_own and self.is_statement(offset)
+
+    def is_block(self, offset: int) -> bool:
+        """Whether JavaScript takes the brace at a place for a block, and not for an object."""
+        return any(n.kind == "statement_block" and n.start == offset for n in self._path(offset))
+
+    def is_expression(self, start: int, end: int) -> bool:
+        kinds = (node.kind for node in self._path(start) if (node.start, node.end) == (start, end))
+        return not any(re.search(r"statement|declaration|block", kind) for kind in kinds)
 
     def is_whole(self, start: int, end: int, separators: str) -> bool:
         """Whether a span is one node, or siblings with no punctuation between but `separators`."""

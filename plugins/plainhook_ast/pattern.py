@@ -1,5 +1,6 @@
 """A pattern: how to put it to the engine, and what to say when it finds nothing."""
 
+import json
 import re
 from collections.abc import Mapping
 from itertools import accumulate
@@ -93,6 +94,21 @@ class Pattern:
                 return cls(text, query, bool(has_error) or unbalanced, words)
         cause = re.search(r"Caused by\n\W*(.*)", said)
         raise _parse_error(text, language, cause[1] if cause else said.strip())
+
+    @property
+    def for_generators(self) -> tuple[Query, str] | None:
+        """In Python's grammar `f(x for x in y)` has no arguments, so `f($A)` needs a second query.
+
+        It comes with the name of the variable, which captures the generator and its brackets.
+        """
+        call = re.fullmatch(r"([\w$.]+)\(\s*\$+(\w+)\s*\)", self.query.pattern.strip())
+        if self.query.language != "python" or not call:
+            return None
+        callee = {"field": "function", "pattern": call[1]}
+        generator = {"field": "arguments", "kind": "generator_expression", "pattern": f"${call[2]}"}
+        own = json.loads(self.query.constraints or "{}")
+        rule = {"all": [{"kind": "call"}, {"has": callee}, {"has": generator}]} | own
+        return Query("python", "$_", constraints=json.dumps(rule)), call[2]
 
     def could_match(self, data: bytes) -> bool:
         return all(word in data for word in self.words)

@@ -12,7 +12,7 @@ from plainhook import Context, Refused, ToolCall
 from plainhook_ast import worktree
 from plainhook_ast.discovery import Discovery, Listing
 from plainhook_ast.display import counted
-from plainhook_ast.engine import Engine, Match, too_dense
+from plainhook_ast.engine import Engine, Match, Query, too_dense
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import checked_language, extensions_of, is_script_in
 from plainhook_ast.lookalikes import View
@@ -155,6 +155,8 @@ class Scan:
         likely = [source for source in sources if pattern.could_match(source.data)]
         found = await self.engine.find(pattern.query, likely, most)
         self._skipped |= {s.name: too_dense(s, "search") for s in likely if s.name not in found}
+        if pattern.for_generators:
+            await self._add_generators(*pattern.for_generators, likely, found, most)
         if self._context.read_view():
             views = await asyncio.to_thread(self._views, pattern, sources)
             shown = [view.shown for view in views.values()]
@@ -162,6 +164,21 @@ class Scan:
             for name, matches in seen.items():
                 found[name] = views[name].merged(found.get(name, []), matches)[:most]
         return found
+
+    async def _add_generators(
+        self,
+        query: Query,
+        name: str,
+        sources: list[Source],
+        found: dict[str, list[Match]],
+        most: int,
+    ) -> None:
+        likely = [each for each in sources if each.name in found and b"for " in each.data]
+        for file, matches in (await self.engine.find_in_memory(query, likely, most)).items():
+            for match in matches:
+                start, end = match.captures[name]
+                match.captures[name] = start + 1, end - 1
+            found[file] = sorted(found[file] + matches, key=lambda m: (m.start, -m.end))[:most]
 
     def _views(self, pattern: Pattern, sources: list[Source]) -> dict[str, View]:
         views = (View.of(self._context, source, pattern.text) for source in sources)

@@ -20,7 +20,7 @@ from plainhook_ast.worktree import Source
 _TOKEN = re.compile(r"\w+|[^\s,;]")
 _PLACEHOLDER = re.compile(rf"(\\?)({VARIABLE.pattern})")
 _COMMA = re.compile(r"\s*,")
-_ATOM = re.compile(r"[^\W\d]\w*")
+_NAME = re.compile(r"[^\W\d]\w*")
 
 Inner = Callable[[Span], Iterable[tuple[Span, str]]]
 """Gives the edits that lie within a capture, each with its marked text."""
@@ -81,11 +81,14 @@ class Template:
                 code_end = _before_comments(source, span, outline.comments)
                 code = _moved(source, (span[0], code_end), span[0], indent, outline.strings, inner)
                 remark = _moved(source, (code_end, span[1]), span[0], indent, (), inner)
-                if not variable.startswith("$$$") and not _ATOM.fullmatch(code):
+                if filled.endswith("{") and code.startswith("{"):
+                    filled, remark = f"{filled} ", remark or " "  # In an f-string, `{{` is a brace.
+                is_number = code.isdecimal() and not template.startswith(".", done)
+                if not (variable.startswith("$$$") or _NAME.fullmatch(code) or is_number):
                     code = marks.NODE + code.rstrip() + marks.END + code[len(code.rstrip()) :]
                 elif comma and variable.startswith("$$$"):
                     code, done = code.removesuffix(",") + "," * bool(code), comma.end()
-                if remark and template[done:].partition("\n")[0].strip():
+                if remark.strip() and template[done:].partition("\n")[0].strip():
                     remark += _line_end(source, span[0]) + indent
                 filled += code + remark
             elif not variable.startswith("$$$"):

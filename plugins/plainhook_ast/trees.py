@@ -48,7 +48,9 @@ def find(
 ) -> object:
     """None if the text cannot be parsed within the limit."""
     config = _config(pattern, selector, constraints)
-    names = sorted(set(re.findall(r"\$([A-Z][A-Z0-9_]*)", pattern)))
+    names = sorted(
+        set(re.findall(r"\$([A-Z][A-Z0-9_]*)", pattern + constraints * (pattern == "$_")))
+    )
 
     def captures(node: SgNode, offsets: _Offsets) -> Iterator[tuple[str, tuple[int, int]]]:
         for name in names:

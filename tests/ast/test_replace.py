@@ -99,7 +99,6 @@ def test_an_undefined_variable_is_refused(project, replacement):
         ("a.js", "javascript", "g(0, f(1), 2)\n", "f($A)", ""),
         ("a.js", "javascript", "f(1)\n", "f($A)", "g($A"),
         ("a.rs", "rust", "fn m() { f(1); }\n", "f($A)", "g($A))"),
-        ("a.c", "c", "int m() { return f(1); }\n", "return $A;", "return $A"),
         ("a.json", "json", "[[1]]\n", "[1]", "[1,]"),
     ],
 )

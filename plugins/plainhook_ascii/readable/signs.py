@@ -27,9 +27,9 @@ def value_in_place(sign: re.Match[str]) -> str:
 
 
 def _times(before: str, after: str) -> str:
-    """`3x4` and `2x faster` read well, but `axb` and `x x y` do not."""
+    """`3x4` and `2x faster` read well, but `axb`, `0x10` and `x x y` do not."""
     touches_letter = before[-1:].isalpha() or after[:1].isalpha()
-    beside_x = re.search(r"(?<![A-Za-z])x \Z", before) or re.match(r" x\b", after)
+    beside_x = re.search(r"(?<![A-Za-z])x \Z|\b0\Z", before) or re.match(r" x\b", after)
     return "*" if touches_letter or beside_x else _TIMES
 
 

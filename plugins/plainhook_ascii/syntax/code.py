@@ -16,7 +16,7 @@ from plainhook_ascii.syntax.language import (
     judged_further,
 )
 from plainhook_ascii.syntax.mending import menders
-from plainhook_ascii.syntax.rules import CODE, UNSAFE, Rule, applied, regex
+from plainhook_ascii.syntax.rules import CODE, DOCTEST, UNSAFE, Rule, applied, regex
 from plainhook_ascii.syntax.survey import Survey
 
 _ROUNDS = 3  # A curly string can hide the next one from the parser until it is mended.
@@ -110,6 +110,8 @@ class _Reading:
                 self._in_strings.append(index)
                 if reason and rule.place != "text":
                     self._needed.update(self._marks(index))
+            elif reason == DOCTEST:  # It compares what a string prints.
+                self._needed.update(self._marks(index))
             self._reasons[index] = reason
 
     def _objection(self, rule: Rule) -> str:

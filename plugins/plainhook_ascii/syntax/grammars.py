@@ -7,7 +7,16 @@ from typing import Any
 from plainhook_ascii.syntax.language import Kind, Language, Lexer, Piece, by_grammar, by_pattern
 from plainhook_ascii.syntax.mending import DASHES, INVISIBLES, QUOTES, SPACES
 from plainhook_ascii.syntax.roles import in_config, in_elixir, in_hcl, in_python, in_yaml
-from plainhook_ascii.syntax.rules import LITERAL, MARKUP, SUBSTITUTION, Kept, Rule, either, regex
+from plainhook_ascii.syntax.rules import (
+    DOCTEST,
+    LITERAL,
+    MARKUP,
+    SUBSTITUTION,
+    Kept,
+    Rule,
+    either,
+    regex,
+)
 from plainhook_ascii.syntax.shell import in_shell
 
 
@@ -16,7 +25,7 @@ def directive(*patterns: str) -> Kept:
 
 
 def _doctest(*patterns: str) -> Kept:
-    return either(*patterns), "it is part of a doctest"
+    return either(*patterns), DOCTEST
 
 
 def _expansion(pattern: str) -> Kept:

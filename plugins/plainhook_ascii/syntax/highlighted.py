@@ -20,6 +20,12 @@ MAX_LENGTH = 512_000
 _SETTLED = {".sql": "sql", ".lean": "lean4", ".r": "r", ".pm": "perl", ".gradle": "groovy"}
 """Extensions that several lexers claim, though all agree on the comments or one is far commoner."""
 _WHOLE_LINES_ONLY = ("docker", "ini", "properties", "systemd", "desktop", "apacheconf", "nginx")
+# Quoted text that a lexer does not know for what it is.
+_QUOTED = {
+    "sql": r"(\$\w*\$)(?s:.*?)(?:\1|\Z)|\\'(?s:.*)",
+    "docker": r"""<<-?["']?(\w+)(?s:.*?)(?:^\s*\1$|\Z)""",
+    "make": r"^define\s(?s:.*?)(?:^endef|\Z)",
+}
 _DIAGRAMS = ("graphviz", "dot", "tex", "latex")
 
 # After the opener, punctuation makes a directive, as in `#!`, `#:`, `!$omp` and `/*+`.
@@ -97,8 +103,10 @@ def _comments(alias: str, text: str) -> Iterator[tuple[int, int]]:
     from pygments.token import Comment, Error
 
     plain = (Comment, Comment.Single, Comment.Singleline, Comment.Multiline)
-    source, position = f"{text}\n", 0
-    tokens = get_lexer_by_name(alias).get_tokens_unprocessed(source)
+    source, position, lexer = f"{text}\n", 0, get_lexer_by_name(alias)
+    if quoted := _QUOTED.get(lexer.aliases[0]):
+        source = regex(quoted).sub(lambda found: regex(".").sub("_", found[0]), source)
+    tokens = lexer.get_tokens_unprocessed(source)
     for kind, run in groupby(tokens, lambda token: Comment if token[1] in plain else token[1]):
         value = "".join(token[2] for token in run)
         if not source.startswith(value, position) or (

@@ -160,6 +160,7 @@ TEMPLATE: Kept = (
 )
 
 CODE = "it is part of the code"
+DOCTEST = "it is part of a doctest"
 LAYOUT = "it would change the layout"
 UNSAFE = "it could change what a program does"
 DATA = data("the string is a key, pattern, path or other data")

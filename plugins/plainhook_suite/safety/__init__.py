@@ -9,8 +9,8 @@ import attrs
 from plainhook import BeforeTool, Context, Finding, Refused, hookimpl
 from plainhook_suite import shell
 from plainhook_suite.safety import losses
-from plainhook_suite.safety.calls import git_calls
-from plainhook_suite.safety.places import Place, placed
+from plainhook_suite.safety.calls import expanded_commands, git_calls
+from plainhook_suite.safety.places import Place
 from plainhook_suite.safety.removals import broken_by_removal
 from plainhook_suite.safety.rules import RULES, Risk, broken_by
 
@@ -104,8 +104,10 @@ class Safety:
             for call in git_calls(text, script, start):
                 for rule in broken_by(call, root):
                     yield rule, str(call), RULES[rule]
-            for command, place in placed(text, script, start):
-                for rule in broken_by_removal(command, place, root):
+            for command, words, place in expanded_commands(text, script, start):
+                for rule in (
+                    broken_by_removal(words, place, root) if command.program == "rm" else ()
+                ):
                     yield rule, command.text, RULES[rule]
         for custom in self._options.custom_patterns:
             for form in (*(" ".join(command.words) for command in script.commands), text):

@@ -13,6 +13,8 @@ _VALUED_GLOBALS = re.compile(r"-[Cc]|--(git-dir|work-tree|namespace|config(-env)
 _BEFORE_SUBCOMMAND = re.compile(r"(?!(-h|--help|-v|--version)$)-|for-each-repo$")
 _PROGRAM = re.compile(r"git(?:-([a-z-]+))?|hub|[$`].*\bgit(?:_\w+)?[)}`]?")
 _VARIABLE = re.compile(r"\$\{?(?P<name>\w+)(?:\[[@*]\]|:?(?P<sign>[-=+])(?P<other>.*)(?=\}))?\}?")
+_LOOP = re.compile(r"\bfor (\w+) in ([^;\n$`]+)[;\n]")
+_PWD = re.compile(r"^(?:\$PWD\b|\$\{PWD\}|\$\(pwd\)|`pwd`)")
 _BRACES = re.compile(r"(?<!\$)\{([^{},]*,[^{}]*)\}")
 _LONGEST_BRACED_WORD, _MOST_ALTERNATIVES = 500, 100
 _SUBSTITUTIONS = ("$(", "<(", "`")
@@ -83,12 +85,25 @@ def _options_in(word: str, specs: dict[str, str]) -> Iterator[tuple[str, str | N
                 yield specs[letter], word[index:] or None
 
 
+def expanded_commands(
+    text: str, script: Script, start: Place
+) -> Iterator[tuple[SimpleCommand, list[str], Place]]:
+    """Each command, with its words as far as the text shows what they expand to."""
+    variables: dict[str, list[str]] = {}
+    loops = {name: words.replace('"', "").split() for name, words in _LOOP.findall(text)}
+    for command, place in placed(text, script, start):
+        used = (found["name"] for word in command.words if (found := _VARIABLE.fullmatch(word)))
+        rounds = [{name: [value]} for name in used for value in loops.get(name, ())]
+        for each in rounds[:_MOST_ALTERNATIVES] or [{}]:
+            words = _expanded(command, variables | each)
+            yield command, words if command.literal else [_PWD.sub(".", w) for w in words], place
+        variables |= _assigned(command)
+
+
 def git_calls(text: str, script: Script, start: Place) -> Iterator[GitCall]:
     """Every call that a text may make. Where it is unclear what will run, a mention counts."""
-    variables: dict[str, list[str]] = {}
     pipeline: list[SimpleCommand] = []
-    for command, place in placed(text, script, start):
-        words = _expanded(command, variables)
+    for command, words, place in expanded_commands(text, script, start):
         if command.piped and command.wrapped and _is_fed_every_change(pipeline):
             words.append(".")
         yield from _call(words, place)
@@ -96,7 +111,6 @@ def git_calls(text: str, script: Script, start: Place) -> Iterator[GitCall]:
         for word in command.words[: 2 if runs_operand else 1]:
             if word.startswith(_SUBSTITUTIONS):  # What it prints is run.
                 yield from _mentions(word)
-        variables |= _assigned(command)
         if command.piped and command.program in SHELLS and _has_no_operand(command):
             for writer in pipeline:
                 if writer.program not in ("echo", "printf", "grep"):

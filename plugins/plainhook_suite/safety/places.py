@@ -14,6 +14,12 @@ _ELSEWHERE = {"ssh", "docker", "podman", "kubectl", "chroot", "tmux", "find"}
 _ONLY_LOOKS = re.compile(
     r"(?:cd|pwd|ls|echo|cat|true|git (?:-C \S+ )?(?:fetch|status|log|diff|show|rev-parse))(?: .*)?"
 )
+# Steps whose effect is known, if the next command runs only when they succeed.
+_STEPS = {
+    "stashed": r"git stash(?: push)?(?: -[uq]| --include-untracked)*(?: -m [^-]+)?",
+    "backed up": r"git branch \w[\w./-]*",
+    "switched": r"git (?:checkout|switch) \w[\w./-]*",
+}
 _MOST_FOLDERS = 8
 
 
@@ -23,12 +29,14 @@ class Place:
     """Where the command may run. None at all if that is not known."""
     is_settled: bool = False
     """Whether the repository will be as it is now, and the command's words as they are written."""
+    done: frozenset[str] = frozenset()
+    """What earlier commands are known to have done, by the names in `_STEPS`."""
 
     def within(self, folder: str) -> "Place":
         if re.search(r"[$`*?]|^-", folder):
             return Place()
         path = os.path.expanduser(folder)  # noqa: PTH111 (it never raises)
-        return attrs.evolve(self, folders=tuple(each / path for each in self.folders))
+        return Place(tuple(each / path for each in self.folders), self.is_settled and not self.done)
 
 
 def placed(text: str, script: Script, start: Place) -> Iterator[tuple[SimpleCommand, Place]]:
@@ -47,5 +55,9 @@ def placed(text: str, script: Script, start: Place) -> Iterator[tuple[SimpleComm
         writes = any(
             each.operator != ">&" and each.target != "/dev/null" for each in command.redirects
         )
-        if writes or not _ONLY_LOOKS.fullmatch(" ".join(command.words)):
+        line = " ".join(command.words)
+        steps = {name for name, step in _STEPS.items() if re.fullmatch(step, line)}
+        if steps and not writes and not re.search(r"[;|\n]", text.strip()):
+            here = attrs.evolve(here, done=here.done | steps)
+        elif writes or not _ONLY_LOOKS.fullmatch(line):
             here = attrs.evolve(here, is_settled=False)

@@ -1,7 +1,9 @@
 """The rules that `rm` breaks."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -9,15 +11,14 @@ from plainhook_suite.safety import losses
 from plainhook_suite.safety.places import Place
 from plainhook_suite.safety.repository import Repository
 from plainhook_suite.safety.rules import Risk
-from plainhook_suite.shell import SimpleCommand
+
+_CHECKOUT_DEPTH = 2  # How far below a folder to look for clones and worktrees.
 
 
-def broken_by_removal(command: SimpleCommand, place: Place, root: Path) -> Iterator[str]:
-    if command.program != "rm":
-        return
-    options = [word for word in command.words[1:] if word.startswith("-")]
+def broken_by_removal(words: list[str], place: Place, root: Path) -> Iterator[str]:
+    options = [word for word in words[1:] if word.startswith("-")]
     recursive = any(re.match(r"-\w*[rR]|--r", option) for option in options)
-    for operand in (word for word in command.words[1:] if word not in options):
+    for operand in (word for word in words[1:] if word not in options):
         names_it = recursive and PurePosixPath(operand).name == ".git"
         if recursive and Risk("", names_it, partial(_ends_history, operand, root)).is_real(place):
             yield "repository-delete"
@@ -34,9 +35,26 @@ def _ends_history(operand: str, root: Path, here: Repository) -> bool:
             return True
         top = path.parent if path.name == ".git" else path
         is_ours = top.is_relative_to(root) or path.name == ".git"
-        if is_ours and (top / ".git").is_dir() and Repository(top).is_only_here():
+        if is_ours and any(map(_has_work_of_its_own, _checkouts_in(top, _CHECKOUT_DEPTH))):
             return True
     return not paths and PurePosixPath(operand).name == ".git"
+
+
+def _checkouts_in(folder: Path, depth: int) -> Iterator[Path]:
+    if os.path.lexists(folder / ".git"):
+        yield folder
+    elif depth and folder.name != "node_modules":
+        with suppress(OSError):
+            for entry in [*os.scandir(folder)]:
+                if entry.is_dir(follow_symlinks=False):
+                    yield from _checkouts_in(Path(entry), depth - 1)
+
+
+def _has_work_of_its_own(checkout: Path) -> bool:
+    """The commits of a worktree or a submodule are kept elsewhere."""
+    repository = Repository(checkout)
+    is_clone = (checkout / ".git").is_dir()
+    return repository.is_only_here() if is_clone else losses.by_removing_worktree(repository)
 
 
 def _takes_work(operand: str, root: Path, recursive: bool, here: Repository) -> bool:

@@ -16,8 +16,9 @@ class CannotTell(Exception):
 class Repository:
     """The repository round the folder in which a command runs."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, done: frozenset[str] = frozenset()) -> None:
+        """`done` has the steps that will have been taken by then. See `places.Place`."""
+        self.folder, self._done = folder, done
 
     @cached_property
     def top(self) -> Path:
@@ -26,6 +27,8 @@ class Repository:
     @cached_property
     def branch(self) -> str:
         """Empty if HEAD is detached."""
+        if "switched" in self._done:
+            raise CannotTell
         return self._git("branch", "--show-current").strip()
 
     def has_commit(self, name: str) -> bool:
@@ -34,7 +37,7 @@ class Repository:
     def changed(self, pathspecs: Sequence[str] = (), *, staged: bool = True) -> set[Path]:
         """The tracked files that hold uncommitted work. A deletion is none."""
         status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
-        entries = self._list(*status, "--", *pathspecs)
+        entries = [] if "stashed" in self._done else self._list(*status, "--", *pathspecs)
         names = [e[3:] for e in entries if e[1] in "MTAU" or (staged and e[0] in "MTAU")]
         # Git does not look at a file that is marked as unchanged.
         marked = self._list("ls-files", "-v", "-z", "--full-name", "--", *(pathspecs or [":/"]))
@@ -52,6 +55,8 @@ class Repository:
 
     def is_in_the_way(self, commit: str) -> bool:
         """Whether checking out a commit by force would overwrite an untracked file."""
+        if "switched" in self._done:
+            raise CannotTell
         added = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", commit, "--")
         return any(os.path.lexists(self.top / name) for name in self._list(*added))
 
@@ -62,6 +67,7 @@ class Repository:
         """
         tips = [f"refs/heads/{name}" if name else "HEAD" for name in branches]
         others = [*(f"--exclude={name}" for name in branches), "--branches", "--tags", "--remotes"]
+        kept = [*kept, *["HEAD"] * ("backed up" in self._done and "switched" not in self._done)]
         existing = [*filter(self.has_commit, tips)]
         return bool(
             existing and self._git("rev-list", "-1", *existing, "--not", *kept, *others, "--")

@@ -33,7 +33,7 @@ RULES = {
         "It moves a branch off commits that nothing else reaches. Keep them first with "
         "`git branch BACKUP BRANCH`, or use a new name."
     ),
-    "repository-delete": "It deletes a repository with its history.",
+    "repository-delete": "It deletes a repository or a worktree with work that is nowhere else.",
     "remote-branch-delete": (
         "It deletes refs that others may be using. Leave them there; `git fetch --prune` tidies "
         "up after branches that are already gone."
@@ -58,6 +58,7 @@ RULES = {
 _OPTIONS = {
     "push": "force|f force-with-lease mirror delete|d prune dry-run|n push-option|o= repo= "
     "receive-pack= exec=",
+    "fetch": "force|f dry-run",
     "send-pack": "force|f mirror dry-run|n",
     "reset": "hard keep merge",
     "read-tree": "reset u dry-run|n",
@@ -95,7 +96,7 @@ class Risk(NamedTuple):
         is_known = place.is_settled and bool(place.folders)
         for folder in place.folders:
             try:
-                if self.loses(Repository(folder)):
+                if self.loses(Repository(folder, place.done)):
                     return True
             except CannotTell:
                 is_known = False
@@ -125,6 +126,11 @@ def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
             deleted = any(re.match(r"\+?:.", refspec) for refspec in refspecs)
             yield Risk("force-push", forced or mirrors or has("force", "force-with-lease"))
             yield Risk("remote-branch-delete", deleted or mirrors or has("delete", "prune"))
+        case "fetch":
+            specs = (each for each in operands[1:] if has("force") or each.startswith("+"))
+            branches = [each.partition(":")[2].removeprefix("refs/heads/") for each in specs]
+            if named := [name for name in branches if name and not name.startswith("refs/")]:
+                yield Risk("branch-overwrite", False, lambda r: r.would_strand(named))
         case "reset" if has("keep", "merge"):
             yield Risk("branch-overwrite", False, lambda r: losses.by_moving(r, r.branch, operands))
         case "branch" if has("D") or (has("delete") and has("force")):
@@ -150,7 +156,11 @@ def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
             names_stash = any(re.match(r"(refs/)?stash(@|$)", each) for each in operands)
             yield Risk("stash-destroy", drops and (names_stash or has("all")))
         case "stash" if call.words[:1] in (("drop",), ("clear",)):
-            yield Risk("stash-destroy", True, lambda r: r.has_commit("refs/stash"))
+            yield Risk(
+                "stash-destroy",
+                True,
+                None if call.place.done else lambda r: r.has_commit("refs/stash"),
+            )
         case "rebase":
             yield Risk("rebase-skip", has("skip"))
 

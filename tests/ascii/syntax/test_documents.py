@@ -21,6 +21,8 @@ CHANGED = [
     ("a.md", "## Step 1 — Setup\n", "## Step 1 - Setup\n"),
     ("a.md", "[a](#its-here)\n\n# It’s here\n", "[a](#its-here)\n\n# It's here\n"),
     ("a.mdx", "Back ← here {a − b}\n", "Back \\<- here {a − b}\n"),
+    ("a.md", "Use `a`—it works\n", "Use `a` - it works\n"),
+    ("a.txt", "• Build\n• Run it\n", "* Build\n* Run it\n"),
     # A fence is a file of its language.
     (
         "a.md",
@@ -86,6 +88,9 @@ UNCHANGED = [
     ("a.py", "# ┌─────┐\n# │ ab… │\n# └─────┘\n"),
     ("a.py", "# a → b  one\n# a and  two\n"),
     ("a.py", 'print("a → b", "x    y")\nprint("a - b", "x    z")\n'),
+    ("a.sql", "SELECT $$a -- it’s$$, E'it\\'s -- it’s';\n"),
+    ("Dockerfile", "COPY <<E /README.md\n# Title — x\nE\n"),
+    ("a.py", 'def f():\n    """\n    >>> f()\n    so — ok\n    """\n    print("so — ok")\n'),
     # The text is about the character.
     ("a.py", "# Splits on '—' and on (•)\n"),
     ("a.py", "# U+2026 is …\n# The em dash — is wide\n"),

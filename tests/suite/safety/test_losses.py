@@ -37,6 +37,8 @@ git switch -C old; git switch -C new; git branch -M merged old; git branch -M ol
 git branch -f old main; git branch -f merged main; git branch -D old; git branch -D merged
 git reset --keep origin/main; git reset --keep HEAD; git update-ref refs/heads/old main
 git worktree remove -f ../tree; git stash clear; rm -rf .git; rm -r src; rm -rf build scratch docs
+rm -rf "$PWD/src"; git fetch origin +main:old; git fetch -f origin main:merged
+git checkout main && git branch -D merged; git checkout main && git branch -D old
 rm src/*.py; rm docs/*; cd .. && rm -rf work; git restore a.py docs/c.md
 """
 # These take a file that nothing else has, but the model has named it.
@@ -114,3 +116,17 @@ def test_claude_codes_own_tool_may_discard_only_an_empty_worktree(work, succeeds
     assert refusal(work, None, "ExitWorktree", **leave) == ""
     assert succeeds("git -C ../tree commit -qm mine --allow-empty", work)
     assert "keep the worktree" in refusal(work, None, "ExitWorktree", **leave)
+
+
+def test_the_advice_of_a_refusal_can_be_chained(work, succeeds):
+    assert succeeds("git commit -qm unpushed --allow-empty && echo work > a.py", work)
+    reset = "git reset --hard origin/main"
+    assert refusal(work, f"git stash push -u && git branch backup && {reset}") == ""
+    for chain in ("git stash &&", "git branch backup &&", "git stash; git branch backup;"):
+        assert "rule hard-reset" in refusal(work, f"{chain} {reset}")
+
+
+def test_a_loop_and_a_folder_of_worktrees_are_seen_through(work, succeeds):
+    assert succeeds("git worktree add -q trees/x && echo work | tee trees/x/a.py src/b.py", work)
+    assert "rule repository-delete" in refusal(work, "rm -rf trees")
+    assert "rule discard-all" in refusal(work, "for d in docs src; do git checkout -- $d; done")

@@ -61,7 +61,7 @@ def _in_sentences(
 
 
 def _words_around(text: str, proposed: Sequence[Replacement]) -> Iterator[int]:
-    """For each replacement, the words in its field. Numbers count as one, and only beside words."""
+    """The words in each replacement's field. Beside words, numbers or a bullet are one more."""
     fields, end, count = regex(_FIELD).finditer(text), 0, 0
     for replacement in proposed:
         while end < replacement.end and (field := next(fields, None)):
@@ -69,5 +69,5 @@ def _words_around(text: str, proposed: Sequence[Replacement]) -> Iterator[int]:
                 parts = field[0].split()
                 words = sum(bool(regex(r"[A-Za-z]").search(part)) for part in parts)
                 numbers = sum(bool(regex(r"\d").match(part)) for part in parts)
-                count = words + (words > 0 and numbers > 1)
+                count = words + (words > 0 and (numbers > 1 or parts[0] == "\N{BULLET}"))
         yield count
