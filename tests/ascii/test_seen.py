@@ -73,3 +73,9 @@ def test_what_a_document_quotes_as_code_binds_no_other_file(make_agent):
     agent = make_agent()
     assert write(agent, f"    {LINE}", "a.md") == f"    {LINE}"
     assert write(agent, LINE) == PLAIN
+
+
+def test_converted_words_license_no_change_to_a_key_in_a_fence(make_agent):
+    agent, fence = make_agent(), "```yaml\nThe kiln — once lit: 1\n```\n"
+    assert write(agent, LINE, "a.md") == PLAIN
+    assert write(agent, fence) == fence

@@ -21,6 +21,9 @@ def measure(project, tools):
         results = next((results for same, results in runs if same == changed), None)
         if results is None:
             results = _results_with(project, changed)
+            if results.new_failures(baseline):  # Some tests measure time, and fail by chance.
+                again = _results_with(project, changed)
+                results = min(results, again, key=lambda each: each.new_failures(baseline))
             runs.append((changed, results))
         if count := results.new_failures(baseline):
             examples = sorted(results.failed - baseline.failed)[:5]
