@@ -97,8 +97,8 @@ def test_an_event_needs_only_the_fields_that_it_is_about():
 
     write = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": f"a {DASH} b"}}
     assert answer("PreToolUse", **write)["updatedInput"]["content"] == "a - b"
-    reset = {"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}
-    assert answer("PreToolUse", **reset)["permissionDecision"] == "deny"
+    push = {"tool_name": "Bash", "tool_input": {"command": "git push --force"}}
+    assert answer("PreToolUse", **push)["permissionDecision"] == "deny"
     assert "EM DASH" in answer("PostToolUse", **write, tool_response="ok")["additionalContext"]
     assert answer("Stop", session_id=None, cwd=5, tool_name=[]) is None
 

@@ -35,8 +35,7 @@ def offered(rig):
     return {tool["function"]["name"] for tool in rig.requests[-1]["tools"]}
 
 
-@both_versions
-def test_the_diff_that_the_model_reads_is_what_gets_written(opencode, version):
+def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
     turns = [
         call("read", {"path": "src/a.ts"}),
         search_for_what_was_read,
@@ -46,8 +45,8 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode, version):
         apply,
         apply,
     ]
-    # `run` answers no to every question. On V1 that ends the turn, as with its own tools.
-    asked = deny("read", "ask.ts") | {"effect": "deny" if version == 1 else "ask"}
+    # `run` answers no to every question.
+    asked = deny("read", "ask.ts") | {"effect": "ask"}
     config = {"permissions": [deny("read", "secret/*"), asked]}
     files = FILES | {"ask.ts": FILES["secret/b.ts"]}
     rig = opencode(

@@ -4,7 +4,7 @@ import base64
 
 import psutil
 
-from rig import both_versions, wait_for
+from rig import wait_for
 from rig.web import APP_PAGES, Chromium, Site, redirect
 
 
@@ -12,7 +12,6 @@ def call(tool, **arguments):
     return {"tools": [(tool, arguments)]}
 
 
-@both_versions
 def test_an_app_is_read_a_denied_page_is_not_and_a_screenshot_is_seen(
     opencode, network, tmp_path, version
 ):

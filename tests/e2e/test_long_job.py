@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from plainhook_ascii.results import NOTICE
-from rig import both_versions, require, wait_for
+from rig import require, wait_for
 
 DASH, ARROW, TICK = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\N{WHITE HEAVY CHECK MARK}"
 PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
@@ -58,7 +58,6 @@ def start(opencode):
     return start
 
 
-@both_versions
 def test_a_refactoring_from_search_to_a_passing_gate(start):
     def write_back(request):
         text = "\n".join([*shown(request), f"# Boxes {DASH} reviewed {TICK}", ""])
@@ -119,7 +118,6 @@ def test_a_refactoring_from_search_to_a_passing_gate(start):
     assert "Plan - read -> change." in json.dumps(rig.stored(session))
 
 
-@both_versions
 def test_a_patch_made_from_a_rewritten_read_lands_and_is_gated(start):
     def patch(request):
         line = next(line for line in shown(request) if "characters: str = " in line)

@@ -51,7 +51,6 @@ def test_pictures_reach_the_model_untouched(opencode):
     assert json.dumps(rig.requests[-1]).count("data:image/png;base64,") == 2
 
 
-@both_versions
 def test_modules_in_the_project_are_never_imported(opencode):
     trap = "open('imported', 'w')\n"
     files = {"json.py": trap, "plainhook/__init__.py": trap}

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from rig import both_versions, require
+from rig import require
 from support import plainhook
 
 ROOT = Path(__file__).parents[2]
@@ -105,7 +105,6 @@ def test_a_missing_extra_is_named_early_and_once_with_a_command_that_installs_it
     assert command("doctor").returncode == 0
 
 
-@both_versions
 def test_the_example_plugin_acts_through_its_entry_point_alone(opencode, tmp_path, wheel):
     example = shutil.copytree(ROOT / "docs" / "example-plugin", tmp_path / "example")
     python = environment(tmp_path, wheel, example, "pytest")

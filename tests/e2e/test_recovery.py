@@ -42,7 +42,6 @@ def test_a_call_whose_result_was_lost_is_answered_once(opencode):
     assert len(rig.tool_results()) == 1
 
 
-@both_versions
 def test_without_recovery_the_same_error_ends_the_run(opencode):
     rig = opencode([THINKING, {"text": "Survived."}])
 

@@ -51,14 +51,12 @@ def test_a_hard_reset_is_refused_and_the_turn_goes_on(at_work):
     assert work(rig) == "uncommitted"
 
 
-@both_versions
 def test_without_the_check_the_work_is_lost(at_work):
     rig = at_work([RESET])
     rig.run()
     assert work(rig) == "committed"
 
 
-@both_versions
 def test_no_command_runs_while_the_options_are_bad(at_work):
     turns = [RESET, {"tools": [("read", {"path": "a.txt"})]}]
     rig = at_work(turns, options={"safety": {"customPatterns": [{"name": "x", "pattern": "("}]}})

@@ -99,7 +99,6 @@ def test_a_post_from_the_idle_hook_continues_the_run(opencode, python):
     assert said(rig.requests[-1])[1:] == ["first \u2014 more", "second \u2014 more"]
 
 
-@both_versions
 def test_with_default_options_no_state_is_kept(opencode):
     rig = opencode()
 

@@ -33,7 +33,6 @@ def test_a_headless_run_is_counted_to_its_last_step(opencode):
     assert usage(rig, rig.project)["models"] == {"mock/m": billed(2, steps=2)}
 
 
-@both_versions
 def test_two_open_directories_each_count_their_own_with_titles_and_compaction(opencode):
     turns = [{"text": "one"}, {"text": "two"}, {"text": "three"}, {"text": "## Objective\n- s"}]
     rig = opencode(turns, options={"usage": True}).serve()

@@ -102,7 +102,6 @@ def test_a_reviewer_cannot_write_though_everything_is_allowed(opencode):
     assert (rig.project / "a.txt").read_text() == "old\n"
 
 
-@both_versions
 def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(opencode):
     files = {
         ".opencode/commands/plan.md": "My plan: $ARGUMENTS",

@@ -102,9 +102,9 @@ def test_only_the_listed_tools_are_cut_and_bash_means_shell(cut):
     assert cut(LOG, "grep", tools=["bash"]) == LOG
 
 
-def test_it_runs_before_rewriting_so_the_saved_text_is_the_real_one(cut):
+def test_it_runs_before_rewriting_so_the_saved_text_is_the_real_one(make_agent):
     text = LOG.replace(" ", "\N{EM DASH}")
-    shown = cut(text)
+    shown = make_agent({"truncator": True, "blind": True}).after("shell", text)
     assert shown.startswith("line-1\n")
     assert saved(shown).read_text("utf-8") == text
 

@@ -112,7 +112,7 @@ def test_the_failures_of_several_gates_make_one_message(desk):
 def test_append_mode_reports_in_the_tool_result(desk, lasting):
     at = desk(SHOW, mode="append", lasting=lasting)
 
-    assert at.write("a.txt", "bad \N{EM DASH} one") == f"Done.\n{FAILED}\nbad - one"
+    assert at.write("a.txt", "bad \N{EM DASH} one") == f"Done.\n{FAILED}\nbad \N{EM DASH} one"
     assert at.write("b.txt") == f"Done.\n{FAILED} The output is the same as before."
     assert at.write("a.txt", "good") == "Done."
     assert at.idle() == []
