@@ -44,6 +44,11 @@ def resolve(context: Context, name: str) -> Path:
     return Path.home() / name[2:] if name.startswith("~/") else _joined(context.root, name)
 
 
+def within(root: Path, path: Path) -> Path:
+    """A path less the folders above its project, whose names say nothing about the file."""
+    return path.relative_to(root) if path.is_relative_to(root) else path
+
+
 @lru_cache(maxsize=16)  # Each plugin asks for the same path, and pathlib is slow to build one.
 def _joined(root: Path, name: str) -> Path:
     return root / name

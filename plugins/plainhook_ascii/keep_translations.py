@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from plainhook import Context, FileReview, Replacement, hookimpl
+from plainhook_ascii import files
 
 _LOCALE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
 _TRANSLATION_PATH = re.compile(
@@ -62,7 +62,7 @@ class KeepTranslations:
         text = event.change.after
         # Tags carry hidden text, and belong to no language.
         proposed = [r for r in event.replacements if not _TAG.match(text, r.start)]
-        if self._holds_translations(event.change.path):
+        if _TRANSLATION_PATH.search(files.within(self._root, event.change.path).as_posix()):
             event.veto(proposed, "the file holds translations")
         elif _count(text[:_SAMPLE]).is_foreign:
             event.veto(proposed, "the text is in another language")
@@ -70,12 +70,6 @@ class KeepTranslations:
             event.veto(_on_foreign_lines(text, proposed), "the line is in another language")
 
     review_reply = review_file_change
-
-    def _holds_translations(self, path: Path) -> bool:
-        # The folders above the project say nothing about its files.
-        if path.is_relative_to(self._root):
-            path = path.relative_to(self._root)
-        return bool(_TRANSLATION_PATH.search(path.as_posix()))
 
 
 def _on_foreign_lines(text: str, replacements: list[Replacement]) -> Iterator[Replacement]:

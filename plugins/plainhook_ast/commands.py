@@ -12,7 +12,7 @@ import click
 
 from plainhook import Host, PlainhookError, ToolResult
 from plainhook.cli import Settings, pass_settings
-from plainhook_ast.display import counted, printable
+from plainhook_ast.display import counted, skip_line
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -85,7 +85,7 @@ def replace(
         return
     click.echo("".join(file["patch"] for file in plan["files"]).encode(), nl=False)
     for each in plan["skipped"]:
-        click.echo(printable("Skipped {place}: {reason}".format(**each)), err=True)
+        click.echo(skip_line(each), err=True)
     for warning in plan["warnings"]:
         click.echo(f"Warning: {warning}", err=True)
     if apply:

@@ -40,3 +40,7 @@ def few(warnings: Iterable[str]) -> list[str]:
         return distinct
     kept = distinct[: _MOST_WARNINGS - 1]
     return [*kept, f"{len(distinct) - len(kept):,} more warnings are not shown"]
+
+
+def skip_line(skipped: dict[str, str]) -> str:
+    return printable("Skipped {place}: {reason}".format(**skipped))

@@ -12,12 +12,12 @@ from typing import Any
 from ast_grep_py import SgNode, SgRoot
 
 _STRICT_PARSERS: dict[str, Callable[[bytes], object]] = {"python": ast.parse, "json": json.loads}
+_JAVASCRIPT = ("javascript", "typescript", "tsx")
 # These grammars take a stray comma, as in `f(, 1)`, for a hole in a list.
 _LISTS_WITH_HOLES = {
-    **dict.fromkeys(("javascript", "typescript", "tsx"), "arguments array object object_pattern"),
+    **dict.fromkeys(_JAVASCRIPT, "arguments array object object_pattern"),
     "rust": "arguments array_expression",
 }
-_JAVASCRIPT = ("javascript", "typescript", "tsx")
 
 
 def _operation(operators: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import attrs
 from plainhook import Context, ToolCall, ToolResult
 from plainhook_ast.constraints import constraints_in
 from plainhook_ast.discovery import MOST_FILES
-from plainhook_ast.display import counted, few, printable, within_budget
+from plainhook_ast.display import counted, few, skip_line, within_budget
 from plainhook_ast.draft import Draft, Site
 from plainhook_ast.edits import unified_diff
 from plainhook_ast.engine import VERSION, Match
@@ -134,7 +134,7 @@ async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
 
 
 def _listed(skipped: list[dict[str, str]]) -> list[str]:
-    lines = [printable("Skipped {place}: {reason}".format(**each)) for each in skipped]
+    lines = [*map(skip_line, skipped)]
     more = len(lines) - _MOST_SKIPS_SHOWN
     return lines[:_MOST_SKIPS_SHOWN] + [f"Skipped {more:,} more."] * (more > 0)
 

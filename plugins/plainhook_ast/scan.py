@@ -155,8 +155,8 @@ class Scan:
         likely = [source for source in sources if pattern.could_match(source.data)]
         found = await self.engine.find(pattern.query, likely, most)
         self._skipped |= {s.name: too_dense(s, "search") for s in likely if s.name not in found}
-        if pattern.for_generators:
-            await self._add_generators(*pattern.for_generators, likely, found, most)
+        if second_query := pattern.for_generators:
+            await self._add_generators(*second_query, likely, found, most)
         if self._context.read_view():
             views = await asyncio.to_thread(self._views, pattern, sources)
             shown = [view.shown for view in views.values()]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plainhook import Context, FileReview, Note, Replacement, hookimpl
+from plainhook_ascii import files
 from plainhook_ascii.text_files import BOM
 
 if TYPE_CHECKING:
@@ -32,9 +33,7 @@ class Syntax:
         from plainhook_ascii.syntax.testing import part_in_tests
 
         change = event.change
-        path, text = change.path, change.after
-        if path.is_relative_to(self._root):  # The folders above say nothing about a file.
-            path = path.relative_to(self._root)
+        path, text = files.within(self._root, change.path), change.after
         language = language_of_fragment(path) if change.fragment else language_of(path, text)
         purpose = Purpose(
             change.safe_only, part_in_tests(path, language), frozenset(event.expected)

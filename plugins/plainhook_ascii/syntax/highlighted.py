@@ -6,7 +6,7 @@ A highlighter may be wrong where a parser would not, so only what also looks lik
 from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import groupby
 
 from plainhook_ascii.syntax.formats import UNKNOWN
@@ -40,6 +40,7 @@ _BLOCK = COMMENT.plus(r"[/(](?=\*)|\*(?=[/)])|[/{](?=-)|-(?=/)|[#{}$]|--+>|[=|](
 _ML_BLOCK = _BLOCK.plus(r"""["']""")  # OCaml and Coq read strings inside comments.
 
 
+@lru_cache(maxsize=256)  # Each step of a write asks, and there are about a thousand patterns.
 def for_file(name: str) -> Language:
     """The language of a file's name in lower case, if exactly one lexer claims it."""
     _, dot, extension = name.rpartition(".")
@@ -84,9 +85,8 @@ def _aliases() -> set[str]:
 def _lex(alias: str, text: str) -> Iterator[Piece]:
     for start, end in _comments(alias, text) if len(text) <= MAX_LENGTH else ():
         start = end - len(text[start:end].lstrip())
-        start -= text.startswith(
-            "::", max(start - 1, 0), start + 1
-        )  # Its first colon is a label's.
+        # In a batch file, the first colon of `::` is lexed as a label's.
+        start -= text.startswith("::", max(start - 1, 0), start + 1)
         if regex(_BLOCK_OPENER).match(text, start):
             if _stands_apart(alias, text, start):
                 end = start + len(text[start:end].rstrip())

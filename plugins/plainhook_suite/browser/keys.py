@@ -7,7 +7,7 @@ from playwright.async_api import Error, Keyboard
 from plainhook import ToolError
 
 _NAMES = """Alt ArrowDown ArrowLeft ArrowRight ArrowUp Backspace Control Delete End Enter Escape
-Home     Insert Meta PageDown PageUp Shift Space Tab"""
+Home Insert Meta PageDown PageUp Shift Space Tab"""
 _SPELLINGS = {name.lower(): name for name in _NAMES.split()} | {
     "ctrl": "Control",
     "cmd": "Meta",

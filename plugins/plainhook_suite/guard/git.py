@@ -1,10 +1,10 @@
 """What git knows of a project's files. Without git, or outside a repository, it knows nothing."""
 
-import os
 import re
 from pathlib import Path
 
-_SECONDS = 5
+from plainhook_suite.queries import ask_git
+
 _HUNK = re.compile(r"^@@ -\S+ \+(?P<start>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
 
 
@@ -22,13 +22,4 @@ def changed_lines(root: Path, file: str) -> list[range]:
 
 
 def _git(folder: Path, *arguments: str) -> str:
-    import subprocess
-
-    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
-    try:
-        done = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return ""
-    return os.fsdecode(done.stdout) if done.returncode == 0 else ""
+    return ask_git(["--literal-pathspecs", *arguments], folder) or ""

@@ -101,14 +101,14 @@ class Safety:
     def _in_shell(self, text: str, start: Place) -> Iterator[tuple[str, str, str]]:
         script, root = shell.read(text), self._context.root
         if self._options.block_destructive_git:
-            for call in git_calls(text, script, start):
+            commands = [*expanded_commands(text, script, start)]
+            for call in git_calls(text, script, commands):
                 for rule in broken_by(call, root):
                     yield rule, str(call), RULES[rule]
-            for command, words, place in expanded_commands(text, script, start):
-                for rule in (
-                    broken_by_removal(words, place, root) if command.program == "rm" else ()
-                ):
-                    yield rule, command.text, RULES[rule]
+            for command, words, place in commands:
+                if command.program == "rm":
+                    for rule in broken_by_removal(words, place, root):
+                        yield rule, command.text, RULES[rule]
         for custom in self._options.custom_patterns:
             for form in (*(" ".join(command.words) for command in script.commands), text):
                 if re.search(custom.pattern, form):

@@ -21,6 +21,9 @@ _SUBSTITUTIONS = ("$(", "<(", "`")
 _LISTS_EVERY_CHANGE = r"git (diff( HEAD)? --name-only( HEAD)?|ls-files( -m| --modified)?)( -z)?"
 _MENTION = re.compile(r"(?=\b(git\b[^;&|\n]{0,500}))")
 
+Expanded = tuple[SimpleCommand, list[str], Place]
+"""A command, what its words expand to, and where it runs."""
+
 
 @attrs.frozen
 class Arguments:
@@ -85,9 +88,7 @@ def _options_in(word: str, specs: dict[str, str]) -> Iterator[tuple[str, str | N
                 yield specs[letter], word[index:] or None
 
 
-def expanded_commands(
-    text: str, script: Script, start: Place
-) -> Iterator[tuple[SimpleCommand, list[str], Place]]:
+def expanded_commands(text: str, script: Script, start: Place) -> Iterator[Expanded]:
     """Each command, with its words as far as the text shows what they expand to."""
     variables: dict[str, list[str]] = {}
     loops = {name: words.replace('"', "").split() for name, words in _LOOP.findall(text)}
@@ -100,12 +101,12 @@ def expanded_commands(
         variables |= _assigned(command)
 
 
-def git_calls(text: str, script: Script, start: Place) -> Iterator[GitCall]:
+def git_calls(text: str, script: Script, commands: Sequence[Expanded]) -> Iterator[GitCall]:
     """Every call that a text may make. Where it is unclear what will run, a mention counts."""
     pipeline: list[SimpleCommand] = []
-    for command, words, place in expanded_commands(text, script, start):
+    for command, words, place in commands:
         if command.piped and command.wrapped and _is_fed_every_change(pipeline):
-            words.append(".")
+            words = [*words, "."]
         yield from _call(words, place)
         runs_operand = command.program in (*SHELLS, "source", ".")
         for word in command.words[: 2 if runs_operand else 1]:

@@ -1,12 +1,11 @@
 """Asks git what a command would lose. Nothing here changes a repository."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-_SECONDS = 5
+from plainhook_suite.queries import ask_git
 
 
 class CannotTell(Exception):
@@ -84,17 +83,8 @@ class Repository:
         return self._git(*arguments).split("\0")[:-1]
 
     def _git(self, *arguments: str, may_fail: bool = False) -> str:
-        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_SECONDS,
-            )
-        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-            raise CannotTell from error
-        if done.returncode not in (0, may_fail):
+        statuses = (0, 1) if may_fail else (0,)
+        answer = ask_git(["--no-optional-locks", *arguments], self.folder, statuses)
+        if answer is None:
             raise CannotTell
-        return os.fsdecode(done.stdout)
+        return answer

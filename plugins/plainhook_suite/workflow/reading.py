@@ -9,16 +9,8 @@ from plainhook_suite import shell
 _HARMLESS = ("cat", "cd", "cut", "diff", "echo", "grep", "head", "ls", "nl", "pwd", "tail", "wc")
 _GIT_READERS = (
     *("blame", "cat-file", "diff", "grep", "log", "ls-files", "ls-tree", "merge-base"),
-    *(
-        "rev-list",
-        "rev-parse",
-        "shortlog",
-        "show",
-        "status",
-        "describe",
-        "for-each-ref",
-        "show-ref",
-    ),
+    *("rev-list", "rev-parse", "shortlog", "show", "status", "describe", "for-each-ref"),
+    "show-ref",
 )
 # Subcommands that also write, with the arguments with which they only list.
 _GIT_LISTERS = {

@@ -6,14 +6,9 @@ import pytest
 
 from plainhook import OptionsError
 from rig import require
+from suite.guard.turns import report
 
 CARGO = '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n'
-
-
-def report(at, path, content=""):
-    at.event("started")
-    at.write(path, content)
-    return "".join(at.idle())
 
 
 @pytest.fixture

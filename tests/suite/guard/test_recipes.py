@@ -10,18 +10,13 @@ import pytest
 
 from rig import npm_program, require
 from rig.programs import npm_project
+from suite.guard.turns import report
 
 BIN = Path(sys.executable).parent
 
 
 def run(folder, *argv):
     subprocess.run(argv, cwd=folder, check=True, capture_output=True, stdin=subprocess.DEVNULL)
-
-
-def report(at, path, content):
-    at.event("started")
-    at.write(path, content)
-    return "".join(at.idle())
 
 
 @pytest.fixture
