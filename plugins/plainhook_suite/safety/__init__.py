@@ -11,7 +11,7 @@ from plainhook_suite import shell
 from plainhook_suite.safety import losses
 from plainhook_suite.safety.calls import expanded_commands, git_calls
 from plainhook_suite.safety.places import Place
-from plainhook_suite.safety.removals import broken_by_removal
+from plainhook_suite.safety.removals import REMOVERS
 from plainhook_suite.safety.rules import RULES, Risk, broken_by
 
 _LONGEST_QUOTE = 120
@@ -106,8 +106,8 @@ class Safety:
                 for rule in broken_by(call, root):
                     yield rule, str(call), RULES[rule]
             for command, words, place in commands:
-                if command.program == "rm":
-                    for rule in broken_by_removal(words, place, root):
+                if broken_by_program := REMOVERS.get(command.program):
+                    for rule in broken_by_program(words, place, root):
                         yield rule, command.text, RULES[rule]
         for custom in self._options.custom_patterns:
             for form in (*(" ".join(command.words) for command in script.commands), text):

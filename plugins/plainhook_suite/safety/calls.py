@@ -46,6 +46,8 @@ class GitCall:
     config: dict[str, str]
     """What `-c` sets, with the keys in lower case."""
     place: Place
+    fed_by: "GitCall | None" = None
+    """The call whose output is piped straight into this one."""
 
     def __str__(self) -> str:
         return " ".join(("git", self.subcommand, *self.words))
@@ -107,7 +109,8 @@ def git_calls(text: str, script: Script, commands: Sequence[Expanded]) -> Iterat
     for command, words, place in commands:
         if command.piped and command.wrapped and _is_fed_every_change(pipeline):
             words = [*words, "."]
-        yield from _call(words, place)
+        feeders = _call(pipeline[-1].words, place) if command.piped and pipeline else iter(())
+        yield from (attrs.evolve(call, fed_by=next(feeders, None)) for call in _call(words, place))
         runs_operand = command.program in (*SHELLS, "source", ".")
         for word in command.words[: 2 if runs_operand else 1]:
             if word.startswith(_SUBSTITUTIONS):  # What it prints is run.

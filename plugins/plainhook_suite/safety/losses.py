@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from plainhook_suite.safety.calls import Arguments
@@ -40,6 +41,20 @@ def by_moving(repository: Repository, branch: str, start: Sequence[str]) -> bool
     return repository.would_strand([branch], [_target(start)])
 
 
+def by_rebasing(repository: Repository, onto: str, operands: Sequence[str]) -> bool:
+    """With `--onto`, which leaves behind what the branch shares with its upstream."""
+    branch = _target(operands) if operands[1:] else repository.branch
+    shared = repository.merge_base(operands[0], branch or "HEAD")
+    return repository.would_drop([shared], [branch], [_target([onto])])
+
+
+def by_reversing(repository: Repository, diff: Arguments, in_index: bool) -> bool:
+    """By applying the output of `git diff` in reverse. Between two commits it holds no work."""
+    commits = [*takewhile(repository.has_commit, diff.operands)]
+    pathspecs = diff.operands[len(commits) :] or (":/",)
+    return len(commits) < 2 and by_restoring(repository, pathspecs, staged=in_index)
+
+
 def by_cleaning(repository: Repository, arguments: Arguments) -> bool:
     pathspecs = arguments.operands
     lost = repository.untracked(pathspecs, ignored=arguments.has("x", "X"))
@@ -64,9 +79,13 @@ def by_removing(folder: Path, operand: str, *, recursive: bool) -> bool:
     paths = [path for path in expanded(folder, operand) if not path.is_symlink()]
     if recursive and any(map(_holds_work, filter(Path.is_dir, paths))):
         return True
-    files = [os.fspath(path) for path in paths if path.is_file() and glob.has_magic(operand)]
-    literal = [f":(literal){file}" for file in files]
-    return bool(files and Repository(Path(files[0]).parent).changed(literal, staged=False))
+    return glob.has_magic(operand) and by_sweeping([path for path in paths if path.is_file()])
+
+
+def by_sweeping(files: Sequence[Path]) -> bool:
+    """By deleting the files that a pattern matches. Untracked ones are taken for scratch."""
+    changed = Repository(files[0].parent).changed(staged=False) if files else set()
+    return bool(changed) and any(file.resolve() in changed for file in files)
 
 
 def _holds_work(folder: Path) -> bool:

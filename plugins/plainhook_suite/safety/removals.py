@@ -1,21 +1,32 @@
-"""The rules that `rm` breaks."""
+"""The rules that `rm` and `find -delete` break."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
+from plainhook_suite.queries import ask
 from plainhook_suite.safety import losses
 from plainhook_suite.safety.places import Place
-from plainhook_suite.safety.repository import Repository
+from plainhook_suite.safety.repository import CannotTell, Repository
 from plainhook_suite.safety.rules import Risk
 
 _CHECKOUT_DEPTH = 2  # How far below a folder to look for clones and worktrees.
+# The parts of a `find` expression that only select, with each word ended by a NUL.
+_SELECTS = re.compile(
+    r"(?:(?:[()!]|-(?:a|and|o|or|not|empty|depth|prune|xdev|print))\0"
+    r"|-(?:i?name|i?path|i?regex|regextype|type|m(?:in|ax)depth|[acm](?:time|min)|newer|size)"
+    r"\0[^\0]*\0)*"
+)
+_DELETES = re.compile(r"-delete\0|-exec(?:dir)?\0rm\0((?:-[^\0]*\0)*)\{\}\0[+;]\0")
+_TAKES_EVERY_FILE = re.compile(r"(?:-(?:depth|print|xdev|type\0f|mindepth\0[01])\0)*")
 
 
-def broken_by_removal(words: list[str], place: Place, root: Path) -> Iterator[str]:
+def _broken_by_rm(words: list[str], place: Place, root: Path) -> Iterator[str]:
     options = [word for word in words[1:] if word.startswith("-")]
     recursive = any(re.match(r"-\w*[rR]|--r", option) for option in options)
     for operand in (word for word in words[1:] if word not in options):
@@ -24,6 +35,33 @@ def broken_by_removal(words: list[str], place: Place, root: Path) -> Iterator[st
             yield "repository-delete"
         elif Risk("", False, partial(_takes_work, operand, root, recursive)).is_real(place):
             yield "discard-all-worktree"
+
+
+def _broken_by_find(words: list[str], place: Place, root: Path) -> Iterator[str]:
+    """Runs the same search with printing in place of deleting, to learn what would go."""
+    tops = [*takewhile(lambda word: not word.startswith(("-", "(", "!")), words[1:])]
+    expression = "".join(f"{word}\0" for word in words[1 + len(tops) :])
+    deletion, tests = _DELETES.search(expression), _DELETES.sub("", expression)
+    if not (deletion and _SELECTS.fullmatch(tests)):
+        return
+    if _TAKES_EVERY_FILE.fullmatch(tests):
+        yield from _broken_by_rm(["rm", "-r", *(tops or ["."])], place, root)
+        return
+    search = _DELETES.sub("-print0\0", expression.replace("-print\0", "")).split("\0")[:-1]
+    for folder in place.folders:
+        names = ask(["find", *(tops or ["."]), *search], folder, statuses=(0, 1))
+        found = [folder / name for name in (names or "").split("\0")[:-1]]
+        here = Place((folder,), place.is_settled, place.done)
+        if deletion[1]:  # Only `rm`, with its options, removes a folder that is not empty.
+            folders = [glob.escape(os.fspath(path)) for path in found if path.is_dir()]
+            yield from _broken_by_rm(["rm", *deletion[1].split("\0")[:-1], *folders], here, root)
+        files = [path for path in found if path.is_file() and path.resolve().is_relative_to(root)]
+        with suppress(CannotTell):
+            if losses.by_sweeping(files):
+                yield "discard-all-worktree"
+
+
+REMOVERS = {"rm": _broken_by_rm, "find": _broken_by_find}
 
 
 def _ends_history(operand: str, root: Path, here: Repository) -> bool:

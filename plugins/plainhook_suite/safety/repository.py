@@ -33,6 +33,9 @@ class Repository:
     def has_commit(self, name: str) -> bool:
         return bool(self._git("rev-parse", "-q", "--verify", f"{name}^{{commit}}", may_fail=True))
 
+    def merge_base(self, one: str, other: str) -> str:
+        return self._git("merge-base", "--end-of-options", one, other).strip()
+
     def changed(self, pathspecs: Sequence[str] = (), *, staged: bool = True) -> set[Path]:
         """The tracked files that hold uncommitted work. A deletion is none."""
         status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
@@ -65,6 +68,10 @@ class Repository:
         An empty name stands for a detached HEAD. A branch that does not exist holds nothing.
         """
         tips = [f"refs/heads/{name}" if name else "HEAD" for name in branches]
+        return self.would_drop(tips, branches, kept)
+
+    def would_drop(self, tips: Sequence[str], branches: Sequence[str], kept: Iterable[str]) -> bool:
+        """Whether `tips` reach commits that only `branches` hold, and none of `kept`."""
         others = [*(f"--exclude={name}" for name in branches), "--branches", "--tags", "--remotes"]
         kept = [*kept, *["HEAD"] * ("backed up" in self._done and "switched" not in self._done)]
         existing = [*filter(self.has_commit, tips)]

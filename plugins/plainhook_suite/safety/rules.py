@@ -73,6 +73,7 @@ _OPTIONS = {
     "worktree": "force|f b= B=",
     "submodule": "force|f",
     "stash": "",
+    "apply": "reverse|R index cached check stat numstat summary",
     "reflog": "all expire expire-unreachable dry-run|n",
     "rebase": "skip exec|x= strategy|s= strategy-option|X= onto=",
 }
@@ -163,6 +164,10 @@ def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
             )
         case "rebase":
             yield Risk("rebase-skip", has("skip"))
+            if (onto := arguments.values.get("onto")) and operands:
+                yield Risk(
+                    "branch-overwrite", False, lambda r: losses.by_rebasing(r, onto, operands)
+                )
 
 
 def _overwriting(branch: str, start: tuple[str, ...]) -> Risk:
@@ -196,6 +201,11 @@ def _to_files(call: GitCall, arguments: Arguments, root: Path) -> Iterator[Risk]
         case "rm" if has("force") and not has("cached"):
             removes = partial(losses.by_restoring, pathspecs=operands, staged=True)
             yield discarding(_is_everything(operands, root), removes)
+        case "apply" if has("reverse") and not has("cached", "check", "stat", "numstat", "summary"):
+            if call.fed_by and call.fed_by.subcommand == "diff":  # A patch in a file is a backup.
+                diff = call.fed_by.arguments("cached|staged")
+                if has("index") or not diff.has("cached"):
+                    yield discarding(False, lambda r: losses.by_reversing(r, diff, has("index")))
         case "worktree" if has("force") and operands[:1] == ("remove",):
             tree = operands[-1]
             yield discarding(

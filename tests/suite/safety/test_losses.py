@@ -40,6 +40,12 @@ git worktree remove -f ../tree; git stash clear; rm -rf .git; rm -r src; rm -rf 
 rm -rf "$PWD/src"; git fetch origin +main:old; git fetch -f origin main:merged
 git checkout main && git branch -D merged; git checkout main && git branch -D old
 rm src/*.py; rm docs/*; cd .. && rm -rf work; git restore a.py docs/c.md
+find src -delete; find src -type f -delete; find . -name '*.py' -delete; find -name '*.md' -delete
+find build scratch -delete; find . -name src -exec rm -rf {} +; find . -name build -exec rm -r {} +
+find . -name .git -prune -o -name 'b.*' -exec rm {} +; find . -name .git -exec rm -rf {} +
+find src -name b.py -prune -o -name '*.md' -delete; find . -name '*.py' -print
+git diff | git apply -R; git diff HEAD -- src | git apply --reverse; git diff docs | git apply -R
+git diff | git apply -R --check; git diff main old | git apply -R; git diff --cached | git apply -R
 """
 # These take a file that nothing else has, but the model has named it.
 MEANT = ["git restore src/b.py", "git checkout HEAD -- src/b.py", "rm src/b.py"]
@@ -130,3 +136,20 @@ def test_a_loop_and_a_folder_of_worktrees_are_seen_through(work, succeeds):
     assert succeeds("git worktree add -q trees/x && echo work | tee trees/x/a.py src/b.py", work)
     assert "rule repository-delete" in refusal(work, "rm -rf trees")
     assert "rule discard-all" in refusal(work, "for d in docs src; do git checkout -- $d; done")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "git rebase --onto HEAD~2 HEAD~1",
+        "git rebase --onto=origin/main main~1 main",
+        "git rebase --onto origin/main HEAD~2",
+        "git rebase origin/main",
+    ],
+)
+def test_a_rebase_is_refused_just_when_it_drops_a_commit(work, succeeds, form):
+    assert succeeds("for n in x y; do touch $n; git add $n; git commit -qm $n; done", work)
+    refused = "rule branch-overwrite" in refusal(work, form)
+    assert refusal(work, f"git branch backup && {form}") == ""
+    assert succeeds(form, work)
+    assert refused != (work / "x").exists()
