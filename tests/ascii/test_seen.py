@@ -2,7 +2,8 @@
 
 import pytest
 
-from plainhook import AgentHost, FileChange
+from plainhook import AgentHost, FileChange, Host
+from support import Agent
 
 LINE = "The kiln — once lit — stays hot\n"
 PLAIN = "The kiln - once lit - stays hot\n"
@@ -79,3 +80,44 @@ def test_converted_words_license_no_change_to_a_key_in_a_fence(make_agent):
     agent, fence = make_agent(), "```yaml\nThe kiln — once lit: 1\n```\n"
     assert write(agent, LINE, "a.md") == PLAIN
     assert write(agent, fence) == fence
+
+
+MESSAGE = 'echo "  ✓ $1"\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "test"),
+    [
+        ("test_a.py", 'assert "✓" in run().stdout\n'),
+        ("test_a.py", "self.assertIn('✓', run())\n"),
+        ("a.test.js", 'expect(run()).toContain("✓")\n'),
+    ],
+)
+def test_a_test_that_looks_for_a_status_mark_alone_still_finds_it(make_agent, name, test):
+    agent = make_agent()
+    assert write(agent, MESSAGE, "a.sh") == MESSAGE.replace("✓", "[OK]")
+    assert write(agent, test, name) == test.replace("✓", "[OK]")
+    agent = make_agent()
+    assert (write(agent, test, name), write(agent, MESSAGE, "a.sh")) == (test, MESSAGE)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("test_a.py", 'assert "✓" in shout("✓ paid in full")\n'),
+        ("test_a.py", 'assert "—" not in clean(text)\n'),
+        ("test_a.py", 'assert icon() == "✓"\n'),
+        ("b.py", 'assert "✓" in line\n'),
+    ],
+)
+def test_any_other_lone_mark_stays(make_agent, name, text):
+    agent = make_agent()
+    assert write(agent, f'{MESSAGE}echo "so — done"\n', "a.sh").isascii()
+    assert write(agent, text, name) == text
+
+
+def test_the_folders_above_a_project_do_not_make_its_documents_test_data(tmp_path):
+    with Host(root=tmp_path / "fixtures" / "project") as host:
+        agent = Agent(host)
+        assert write(agent, f"    {LINE}", "a.md") == f"    {LINE}"
+        assert write(agent, LINE) == PLAIN

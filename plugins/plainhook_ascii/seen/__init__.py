@@ -23,7 +23,7 @@ from plainhook import (
     Replacement,
     hookimpl,
 )
-from plainhook_ascii import syntax
+from plainhook_ascii import files, syntax
 from plainhook_ascii.seen import phrases, sources
 from plainhook_ascii.seen.phrases import Fate, Phrase
 
@@ -100,7 +100,7 @@ class Seen:
         if change.existing or (change.fragment and self._context.agent_host.local_files):
             return
         kept = [veto.replacement for veto in event.vetoes if not veto.quiet]
-        if kept and syntax.is_prose(change.path):
+        if kept and syntax.is_prose(files.within(self._context.root, change.path)):
             kept = []  # What a document must keep, such as inline code, binds no other file.
         for fate, replacements in ((Fate.KEPT, kept), (Fate.SUBSTITUTED, event.replacements)):
             comparable = _outside_comments(change, sorted(replacements))

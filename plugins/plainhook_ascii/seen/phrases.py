@@ -16,6 +16,13 @@ _SAME_PHRASE = re.compile(r"[*_`)\],.!?%]* +[*_`(\[$@]*|[-./'*`]{0,2}")
 _PLACEHOLDER_BEFORE = re.compile(r"""(?:\}|%[sdvr]|\$\w+|\+ ?["']) ?\Z""")
 _PLACEHOLDER_AFTER = re.compile(r""" ?(?:[$#]?\{|%[sdvr(]|\$\w|["'] ?\+)""")
 _QUOTE = re.compile("[\"'`]")
+_STATUS_MARK = re.compile("[\u2600-\u27bf]\ufe0f?")
+# An assertion that looks for a string in other text, with that string cut out at the NUL.
+_LOOKS_FOR = re.compile(
+    r"""(?ix) \b(?=assert|expect|require) .*?
+    (?: (["'])\0\1 \ (?:not\ )?in\b
+      | (?:contains?|includes?|assert(?:not)?in) \( [^()]*? (["'`])\0\2 )"""
+)
 _REACH = 3
 _NEARBY = 200
 
@@ -79,7 +86,10 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
         _PLACEHOLDER_AFTER.match(after),
     )
     is_template = bool((left or open_left) and (right or open_right))
-    if left and right:
+    is_looked_for = bool(_STATUS_MARK.fullmatch(mark) and _LOOKS_FOR.search(f"{before}\0{after}"))
+    if is_looked_for:  # Any message that holds the mark may be the one that it is to find.
+        signatures = fragments((0, 0))
+    elif left and right:
         signatures = fragments((2, 1), (1, 2)) or fragments((1, 1))
     elif left or right or is_template:
         signatures = fragments((len(left), len(right)))
@@ -91,7 +101,7 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
         setting = "\0".join([mark, after.strip()[:2], following])
         signatures = {f"{previous}\0{setting}"}
         parts.add(f"\0{setting}")
-    is_distinct = is_template or len(left) + len(right) > 1
+    is_distinct = is_looked_for or is_template or len(left) + len(right) > 1
     return Phrase(start, end, frozenset(parts | signatures), frozenset(signatures), is_distinct)
 
 

@@ -112,6 +112,8 @@ class _Reading:
                     self._needed.update(self._marks(index))
             elif reason == DOCTEST:  # It compares what a string prints.
                 self._needed.update(self._marks(index))
+            elif rule.place != "comment" and self._proposed[index][:2] == (start, end):
+                self._in_strings.append(index)  # A lone mark may be sought in this file's strings.
             self._reasons[index] = reason
 
     def _objection(self, rule: Rule) -> str:

@@ -22,7 +22,8 @@ _RECORDING = throughout(PLAIN)
 def review(
     text: str, proposed: Sequence[Replacement], language: Language, purpose: Purpose
 ) -> list[Verdict]:
-    verdicts = by_reasons(proposed, subjects.reasons(text, proposed))
+    copies = purpose.expected if purpose.in_tests == "code" else ()
+    verdicts = by_reasons(proposed, subjects.reasons(text, proposed, copies))
     if purpose.in_tests == "data":
         verdicts = [
             verdict if each.start in purpose.expected else "the file is a test's data"

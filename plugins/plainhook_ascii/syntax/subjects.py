@@ -1,7 +1,7 @@
 """Finds the characters that matter as themselves, in any kind of file."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from html.entities import codepoint2name
 
@@ -39,14 +39,18 @@ _EVERYWHERE = Rule(
 )
 
 
-def reasons(text: str, proposed: Sequence[Replacement]) -> Iterator[str]:
-    """For each replacement, the reason against it, or an empty string."""
+def reasons(text: str, proposed: Sequence[Replacement], copies: Container[int]) -> Iterator[str]:
+    """For each replacement, the reason against it, or an empty string.
+
+    `copies` has the starts of those that repeat a converted message, and so are not its subject.
+    """
     by_pattern = _EVERYWHERE.judge(text, 0, len(text), proposed)
     for (start, end, _), reason in zip(proposed, by_pattern, strict=True):
         mark = text[start:end].strip(" ")[:1]
         if not reason and _is_letter(mark):
             reason = "it is a letter"
-        yield reason or (_SUBJECT if _is_named(mark, text, start) else "")
+        reason = reason or (_SUBJECT if _is_named(mark, text, start) else "")
+        yield "" if reason is _SUBJECT and start in copies else reason
 
 
 def _is_letter(mark: str) -> bool:
