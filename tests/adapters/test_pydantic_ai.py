@@ -9,7 +9,7 @@ from pydantic_ai.capabilities import PrepareTools
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.messages import CompactionPart, ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
-from pydantic_ai_harness import FileSystem
+from pydantic_ai_harness import CodeMode, FileSystem
 
 from adapters.drivers.pydantic import scripted
 from adapters.plugins import Probe
@@ -141,3 +141,18 @@ def test_a_clash_of_tool_names_is_reported(make_host):
 
     with pytest.raises(UserError, match=r"plainhook.*'store'|'store'.*plainhook"):
         agent([DONE], Plainhook(make_host(plugins=[Probe()])), tools=[store]).run_sync("go")
+
+
+@pytest.mark.parametrize("options", [None, EVERY_RESULT])
+def test_a_script_in_code_mode_gets_a_result_as_it_is(options):
+    saved, text = [], "a \N{NOT EQUAL TO} b"
+
+    async def get() -> str:
+        return text
+
+    async def save(text: str) -> None:
+        saved.append(text)
+
+    script = [use("run_code", code="await save(text=await get())"), DONE]
+    agent(script, CodeMode(), Plainhook(options), tools=[get, save]).run_sync("go")
+    assert saved == [text]

@@ -90,3 +90,15 @@ def test_the_line_is_bounded_ascii_whatever_the_notes_hold(make_agent):
 def test_every_character_of_the_tables_at_once_still_makes_a_short_line(make_agent):
     [line] = told(make_agent(), "a.md", " ".join(map(chr, range(0x2190, 0x2800))))
     assert len(line) < 250
+
+
+def test_the_model_is_asked_to_reword_what_was_left_and_not_sent_to_fix(make_agent):
+    [line] = told(make_agent(), "a.py", 'KEYS = {"\u2192": 1}\n')
+    assert line.endswith("If what was left is only decoration, reword it in ASCII.")
+    assert "fix" not in line
+
+
+def test_a_restored_path_is_named_as_a_path(make_agent, tmp_path):
+    (tmp_path / "Q1 \u2013 plan.md").write_text("old\n")
+    [line] = told(make_agent(EVERY_RESULT), "Q1 - plan.md", "new\n")
+    assert line == r"[plainhook] Used the real path Q1 \u2013 plan.md for Q1 - plan.md."

@@ -3,6 +3,7 @@
 import pytest
 
 from plainhook import AgentHost, FileChange, Host
+from plainhook_ascii.seen import memory
 from support import Agent
 
 LINE = "The kiln — once lit — stays hot\n"
@@ -121,3 +122,19 @@ def test_the_folders_above_a_project_do_not_make_its_documents_test_data(tmp_pat
         agent = Agent(host)
         assert write(agent, f"    {LINE}", "a.md") == f"    {LINE}"
         assert write(agent, LINE) == PLAIN
+
+
+def test_it_is_bounded_and_forgets_the_oldest_first(make_agent, monkeypatch):
+    monkeypatch.setattr(memory, "MAX_HASHES", 100)
+    agent, lines = make_agent(), [f"a{n} b{n} — c{n} d{n}\n" for n in range(200)]
+    for line in lines:
+        agent.after("read", line, path="a.md")
+    assert write(agent, lines[0]).isascii()
+    assert write(agent, lines[-1]) == lines[-1]
+
+
+def test_text_that_an_edit_removed_can_be_pasted_elsewhere(make_agent, tmp_path):
+    (tmp_path / "a.md").write_text(f"Top\n{LINE}", "utf-8")
+    agent = make_agent()
+    agent.before("edit", path="a.md", oldString=LINE, newString="")
+    assert write(agent, LINE) == LINE

@@ -140,3 +140,17 @@ def test_rewriting_imports_nothing_heavy_or_posix_only(tmp_path, exists):
     ).split()
     heavy = {"asyncio", "ast_grep_py", "jsonschema", "sqlite3", "click", "pydantic_ai", "langchain"}
     assert {*heavy, "agents", "mcp", "fcntl", "termios", "resource"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize(
+    ("name", "parser"), [("a.md", "markdown_it"), ("a.py", "ast_grep_py"), ("a.sql", "pygments")]
+)
+def test_a_file_loads_only_its_own_parser(tmp_path, name, parser):
+    script = (
+        "import sys, plainhook\n"
+        f"call = {{'tool': 'write', 'input': {{'path': '{name}', 'content': '# a \\u2014 b'}}}}\n"
+        "plainhook.Host().dispatch('execute.before', call)\n"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert {"markdown_it", "ast_grep_py", "pygments"}.intersection(loaded.split()) == {parser}

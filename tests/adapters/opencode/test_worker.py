@@ -202,3 +202,29 @@ def test_an_event_sent_just_before_the_clean_up_is_delivered(tmp_path):
         return heard
     """
     assert run_shim(tmp_path, script) == ["last"]
+
+
+RESTART = """
+    await close()
+    const stop = await (await import(process.cwd() + "/plugin/index.js")).default.setup(ctx)
+    try {
+        const input = { path: "b.md", content: "The kiln \\u2014 once lit" }
+        return (await fire("execute.before", { tool: "write", id: "2", input })).input.content
+    } catch (error) {
+        return error.message
+    } finally {
+        await stop()
+    }
+"""
+FORGET_HOOKS = "for (const name in hooks) delete hooks[name]\n"
+
+
+def test_what_the_model_was_shown_outlasts_a_restart(tmp_path):
+    script = "await result('The kiln \\u2014 once lit')\n" + FORGET_HOOKS + RESTART
+    defaults = {"readable": True, "results": {}}
+    assert run_shim(tmp_path, script, defaults) == "The kiln \u2014 once lit"
+
+
+def test_writes_stay_protected_after_a_restart_with_unreadable_options(tmp_path):
+    spoil = "(await import('node:fs')).writeFileSync('pyproject.toml', '<<<<<<< [tool.plainhook]')"
+    assert "restore check is down" in run_shim(tmp_path, f"{spoil}\n{FORGET_HOOKS}{RESTART}")

@@ -189,3 +189,15 @@ def test_hints_come_with_gates_unless_the_option_says_otherwise(desk):
     ]
 
     assert [bool(failure(at, "Found 2 matches")) for at in desks] == [False, True, True, False]
+
+
+def test_doctor_names_a_program_that_a_recipe_or_a_hook_lacks(desk, programs):
+    def faults():
+        at = desk("lint .", guard={"recipes": ["ruff"]})
+        return [finding.text for finding in at.host.diagnose() if finding.remedy]
+
+    programs()
+    recipe, hook = faults()
+    assert "finds no ruff" in recipe and "runs lint, which was not found" in hook
+    programs("ruff", "lint")
+    assert faults() == []
