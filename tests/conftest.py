@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 from plainhook import Host
 from support import Agent
 
+pytest_plugins = ["support.conformance"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

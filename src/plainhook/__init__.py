@@ -1,7 +1,18 @@
 """Keeps a coding agent's text plain ASCII without harming a file."""
 
-from plainhook.agent_host import AgentHost
-from plainhook.catalog import Agent, Command, Skill
+from plainhook._agent_host import AgentHost
+from plainhook._json_record import Json, copy_json
+from plainhook._plugins.extras import needs_extra
+from plainhook._sessions.outbox import Post
+from plainhook._sessions.store import Store, StoreError
+from plainhook._text.passes import RewritePass, Surface
+from plainhook._text.read_view import ReadView, Rewrite
+from plainhook._text.replacements import Replacement, apply_replacements
+from plainhook._tools.permission import PermissionRequest
+from plainhook._tools.types import Image, Tool, ToolCall, ToolError, ToolResult
+from plainhook._ui.catalog import Agent, Command, Skill
+from plainhook._ui.finding import Finding
+from plainhook._ui.terminal import Sprite, View
 from plainhook.context import Context
 from plainhook.errors import OptionsError, PlainhookError, PluginError, Refused
 from plainhook.events import (
@@ -17,19 +28,10 @@ from plainhook.events import (
     ReplyText,
     Retry,
 )
-from plainhook.extras import needs_extra
-from plainhook.finding import Finding
+from plainhook.files.notes import Note
+from plainhook.files.review import FileChange, FileReview, Veto
 from plainhook.hookspecs import hookimpl
 from plainhook.host import Host, rewrite
-from plainhook.store import Store
-from plainhook.terminal import Sprite, View
-from plainhook.text.changes import FileChange, FileReview, Veto
-from plainhook.text.notes import Note
-from plainhook.text.passes import RewritePass, Surface
-from plainhook.text.read_view import ReadView, Rewrite
-from plainhook.text.replacements import Replacement, apply_replacements
-from plainhook.tools.permission import PermissionRequest
-from plainhook.tools.records import Image, Tool, ToolCall, ToolError, ToolResult
 
 __all__ = [
     "AfterTool",
@@ -46,6 +48,7 @@ __all__ = [
     "Host",
     "Idle",
     "Image",
+    "Json",
     "Message",
     "ModelRequest",
     "Note",
@@ -55,6 +58,7 @@ __all__ = [
     "PermissionRequest",
     "PlainhookError",
     "PluginError",
+    "Post",
     "ReadView",
     "Refused",
     "Replacement",
@@ -65,6 +69,7 @@ __all__ = [
     "Skill",
     "Sprite",
     "Store",
+    "StoreError",
     "Surface",
     "Tool",
     "ToolCall",
@@ -73,6 +78,7 @@ __all__ = [
     "Veto",
     "View",
     "apply_replacements",
+    "copy_json",
     "hookimpl",
     "needs_extra",
     "rewrite",

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 
-from plainhook.agent_host import AgentHost
-from plainhook.dispatch import current_event
+from plainhook._agent_host import AgentHost
+from plainhook._plugins.dispatch import current_event
+from plainhook._sessions.sessions import Sessions
+from plainhook._sessions.store import Store
+from plainhook._text.passes import Surface
+from plainhook._text.read_view import Rewrite
+from plainhook._text.replacements import Replacement, apply_replacements
+from plainhook._tools.permission import requests_for
+from plainhook._tools.types import Tool, ToolCall
 from plainhook.errors import Refused
 from plainhook.events import BeforeTool
-from plainhook.sessions import Sessions
-from plainhook.store import Store
-from plainhook.text.changes import FileChange, FileReview
-from plainhook.text.passes import Surface
-from plainhook.text.read_view import Rewrite
-from plainhook.text.replacements import Replacement, apply_replacements
-from plainhook.tools.permission import requests_for
-from plainhook.tools.records import Tool, ToolCall
+from plainhook.files.review import FileChange, FileReview
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

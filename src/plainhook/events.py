@@ -5,8 +5,8 @@ from typing import Any
 
 import attrs
 
-from plainhook.records import Json, Record, wire
-from plainhook.text.notes import Note
+from plainhook._json_record import Json, Record, wire
+from plainhook.files.notes import Note
 
 # As in `signature`, `thoughtSignature`, `reasoningEncryptedContent` and `redactedData`.
 _SIGNATURE_KEY = re.compile("signature|encrypted(?!.?index)|redacted", re.IGNORECASE)

@@ -9,7 +9,12 @@ from collections.abc import Iterable, Mapping
 
 import pluggy
 
-from plainhook.catalog import Agent, Command, Skill
+from plainhook._text.passes import RewritePass
+from plainhook._text.read_view import ReadView
+from plainhook._tools.types import Tool
+from plainhook._ui.catalog import Agent, Command, Skill
+from plainhook._ui.finding import Finding
+from plainhook._ui.terminal import Sprite, View
 from plainhook.events import (
     AfterTool,
     BeforeTool,
@@ -21,12 +26,7 @@ from plainhook.events import (
     ReplyText,
     Retry,
 )
-from plainhook.finding import Finding
-from plainhook.terminal import Sprite, View
-from plainhook.text.changes import FileReview
-from plainhook.text.passes import RewritePass
-from plainhook.text.read_view import ReadView
-from plainhook.tools.records import Tool
+from plainhook.files.review import FileReview
 
 hookspec = pluggy.HookspecMarker("plainhook")
 hookimpl = pluggy.HookimplMarker("plainhook")

@@ -9,29 +9,30 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 
-from plainhook import faults
-from plainhook.agent_host import AgentHost
-from plainhook.background import Background
-from plainhook.catalog import Agent, Catalog, Command, Skill
+from plainhook._agent_host import AgentHost
+from plainhook._json_record import Json
+from plainhook._options.schema import option_keys, split
+from plainhook._plugins import faults
+from plainhook._plugins.discovery import Plugin, check_keys, discover, select
+from plainhook._plugins.dispatch import HOOKS, Dispatcher, run_sync
+from plainhook._plugins.manager import Manager
+from plainhook._sessions.loop import Background
+from plainhook._sessions.sessions import Sessions
+from plainhook._text.passes import RewritePass, Surface
+from plainhook._text.read_view import ReadView, Rewrite
+from plainhook._text.reply import ReplyStream
+from plainhook._text.rewriter import Rewriter
+from plainhook._text.table import checked_table
+from plainhook._tools.permission import PermissionCallback
+from plainhook._tools.toolbox import Toolbox, ToolOptions
+from plainhook._tools.types import Tool, ToolCall, ToolResult
+from plainhook._ui.catalog import Agent, Catalog, Command, Skill
+from plainhook._ui.finding import Finding
+from plainhook._ui.terminal import Sprite, View
 from plainhook.context import Context
-from plainhook.discovery import Plugin, check_keys, discover, select
-from plainhook.dispatch import HOOKS, Dispatcher, complete
 from plainhook.errors import OptionsError, PluginError, Refused
-from plainhook.finding import Finding
-from plainhook.manager import Manager
-from plainhook.options import option_keys, split
-from plainhook.records import Json
-from plainhook.sessions import Sessions
-from plainhook.terminal import Sprite, View
-from plainhook.text.changes import FileChange, FileReview, settle
-from plainhook.text.passes import RewritePass, Surface
-from plainhook.text.read_view import ReadView, Rewrite
-from plainhook.text.reply import ReplyStream
-from plainhook.text.rewriter import Rewriter
-from plainhook.text.table import checked_table
-from plainhook.tools.permission import PermissionCallback
-from plainhook.tools.records import Tool, ToolCall, ToolResult
-from plainhook.tools.toolbox import Toolbox, ToolOptions
+from plainhook.files.notes import CallNotes
+from plainhook.files.review import FileChange, FileReview, run_vetoes
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -149,7 +150,7 @@ class Host:
 
     def dispatch(self, hook: str, event: Json) -> Json:
         """Run a hook on V2 JSON and return new JSON. Raises `Refused` if a call must not run."""
-        return complete(self._dispatch(hook, event, blocking=True))
+        return run_sync(self._dispatch(hook, event, blocking=True))
 
     async def adispatch(self, hook: str, event: Json) -> Json:
         """As `dispatch`, but awaits async plugins on the caller's event loop."""
@@ -184,6 +185,26 @@ class Host:
             result = attrs.evolve(result, verbatim=True)
         event |= {"status": "completed", "result": result.to_json()}
         return ToolResult.from_json((await self.adispatch("execute.after", event))["result"])
+
+    async def run_tool(self, call: ToolCall) -> ToolResult:
+        """Run a tool with no hooks around it, for an agent host that fires them itself."""
+        return await self._toolbox.run(call)
+
+    @property
+    def call_notes(self) -> CallNotes:
+        """The notes that wait between each call's before and after hooks.
+
+        An adapter whose hooks run in separate processes carries them from one to the other.
+        """
+        return self._dispatcher.call_notes
+
+    def protected_tools(self) -> dict[str, str]:
+        """The tools that must not run if a plugin fails, each with that plugin's name."""
+        return self._dispatcher.protected_tools()
+
+    def hook_timeout(self, hook: str) -> float:
+        """The seconds that plugins have declared they may spend in a hook."""
+        return self._dispatcher.timeout(hook)
 
     def handles(self, hook: str) -> bool:
         """Whether any plugin implements a hook, named as for `dispatch`."""
@@ -239,7 +260,7 @@ class Host:
         for plugin in self._manager.plugins:
             if plugin.fault and hasattr(plugin.target, spec):
                 review.veto(review.replacements, f"the {plugin.name} check is not working")
-        settle(review, {hook.plugin: hook for hook in self._manager.implementations(spec)})
+        run_vetoes(review, {hook.plugin: hook for hook in self._manager.implementations(spec)})
         return review
 
     async def _block(self, work: Awaitable[Any]) -> None:

@@ -16,11 +16,11 @@ from pydantic import BaseModel
 from pydantic_ai import messages as parts
 from pydantic_ai.models.function import FunctionModel
 
-from adapters.drivers import langchain, openai, pydantic
-from adapters.script import DONE, Reply
+from conformance.drivers import langchain, openai, pydantic
 from plainhook.adapters.langchain import PlainhookMiddleware
 from plainhook.adapters.openai_agents import wrap
 from plainhook.adapters.pydantic_ai import Plainhook
+from support.script import DONE, Reply
 
 SHOWING = {"recommended": True}
 GO = {"messages": [("user", "go")]}

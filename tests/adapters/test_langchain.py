@@ -17,12 +17,12 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError
 from langgraph.types import Command
 
-from adapters.drivers.langchain import CONFIG, scripted, seen
-from adapters.plugins import Probe
-from adapters.script import DONE, SESSION, Reply, use
+from conformance.drivers.langchain import CONFIG, scripted, seen
 from plainhook import hookimpl
 from plainhook.adapters.langchain import PlainhookMiddleware
 from support import EVERY_RESULT
+from support.plugins import Probe
+from support.script import DONE, SESSION, Reply, use
 
 DASH = "\N{EM DASH}"
 GO = {"messages": [("user", "go")]}

@@ -21,11 +21,11 @@ from agents.mcp import MCPServerStdio
 from agents.sandbox import SandboxAgent, SandboxRunConfig
 from agents.sandbox.sandboxes.unix_local import UnixLocalSandboxClient
 
-from adapters.drivers.openai import play, scripted, seen
-from adapters.plugins import Probe
-from adapters.script import DONE, SESSION, Reply, plain_tools, use
+from conformance.drivers.openai import play, scripted, seen
 from plainhook import PlainhookError
 from plainhook.adapters.openai_agents import wrap
+from support.plugins import Probe
+from support.script import DONE, SESSION, Reply, plain_tools, use
 
 DASH = "\N{EM DASH}"
 QUIET = RunConfig(tracing_disabled=True)

@@ -11,11 +11,11 @@ from pydantic_ai.messages import CompactionPart, ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai_harness import CodeMode, FileSystem
 
-from adapters.drivers.pydantic import scripted
-from adapters.plugins import Probe
-from adapters.script import DONE, Reply, use
+from conformance.drivers.pydantic import scripted
 from plainhook.adapters.pydantic_ai import Plainhook
 from support import EVERY_RESULT
+from support.plugins import Probe
+from support.script import DONE, Reply, use
 
 DASH = "\N{EM DASH}"
 

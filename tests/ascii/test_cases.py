@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ascii.workbench import Project, Workbench
 from plainhook import Refused
+from support.workbench import Project, Workbench
 
 CASES = [
     case

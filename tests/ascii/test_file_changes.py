@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from ascii.workbench import Workbench, envelope
 from plainhook import AgentHost, FileChange, Note
 from support import EVERY_RESULT, plugin
+from support.workbench import Workbench, envelope
 
 ADDED_LINES = {"patch": {"addedLines": True}}
 UNEXAMINED = {"not UTF-8 at line 1": b"caf\xe9 one\n", "over 5 MiB": b"one\n" + b"." * 5 * 2**20}

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ascii.workbench import NoMatch, Workbench
 from plainhook import Refused
+from support.workbench import NoMatch, Workbench
 
 SIGNS = [
     *"\u2014\u2013\u2192\u2026\u201c\u201d\u2019\u2264\u2713\u2022\u00a0\u2500\u2122\u2705",

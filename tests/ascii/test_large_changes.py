@@ -2,9 +2,9 @@
 
 import pytest
 
-from ascii.workbench import Workbench
 from plainhook import Refused
 from support import EVERY_RESULT
+from support.workbench import Workbench
 
 ROW = "row {} has the same words \u2014 again\u2026 and old \u2192 old, \u2713 now"
 

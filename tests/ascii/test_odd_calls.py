@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ascii.workbench import envelope
 from plainhook import Refused
+from support.workbench import envelope
 
 OPTIONS = {"recommended": True, "stripNonLatin": True, "exclude": ["vendor"]}
 DASHED = "one \u2014 two"

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plainhook import FileChange, Host, hookimpl
-from plainhook_ascii.anyascii import category
+from plainhook_ascii.tables.anyascii import category
 
 READABLE = {"readable": True}
 DASH, ARROW, SELECTOR = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\N{VARIATION SELECTOR-16}"

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from ascii.workbench import Workbench, envelope
 from plainhook import AgentHost, Refused, RewritePass
 from support import EVERY_RESULT, plugin
+from support.workbench import Workbench, envelope
 
 STRIP = {"stripNonLatin": True}
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from ascii.workbench import Workbench
 from plainhook import Refused
 from support import EVERY_RESULT
+from support.workbench import Workbench
 
 BARS = "bars:\n\u25b0\u25b1\n\u25b0\u25b0\nend\n"
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plainhook import AgentHost, Host, RewritePass
-from plainhook_ascii.results import NOTICE
+from plainhook_ascii.output.results import NOTICE
 from support import EVERY_RESULT, Agent, plugin
 
 words = st.text('a-">\\\n\u2014\u2013\u2192\u201c\u25e3\u732b', max_size=3)

@@ -3,7 +3,7 @@
 import pytest
 
 from plainhook import AgentHost, FileChange, Host
-from plainhook_ascii.seen import memory
+from plainhook_ascii.vetoes.seen import memory
 from support import Agent
 
 LINE = "The kiln — once lit — stays hot\n"

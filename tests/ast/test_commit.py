@@ -80,7 +80,7 @@ def test_recovery_that_is_itself_killed_is_taken_up_again(project):
 
 
 def test_a_start_leaves_a_living_apply_alone(project, monkeypatch):
-    monkeypatch.setattr("plainhook.store._BUSY_SECONDS", 0.05)
+    monkeypatch.setattr("plainhook._sessions.store._BUSY_SECONDS", 0.05)
     tree = project(OLD)
     with start(tree, "os.rename", ".py", 2, signal.SIGSTOP) as process:
         assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])

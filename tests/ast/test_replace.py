@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rig import require
+from support.rig import require
 
 GUARD = "if $A {\n    run()\n}"
 

@@ -7,7 +7,7 @@ import tempfile
 from harness import Figure, race
 
 from plainhook import Host
-from rig.web import WORDS, Chromium, Loopback, Site
+from support.rig.web import WORDS, Chromium, Loopback, Site
 
 CONTENT = "".join(
     f"<h2>Part {n}</h2><p>{WORDS}<a href='/{n}'>More</a></p><pre>run({n})</pre>" for n in range(40)

@@ -6,7 +6,7 @@ from bench_rewrite import fill, word
 from harness import Figure, race
 
 from plainhook import Host
-from plainhook.adapters.opencode.tally import CountingHost
+from plainhook.adapters.opencode.stats import CountingHost
 from support import EVERY_RESULT
 
 

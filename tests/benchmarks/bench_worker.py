@@ -7,7 +7,7 @@ from pathlib import Path
 from bench_rewrite import fill, word
 from harness import Figure, race
 
-from shim import run_shim
+from support.shim import run_shim
 
 SCRIPT = """
 const fs = await import("node:fs")

@@ -8,7 +8,7 @@ from benchmarks.harm import documents, projects, replay
 from benchmarks.harm.corpus import Collection, Project
 from benchmarks.harm.tools import OURS, PEERS
 from plainhook import Refused, hookimpl
-from rig import Network
+from support.rig import Network
 
 FILES = {
     "shelf.py": 'def label():\n    return "Attic — top"  # first — last\n',

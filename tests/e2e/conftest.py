@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from rig import Model, Network, OpenCode, OpenCodeV1, Sandbox
+from support.rig import Model, Network, OpenCode, OpenCodeV1, Sandbox
 
 PLAINHOOK = object()
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rig import both_versions
+from support.rig import both_versions
 
 LINE = 'console.log("ready \N{EM DASH} go");'
 FILES = {"src/a.ts": f"\ufeff{LINE}\r\n", "secret/b.ts": 'console.log("hunter2");\n'}

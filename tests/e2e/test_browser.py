@@ -4,8 +4,8 @@ import base64
 
 import psutil
 
-from rig import wait_for
-from rig.web import APP_PAGES, Chromium, Site, redirect
+from support.rig import wait_for
+from support.rig.web import APP_PAGES, Chromium, Site, redirect
 
 
 def call(tool, **arguments):

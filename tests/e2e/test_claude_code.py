@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from rig import Sandbox
-from rig.claude import Claude, texts
+from support.rig import Sandbox
+from support.rig.claude import Claude, texts
 
 DASH = "\N{EM DASH}"
 QUOTED = "\N{LEFT DOUBLE QUOTATION MARK}hi\N{RIGHT DOUBLE QUOTATION MARK}"

@@ -3,9 +3,9 @@
 import json
 import sys
 
-from rig import Sandbox
-from rig.claude import Claude
 from support import fake_distribution
+from support.rig import Sandbox
+from support.rig.claude import Claude
 
 DASH = "\N{EM DASH}"
 LISTENER = """

@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from rig import wait_for
-from rig.wire_model import WireModel
+from support.rig import wait_for
+from support.rig.wire_model import WireModel
 
 TRANSPORTS = ["chat", "messages", "responses", "websocket"]
 DASH, ARROW, OPEN, CLOSE = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\u201c", "\u201d"

@@ -3,8 +3,8 @@
 import ast
 import re
 
-from ascii.workbench import envelope
-from rig import both_versions
+from support.rig import both_versions
+from support.workbench import envelope
 
 SOURCE = '# wash \u2192 dry\nhint = "Press \u201cGo\u201d once"\nspan = "9\u201317"\n'
 MENU = "\ufeffTea \u2014 hot\r\nMilk \u2022 1\r\nJam\u2026 1\r\n"

@@ -5,7 +5,7 @@ import sysconfig
 
 import psutil
 
-from rig import both_versions, wait_for
+from support.rig import both_versions, wait_for
 
 PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
 PROJECT = {

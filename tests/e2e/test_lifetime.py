@@ -6,8 +6,8 @@ import sys
 import psutil
 import pytest
 
-from rig import both_versions, wait_for
 from support import python_with
+from support.rig import both_versions, wait_for
 
 DASH = "\N{EM DASH}"
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from plainhook_ascii.results import NOTICE
-from rig import require, wait_for
+from plainhook_ascii.output.results import NOTICE
+from support.rig import require, wait_for
 
 DASH, ARROW, TICK = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\N{WHITE HEAVY CHECK MARK}"
 PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}

@@ -3,7 +3,7 @@
 import base64
 import json
 
-from rig import both_versions
+from support.rig import both_versions
 
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 PIXEL = base64.b64decode(

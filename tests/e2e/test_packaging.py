@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from rig import require
 from support import plainhook
+from support.rig import require
 
 ROOT = Path(__file__).parents[2]
 DASH, EURO = "\N{EM DASH}", "\N{EURO SIGN}"

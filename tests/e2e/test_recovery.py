@@ -2,7 +2,7 @@
 
 import json
 
-from rig import both_versions, on_v1, wait_for
+from support.rig import both_versions, on_v1, wait_for
 
 RESET = {"status": 400, "error": "upstream said: read ECONNRESET"}
 THINKING = {"status": 400, "error": "When thinking is disabled, a message cannot contain thinking"}

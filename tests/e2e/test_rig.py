@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from rig import Model, Network, Sandbox, npm_program, require, wait_for
+from support.rig import Model, Network, Sandbox, npm_program, require, wait_for
 
 PLUGIN = """export default { id: "rig-test", async setup(ctx) {
   await ctx.tool.hook("execute.before", (event) => {

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rig import both_versions
+from support.rig import both_versions
 
 RESET = {"tools": [("shell", {"command": "git reset --hard"})]}
 COMMIT = (

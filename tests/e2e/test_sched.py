@@ -3,7 +3,7 @@
 import json
 import sys
 
-from rig import both_versions, wait_for
+from support.rig import both_versions, wait_for
 
 
 def schedules(rig, *arguments):

@@ -6,8 +6,8 @@ import threading
 import psutil
 import pytest
 
-from rig import both_versions, wait_for
 from support import python_with
+from support.rig import both_versions, wait_for
 
 # Evaluates each `*.ask` file that appears in its directory, and answers beside it.
 PROBE = """

@@ -4,7 +4,7 @@ import json
 
 import psutil
 
-from rig import both_versions, wait_for
+from support.rig import both_versions, wait_for
 
 RECORDER = """import fs from "node:fs"
 export default { id: "recorder", async setup(ctx) {

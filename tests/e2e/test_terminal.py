@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from rig import both_versions, on_v1, wait_for
-from rig.programs import unavailable
-from rig.terminal import PATIENCE, Terminal, configure
 from support import python_with
+from support.rig import both_versions, on_v1, wait_for
+from support.rig.programs import unavailable
+from support.rig.terminal import PATIENCE, Terminal, configure
 
 DASH = "\N{EM DASH}"
 OPTIONS = dict.fromkeys(["buddy", "sched", "tasks", "usage"], True)

@@ -1,7 +1,7 @@
 """A third party's tools in real OpenCode."""
 
-from rig import both_versions, wait_for
 from support import python_with
+from support.rig import both_versions, wait_for
 
 PLUGIN = """
     from plainhook import Tool, hookimpl

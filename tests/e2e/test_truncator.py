@@ -3,7 +3,7 @@
 import re
 from http.server import BaseHTTPRequestHandler
 
-from rig import both_versions, require
+from support.rig import both_versions, require
 
 ASK_OUTSIDE = [
     {"action": "external_directory", "resource": "*", "effect": "ask"},

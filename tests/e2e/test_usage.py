@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from rig import both_versions, wait_for
-from rig.model import USAGE
+from support.rig import both_versions, wait_for
+from support.rig.model import USAGE
 
 DOLLARS = (USAGE["prompt_tokens"] * 1 + USAGE["completion_tokens"] * 2) / 1e6
 

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler
 
 import psutil
 
-from rig import on_v1, wait_for
 from support import python_with
+from support.rig import on_v1, wait_for
 
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 SOURCE = 'def hint():\n    text = "Press \u201cGo\u201d once"\n    return text\n'

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from rig import on_v1, wait_for
-from rig.programs import npm_modules
+from support.rig import on_v1, wait_for
+from support.rig.programs import npm_modules
 
 GUESTS = Path(__file__).with_name("v2_plugins")
 

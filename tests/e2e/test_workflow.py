@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from plainhook import Host
-from rig import both_versions
+from support.rig import both_versions
 
 ALLOW_ALL = {
     "permissions": [{"action": a, "resource": "*", "effect": "allow"} for a in ("*", "edit")]

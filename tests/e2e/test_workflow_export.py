@@ -4,8 +4,8 @@ import json
 import sys
 
 from plainhook import Host
-from rig import Sandbox
-from rig.claude import BINARY, Claude
+from support.rig import Sandbox
+from support.rig.claude import BINARY, Claude
 
 
 def test_claude_code_lists_all_runs_a_command_and_gives_a_reviewer_no_writing_tool(

@@ -4,7 +4,7 @@ import asyncio
 import gc
 from contextlib import closing
 
-from plainhook.background import Background
+from plainhook._sessions.loop import Background
 
 
 def test_work_cancelled_before_it_starts_leaves_no_warning(recwarn):

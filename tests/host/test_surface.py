@@ -12,12 +12,12 @@ import attrs
 import click
 
 from plainhook import Host, hookspecs
-from plainhook.adapters.opencode.options import OpenCodeOptions
+from plainhook._options.adapter_options import AdapterOptions
+from plainhook._options.schema import camel_case
+from plainhook._plugins.discovery import discover
+from plainhook._plugins.dispatch import HOOKS
+from plainhook._tools.toolbox import ToolOptions
 from plainhook.cli.main import cli
-from plainhook.discovery import discover
-from plainhook.dispatch import HOOKS
-from plainhook.options import camel_case
-from plainhook.tools.toolbox import ToolOptions
 
 ADAPTERS = ("claude", "langchain", "openai_agents", "pydantic_ai")
 MODULES = (
@@ -87,7 +87,7 @@ def surface():
         if plugin.distribution == "plainhook":
             yield f"option {name}"
             yield from options(f"{name}.", getattr(plugin.target, "Options", None))
-    yield from options("", ToolOptions | OpenCodeOptions)
+    yield from options("", ToolOptions | AdapterOptions)
     with Host({"ast": True, "suite": True}) as host:
         for tool in host.tools:
             yield f"tool {tool.name}({', '.join(tool.parameters.get('properties', ()))})"

@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from plainhook_suite.processes import MARK, end_tree
+from plainhook_suite._shared.processes import MARK, end_tree
 
 SLEEPER = "sh -c 'echo $$; exec sleep 60'"
 STUBBORN = "sh -c 'trap \"\" TERM; echo $$; while :; do sleep 1; done'"

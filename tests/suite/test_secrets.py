@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from plainhook_suite.environment import PLACEHOLDER, sanitised, withheld_names
-from plainhook_suite.redaction import HIDDEN, hide_values, redact
+from plainhook_suite._shared.environment import PLACEHOLDER, sanitised, withheld_names
+from plainhook_suite._shared.redaction import HIDDEN, hide_values, redact
 
 GENERATED = "q7Zk2mXw9RbT4vLc8NyH3sJd"
 # Whatever the value is, even a word.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plainhook_suite.shell import Redirect, read
+from plainhook_suite._shared.shell import Redirect, read
 
 
 def programs(text):

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from rig import wait_for
 from support import recorded
+from support.rig import wait_for
 
 
 def show(host, name):

@@ -6,8 +6,8 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
-from rig import wait_for
 from support import python_with
+from support.rig import wait_for
 
 NOISY = """
     from pathlib import Path

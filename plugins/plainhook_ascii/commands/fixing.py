@@ -6,7 +6,7 @@ from itertools import zip_longest
 import attrs
 
 from plainhook.files import FileChangedError, deferred_signals, replace_file
-from plainhook_ascii import text_files
+from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands.source import Source, lines
 from plainhook_ascii.commands.survey import Survey
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from plainhook_ascii import text_files
+from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands.attributes import Attributes
 from plainhook_ascii.commands.git import Change, GitError, Repository
 from plainhook_ascii.commands.source import lines

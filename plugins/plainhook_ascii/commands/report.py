@@ -9,9 +9,9 @@ from pathlib import Path
 
 import attrs
 
+from plainhook_ascii._char_names import name, quote
 from plainhook_ascii.commands.source import Finding
 from plainhook_ascii.commands.survey import Skip
-from plainhook_ascii.naming import name, quote
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})

@@ -12,7 +12,7 @@ import click
 
 from plainhook import Host, PlainhookError
 from plainhook.cli import Settings, project_root
-from plainhook_ascii import text_files
+from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands import attributes
 from plainhook_ascii.commands.git import Change, GitError, Repository
 from plainhook_ascii.commands.history import History

@@ -1,7 +1,7 @@
 """Finds the real text that a call means, where the model knows a file in another spelling."""
 
 from plainhook import BeforeTool, Context, ReadView, hookimpl
-from plainhook_ascii import files
+from plainhook_ascii import _files as files
 
 _FILE_TOOLS = ("read", "grep", "glob", "write", "edit", "patch")
 _OVERWRITES = ("write", "edit", "patch")

@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from plainhook import BeforeTool, Context, Refused
-from plainhook_ascii import files, patch_text
-from plainhook_ascii.alignment import TooDifferent
-from plainhook_ascii.patch_text import Line, PatchText, Section, file_lines, joined
+from plainhook_ascii import _files as files
+from plainhook_ascii import _patch_text as patch_text
+from plainhook_ascii._alignment import TooDifferent
+from plainhook_ascii._patch_text import Line, PatchText, Section, file_lines, joined
+from plainhook_ascii._text_files import BOM
 from plainhook_ascii.restore.carry import Carrier
 from plainhook_ascii.restore.edits import restore_edit
 from plainhook_ascii.restore.patches import Update
 from plainhook_ascii.restore.paths import real_path
-from plainhook_ascii.text_files import BOM
 
 
 def restore_call(context: Context, event: BeforeTool) -> None:

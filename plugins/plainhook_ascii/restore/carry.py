@@ -11,10 +11,10 @@ from typing import NamedTuple
 import attrs
 
 from plainhook import BeforeTool, Context, Note, Refused, Replacement, Rewrite, apply_replacements
-from plainhook_ascii.alignment import Alignment, Run, TooDifferent, align
+from plainhook_ascii._alignment import Alignment, Run, TooDifferent, align
 from plainhook_ascii.restore.lenses import Lenses
 from plainhook_ascii.restore.view import View
-from plainhook_ascii.syntax import parses
+from plainhook_ascii.vetoes.syntax import parses
 
 _ESCAPABLE = frozenset("\"'`\\")
 _EMPTY = ('""', "''", "``", "><", "\n\n")

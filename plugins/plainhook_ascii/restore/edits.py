@@ -5,17 +5,17 @@ from collections.abc import Callable
 from functools import cache
 
 from plainhook import BeforeTool, Context, Refused, Replacement, Rewrite, apply_replacements
-from plainhook_ascii import files
-from plainhook_ascii.matching import (
+from plainhook_ascii import _files as files
+from plainhook_ascii._matching import (
     Span,
     from_lf,
     line_occurrences,
     occurrences,
     with_lf,
 )
+from plainhook_ascii._text_files import BOM, mostly_crlf
 from plainhook_ascii.restore.carry import Carrier
 from plainhook_ascii.restore.view import View
-from plainhook_ascii.text_files import BOM, mostly_crlf
 
 # OpenCode compares the lines of oldString with those of newString in a table.
 _MOST_JOINED_LINES = 2000

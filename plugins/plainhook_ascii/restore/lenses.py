@@ -7,7 +7,7 @@ from functools import partial
 import attrs
 
 from plainhook import Context, Replacement, Rewrite
-from plainhook_ascii.matching import TYPOGRAPHY
+from plainhook_ascii._matching import TYPOGRAPHY
 
 _TYPOGRAPHY = re.compile(f"[{''.join(map(chr, TYPOGRAPHY))}]")
 

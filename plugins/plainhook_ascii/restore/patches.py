@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from plainhook import Refused, Rewrite, apply_replacements
-from plainhook_ascii import patch_text
-from plainhook_ascii.patch_text import Finder, Hunk, Line, Section, file_lines, joined, texts
+from plainhook_ascii import _patch_text as patch_text
+from plainhook_ascii._patch_text import Finder, Hunk, Line, Section, file_lines, joined, texts
+from plainhook_ascii._text_files import mostly_crlf
 from plainhook_ascii.restore.carry import Carrier
-from plainhook_ascii.text_files import mostly_crlf
 
 
 class Update:

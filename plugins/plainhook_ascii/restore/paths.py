@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from plainhook import BeforeTool, Context, Note, Refused, Rewrite, apply_replacements
-from plainhook_ascii import files
+from plainhook_ascii import _files as files
 
 
 def real_path(context: Context, event: BeforeTool, name: str) -> str:

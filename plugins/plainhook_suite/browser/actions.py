@@ -10,6 +10,7 @@ from pathlib import Path
 import attrs
 
 from plainhook import Refused, ToolCall, ToolError, ToolResult
+from plainhook_suite._shared.redaction import hide_values
 from plainhook_suite.browser.access import Access, TooSlow
 from plainhook_suite.browser.addresses import web_url
 from plainhook_suite.browser.chromium import Chromium
@@ -17,7 +18,6 @@ from plainhook_suite.browser.options import Options
 from plainhook_suite.browser.screenshots import Screenshots
 from plainhook_suite.browser.step import Step
 from plainhook_suite.browser.tab import DialogAnswer, Tab, explained
-from plainhook_suite.redaction import hide_values
 
 _HUNG_SECONDS = 5
 # Typed into an ordinary field, `sk-4f9a01bc` may be a key, while `red lamps` is only words.

@@ -11,7 +11,7 @@ from contextlib import suppress
 import attrs
 from playwright.async_api import Error, Locator, Page
 
-from plainhook_suite.redaction import HIDDEN, hide_values
+from plainhook_suite._shared.redaction import HIDDEN, hide_values
 
 # The mark outlasts a "show password" button, which changes the field's type.
 _MARK_FIELD = """target => {

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from plainhook import Sprite, View, hookimpl
 
 if TYPE_CHECKING:
-    from plainhook_suite.buddy.nest import Nest
+    from plainhook_suite.buddy.storage import Nest
 
 
 class Buddy:
@@ -53,6 +53,6 @@ class Buddy:
 
 
 def _nest() -> "Nest":
-    from plainhook_suite.buddy.nest import Nest
+    from plainhook_suite.buddy.storage import Nest
 
     return Nest()

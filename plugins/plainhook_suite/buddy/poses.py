@@ -1,8 +1,8 @@
 """Brings a companion to life: its eyes, its moves and what it says."""
 
 from plainhook import Sprite
-from plainhook_suite.buddy.nest import Companion
 from plainhook_suite.buddy.species import SPECIES
+from plainhook_suite.buddy.storage import Companion
 
 # Each can be read on both a dark and a light background.
 _COLORS = {"common": "#8f9aa6", "uncommon": "#3fa65c", "rare": "#4a90e2", "legendary": "#d9960a"}

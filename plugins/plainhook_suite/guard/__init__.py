@@ -12,7 +12,7 @@ from plainhook import (
     PermissionCheck,
     hookimpl,
 )
-from plainhook_suite.guard.floor import Floor
+from plainhook_suite.guard.floor_guard import Floor
 from plainhook_suite.guard.gates import Gates
 from plainhook_suite.guard.hints import add_hint
 from plainhook_suite.guard.options import GuardOptions

@@ -2,7 +2,7 @@
 
 import re
 
-from plainhook_suite.shell import SHELLS, SimpleCommand, read
+from plainhook_suite._shared.shell import SHELLS, SimpleCommand, read
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/")
 _NETCATS = {"nc", "ncat", "netcat", "nc.traditional", "nc.openbsd"}

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plainhook import Finding
+from plainhook_suite._shared.shell import read
 from plainhook_suite.guard.options import Gate, RecipeGate
 from plainhook_suite.guard.snapshots import project_files
 from plainhook_suite.guard.vacuous import why_vacuous
-from plainhook_suite.shell import read
 
 _BUILTINS = ": [ [[ break continue echo exit false printf pwd read return set shift test trap true"
 # After one of these, there is no telling where a program will be looked for, or if it is optional.

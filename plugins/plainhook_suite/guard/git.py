@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from plainhook_suite.queries import ask_git
+from plainhook_suite._shared.queries import ask_git
 
 _HUNK = re.compile(r"^@@ -\S+ \+(?P<start>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
 

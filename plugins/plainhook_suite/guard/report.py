@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from plainhook import Context
+from plainhook_suite._shared.redaction import redact
 from plainhook_suite.guard import diagnostics, git
 from plainhook_suite.guard.diagnostics import Diagnostic, Place
-from plainhook_suite.redaction import redact
 from plainhook_suite.truncator.archive import Archive
 
 log = logging.getLogger("plainhook.guard")

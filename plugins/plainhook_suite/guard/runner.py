@@ -13,8 +13,8 @@ from typing import Any
 import attrs
 
 from plainhook import Context
-from plainhook_suite.environment import sanitised
-from plainhook_suite.processes import MARK, end_tree
+from plainhook_suite._shared.environment import sanitised
+from plainhook_suite._shared.processes import MARK, end_tree
 
 MAX_OUTPUT_BYTES = 8 * 2**20
 _GRACE_SECONDS = 1

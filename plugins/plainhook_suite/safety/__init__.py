@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import attrs
 
 from plainhook import BeforeTool, Context, Finding, Refused, hookimpl
-from plainhook_suite import shell
+from plainhook_suite._shared import shell
 from plainhook_suite.safety import losses
 from plainhook_suite.safety.calls import expanded_commands, git_calls
 from plainhook_suite.safety.places import Place

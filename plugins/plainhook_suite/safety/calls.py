@@ -6,8 +6,8 @@ from itertools import islice, takewhile
 
 import attrs
 
+from plainhook_suite._shared.shell import SHELLS, Script, SimpleCommand
 from plainhook_suite.safety.places import Place, placed
-from plainhook_suite.shell import SHELLS, Script, SimpleCommand
 
 _VALUED_GLOBALS = re.compile(r"-[Cc]|--(git-dir|work-tree|namespace|config(-env)?|attr-source)")
 _BEFORE_SUBCOMMAND = re.compile(r"(?!(-h|--help|-v|--version)$)-|for-each-repo$")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import attrs
 
-from plainhook_suite.shell import Script, SimpleCommand
+from plainhook_suite._shared.shell import Script, SimpleCommand
 
 _NOT_IN_SEQUENCE = re.compile(r"[()`]|\|\||(?<![&>])&(?![&>])|\b(?:if|for|while|until|case)\s")
 _ELSEWHERE = {"ssh", "docker", "podman", "kubectl", "chroot", "tmux", "find"}

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from plainhook_suite.queries import ask
+from plainhook_suite._shared.queries import ask
 from plainhook_suite.safety import losses
 from plainhook_suite.safety.places import Place
 from plainhook_suite.safety.repository import CannotTell, Repository

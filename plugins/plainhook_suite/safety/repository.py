@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from plainhook_suite.queries import ask_git
+from plainhook_suite._shared.queries import ask_git
 
 
 class CannotTell(Exception):

@@ -3,10 +3,10 @@
 import attrs
 
 from plainhook import BusEvent, Context, Tool, ToolCall, ToolError, ToolResult, View, hookimpl
+from plainhook_suite._shared.welcome import welcome
 from plainhook_suite.sched.firing import Firing
 from plainhook_suite.sched.listing import lines, next_run, summary
 from plainhook_suite.sched.timetable import LONGEST_PROMPT, TARGETS, Timetable
-from plainhook_suite.welcome import welcome
 
 _CREATE = {
     "type": "object",

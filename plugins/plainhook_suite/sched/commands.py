@@ -7,9 +7,9 @@ import click
 
 from plainhook import PlainhookError, Store
 from plainhook.cli import Settings, pass_settings
+from plainhook_suite._shared.state_root import state_root
 from plainhook_suite.sched.listing import lines, next_run
 from plainhook_suite.sched.timetable import Schedule, Timetable
-from plainhook_suite.whereabouts import state_root
 
 
 @click.group(invoke_without_command=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import attrs
 
 from plainhook import PlainhookError, Store
-from plainhook_suite import overclock
+from plainhook_suite._shared import overclock
 from plainhook_suite.sched import timing
 
 if TYPE_CHECKING:

@@ -18,8 +18,8 @@ from plainhook import (
     View,
     hookimpl,
 )
+from plainhook_suite._shared.welcome import welcome
 from plainhook_suite.tasks import options, schemas
-from plainhook_suite.welcome import welcome
 
 if TYPE_CHECKING:
     from plainhook_suite.tasks.actions import Actions

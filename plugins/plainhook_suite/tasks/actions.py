@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from plainhook import Context, ToolCall, ToolError, ToolResult, needs_extra
-from plainhook_suite import shell
-from plainhook_suite.environment import PLACEHOLDER, withheld_names
+from plainhook_suite._shared import shell
+from plainhook_suite._shared.environment import PLACEHOLDER, withheld_names
 from plainhook_suite.tasks.interactive import objection
 from plainhook_suite.tasks.ledger import Ledger, Task
 from plainhook_suite.tasks.options import Options

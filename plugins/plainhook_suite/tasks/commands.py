@@ -4,9 +4,9 @@ import click
 
 from plainhook import Store
 from plainhook.cli import Settings, pass_settings
+from plainhook_suite._shared.state_root import state_root
 from plainhook_suite.tasks.ledger import Ledger
 from plainhook_suite.tasks.listing import task_lines
-from plainhook_suite.whereabouts import state_root
 
 
 @click.group(invoke_without_command=True)

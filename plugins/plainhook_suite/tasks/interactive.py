@@ -2,7 +2,7 @@
 
 import re
 
-from plainhook_suite.shell import SHELLS, Script, SimpleCommand
+from plainhook_suite._shared.shell import SHELLS, Script, SimpleCommand
 
 _EDITORS = {"vi", "vim", "nvim", "view", "vimdiff", "nano", "pico", "emacs", "micro", "hx", "joe"}
 _MONITORS = {"top", "htop", "btop", "tig", "lazygit"}

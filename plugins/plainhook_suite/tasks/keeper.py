@@ -21,7 +21,7 @@ from threading import Thread
 
 import attrs
 
-from plainhook_suite.processes import MARK, alive, end_tree, members
+from plainhook_suite._shared.processes import MARK, alive, end_tree, members
 
 LOG, OUTCOME = "output.log", "outcome.json"
 MOST_LOG_BYTES = 10 << 20

@@ -10,7 +10,7 @@ from pathlib import Path
 import attrs
 
 from plainhook import ToolCall, ToolError
-from plainhook_suite.environment import UNATTENDED, sanitised
+from plainhook_suite._shared.environment import UNATTENDED, sanitised
 from plainhook_suite.tasks import keeper
 from plainhook_suite.tasks.ledger import KEEPER_LOCK, Ledger
 from plainhook_suite.tasks.locks import acquire

@@ -12,7 +12,7 @@ from pathlib import Path
 import attrs
 
 from plainhook import PlainhookError, Store
-from plainhook_suite.processes import end_tree
+from plainhook_suite._shared.processes import end_tree
 from plainhook_suite.tasks.keeper import LOG, OUTCOME, Outcome
 from plainhook_suite.tasks.locks import is_held
 

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from plainhook_suite.redaction import redact
+from plainhook_suite._shared.redaction import redact
 
 _WINDOW_BYTES = 512 << 10
 _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()].)"

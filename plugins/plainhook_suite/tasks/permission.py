@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from plainhook import Context, ToolCall
-from plainhook_suite import shell
+from plainhook_suite._shared import shell
 
 _DECLARATIONS = {"", "declare", "export", "local", "readonly", "typeset", "unset"}
 

@@ -8,9 +8,9 @@ from typing import Any
 import attrs
 
 from plainhook import BusEvent, Context, ModelRequest, View, hookimpl
+from plainhook_suite._shared.welcome import welcome
 from plainhook_suite.usage.ledger import UNKNOWN, Amount, Charge, Ledger
 from plainhook_suite.usage.listing import summary
-from plainhook_suite.welcome import welcome
 
 _BILLED = {
     "session.step.ended",

@@ -7,9 +7,9 @@ import click
 
 from plainhook import Store
 from plainhook.cli import Settings, pass_settings
+from plainhook_suite._shared.state_root import state_root
 from plainhook_suite.usage.ledger import Amount, Ledger
 from plainhook_suite.usage.listing import lines
-from plainhook_suite.whereabouts import state_root
 
 
 @click.command()

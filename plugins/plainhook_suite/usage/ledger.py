@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import attrs
 
 from plainhook import Store
-from plainhook_suite import overclock
+from plainhook_suite._shared import overclock
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from plainhook import Agent, Command, PlainhookError, Skill, needs_extra
-from plainhook_suite.workflow.reading import check_command
+from plainhook_suite.workflow.read_only_shell import check_command
 
 _PACK = Path(__file__).parent / "pack"
 _PAGE = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)

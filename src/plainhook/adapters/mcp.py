@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from importlib import metadata
 from typing import Any
 
-from plainhook.extras import needs_extra
+from plainhook._plugins.extras import needs_extra
+from plainhook._tools.types import Tool
 from plainhook.host import Host
-from plainhook.tools.records import Tool
 
 with needs_extra("mcp"):
     from mcp import types

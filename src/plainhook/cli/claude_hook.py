@@ -10,11 +10,11 @@ from pathlib import Path
 import attrs
 import click
 
-from plainhook import config
+from plainhook._agent_host import AgentHost
+from plainhook._options import config
+from plainhook._ui.checkup import needs_of
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude.payload import Payload
-from plainhook.agent_host import AgentHost
-from plainhook.checkup import needs_of
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError, explain
 

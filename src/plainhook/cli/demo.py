@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from plainhook.agent_host import AgentHost
+from plainhook._agent_host import AgentHost
+from plainhook._json_record import Json
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.host import Host
-from plainhook.records import Json
 
 _REPLY = "Done \u2014 the \u201cretry\u201d loop stops when status \u2260 0 \u2705"
 _SCRIPT = (

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
+from plainhook._sessions.store import state_directory
+from plainhook._ui.checkup import needs_of
+from plainhook._ui.finding import Finding
 from plainhook.adapters.claude import diagnosis as claude
 from plainhook.adapters.opencode import diagnosis as opencode
-from plainhook.checkup import needs_of
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
-from plainhook.finding import Finding
-from plainhook.store import state_directory
 
 
 @click.command()

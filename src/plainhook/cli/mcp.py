@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from plainhook.agent_host import AgentHost
+from plainhook._agent_host import AgentHost
 from plainhook.cli.settings import Settings, pass_settings
 
 log = logging.getLogger("plainhook")

@@ -2,8 +2,8 @@
 
 import click
 
+from plainhook._plugins.discovery import discover, in_order
 from plainhook.cli.settings import Settings, pass_settings
-from plainhook.discovery import discover, in_order
 
 
 @click.command()

@@ -9,12 +9,12 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import attrs
 import click
 
-from plainhook import config
-from plainhook.adapters.opencode.options import OpenCodeOptions
-from plainhook.agent_host import AgentHost
+from plainhook._agent_host import AgentHost
+from plainhook._options import config
+from plainhook._options.adapter_options import AdapterOptions
+from plainhook._options.schema import merge, split
 from plainhook.errors import OptionsError
 from plainhook.host import Host
-from plainhook.options import merge, split
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class Settings:
 
     def options(self, root: Path | None = None) -> dict[str, Any]:
         """The options for a `Host`: the config files with the command line laid over them."""
-        return split(OpenCodeOptions, config.load(root or Path.cwd(), self.file, self.overrides))[1]
+        return split(AdapterOptions, config.load(root or Path.cwd(), self.file, self.overrides))[1]
 
     def host(
         self, *needed: str, root: Path | None = None, agent_host: AgentHost | None = None

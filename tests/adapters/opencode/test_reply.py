@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from plainhook import Host
 from plainhook.adapters.opencode.reply import rewrite_body, rewrite_frame
-from rig.wire_formats import chat, frame, gemini, messages, responses, sse
+from support.rig.wire_formats import chat, frame, gemini, messages, responses, sse
 
 ARROW = "\N{RIGHTWARDS ARROW}"
 FORMATS = pytest.mark.parametrize("speak", [chat, messages, responses])

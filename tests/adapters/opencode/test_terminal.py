@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from rig import require
-from shim import run_shim
 from support import plainhook, python_with
+from support.rig import require
+from support.shim import run_shim
 
 # Starts the plugin once more, with an rpc that the script can reach.
 TERMINAL = """

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shim import run_shim
 from support import python_with
+from support.shim import run_shim
 
 UNRULY = """
     import os, signal, subprocess, sys, time

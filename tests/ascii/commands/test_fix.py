@@ -131,7 +131,9 @@ def test_a_preview_changes_nothing_and_git_applies_it(repo):
 
 
 def test_nothing_is_fixed_while_a_guard_is_broken(tree, monkeypatch):
-    monkeypatch.setattr("plainhook_ascii.exclude.Exclude.__init__", lambda self, context: 1 / 0)
+    monkeypatch.setattr(
+        "plainhook_ascii.vetoes.exclude.Exclude.__init__", lambda self, context: 1 / 0
+    )
     tree.write("a.md", LINE)
     done = tree.run("fix", "--set", 'exclude=["a.md"]')
     assert (done.returncode, tree.read("a.md")) == (2, LINE)

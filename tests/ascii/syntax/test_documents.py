@@ -3,8 +3,8 @@
 import pytest
 
 from ascii.syntax.samples import fix
-from ascii.workbench import Project
 from plainhook import FileChange, Host
+from support.workbench import Project
 
 CHANGED = [
     # Markdown syntax is escaped.

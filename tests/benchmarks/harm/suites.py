@@ -6,7 +6,7 @@ import tempfile
 
 import attrs
 
-from rig.network import Network
+from support.rig.network import Network
 
 MAX_SECONDS = 900
 MAX_MEMORY = 4 * 2**30

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from plainhook import Host
-from rig.web import Chromium, Loopback, Site
+from support.rig.web import Chromium, Loopback, Site
 
 _ELSEWHERE = ("CDP_ENDPOINT", "CHROME_CDP_URL", "PLAYWRIGHT_CDP_ENDPOINT", "CHROME_BIN")
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from rig.web import Site, redirect
+from support.rig.web import Site, redirect
 
 TEXT = {"Content-Type": "text/plain"}
 

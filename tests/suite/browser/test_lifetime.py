@@ -8,9 +8,9 @@ import psutil
 import pytest
 
 from plainhook import OptionsError
-from plainhook.extras import install_command
-from rig import wait_for
-from rig.web import APP_PAGES, Chromium
+from plainhook._plugins.extras import install_command
+from support.rig import wait_for
+from support.rig.web import APP_PAGES, Chromium
 
 HEAVY = {"asyncio", "playwright", "httpx", "lxml", "bs4", "markdownify", "protego", "w3lib"}
 BUILD = """

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rig.web import WORDS
+from support.rig.web import WORDS
 
 CASES = {
     "a caption": (

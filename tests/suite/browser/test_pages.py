@@ -10,7 +10,7 @@ import pytest
 from plainhook import ToolError
 from plainhook_suite.browser import access
 from plainhook_suite.browser.screenshots import Screenshots
-from rig.web import APP_PAGES, WORDS, redirect
+from support.rig.web import APP_PAGES, WORDS, redirect
 
 CALM = "Since the last result:\nNo errors or failed requests."
 

@@ -10,7 +10,7 @@ import pytest
 
 from plainhook import ToolError
 from plainhook_suite.browser import access
-from rig.web import APP_PAGES, SocksProxy, redirect
+from support.rig.web import APP_PAGES, SocksProxy, redirect
 
 CAFE = "caf\xe9 \N{EURO SIGN}5"
 JAPAN = "\u65e5\u672c\u8a9e"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rig.web import WORDS
+from support.rig.web import WORDS
 
 GUIDE = f"""<!doctype html><title>The  guide</title><script src="/analytics.js"></script>
 <header>Site banner</header><nav><a href="/">Menu entry</a></nav>

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from rig import wait_for
+from support.rig import wait_for
 
 FAILED = '[guard "check" failed (exit 1)]'
 WHOLE_OUTPUT = "\n[the whole output is in "

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from adapters.script import DONE, Reply, drivers, use
+from support.script import DONE, Reply, drivers, use
 
 RUFF = f"{shlex.quote(sys.executable)} -m ruff check --isolated ."
 GUARD = {"hooks": [{"name": "lint", "tools": ["edit", "write"], "run": RUFF}], "floorGuard": True}

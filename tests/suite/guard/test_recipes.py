@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from rig import npm_program, require
-from rig.programs import npm_project
 from suite.guard.turns import report
+from support.rig import npm_program, require
+from support.rig.programs import npm_project
 
 BIN = Path(sys.executable).parent
 

@@ -6,9 +6,9 @@ from email.utils import formatdate
 import attrs
 import pytest
 
-from adapters.script import DONE, Reply, drivers, use
 from plainhook import AgentHost, OptionsError
-from rig import wait_for
+from support.rig import wait_for
+from support.script import DONE, Reply, drivers, use
 
 ABLE = [driver for driver in drivers() if "retry" in driver.can]
 STOP = {"retry": False}

@@ -9,8 +9,8 @@ import pytest
 from plainhook import AgentHost, Store
 from plainhook_suite.sched import firing
 from plainhook_suite.sched.timetable import Timetable
-from rig import wait_for
 from support import plainhook
+from support.rig import wait_for
 
 
 class Clock:

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rig import wait_for
+from support.rig import wait_for
 
 ENTRY = {
     "id": "s-0a1b2c",

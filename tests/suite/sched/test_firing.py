@@ -1,6 +1,6 @@
 """The tools, and what happens when a run is due."""
 
-from rig import wait_for
+from support.rig import wait_for
 
 
 def test_a_schedule_is_created_listed_fired_and_deleted(clock, start):
@@ -180,9 +180,9 @@ def test_a_run_that_was_due_before_a_frameworks_turn_is_not_skipped_as_busy(cloc
 
 
 def test_a_prompt_waits_for_a_frameworks_next_run(clock, tmp_path):
-    from adapters.drivers.pydantic import run
-    from adapters.script import DONE, use
+    from conformance.drivers.pydantic import run
     from plainhook import Host
+    from support.script import DONE, use
 
     def play(*script):
         with Host({"sched": True}, root=tmp_path) as host:

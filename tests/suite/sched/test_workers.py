@@ -11,7 +11,7 @@ import pytest
 
 from plainhook import Store
 from plainhook_suite.sched.timetable import Timetable
-from rig import wait_for
+from support.rig import wait_for
 
 DOOMED_HOST = """
 import os, sys, time

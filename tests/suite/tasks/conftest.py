@@ -5,7 +5,7 @@ import pytest
 
 from plainhook_suite import tasks
 from plainhook_suite.tasks import watch
-from rig import wait_for
+from support.rig import wait_for
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from plainhook import AgentHost, Store
-from rig import require, wait_for
+from support.rig import require, wait_for
 
 TREE = """
 (trap '' TERM; echo > deaf; sleep 600) &

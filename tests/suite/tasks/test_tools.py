@@ -13,8 +13,8 @@ from pydantic_ai.models.function import FunctionModel
 from plainhook import AgentHost, Store
 from plainhook.adapters.pydantic_ai import Plainhook
 from plainhook_suite.tasks import watch
-from rig import require, wait_for
 from support import plainhook
+from support.rig import require, wait_for
 
 AFTER_GO = "until [ -e go ]; do sleep 0.05; done"
 

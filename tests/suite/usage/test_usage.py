@@ -13,8 +13,8 @@ import pytest
 from plainhook import OptionsError, Store
 from plainhook_suite.usage.ledger import Amount, Ledger
 from plainhook_suite.usage.listing import lines
-from rig import wait_for
 from support import plainhook, recorded
+from support.rig import wait_for
 
 TOKENS = {"input": 100, "output": 10, "reasoning": 5, "cache": {"read": 30, "write": 2}}
 DAY = {
@@ -224,8 +224,8 @@ def test_counting_and_the_import_begin_once_state_can_be_written(make_host, repo
 
 
 def test_a_frameworks_steps_are_counted(report, tmp_path):
-    from adapters.drivers.pydantic import run
-    from adapters.script import DONE, SESSION, use
+    from conformance.drivers.pydantic import run
+    from support.script import DONE, SESSION, use
 
     run({"usage": True}, [use("shell", command="true"), DONE], root=tmp_path)
 

@@ -6,9 +6,9 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from plainhook._ui.finding import Finding
 from plainhook.adapters.claude import events, settings
 from plainhook.errors import PlainhookError
-from plainhook.finding import Finding
 
 _START_SECONDS = 30
 _REINSTALL = "run `plainhook install claude` again, with the same --project"

@@ -9,19 +9,19 @@ from typing import Any
 
 import attrs
 
-from plainhook.adapters.bridge import Bridge, Options, Root
-from plainhook.adapters.calls import Call
+from plainhook._json_record import Json, copy_json
+from plainhook._plugins.dispatch import check_failed_refusal, run_sync
 from plainhook.adapters.claude import shown, steps
 from plainhook.adapters.claude.memory import Memory
 from plainhook.adapters.claude.payload import Payload, ToolUse
 from plainhook.adapters.claude.results import exit_status, slots
-from plainhook.adapters.session import Session
-from plainhook.adapters.vocabulary import ToolMap, Vocabulary
-from plainhook.dispatch import complete, unchecked
+from plainhook.adapters.kit.adapter import Bridge, Options, Root
+from plainhook.adapters.kit.calls import Call
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.tool_mapping import ToolMap, Vocabulary
 from plainhook.errors import Refused, explain
+from plainhook.files.notes import Note
 from plainhook.host import Host
-from plainhook.records import Json, copy_json
-from plainhook.text.notes import Note
 
 SERVER = "plainhook"
 CHECKUP = "plainhook.doctor"
@@ -43,7 +43,7 @@ def bridge(options: Options, root: Root, tools: ToolMap | None, *, lasting: bool
 
 def timeout(host: Host) -> int:
     """The seconds to allow a hook."""
-    declared = map(host._dispatcher.timeout, ("execute.after", "experimental.idle"))
+    declared = map(host.hook_timeout, ("execute.after", "experimental.idle"))
     return 600 + round(max(declared))
 
 
@@ -53,9 +53,9 @@ def answer(bridge: Bridge, event: Payload) -> Json:
         return {}
     session = Session(bridge, event.session_id, event.agent_type, blocking=True)
     try:
-        return _reply(event.name, complete(HANDLERS[event.name](_Hook(session, event))))
+        return _reply(event.name, run_sync(HANDLERS[event.name](_Hook(session, event))))
     except Exception as error:
-        reply = answer_unaided(bridge.host._dispatcher.protected_tools(), event)
+        reply = answer_unaided(bridge.host.protected_tools(), event)
         message = f"plainhook skipped its {event.name} hook: {explain(error)}"
         return reply | {"systemMessage": message}
 
@@ -67,7 +67,7 @@ def answer_unaided(protected: Mapping[str, str], event: Payload) -> Json:
     tool = Vocabulary(_MORE_SHELLS).spelling(event.tool_name, event.tool_input).tool
     if tool not in protected:
         return {}
-    return _reply("PreToolUse", _denial(str(unchecked(protected[tool], tool))))
+    return _reply("PreToolUse", _denial(str(check_failed_refusal(protected[tool], tool))))
 
 
 def _reply(name: str, fields: Json) -> Json:
@@ -119,7 +119,7 @@ class _Hook:
             return _denial(str(refusal))
         final = {key: value for key, value in final.items() if key not in place}
         if not self._host.agent_host.lasting:
-            notes = self._host._dispatcher.notebook.take(self._session.id, call_id)
+            notes = self._host.call_notes.take(self._session.id, call_id)
             if notes:
                 self._memory.put(f"notes {call_id}", [attrs.astuple(note) for note in notes])
         return {} if final == sent else {"updatedInput": final}
@@ -200,7 +200,7 @@ class _Hook:
         call.recall(described.tool_name, described.tool_input)
         if not self._host.agent_host.lasting and (rows := self._memory.take(f"notes {call.id}")):
             notes = [Note(*row) for row in rows]
-            self._host._dispatcher.notebook.put(self._session.id, call.id, notes)
+            self._host.call_notes.put(self._session.id, call.id, notes)
         return call
 
     async def _advice(self, described: ToolUse, error: str) -> str:

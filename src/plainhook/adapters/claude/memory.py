@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from plainhook.store import Store, StoreError
+from plainhook._sessions.store import Store, StoreError
 
 log = logging.getLogger("plainhook")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import attrs
 
-from plainhook.records import Json, Record, wire
+from plainhook._json_record import Json, Record, wire
 
 
 @attrs.define

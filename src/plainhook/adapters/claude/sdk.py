@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from plainhook.adapters.bridge import Options, Root
+from plainhook._plugins.extras import needs_extra
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude.payload import Payload
-from plainhook.adapters.vocabulary import ToolMap
+from plainhook.adapters.kit.adapter import Options, Root
+from plainhook.adapters.kit.tool_mapping import ToolMap
 from plainhook.errors import OptionsError
-from plainhook.extras import needs_extra
 from plainhook.host import Host
 
 with needs_extra("claude"):
@@ -38,7 +38,7 @@ def hooks(
 
     matcher = partial(HookMatcher, hooks=[callback], timeout=events.timeout(bridge.host))
     matchers = {name: [matcher()] for name in events.HANDLERS}
-    if bridge.host._dispatcher.protected_tools():
+    if bridge.host.protected_tools():
         matchers["PreToolUse"] = [matcher(on_failure="block")]
     return matchers
 

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from plainhook._json_record import Json, copy_json
 from plainhook.adapters.claude import events
 from plainhook.errors import PlainhookError
 from plainhook.host import Host
-from plainhook.records import Json, copy_json
 
 _OURS = re.compile(r"\bplainhook hook claude\b")
 _BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
@@ -40,7 +40,7 @@ def entries(host: Host, config: Path | None) -> dict[str, Json]:
         "command": command("hook", "claude", *flags),
         "timeout": events.timeout(host),
     }
-    closed = {"onFailure": "block"} if host._dispatcher.protected_tools() else {}
+    closed = {"onFailure": "block"} if host.protected_tools() else {}
     return dict.fromkeys(events.HANDLERS, entry) | {"PreToolUse": entry | closed}
 
 

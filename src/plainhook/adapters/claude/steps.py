@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
+from plainhook._json_record import Json
 from plainhook.adapters.claude.memory import Memory
 from plainhook.adapters.claude.session_log import entries_after
-from plainhook.adapters.session import Session, Tokens
-from plainhook.records import Json
+from plainhook.adapters.kit.session import Session, Tokens
 
 
 def begin(memory: Memory, log: Path) -> None:

@@ -1,6 +1,6 @@
 """plainhook in LangChain: `create_agent(model, tools, middleware=[PlainhookMiddleware()])`."""
 
-from plainhook.extras import needs_extra
+from plainhook._plugins.extras import needs_extra
 
 with needs_extra("langchain"):
     from plainhook.adapters.langchain.middleware import PlainhookMiddleware

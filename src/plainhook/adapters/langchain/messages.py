@@ -6,12 +6,12 @@ from typing import Any
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
-from plainhook.adapters import transcript
-from plainhook.adapters.citations import with_text
-from plainhook.adapters.session import Session
-from plainhook.adapters.transcript import Piece, Turn
+from plainhook._json_record import Json
+from plainhook.adapters.kit import transcript
+from plainhook.adapters.kit.citations import with_text
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.transcript import Piece, Turn
 from plainhook.events import holds_signature
-from plainhook.records import Json
 
 _ROLES = {"ai": "assistant", "AIMessageChunk": "assistant", "system": "system"}
 _KINDS = {"assistant": AIMessage, "system": SystemMessage}

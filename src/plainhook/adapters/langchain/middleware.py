@@ -19,13 +19,14 @@ from langchain_core.tools import BaseTool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 
-from plainhook.adapters.bridge import Bridge, Options, Root, report_clash
-from plainhook.adapters.langchain import display, ending, messages
-from plainhook.adapters.langchain.deep import Subagents
+from plainhook._plugins.dispatch import run_sync
+from plainhook.adapters.kit.adapter import Bridge, Options, Root, report_clash
+from plainhook.adapters.kit.session import Session, Tokens
+from plainhook.adapters.kit.tool_mapping import ToolMap
+from plainhook.adapters.langchain import display, messages
+from plainhook.adapters.langchain import run_end as ending
+from plainhook.adapters.langchain.deepagents import Subagents
 from plainhook.adapters.langchain.tools import execute, execute_offered, offer
-from plainhook.adapters.session import Session, Tokens
-from plainhook.adapters.vocabulary import ToolMap
-from plainhook.dispatch import complete
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
@@ -54,7 +55,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         self, request: _Request, handler: Callable[[_Request], _Response]
     ) -> _Response:
         session = self._session(request.state, blocking=True)
-        return complete(self._step(session, request, _awaitable(handler)))
+        return run_sync(self._step(session, request, _awaitable(handler)))
 
     @_with_signature
     async def awrap_model_call(
@@ -67,7 +68,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
     ) -> Any:
         session = self._session(request.state, blocking=True)
-        return complete(self._tool(session, request, _awaitable(handler)))
+        return run_sync(self._tool(session, request, _awaitable(handler)))
 
     @_with_signature
     async def awrap_tool_call(
@@ -77,7 +78,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:
-        return complete(_stop(self._session(state, blocking=True)))
+        return run_sync(_stop(self._session(state, blocking=True)))
 
     @hook_config(can_jump_to=["model"])
     async def aafter_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:

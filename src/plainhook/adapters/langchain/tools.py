@@ -11,13 +11,13 @@ from langchain_core.tools import StructuredTool
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command
 
-from plainhook.adapters.calls import Call
-from plainhook.adapters.exit_status import with_exit_status
-from plainhook.adapters.langchain import deep
-from plainhook.adapters.session import Session
-from plainhook.dispatch import complete
+from plainhook._plugins.dispatch import run_sync
+from plainhook._tools.types import Tool
+from plainhook.adapters.kit.calls import Call
+from plainhook.adapters.kit.exit_status import with_exit_status
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.langchain import deepagents as deep
 from plainhook.errors import Refused, explain
-from plainhook.tools.records import Tool
 
 _Handler = Callable[[ToolCallRequest], Awaitable[Any]]
 
@@ -42,7 +42,7 @@ def offer(tool: Tool) -> StructuredTool:
         name=tool.name,
         description=tool.description,
         args_schema=tool.parameters,
-        func=lambda **_: complete(run()),
+        func=lambda **_: run_sync(run()),
         coroutine=run,
         metadata={"effect": tool.effect, "readOnlyHint": tool.effect == "read"},
     )

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from agents import Agent, Handoff, Model, RunContextWrapper, Tool
 
-from plainhook.adapters.bridge import Bridge, Options, Root, report_clash
+from plainhook.adapters.kit.adapter import Bridge, Options, Root, report_clash
+from plainhook.adapters.kit.tool_mapping import ToolMap
 from plainhook.adapters.openai_agents.model import HookedModel
 from plainhook.adapters.openai_agents.run import Hooks, Runs
 from plainhook.adapters.openai_agents.tools import hooked, offer
-from plainhook.adapters.vocabulary import ToolMap
 from plainhook.errors import PlainhookError
 
 A = TypeVar("A", bound=Agent[Any])

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from plainhook.adapters import transcript
-from plainhook.adapters.citations import Offsets
+from plainhook.adapters.kit import transcript
+from plainhook.adapters.kit.citations import Offsets
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.shown_text import ShownText
 from plainhook.adapters.openai_agents.items import is_signed
-from plainhook.adapters.session import Session
-from plainhook.adapters.shown_text import ShownText
 
 
 class Display:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from plainhook.adapters import transcript
-from plainhook.adapters.citations import with_text
-from plainhook.adapters.session import Session
-from plainhook.adapters.transcript import Piece, Turn
+from plainhook._json_record import Json
+from plainhook.adapters.kit import transcript
+from plainhook.adapters.kit.citations import with_text
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.transcript import Piece, Turn
 from plainhook.events import holds_signature
-from plainhook.records import Json
 
 _TEXTS = ("output_text", "input_text")
 _RUN_HERE = {

@@ -11,11 +11,11 @@ from typing import Any
 
 from agents import ApplyPatchOperation, ApplyPatchResult, ShellCommandOutput, ShellResult
 
-from plainhook.adapters.calls import Call
-from plainhook.adapters.files import Files
-from plainhook.adapters.session import Session, new_id
+from plainhook._json_record import Json
+from plainhook.adapters.kit.calls import Call
+from plainhook.adapters.kit.paths import Files
+from plainhook.adapters.kit.session import Session, new_id
 from plainhook.errors import PlainhookError, Refused, explain
-from plainhook.records import Json
 
 _HEADERS = {
     "create_file": "*** Add File: ",

@@ -10,9 +10,9 @@ import attrs
 from agents import AgentHooks, Model, ModelResponse, RunConfig, RunContextWrapper, Usage
 from agents.models import get_default_model
 
-from plainhook.adapters.bridge import Bridge
+from plainhook.adapters.kit.adapter import Bridge
+from plainhook.adapters.kit.session import Session, Tokens, new_id
 from plainhook.adapters.openai_agents import items
-from plainhook.adapters.session import Session, Tokens, new_id
 
 _WANTED = {"run_config", "session", "conversation_id", "tool_use_tracker"}
 

@@ -20,16 +20,16 @@ from agents.items import ItemHelpers
 from agents.tool_context import ToolContext
 from pydantic_core import to_json, to_jsonable_python
 
-from plainhook.adapters.calls import Call
-from plainhook.adapters.exit_status import with_exit_status
-from plainhook.adapters.files import ELSEWHERE, HERE, Files
+from plainhook._json_record import Json
+from plainhook._tools.types import Tool
+from plainhook.adapters.kit.calls import Call
+from plainhook.adapters.kit.exit_status import with_exit_status
+from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.transcript import read_arguments
 from plainhook.adapters.openai_agents import native
 from plainhook.adapters.openai_agents.run import Runs
-from plainhook.adapters.session import Session
-from plainhook.adapters.transcript import read_arguments
 from plainhook.errors import Refused, explain
-from plainhook.records import Json
-from plainhook.tools.records import Tool
 
 
 @dataclass

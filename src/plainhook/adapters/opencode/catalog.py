@@ -1,11 +1,11 @@
 """The worker's half of shim/catalog.js."""
 
-from plainhook.adapters.opencode.link import OpenCode
-from plainhook.catalog import Agent, Command, checked_tools, reading_tools
+from plainhook._json_record import Json
+from plainhook._ui.catalog import Agent, Command, checked_tools, reading_tools
+from plainhook.adapters.opencode.agent_host import OpenCode
 from plainhook.errors import Refused
 from plainhook.events import BeforeTool
 from plainhook.host import Host
-from plainhook.records import Json
 
 
 def attach(host: Host, opencode: OpenCode) -> Json:

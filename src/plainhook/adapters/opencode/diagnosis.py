@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from plainhook._options.schema import merge
+from plainhook._ui.finding import Finding
 from plainhook.adapters.opencode import install
 from plainhook.adapters.opencode.install import Launch
-from plainhook.finding import Finding
-from plainhook.options import merge
 
 _START_SECONDS = 30
 _REINSTALL = "run `plainhook install opencode` again, with the same --project or --dir"

@@ -1,8 +1,8 @@
 """The worker's half of shim/sessions.js."""
 
-from plainhook.adapters.opencode.link import OpenCode
+from plainhook._json_record import Json
+from plainhook.adapters.opencode.agent_host import OpenCode
 from plainhook.host import Host
-from plainhook.records import Json
 
 
 def attach(host: Host, opencode: OpenCode) -> Json:

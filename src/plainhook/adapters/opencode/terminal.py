@@ -3,12 +3,12 @@
 import logging
 import time
 
-from plainhook.adapters.opencode.link import OpenCode
-from plainhook.adapters.opencode.options import OpenCodeOptions
-from plainhook.adapters.opencode.tally import CountingHost
+from plainhook._json_record import Json
+from plainhook._options.adapter_options import AdapterOptions
+from plainhook._ui.terminal import Sprite, View
+from plainhook.adapters.opencode.agent_host import OpenCode
+from plainhook.adapters.opencode.stats import CountingHost
 from plainhook.errors import explain
-from plainhook.records import Json
-from plainhook.terminal import Sprite, View
 
 log = logging.getLogger("plainhook")
 
@@ -29,7 +29,7 @@ def attach(host: CountingHost, opencode: OpenCode) -> Json:
     return {"notifications": _notifications(opencode.options)}
 
 
-def _notifications(options: OpenCodeOptions) -> dict[str, str]:
+def _notifications(options: AdapterOptions) -> dict[str, str]:
     """What to say at each event that the user wants to hear of. OpenCode has a sound for each."""
     every = [
         (options.notify_idle, "done", "The agent has finished"),

@@ -13,16 +13,16 @@ from typing import Any, BinaryIO
 
 import attrs
 
-from plainhook import config
+from plainhook._json_record import Json
+from plainhook._options import config
+from plainhook._options.adapter_options import AdapterOptions
+from plainhook._options.schema import split
+from plainhook._ui.checkup import needs_of
 from plainhook.adapters.opencode import catalog, hooks, reply, sessions, terminal, tools
+from plainhook.adapters.opencode.agent_host import OpenCode
 from plainhook.adapters.opencode.channel import Channel
-from plainhook.adapters.opencode.link import OpenCode
-from plainhook.adapters.opencode.options import OpenCodeOptions
-from plainhook.adapters.opencode.tally import CountingHost
-from plainhook.checkup import needs_of
+from plainhook.adapters.opencode.stats import CountingHost
 from plainhook.errors import PlainhookError
-from plainhook.options import split
-from plainhook.records import Json
 
 log = logging.getLogger("plainhook")
 
@@ -47,7 +47,7 @@ class Worker:
         root, given = Path(params["directory"]), params.get("options") or {}
         file = Path(params["config"]) if params.get("config") else None
         try:
-            own, rest = split(OpenCodeOptions, config.load(root, file, given))
+            own, rest = split(AdapterOptions, config.load(root, file, given))
             opencode = OpenCode(channel=self.channel, options=own, lasting=not params.get("trial"))
             self.host = CountingHost(rest, root=root, agent_host=opencode)
         except (PlainhookError, OSError) as error:

@@ -20,11 +20,11 @@ from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.toolsets import FunctionToolset
 from pydantic_graph import End
 
-from plainhook.adapters.bridge import Bridge, Options, Root
+from plainhook.adapters.kit.adapter import Bridge, Options, Root
+from plainhook.adapters.kit.session import Session, Tokens
+from plainhook.adapters.kit.tool_mapping import ToolMap
 from plainhook.adapters.pydantic_ai import messages, tools
 from plainhook.adapters.pydantic_ai.display import ShownModel
-from plainhook.adapters.session import Session, Tokens
-from plainhook.adapters.vocabulary import ToolMap
 
 
 class Plainhook(AbstractCapability[Any]):

@@ -19,15 +19,15 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 
-from plainhook.adapters import transcript
+from plainhook.adapters.kit import transcript
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.shown_text import ShownText
 from plainhook.adapters.pydantic_ai.messages import (
     is_signed,
     moved_citations,
     moved_details,
     with_text,
 )
-from plainhook.adapters.session import Session
-from plainhook.adapters.shown_text import ShownText
 
 
 class ShownModel(WrapperModel):

@@ -22,12 +22,12 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import ModelRequestContext
 
-from plainhook.adapters import transcript
-from plainhook.adapters.citations import Offsets
-from plainhook.adapters.session import Session
-from plainhook.adapters.transcript import Piece, Turn
+from plainhook._json_record import Json
+from plainhook.adapters.kit import transcript
+from plainhook.adapters.kit.citations import Offsets
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.transcript import Piece, Turn
 from plainhook.events import holds_signature
-from plainhook.records import Json
 
 
 async def outgoing(session: Session, request: ModelRequestContext) -> ModelRequestContext:

@@ -24,13 +24,13 @@ from pydantic_ai.toolsets import FunctionToolset
 from pydantic_ai.workspaces.local import LocalWorkspaceBackend
 from pydantic_ai.workspaces.windows import WindowsWorkspaceBackend
 
-from plainhook.adapters.calls import Call
-from plainhook.adapters.exit_status import with_exit_status
-from plainhook.adapters.files import ELSEWHERE, HERE, Files
-from plainhook.adapters.session import Session
+from plainhook._json_record import Json
+from plainhook._tools.types import Tool
+from plainhook.adapters.kit.calls import Call
+from plainhook.adapters.kit.exit_status import with_exit_status
+from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
+from plainhook.adapters.kit.session import Session
 from plainhook.errors import Refused, explain
-from plainhook.records import Json
-from plainhook.tools.records import Tool
 
 _ANY: TypeAdapter[Any] = TypeAdapter(Any)
 

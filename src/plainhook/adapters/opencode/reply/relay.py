@@ -1,8 +1,8 @@
 """Carries the text of a reply's events through the host, and holds back the current line."""
 
+from plainhook._json_record import Json, copy_json
 from plainhook.adapters.opencode.reply import formats
 from plainhook.host import Host
-from plainhook.records import Json, copy_json
 
 
 class Relay:

@@ -1,0 +1,132 @@
+"""Which stretches of a text are still there after a change, and where.
+
+Equal lines are paired first, moved ones too. The rest are compared by `words`, after `skimming`
+if there are many.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import attrs
+
+from plainhook_ascii._alignment.lines import Block, Lines, Run
+from plainhook_ascii._alignment.sequences import common, gaps, rising, unique
+from plainhook_ascii._alignment.skimming import Skim, shared
+from plainhook_ascii._alignment.words import Words
+
+__all__ = ["Alignment", "Run", "TooDifferent", "align"]
+
+_WORD = re.compile(r"\w+")
+_MARGIN = 400  # So much of a long line is compared on each side of the change.
+_LEAST_MOVED = 3  # A shorter line turns up elsewhere by chance.
+_LEAST_SKIMMED = 250_000  # Characters on changed lines, old and new together.
+_MOST_COMPARED = 1_000_000
+
+
+class TooDifferent(Exception):
+    """Comparing the texts would outlast an agent host's patience."""
+
+
+@attrs.frozen
+class Alignment:
+    """The runs that two texts share, in the old text's order."""
+
+    runs: list[Run]
+
+    def find(self, start: int, end: int) -> Run | None:
+        """What became of a span of the old text, if it is still there in one piece."""
+        index = bisect_left(self.runs, (start + 1,)) - 1
+        if index < 0 or end > (run := self.runs[index]).old + run.size:
+            return None
+        return Run(start, run.new + start - run.old, end - start, run.certain)
+
+    def reversed(self) -> "Alignment":
+        return Alignment(sorted(run._replace(old=run.new, new=run.old) for run in self.runs))
+
+
+def align(old: str, new: str, wanted: Sequence[int]) -> Alignment:
+    """Align two texts, whatever their line endings, as far as the `wanted` old positions need."""
+    head = shared(old, new)
+    if head == len(old) == len(new):
+        return Alignment([Run(0, 0, head, True)])
+    head = max(old.rfind("\n", 0, head) + 1, head - _MARGIN)
+    tail = shared(old[head:][::-1], new[head:][::-1])
+    line_end = old.find("\n", len(old) - tail)
+    tail = max(len(old) - line_end - 1 if line_end >= 0 else -1, tail - _MARGIN)
+    runs = [Run(0, 0, head - (old[head - 1] == "\n"), True)] if head else []
+    if tail >= 0:
+        runs.append(Run(len(old) - tail, len(new) - tail, tail, True))
+    if bisect_left(wanted, head) < bisect_right(wanted, len(old) - max(tail, 0)):
+        runs += _align_lines(Lines.of(old, head, tail), Lines.of(new, head, tail), wanted)
+    return Alignment(sorted(runs))
+
+
+def _align_lines(old: Lines, new: Lines, wanted: Sequence[int]) -> Iterator[Run]:
+    pairs = common(old.texts, new.texts)
+    blocks = [(a, b) for a, b in gaps(pairs, len(old.texts), len(new.texts)) if a or b]
+    for i, j in pairs:
+        yield Run(old.starts[i], new.starts[j], len(old.texts[i]), True)
+
+    added = defaultdict(list)
+    for _, b in reversed(blocks):
+        for j in reversed(b):
+            added[new.texts[j]].append(j)
+    moved = {
+        i: added[old.texts[i]].pop()
+        for a, _ in blocks
+        for i in a
+        if added.get(old.texts[i]) and len(old.texts[i].strip()) >= _LEAST_MOVED
+    }
+    for i, j in moved.items():
+        yield Run(old.starts[i], new.starts[j], len(old.texts[i]), False)
+
+    changed = _without(moved, blocks)
+    if not (any(b for _, b in changed) and any(old.hold(a, wanted) for a, _ in changed)):
+        return
+    if _size(old, new, changed) < _LEAST_SKIMMED:
+        strays = _moved_and_changed(old.texts, new.texts, changed)
+        own = [([i], [j]) for i, j in strays.items()]
+        yield from Words(old, new).align(_without(strays, changed) + own)
+        return
+    skim = Skim(old, new, changed, wanted)
+    if _size(skim.old, skim.new, skim.blocks) > _MOST_COMPARED:
+        raise TooDifferent
+    yield from skim.runs
+    # A block's first and last pieces carry on from the runs around it.
+    edges = {(a[edge], b[edge]) for a, b in skim.blocks for edge in (0, -1)}
+    yield from Words(skim.old, skim.new, edges).align(skim.blocks)
+
+
+def _size(old: Lines, new: Lines, blocks: list[Block]) -> int:
+    return sum(old.size(a) + new.size(b) for a, b in blocks)
+
+
+def _without(
+    moved: dict[int, int], blocks: Iterable[tuple[Iterable[int], Iterable[int]]]
+) -> list[Block]:
+    arrived = set(moved.values())
+    return [
+        ([i for i in a if i not in moved], [j for j in b if j not in arrived]) for a, b in blocks
+    ]
+
+
+def _moved_and_changed(old: list[str], new: list[str], blocks: list[Block]) -> dict[int, int]:
+    """Lines out of order that share a word with each other alone, and are much alike."""
+    homes = [{n: at for at, block in enumerate(blocks) for n in block[side]} for side in (0, 1)]
+    a, b = (
+        [(word, n) for n in home for word in _WORD.findall(texts[n])]
+        for home, texts in zip(homes, (old, new), strict=True)
+    )
+    words = unique([word for word, _ in a], [word for word, _ in b])
+    pairs = sorted({(a[x][1], b[y][1]) for x, y in words})
+    in_order = {(i, j) for i, j in rising(pairs) if homes[0][i] == homes[1][j]}
+    uses = Counter(i for i, _ in pairs), Counter(j for _, j in pairs)
+    return {
+        i: j
+        for i, j in pairs
+        if (i, j) not in in_order
+        and uses[0][i] == uses[1][j] == 1
+        and (Counter(old[i]) & Counter(new[j])).total() * 3 >= max(len(old[i]), len(new[j])) * 2
+    }

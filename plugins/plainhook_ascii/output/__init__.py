@@ -1,0 +1,1 @@
+"""Order 700 and 950: what the model reads and what the user sees."""

@@ -1,0 +1,83 @@
+"""Tells the model what its write became, since the transcript replays only what it sent."""
+
+from collections import Counter
+from pathlib import PurePath
+
+from plainhook import AfterTool, Note, Part, hookimpl
+from plainhook_ascii._char_names import name, quote
+
+_MOST_REASONS = 2
+_MOST_CHARACTERS = 120
+_DONE = ("substituted", "restored", "redirected", "relinked")
+_OPENINGS = {
+    "substituted": "Substituted",
+    "restored": "Restored the file's own",
+    "redirected": "Used the real path",
+    "relinked": "A heading's anchor is",
+    "unexamined": "Did not examine",
+    "left": "Left",
+}
+_REWORD = "If what was left is only decoration, reword it in ASCII."
+
+
+class Notice:
+    order = 950
+    project_options = True
+
+    @hookimpl
+    def tool_execute_after(self, event: AfterTool) -> None:
+        notes = event.notes
+        if event.failed or not notes:
+            return
+        most = 2 if len({note.outcome for note in notes}) == 1 else 1
+        sentences = [
+            f"{opening} {_list(told, most) if outcome in _DONE else _by_reason(told)}."
+            for outcome, opening in _OPENINGS.items()
+            if (told := [note for note in notes if note.outcome == outcome])
+        ]
+        if any(note.outcome == "left" for note in notes):
+            sentences.append(_REWORD)
+        event.result.content.append(Part("text", f"[plainhook] {' '.join(sentences)}"))
+
+
+def _list(notes: list[Note], most: int) -> str:
+    """The commonest few, counted over all the files of the call."""
+    counts: Counter[str] = Counter()
+    for note in notes:
+        counts[_describe(note)] += note.count
+    named = counts.most_common(most)
+    listed = ", ".join(f"{count}x {what}" if count > 1 else what for what, count in named)
+    rest = counts.total() - sum(count for _, count in named)
+    return f"{listed} and {rest} more" if rest else listed
+
+
+def _by_reason(notes: list[Note]) -> str:
+    counts: Counter[str] = Counter()
+    for note in notes:
+        counts[note.reason] += note.count
+    named = counts.most_common(_MOST_REASONS)
+    groups = [
+        f"{_list([note for note in notes if note.reason == reason], 1)} ({_short(reason)})"
+        for reason, _ in named
+    ]
+    rest = counts.total() - sum(count for _, count in named)
+    return "; ".join([*groups, f"and {rest} more"] if rest else groups)
+
+
+def _describe(note: Note) -> str:
+    if note.outcome == "redirected":
+        return f"{_short(note.old)} for {_short(note.new)}"
+    if note.outcome == "relinked":
+        return f"#{_short(note.new)} (not #{_short(note.old)})"
+    subject = _short(PurePath(note.path).name if note.outcome == "unexamined" else name(note.old))
+    if note.outcome == "substituted":
+        return f"{subject} with {_short(quote(note.new))}"
+    if note.outcome == "restored":
+        return f"{subject} (shown as {_short(quote(note.new))})"
+    return subject
+
+
+def _short(text: str) -> str:
+    """Paths, reasons and values are others' text, of any length and in any script."""
+    text = "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in text[: _MOST_CHARACTERS + 1])
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 3]}..."

@@ -1,0 +1,1 @@
+"""Order 100 to 170: the ASCII value of each character."""

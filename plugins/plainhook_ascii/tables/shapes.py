@@ -1,0 +1,12 @@
+"""Geometric shapes."""
+
+from plainhook import hookimpl
+from plainhook_ascii.tables.anyascii import category
+
+order = 120
+project_options = True
+
+
+@hookimpl
+def register_substitutions() -> dict[str, str]:
+    return category("shapes")

@@ -1,0 +1,1 @@
+"""Order 400: which proposed replacements must not be made."""

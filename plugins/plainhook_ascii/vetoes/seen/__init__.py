@@ -1,0 +1,204 @@
+"""Text that the model was shown is the user's, and stays as it is wherever it is written.
+
+The model's own strings are remembered too, so that a message and the test that compares it get
+the same fate, whichever is written first.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from plainhook import (
+    AfterTool,
+    BeforeTool,
+    Context,
+    ContextShown,
+    FileChange,
+    FileReview,
+    ModelRequest,
+    Replacement,
+    hookimpl,
+)
+from plainhook_ascii import _files as files
+from plainhook_ascii.vetoes import syntax
+from plainhook_ascii.vetoes.seen import phrases, sources
+from plainhook_ascii.vetoes.seen.phrases import Fate, Phrase
+
+if TYPE_CHECKING:
+    from plainhook_ascii.vetoes.seen.memory import Memory
+
+_MAX_PHRASES = 40_000  # From one event. More would push its own first ones out of the memory.
+_MAX_CHARACTERS = 5 * 2**20
+_MAX_KNOWN_PARTS = 100_000
+_QUOTATION = re.compile("\u201c[^\u201c\u201d\n]*\u201d|\u2018[^\u2018\u2019\n]*\u2019")
+_REST_OF_LINE = re.compile(r"[^\r\n]*")
+_COMMENT_MARKER = re.compile(r"#|//|/\*|<!--|^\s*(?:\*|--|;)")
+
+
+class Seen:
+    order = 400
+    project_options = ()
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._known_parts: set[int] = set()
+        self._is_rewritable_mark: Callable[[str], bool] = lru_cache(4096)(
+            lambda m: context.rewrite(m, "file") != m
+        )
+
+    @cached_property
+    def _memory(self) -> "Memory":
+        from plainhook_ascii.vetoes.seen.memory import Memory  # ASCII text never needs SQLite.
+
+        agent_host = self._context.agent_host
+        on_disk = agent_host.resumes or not agent_host.lasting
+        memory = Memory(self._context.store if on_disk else None, required=not agent_host.lasting)
+        self._context.on_close(memory.close)
+        return memory
+
+    @hookimpl
+    def tool_execute_after(self, event: AfterTool) -> None:
+        result = [part.text for part in event.result.content]
+        shown = [*result, event.result.output, event.error.message]
+        self._learn(sources.in_result(event.tool, event.input, shown))
+
+    @hookimpl
+    def tool_execute_before(self, event: BeforeTool) -> None:
+        if event.tool in sources.WRITERS:
+            self._learn(sources.removed_by(self._context, event))
+            self._learn_links(sources.strings(event.input))
+
+    @hookimpl
+    def session_context(self, event: ModelRequest) -> None:
+        if len(self._known_parts) > _MAX_KNOWN_PARTS:
+            self._known_parts.clear()
+        self._learn(list(sources.in_request(event, self._known_parts)))
+
+    @hookimpl
+    def context_shown(self, event: ContextShown) -> None:
+        self._learn([event.text])
+
+    @hookimpl
+    def review_file_change(self, event: FileReview) -> None:
+        if event.change.existing:
+            return
+        by_fate = self._by_fate(event.change.after, event.replacements)
+        shown = _with_partners(event.change.after, by_fate[Fate.SHOWN], event.replacements)
+        event.veto(shown, "the model was shown it", quiet=True)
+        kept = _outside_comments(event.change, by_fate[Fate.KEPT])
+        event.veto(kept, "the same words keep it in an earlier write")
+        event.expected |= {replacement.start for replacement in by_fate[Fate.SUBSTITUTED]}
+        self._keep_linked_headings(event)
+
+    @hookimpl
+    def file_change_reviewed(self, event: FileReview) -> None:
+        change = event.change
+        # On this disk, an edit that is judged as a fragment fits nowhere, and is about to fail.
+        if change.existing or (change.fragment and self._context.agent_host.local_files):
+            return
+        kept = [veto.replacement for veto in event.vetoes if not veto.quiet]
+        if kept and syntax.is_prose(files.within(self._context.root, change.path)):
+            kept = []  # What a document must keep, such as inline code, binds no other file.
+        for fate, replacements in ((Fate.KEPT, kept), (Fate.SUBSTITUTED, event.replacements)):
+            comparable = _outside_comments(change, sorted(replacements))
+            if found := [phrase for phrase, _ in self._phrases_at(change.after, comparable)]:
+                self._memory.learn(found[:_MAX_PHRASES], fate)
+
+    def _keep_linked_headings(self, event: FileReview) -> None:
+        if headings := syntax.relinked(event):
+            linked = self._memory.linked_anchors(a for heading in headings for a in heading.lost())
+            staying = {r for h in headings if h.lost() & linked for r in h.replacements}
+            vetoed = [each for each in event.replacements if event.as_proposed(each) in staying]
+            event.veto(vetoed, "a link uses the heading's anchor")
+
+    def _learn(self, texts: Sequence[str]) -> None:
+        self._learn_links(texts)
+        lines = dict.fromkeys(
+            line
+            for text in texts
+            if not text.isascii()
+            for line in re.split("[\r\n]", text[:_MAX_CHARACTERS].replace("\ufeff", ""))
+            if not line.isascii()
+        )
+        found = (phrase for line in lines for phrase in phrases.in_line(line, self._is_rewritable))
+        if shown := list(islice(found, _MAX_PHRASES)):
+            self._memory.learn(shown, Fate.SHOWN)
+
+    def _learn_links(self, texts: Iterable[str]) -> None:
+        anchors = {each for text in texts for each in sources.anchors_in(text[:_MAX_CHARACTERS])}
+        if anchors:
+            self._memory.learn_anchors(islice(anchors, _MAX_PHRASES))
+
+    def _is_rewritable(self, token: str) -> bool:
+        if token.isalnum():  # Most are words of another script, too many to try one by one.
+            return not self._context.substitutions.keys().isdisjoint(token)
+        return self._is_rewritable_mark(token)
+
+    def _by_fate(
+        self, text: str, replacements: Sequence[Replacement]
+    ) -> defaultdict[Fate | None, list[Replacement]]:
+        by_fate: defaultdict[Fate | None, list[Replacement]] = defaultdict(list)
+        if found := list(self._phrases_at(text, replacements)):
+            fates = self._memory.fates([phrase for phrase, _ in found])
+            for fate, (_, inside) in zip(fates, found, strict=True):
+                by_fate[fate] += inside
+        return by_fate
+
+    def _phrases_at(
+        self, text: str, replacements: Sequence[Replacement]
+    ) -> Iterator[tuple[Phrase, list[Replacement]]]:
+        """Each phrase of `text` whose mark is being replaced, with the replacements in it."""
+        for start, end, in_line in _by_line(text, replacements):
+            starts = [replacement.start - start for replacement in in_line]
+            ends = [replacement.end - start for replacement in in_line]
+            for phrase in phrases.in_line(text[start:end], self._is_rewritable):
+                first, last = bisect_right(ends, phrase.start), bisect_left(starts, phrase.end)
+                if first < last:
+                    yield phrase, in_line[first:last]
+
+
+def _by_line(
+    text: str, replacements: Sequence[Replacement]
+) -> Iterator[tuple[int, int, list[Replacement]]]:
+    """Where each line with replacements starts and ends, and those replacements."""
+    index, end = 0, int(text.startswith("\ufeff"))
+    while index < len(replacements):
+        at = replacements[index].start
+        start = max(text.rfind("\n", end, at) + 1, text.rfind("\r", end, at) + 1, end)
+        end = _REST_OF_LINE.match(text, at).end()  # type: ignore[union-attr]
+        following = bisect_right(replacements, end, index, key=lambda each: each.start)
+        yield start, end, list(replacements[index:following])
+        index = following
+
+
+def _with_partners(
+    text: str, staying: list[Replacement], proposed: Sequence[Replacement]
+) -> list[Replacement]:
+    """If one quote of a pair stays, so does the other."""
+    if not staying:
+        return []
+    by_start, starts = {each.start: each for each in proposed}, {each.start for each in staying}
+    pairs = ({pair.start(), pair.end() - 1} for pair in _QUOTATION.finditer(text))
+    partners = (at for pair in pairs if pair & starts for at in pair)
+    return staying + [by_start[at] for at in partners if at in by_start]
+
+
+def _outside_comments(change: FileChange, replacements: list[Replacement]) -> list[Replacement]:
+    """No test compares a comment, and an example in one says nothing of a test's data."""
+    text = change.after
+    outside: list[Replacement] = []
+    doubtful: list[Replacement] = []
+    for start, end, in_line in _by_line(text, replacements):
+        marker = _COMMENT_MARKER.search(text[start:end])
+        for each in in_line:
+            (doubtful if marker and start + marker.start() < each.start else outside).append(each)
+    if doubtful and (spans := syntax.string_spans(change.path, text)):
+        for each in doubtful:
+            index = bisect_right(spans, each.start, key=lambda span: span[0]) - 1
+            if index >= 0 and each.start < spans[index][1]:
+                outside.append(each)
+    return sorted(outside)

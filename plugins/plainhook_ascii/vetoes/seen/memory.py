@@ -1,0 +1,142 @@
+"""Remembers hashes of phrases and anchors, each with its fate. It holds no text."""
+
+import hashlib
+import logging
+import sqlite3
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from plainhook import PlainhookError, Store
+from plainhook_ascii.vetoes.seen.phrases import Fate, Phrase
+
+log = logging.getLogger("plainhook.seen")
+
+MAX_HASHES = 400_000
+"""About 50,000 characters' worth, in 10 MB. What was met longest ago is forgotten first."""
+
+_SCHEMA = """
+CREATE TABLE hashes (
+    hash INTEGER NOT NULL,
+    fate INTEGER NOT NULL,
+    is_signature INTEGER NOT NULL,
+    met INTEGER NOT NULL,
+    PRIMARY KEY (hash, fate)
+) WITHOUT ROWID
+"""
+_INSERT = """
+INSERT INTO hashes VALUES (?, ?, ?, ?) ON CONFLICT (hash, fate)
+DO UPDATE SET is_signature = max(is_signature, excluded.is_signature), met = excluded.met
+"""
+_FORGET = """
+DELETE FROM hashes WHERE (hash, fate) IN (SELECT hash, fate FROM hashes ORDER BY met LIMIT ?)
+"""
+_MAX_PARAMETERS = 900
+
+
+class Memory:
+    """Lives in `store`, or in this process if there is none or it cannot be used.
+
+    A store is `required` where each hook is a new process. Then its failure is an error, so that
+    nothing is substituted which the model may have been shown.
+    """
+
+    def __init__(self, store: Store | None, required: bool) -> None:
+        self._store, self._required = store, required
+        self._in_process: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
+        if store:
+            store.define(_SCHEMA)
+
+    def learn(self, phrases: Iterable[Phrase], fate: Fate) -> None:
+        is_signature: dict[str, bool] = {}
+        for phrase in phrases:
+            for fragment in phrase.fragments:
+                is_signature.setdefault(fragment, False)
+            if phrase.is_distinct:
+                is_signature |= dict.fromkeys(phrase.signatures, True)
+        self._insert(is_signature, fate)
+
+    def fates(self, phrases: Sequence[Phrase]) -> list[Fate | None]:
+        """For each phrase, the fate of the same words, or None if they are new."""
+        known = self._select({fragment for phrase in phrases for fragment in phrase.fragments})
+        return [
+            min(
+                (
+                    fate
+                    for fragment in phrase.fragments
+                    for fate, is_signature in known.get(fragment, ())
+                    if is_signature or fragment in phrase.signatures
+                ),
+                default=None,
+            )
+            for phrase in phrases
+        ]
+
+    def learn_anchors(self, anchors: Iterable[str]) -> None:
+        self._insert({f"#{anchor}": True for anchor in anchors}, Fate.SHOWN)
+
+    def linked_anchors(self, anchors: Iterable[str]) -> set[str]:
+        """Those of the anchors that some link has used."""
+        return {key[1:] for key in self._select({f"#{anchor}" for anchor in anchors})}
+
+    def close(self) -> None:
+        with self._lock:
+            if self._in_process:
+                self._in_process.close()
+            self._in_process = None
+
+    def _insert(self, is_signature: dict[str, bool], fate: Fate) -> None:
+        if not is_signature:
+            return
+        now = time.time_ns() // 1_000_000
+        rows = sorted((_hash(key), fate.value, flag, now) for key, flag in is_signature.items())
+        with self._transaction() as database:
+            database.executemany(_INSERT, rows)
+            (count,) = database.execute("SELECT count(*) FROM hashes").fetchone()
+            if count > MAX_HASHES:  # A tenth more goes, so that this is seldom needed.
+                database.execute(_FORGET, [count - MAX_HASHES * 9 // 10])
+
+    def _select(self, keys: set[str]) -> dict[str, list[tuple[Fate, bool]]]:
+        found: defaultdict[str, list[tuple[Fate, bool]]] = defaultdict(list)
+        if not keys:
+            return found
+        by_hash = {_hash(key): key for key in keys}
+        hashes = sorted(by_hash)
+        with self._transaction() as database:
+            for first in range(0, len(hashes), _MAX_PARAMETERS):
+                batch = hashes[first : first + _MAX_PARAMETERS]
+                slots = ",".join("?" * len(batch))
+                query = f"SELECT hash, fate, is_signature FROM hashes WHERE hash IN ({slots})"
+                for number, fate, is_signature in database.execute(query, batch):
+                    found[by_hash[number]].append((Fate(fate), bool(is_signature)))
+        return found
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, ExitStack() as stack:
+            if self._store:
+                try:
+                    database = stack.enter_context(self._store.transaction())
+                except PlainhookError as error:
+                    if self._required:
+                        raise
+                    log.warning("seen now remembers only until this process ends: %s", error)
+                    self._store = None
+            if not self._store:
+                database = stack.enter_context(self._own_database())
+            yield database
+
+    def _own_database(self) -> sqlite3.Connection:
+        if self._in_process is None:
+            self._in_process = sqlite3.connect(":memory:", check_same_thread=False)
+            self._in_process.execute("PRAGMA temp_store = MEMORY")
+            self._in_process.execute(_SCHEMA)
+        return self._in_process
+
+
+def _hash(key: str) -> int:
+    digest = hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=6).digest()
+    return int.from_bytes(digest, signed=True)

@@ -1,0 +1,110 @@
+"""Lets through only the substitutions that are known to be safe where they stand.
+
+`names` tells the language, and `review` gives the verdicts. They load at first use, since most
+writes are ASCII and never need them.
+"""
+
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from plainhook import Context, FileReview, Note, Replacement, hookimpl
+from plainhook_ascii import _files as files
+from plainhook_ascii._text_files import BOM
+
+if TYPE_CHECKING:
+    from plainhook_ascii.vetoes.syntax.documents.anchors import Relinked
+
+
+class Syntax:
+    order = 400
+    project_options = ()
+
+    def __init__(self, context: Context) -> None:
+        self._root = context.root
+
+    @hookimpl
+    def review_file_change(self, event: FileReview) -> None:
+        from plainhook_ascii.vetoes.syntax.detect import language_of, language_of_fragment
+        from plainhook_ascii.vetoes.syntax.language import Purpose
+        from plainhook_ascii.vetoes.syntax.review import review
+        from plainhook_ascii.vetoes.syntax.rules import LAYOUT
+        from plainhook_ascii.vetoes.syntax.testing import part_in_tests
+
+        change = event.change
+        path, text = files.within(self._root, change.path), change.after
+        language = language_of_fragment(path) if change.fragment else language_of(path, text)
+        purpose = Purpose(
+            change.safe_only, part_in_tests(path, language), frozenset(event.expected)
+        )
+        proposed = [event.as_proposed(replacement) for replacement in event.replacements]
+        verdicts = review(text, proposed, language, purpose)
+
+        vetoed: defaultdict[str, list[Replacement]] = defaultdict(list)
+        adjusted = {}
+        for replacement, verdict in zip(event.replacements, verdicts, strict=True):
+            if isinstance(verdict, str):
+                vetoed[verdict].append(replacement)
+            elif verdict != replacement:
+                adjusted[replacement] = verdict
+        for reason, replacements in vetoed.items():
+            event.veto(replacements, reason)
+        if adjusted:
+            event.adjust(adjusted, LAYOUT)
+
+    review_reply = review_file_change
+
+    @hookimpl
+    def file_change_reviewed(self, event: FileReview) -> None:
+        if not event.change.existing:
+            path = str(event.change.path)
+            event.remarks += [Note(path, "relinked", h.old, h.new) for h in relinked(event)]
+
+
+def relinked(event: FileReview) -> list["Relinked"]:
+    """The Markdown headings whose anchors a review's replacements would change."""
+    if not event.replacements:
+        return []
+    from plainhook_ascii.vetoes.syntax import documents
+    from plainhook_ascii.vetoes.syntax.detect import language_of
+
+    change = event.change
+    if language_of(change.path, change.after) not in (documents.MARKDOWN, documents.MDX):
+        return []
+    from plainhook_ascii.vetoes.syntax.documents.anchors import relinked_in_file
+
+    return relinked_in_file(change.after, [event.as_proposed(r) for r in event.replacements])
+
+
+def is_prose(path: Path) -> bool:
+    """Whether a file is a document that is no test's data."""
+    from plainhook_ascii.vetoes.syntax.detect import language_of
+    from plainhook_ascii.vetoes.syntax.testing import part_in_tests
+
+    language = language_of(path, "")
+    return bool(language.judge) and not part_in_tests(path, language)
+
+
+@lru_cache(maxsize=2)  # Each step of restoring asks about the same text.
+def parses(path: Path, text: str) -> bool:
+    """Whether a file's parser finds no error in its text. True if it has no parser."""
+    from plainhook_ascii.vetoes.syntax.detect import language_of
+
+    pieces = language_of(path, text).lex(text.removeprefix(BOM))
+    return all(kind != "error" for _, _, kind in pieces)
+
+
+def string_spans(path: Path, text: str) -> list[tuple[int, int]]:
+    """Where the contents of a file's string literals are, in order and without overlap.
+
+    Delimiters are left out, and so is code inside a string: `f"a {b} c"` gives two spans.
+    Docstrings, heredocs and unquoted config values count. A document has none.
+    """
+    from plainhook_ascii.vetoes.syntax.detect import language_of
+    from plainhook_ascii.vetoes.syntax.regions import Survey
+
+    body = text.removeprefix(BOM)
+    shift = len(text) - len(body)
+    survey = Survey(body, language_of(path, text), thorough=True)
+    return [(start + shift, end + shift) for start, end in survey.string_spans()]

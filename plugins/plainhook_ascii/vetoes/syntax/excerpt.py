@@ -1,0 +1,91 @@
+"""Text that a file spells in pieces, such as a code fence in a quotation or a notebook's cell."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import attrs
+
+from plainhook import Replacement, apply_replacements
+from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict
+from plainhook_ascii.vetoes.syntax.rules import LAYOUT, regex
+
+
+class _Piece(NamedTuple):
+    start: int
+    end: int
+    """With `start`, where the piece is in the source."""
+    shift: int
+    """What to add to a place in the source to get the place in the excerpt."""
+
+
+@attrs.frozen
+class Excerpt:
+    text: str
+    _source: str
+    _pieces: list[_Piece]
+
+    @classmethod
+    def of_span(cls, source: str, start: int, end: int) -> "Excerpt":
+        return cls(source[start:end], source, [_Piece(start, end, -start)])
+
+    @classmethod
+    def decoded(cls, source: str, escapes: Iterable[Replacement]) -> "Excerpt":
+        """The source once its escapes are replaced."""
+        escapes, pieces, position, shift = list(escapes), [], 0, 0
+        for start, end, new in escapes:
+            pieces.append(_Piece(position, start, shift))
+            position, shift = end, shift + len(new) - (end - start)
+        pieces.append(_Piece(position, len(source), shift))
+        return cls(apply_replacements(source, escapes), source, pieces)
+
+    @classmethod
+    def with_line_feeds(cls, source: str) -> "Excerpt":
+        """A whole file less its byte order mark, with each line ended by a line feed alone."""
+        found = regex(r"\A\ufeff|\r\n" if "\n" in source else r"\A\ufeff|\r").finditer(source)
+        return cls.decoded(source, (Replacement(*m.span(), "\n" * ("\r" in m[0])) for m in found))
+
+    @classmethod
+    def found(cls, source: str, text: str, start: int, end: int) -> "Excerpt":
+        """Text that a parser took from a span of the source, less indents and escapes of `|`."""
+        pieces = []
+        for part in regex(r"[^\s|](?:[^\n|]*[^\s|])?").finditer(text):
+            if (at := source.find(part[0], start, end)) >= 0:
+                start = at + len(part[0])
+                pieces.append(_Piece(at, start, part.start() - at))
+        return cls(text, source, pieces)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """From the first piece to the last, in the source."""
+        return (self._pieces[0].start, self._pieces[-1].end) if self._pieces else (0, 0)
+
+    def inward(self, replacement: Replacement) -> Replacement | None:
+        """A replacement in the source at its place in the excerpt, if it lies in one piece."""
+        start, end, new = replacement
+        index = bisect_right(self._pieces, end - 1, key=lambda piece: piece.start) - 1
+        if index < 0:
+            return None
+        piece = self._pieces[index]
+        low, high = max(start, piece.start), min(end, piece.end)
+        # A removal takes a blank along, which the parser may have trimmed.
+        if low > high or (self._source[start:low] + self._source[high:end]).strip(" "):
+            return None
+        return Replacement(low + piece.shift, high + piece.shift, new)
+
+    def judged(
+        self, judge: Judge, proposed: Sequence[Replacement], purpose: Purpose
+    ) -> list[Verdict]:
+        """Judge the excerpt as a text of its own. Places are the source's, going in and out."""
+        pairs = [(outer, self.inward(outer)) for outer in proposed]
+        expected = [new.start for old, new in pairs if new and old.start in purpose.expected]
+        inside = [inner for _, inner in pairs if inner]
+        purpose = attrs.evolve(purpose, expected=frozenset(expected))
+        verdicts = iter(judge(self.text, inside, purpose) if inside else ())
+        return [_outward(next(verdicts), outer) if inner else LAYOUT for outer, inner in pairs]
+
+
+def _outward(verdict: Verdict, outer: Replacement) -> Verdict:
+    return (
+        verdict if isinstance(verdict, str) else Replacement(outer.start, outer.end, verdict.text)
+    )

@@ -1,0 +1,82 @@
+"""Formats with no ast-grep grammar in which more than Pygments' comments is known.
+
+A pattern for something that may be left open runs to the end, so that no search starts over.
+"""
+
+import tomllib
+from collections.abc import Iterator
+from functools import partial
+
+from plainhook_ascii.vetoes.syntax.grammars import CONTINUATION, directive
+from plainhook_ascii.vetoes.syntax.language import Language, Piece, by_pattern, throughout
+from plainhook_ascii.vetoes.syntax.rules import LITERAL, SUBSTITUTION, data, untouched
+from plainhook_ascii.vetoes.syntax.string_usage import Role, Site, in_config
+
+_inexact = partial(Language, exact=False)
+_KEY = data("it is part of a key")
+_DOUBLE = r'"(?:[^"\\\n]|\\\r?(?s:.))*+"?'
+_TRIPLE = r'"""(?:[^\\]|\\(?s:.))*?(?:"{3,5}|\\?\Z)' + r"|'''(?s:.*?)(?:'{3,5}|\Z)"
+
+_lex_toml = by_pattern(
+    (r"(#.*)", "comment"),
+    (r"^[ \t]*(\[[^\n,#=]*\])[ \t]*(?=#|\r?$)", _KEY),
+    (rf"({_TRIPLE}|{_DOUBLE}|'[^'\n]*+'?)", "string"),
+)
+
+
+def _toml(text: str) -> Iterator[Piece]:
+    try:
+        tomllib.loads(text)
+    except (ValueError, RecursionError):
+        yield 0, 0, "error"
+    yield from _lex_toml(text)
+
+
+def _in_ini(site: Site) -> Role:
+    """Some readers take `#` or `;` for a comment, even in the middle of a value."""
+    return Role(in_config(site).use, "" if site.opener else r"[#;]|\A[ \t]*[\[=:]")
+
+
+TOML = _inexact(_toml, in_config)
+INI = _inexact(
+    by_pattern(
+        (r"^[ \t]*((?:[#;]|^!).*)", "comment"),
+        (r"^[ \t]*(\[.*)", _KEY),
+        (r"""^[^=:\n]*+[=:][ \t]*("[^"\n]*"|'[^'\n]*')(?=[ \t]*\r?$)""", "string"),
+        (r"^[^=:\n]*+[=:][ \t]*(\S[^\r\n]*)", "bare"),
+    ),
+    _in_ini,
+    line_tokens=rf"{CONTINUATION}|^[ \t]*[#;!]",
+)
+DOTENV = _inexact(
+    by_pattern(
+        (r"(?<!\S)(#.*)", "comment"),
+        (r"""=[ \t]*("(?:[^"\\]|\\(?s:.))*+"?|'[^']*+'?)""", "string"),
+        # A value with no space may be read by a shell, which a new space or bracket would upset.
+        (r"=([^\s#]++(?: ++[^\s#]++)++)", "bare"),
+        (r"=(\S+)", LITERAL),
+    ),
+    _in_ini,
+    expansions=(SUBSTITUTION,),
+)
+PATH_LIST = Language(by_pattern((r"^(#.*)", "comment")), line_tokens=CONTINUATION)
+REQUIREMENTS = Language(by_pattern((r"(?<!\S)(#.*)", "comment")), line_tokens=CONTINUATION)
+
+# PowerShell reads curly quotes as quotes.
+_PS_DOUBLE, _PS_SINGLE = r'"\u201c-\u201e', r"'\u2018-\u201b"
+POWERSHELL = _inexact(
+    by_pattern(
+        (r"(<#(?s:.*?)(?:#>|\Z)|(?<![^\s;(){}])#.*)", "comment"),
+        (r"""(@"\r?\n(?s:.*?)(?:^"(?=@)|\Z)|@'\r?\n(?s:.*?)(?:^'(?=@)|\Z))""", "string"),
+        (
+            rf"([{_PS_DOUBLE}](?:\$\([^()]*+\)|[^{_PS_DOUBLE}`]|`(?s:.)|[{_PS_DOUBLE}]{{2}})*+.?"
+            rf"|[{_PS_SINGLE}](?:[^{_PS_SINGLE}]|[{_PS_SINGLE}]{{2}})*+.?)",
+            "string",
+        ),
+        (r"(`.)", LITERAL),
+    ),
+    directives=(directive(r"(?i:#requires).*"),),
+    string_tokens=r"`.|[\u2018-\u201e]|\$\w+\?",
+    expansions=((r"\$\((?:[^()]|\([^()]*+\))*+\)", SUBSTITUTION[1]),),
+)
+UNKNOWN = throughout(untouched("nothing is known to be safe in this kind of file"))

@@ -1,0 +1,134 @@
+"""What is known about a kind of file, and the two ways of finding its comments and strings."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal, TypeAlias
+
+import attrs
+
+from plainhook import Replacement
+from plainhook_ascii.vetoes.syntax.rules import Kept, Rule, regex
+from plainhook_ascii.vetoes.syntax.string_usage import Role, Site, in_code
+
+Verdict: TypeAlias = Replacement | str
+"""A replacement, perhaps respelt, as `\\-` for `-` in Markdown, or a veto's reason."""
+
+
+@attrs.frozen
+class Purpose:
+    """What a review needs to know besides the text."""
+
+    safe_only: bool = False
+    """Whether only comments, docstrings and the prose of documents may change."""
+    in_tests: Literal["", "code", "data"] = ""
+    expected: frozenset[int] = frozenset()
+    """Where those replacements start that the same words got in an earlier file."""
+
+
+Judge: TypeAlias = Callable[[str, Sequence[Replacement], Purpose], list[Verdict]]
+"""Gives a verdict for each replacement in a text."""
+
+
+@attrs.frozen
+class Embedded:
+    """Text in another language, which must satisfy the rule of the file around it as well."""
+
+    language: "Language"
+    rule: Rule
+
+
+Kind: TypeAlias = (
+    Literal[
+        "comment",
+        "string",  # with its delimiters
+        "heredoc",  # its body
+        "bare",  # a value with no delimiters
+        "hole",  # code inside a string
+        "pattern",  # code whose strings are all data
+        "error",
+    ]
+    | Rule
+    | Embedded
+)
+Piece: TypeAlias = tuple[int, int, Kind]
+Lexer: TypeAlias = Callable[[str], Iterable[Piece]]
+"""Gives pieces in order, an outer one before those inside it. All the rest is code."""
+
+
+def _nothing(text: str) -> Iterable[Piece]:
+    return ()
+
+
+@attrs.frozen(eq=False)
+class Language:
+    """A kind of file. Most have `lex`, which finds comments and strings; a document has `judge`."""
+
+    lex: Lexer = _nothing
+    judge: Judge | None = attrs.field(default=None, kw_only=True)
+    """Judges the whole text in place of `lex` and the rules. Its lines end in a line feed alone."""
+    underlines_titles: bool = attrs.field(default=False, kw_only=True)
+    role: Callable[[Site], Role] = in_code
+    exact: bool = True
+    """False with no grammar: `lex` may take code for a string, so no operator is put in one."""
+    comment_tokens: str = ""
+    line_tokens: str = ""
+    """Tokens in comments that run to the end of the line."""
+    directives: tuple[Kept, ...] = ()
+    """The parts of comments and docstrings that a tool reads."""
+    preamble: str = ""
+    """Matches after a comment that is compiled."""
+    string_tokens: str = ""
+    expansions: tuple[Kept, ...] = ()
+    """Code inside strings that `lex` does not report as a hole."""
+    strays: str = ""
+    """Characters that the grammar accepts in code, though they are a mistake."""
+    pairs_only: bool = False
+    """Whether a curly quote in code is a stray only as one of a pair."""
+
+
+def by_grammar(grammar: str, kinds: dict[str, Kind]) -> Lexer:
+    """Find pieces with one of ast-grep's grammars. A key lists node kinds, parted by spaces."""
+    meanings = {name: kind for names, kind in kinds.items() for name in names.split()}
+    meanings["ERROR"] = "error"
+
+    def lex(text: str) -> Iterator[Piece]:
+        from ast_grep_py import SgRoot
+
+        # A lone surrogate becomes one question mark, so positions hold.
+        root = SgRoot(text.encode(errors="replace").decode(), grammar).root()
+        for node in root.find_all(any=[{"kind": name} for name in meanings]):
+            place = node.replace("")  # `range` counts columns, which is quadratic on one line.
+            yield place.start_pos, place.end_pos, meanings[node.kind()]
+
+    return lex
+
+
+def by_pattern(*choices: tuple[str, Kind]) -> Lexer:
+    """Find pieces with patterns, each of which has one group: the piece."""
+    pattern = "|".join(pattern for pattern, _ in choices)
+
+    def lex(text: str) -> Iterator[Piece]:
+        for match in regex(pattern).finditer(text):
+            group = match.lastindex or 0
+            yield match.start(group), match.end(group), choices[group - 1][1]
+
+    return lex
+
+
+def throughout(rule: Rule) -> Language:
+    """A language in which one rule holds everywhere."""
+    return Language(lambda text: [(0, len(text), rule)])
+
+
+def by_reasons(proposed: Sequence[Replacement], reasons: Iterable[str]) -> list[Verdict]:
+    """Verdicts from the reason against each replacement, which is empty if there is none."""
+    return [reason or each for each, reason in zip(proposed, reasons, strict=True)]
+
+
+def judged_further(
+    verdicts: Sequence[Verdict], judge: Callable[[list[Replacement]], Iterable[Verdict]]
+) -> list[Verdict]:
+    """Put the replacements that have passed so far to one more judge."""
+    if not (passed := [verdict for verdict in verdicts if not isinstance(verdict, str)]):
+        return [*verdicts]
+    later = iter(judge(passed))
+    return [verdict if isinstance(verdict, str) else next(later) for verdict in verdicts]

@@ -1,0 +1,167 @@
+"""Columns that line up still do so afterwards, or their whole block stays.
+
+A value of another width takes the difference from the padding before the next column. A Markdown
+table with too little padding is widened.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from plainhook import Replacement
+from plainhook_ascii.vetoes.syntax.language import Verdict
+from plainhook_ascii.vetoes.syntax.layout.page import Page, width
+from plainhook_ascii.vetoes.syntax.rules import either, regex
+
+_UPRIGHT = r"[\u2502\u2503\u2506\u2507\u250a-\u254b\u254e\u254f\u2551-\u2570]"
+_BORDER = rf"(?<!\\)\||{_UPRIGHT}|(?<=[-=])\+|\+(?=[-=])"
+_STOP = either(_BORDER, r"(?<=  )(?<![.?!]  )(?P<word>[^\s|]+)")
+_DELIMITER_ROW = r'[ \t>"]*+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)? *+(?:\\n",?)?'
+# Between a replacement and its padding a string may end, but none may begin.
+_REACHABLE = r"""(?:[^"'`]|(?<=\w)'(?=\w))*+(?:["'`][,;:)\]}]*+)?"""
+_LONGEST_LINE = 1000
+_ALIGNED_SHARE = 0.8  # Of a Markdown table's rows. Its header and a few more align by habit.
+_MISALIGNED = "its columns would no longer line up"
+
+Measure: TypeAlias = Callable[[str], int]
+
+
+class _Stop(NamedTuple):
+    """Where a column begins in one line: at a border, or at a word after a gap."""
+
+    line: int
+    at: int
+    edges: frozenset[int]
+    """Its column. For a word also the one at which it ends, negated: numbers align to the right."""
+    is_border: bool
+
+
+def aligned(page: Page, proposed: Sequence[Replacement]) -> list[Verdict]:
+    by_line, done = page.by_line(proposed), -1
+    # Whoever padded the text counted either a terminal's cells or characters.
+    grids = [_Grid(page, width), _Grid(page, len)]
+    verdicts: dict[Replacement, Verdict] = {}
+    for number in list(by_line):
+        if number <= done or not any(grid.shifts(number, by_line[number]) for grid in grids):
+            continue
+        block = max((grid.block(number, done) for grid in grids), key=_Block.size)
+        inside, done = [each for line in block.lines for each in by_line[line]], block.lines[-1]
+        padding = block.padding(by_line)
+        verdicts |= (
+            dict.fromkeys(inside, _MISALIGNED) if padding is None else page.folded(inside, padding)
+        )
+    return [verdicts.get(each, each) for each in proposed]
+
+
+class _Grid:
+    """A page's stops, by one way to measure."""
+
+    def __init__(self, page: Page, measure: Measure) -> None:
+        self.page, self._measure = page, measure
+        self._stops = cache(self._find_stops)
+
+    def growth(self, replacement: Replacement) -> int:
+        start, end, new = replacement
+        return self._measure(new) - self._measure(self.page.text[start:end])
+
+    def shifts(self, number: int, replacements: Sequence[Replacement]) -> bool:
+        """Whether a line's replacements would move one of its stops."""
+        first = next(filter(self.growth, replacements), None)
+        return first is not None and any(stop.at >= first.end for stop in self._stops(number))
+
+    def block(self, number: int, done: int) -> "_Block":
+        """The lines after `done` that share columns with one."""
+        line = self.page.line
+        rows = self.page.run(number, lambda a, b: a > done and "|" in line(a) and "|" in line(b))
+        if len(rows) > 1 and regex(_DELIMITER_ROW).fullmatch(line(rows[1])):
+            return _Block(self, rows, self._table_columns(rows), delimiter_row=rows[1])
+        lines = self.page.run(number, lambda a, b: a > done and self._share_a_column(a, b))
+        columns = [
+            [stop]
+            for own in lines
+            for stop in self._stops(own)
+            if self._continues(stop, own - 1) or self._continues(stop, own + 1)
+        ]
+        return _Block(self, lines, columns)
+
+    def _table_columns(self, rows: range) -> list[list[_Stop]]:
+        columns = defaultdict(list)
+        for row in rows:
+            for index, stop in enumerate(
+                s for s in self._stops(row) if self.page.text[s.at] == "|"
+            ):
+                columns[max(stop.edges), index].append(stop)
+        enough = _ALIGNED_SHARE * len(rows)
+        return [stops for _, stops in sorted(columns.items()) if len(stops) >= enough]
+
+    def _share_a_column(self, above: int, below: int) -> bool:
+        """The indent alone is none."""
+        return any(
+            self._continues(stop, other)
+            for own, other in ((above, below), (below, above))
+            for stop in self._stops(own)
+            if stop.is_border or self.page.text[self.page.starts[own] : stop.at].strip()
+        )
+
+    def _continues(self, stop: _Stop, line: int) -> bool:
+        return any(stop.edges & other.edges for other in self._stops(line))
+
+    def _find_stops(self, number: int) -> list[_Stop]:
+        line, stops = self.page.line(number), []
+        for found in regex(_STOP).finditer(line if len(line) <= _LONGEST_LINE else ""):
+            column, word = self._measure(line[: found.start()]), found["word"]
+            edges = frozenset([column, -column - self._measure(word)] if word else [column])
+            stops.append(_Stop(number, self.page.starts[number] + found.start(), edges, not word))
+        return stops
+
+
+class _Block(NamedTuple):
+    grid: _Grid
+    lines: range
+    columns: list[list[_Stop]]
+    """Stops that must move together if at all, each line's from the left."""
+    delimiter_row: int | None = None
+    """A Markdown table has one, and may be widened."""
+
+    def size(self) -> int:
+        return sum(map(len, self.columns))
+
+    def padding(self, by_line: dict[int, list[Replacement]]) -> list[Replacement] | None:
+        """The edits that put every stop back in line, or None if that cannot be done."""
+        edits, widened = [], 0
+        added: defaultdict[int, int] = defaultdict(int)
+        for stops in self.columns:
+            cells = []
+            for stop in stops:
+                before = [each for each in by_line[stop.line] if each.end <= stop.at]
+                shift = added[stop.line] + sum(map(self.grid.growth, before))
+                cells.append((stop, before, shift, self._slack(stop, before)))
+            if self.delimiter_row is not None:
+                widened = max(widened, *(shift - slack for _, _, shift, slack in cells))
+            for stop, before, shift, slack in cells:
+                if change := widened - shift:
+                    if change < -slack or not self._can_pad(stop, before):
+                        return None
+                    edits.append(self._padded(stop, change))
+                    added[stop.line] += change
+        return edits
+
+    def _slack(self, stop: _Stop, before: Sequence[Replacement]) -> int:
+        """How many of the spaces before a stop can go."""
+        page = self.grid.page
+        lead = page.text[before[-1].end if before else page.starts[stop.line] : stop.at]
+        return max(0, len(lead) - len(lead.rstrip(" ")) - (1 if stop.is_border else 2))
+
+    def _can_pad(self, stop: _Stop, before: Sequence[Replacement]) -> bool:
+        if self.delimiter_row is not None:
+            return True
+        between = self.grid.page.text[before[-1].end : stop.at]
+        is_padded = self.grid.page.text[stop.at - 1] == " "
+        return is_padded and bool(regex(_REACHABLE).fullmatch(between.rstrip(" ")))
+
+    def _padded(self, stop: _Stop, change: int) -> Replacement:
+        if stop.line == self.delimiter_row:
+            at = self.grid.page.text.rindex("-", 0, stop.at)
+            return Replacement(at, at, "-" * change)
+        return Replacement(stop.at + min(change, 0), stop.at, " " * change)

@@ -1,0 +1,17 @@
+"""The two marks of a quotation are converted together or not at all."""
+
+from collections.abc import Sequence
+
+from plainhook import Replacement
+from plainhook_ascii.vetoes.syntax.language import Verdict
+from plainhook_ascii.vetoes.syntax.rules import regex
+
+_QUOTATION = r"\u201c[^\u201c\u201d\n]*+\u201d|\u2018[^\u2018\u2019\n]*+\u2019(?!\w)"
+_ALONE = "the other quotation mark must stay"
+
+
+def paired(text: str, proposed: Sequence[Replacement]) -> list[Verdict]:
+    starts = {replacement.start for replacement in proposed}
+    pairs = ({found.start(), found.end() - 1} for found in regex(_QUOTATION).finditer(text))
+    alone = {at for pair in pairs if not pair <= starts for at in pair}
+    return [_ALONE if each.start in alone else each for each in proposed]

@@ -1,0 +1,60 @@
+"""Finds the replacements in code that could mend a file which does not parse."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from plainhook import Replacement
+from plainhook_ascii.vetoes.syntax.language import Language
+from plainhook_ascii.vetoes.syntax.rules import either, regex
+
+QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e"
+DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
+SPACES = "\xa0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+INVISIBLES = "\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069"
+
+# In each choice, the two groups are the delimiters.
+_PAIR = either(
+    r'(\u201c)[^\u201c\u201d"\n]*+(\u201d)',
+    r'(\u201e)[^\u201c\u201d\u201e"\n]*+([\u201c\u201d])',
+    r"(?<!\w)(\u2018)(?:[^\u2018\u2019'\n]|\u2019(?=\w))*+(\u2019)",
+)
+_DELIMITERS = either(
+    r"([\u201c\u201d]{3})(?:[^\u201c\u201d]|[\u201c\u201d](?![\u201c\u201d]{2}))*+([\u201c\u201d]{3})?",
+    r'([\u201c-\u201e])(?:[^\u201c-\u201e"\n]*+([\u201c\u201d"]))?',
+    r"([\u2018-\u201a])(?:(?:[^\u2018-\u201a'\n]|\u2019(?=\w))*+([\u2018\u2019']))?",
+)
+
+
+def menders(
+    text: str, proposed: Sequence[Replacement], in_code: list[int], language: Language, broken: bool
+) -> Iterator[int]:
+    """The indexes of the replacements to try. `in_code` holds those outside every stretch."""
+    if not in_code or not (broken or language.strays):
+        return
+    quotes = {start: i for i, (start, _, new) in enumerate(proposed) if new in ("'", '"')}
+    quoted_until = 0
+    for index in in_code:
+        start, end, new = proposed[index]
+        old = text[start:end].strip(" ")
+        if start < quoted_until or not old or not (broken or old[0] in language.strays):
+            continue
+        if old in QUOTES:
+            pair = regex(_PAIR if language.pairs_only else _DELIMITERS).match(text, start)
+            if pair:
+                spans = map(pair.span, range(1, pair.re.groups + 1))
+                marks = [at for span in spans for at in range(*span) if text[at] in QUOTES]
+                if all(at in quotes for at in marks):
+                    yield from (quotes[at] for at in marks)
+                    quoted_until = pair.end()
+        elif old in DASHES:
+            joins_words = (
+                old != "\N{MINUS SIGN}" and (text[start - 1] + text[end : end + 1]).isalpha()
+            )
+            if new.strip() == "-" and not joins_words:
+                yield index
+        elif (old in SPACES and new == " ") or (not new and all(map(_is_invisible, old))):
+            yield index
+
+
+def _is_invisible(character: str) -> bool:
+    return unicodedata.category(character) == "Cf"

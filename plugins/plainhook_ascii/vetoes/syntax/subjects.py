@@ -1,0 +1,80 @@
+"""Finds the characters that matter as themselves, in any kind of file."""
+
+import unicodedata
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
+from html.entities import codepoint2name
+
+from plainhook import Replacement
+from plainhook_ascii.vetoes.syntax.rules import Rule, either
+
+_SUBJECT = "the character itself is meant"
+_REACH = 120  # How far along its line a character's name may stand.
+
+_MARK = r"[^\x00-\x7f\u2500-\u257f]\ufe0f?"  # Not a frame: `"-" * 40` draws a line.
+_SIGN = r"[\xab\xb1\xb7\xbb\xd7\xf7\u2010-\u2025\u2030-\u205e\u2190-\u22ff]"
+_ABOUT = either(
+    *(rf"(?<={a}){_MARK}(?={b})" for a, b in ('""', "''", "``", "\u201c\u201d", "\u2018\u2019")),
+    rf"(?<=\()(?!\u2026){_MARK}(?=\))",
+    r"(?<![^\s(])[\u2018-\u201f]{1,2}(?=[,.)]?(?:[ \r\n]|\Z))(?<=[ (].)",
+    rf"(?<![^\s(]){_SIGN}(?:(?:, ?{_SIGN})++|(?: {_SIGN}){{2,}}+)(?![^\s,.)])",
+)
+# How Windows-1252 shows the bytes that continue a character in UTF-8.
+_TRAIL = (
+    r"[\x80-\xbf\u0152\u0153\u0160\u0161\u0178\u017d\u017e\u0192\u02c6\u02dc\u2013\u2014"
+    r"\u2018-\u201a\u201c-\u201e\u2020-\u2022\u2026\u2030\u2039\u203a\u20ac\u2122]"
+)
+_MOJIBAKE = rf"[\xc2\xc3]{_TRAIL}|[\xe2\xe3\xef]{_TRAIL}{{2}}|\xf0{_TRAIL}{{3}}"
+_OPTION = (
+    r"(?:(?<![^\s\[])|(?<=\s`))-?[\u2010-\u2015\u2212]{1,2}-?"
+    r"(?=[A-Za-z][\w-]*+(?![^\s=`\]|'\"]))(?<!^.)"
+)
+_EVERYWHERE = Rule(
+    "",
+    kept=(
+        (_MOJIBAKE, "it is part of wrongly decoded text"),
+        (_ABOUT, _SUBJECT),
+        (_OPTION, "it opens a command's option"),
+    ),
+)
+
+
+def reasons(text: str, proposed: Sequence[Replacement], copies: Container[int]) -> Iterator[str]:
+    """For each replacement, the reason against it, or an empty string.
+
+    `copies` has the starts of those that repeat a converted message, and so are not its subject.
+    """
+    by_pattern = _EVERYWHERE.judge(text, 0, len(text), proposed)
+    for (start, end, _), reason in zip(proposed, by_pattern, strict=True):
+        mark = text[start:end].strip(" ")[:1]
+        if not reason and _is_letter(mark):
+            reason = "it is a letter"
+        reason = reason or (_SUBJECT if _is_named(mark, text, start) else "")
+        yield "" if reason is _SUBJECT and start in copies else reason
+
+
+def _is_letter(mark: str) -> bool:
+    """The tables hold letterlike symbols, such as Planck's constant, which are names."""
+    return "\u2100" <= mark <= "\u214f" and mark.isalpha() and mark != "\N{INFORMATION SOURCE}"
+
+
+def _is_named(mark: str, text: str, at: int) -> bool:
+    """Whether its line gives the character's name, its code point or its entity."""
+    if mark.isascii():
+        return False
+    before = text[max(0, at - _REACH) : at].rpartition("\n")[2]
+    line = (before + text[at : at + _REACH].partition("\n")[0]).lower()
+    return any(name in line for name in _names(mark))
+
+
+@lru_cache(maxsize=1024)
+def _names(mark: str) -> list[str]:
+    name, code = unicodedata.name(mark, "").lower(), ord(mark)
+    names = [f"{prefix}{code:04x}" for prefix in ("u+", "\\u", "0x", "&#x")]
+    if code in codepoint2name:
+        names.append(f"&{codepoint2name[code]};")
+    if " " in name:  # One word, such as `rocket`, is as likely to be what the mark adorns.
+        names += name, name.replace(" ", "-")
+    if "quotation mark" in name:
+        names += "curly quot", "smart quot"
+    return names

@@ -1,0 +1,1 @@
+"""Order 300: which text of each tool call is substituted."""

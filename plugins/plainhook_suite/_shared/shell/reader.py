@@ -1,0 +1,205 @@
+"""Walks a syntax tree for the commands in it."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+import attrs
+
+from plainhook_suite._shared.shell.commands import Redirect, Script, SimpleCommand
+from plainhook_suite._shared.shell.tree import Tree, is_sound, parse, span
+from plainhook_suite._shared.shell.words import is_literal, unescape, unquote
+from plainhook_suite._shared.shell.wrappers import wrapped_by
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_DEEPEST = 20
+_MOST_CHARACTERS = 256 * 1024
+_COMMANDS = {"command", "declaration_command", "unset_command", "variable_assignments"}
+_REDIRECTS = {"file_redirect", "herestring_redirect"}
+_CHAINS = {"list", "pipeline", "negated_command"}
+_BACKTICKS = r"\\.|`(?P<script>(?:\\.|[^`\\])*)`"
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+def read(text: str) -> Script:
+    """Every simple command that a text would run, also in substitutions and wrappers."""
+    reader = _Reader()
+    reader.script(text, _Setting())
+    return Script(tuple(reader.commands), reader.parsed)
+
+
+@attrs.frozen
+class _Setting:
+    """What a command takes over from the text around it."""
+
+    redirects: tuple[Redirect, ...] = ()
+    piped: bool = False
+    wrappers: tuple[str, ...] = ()
+    depth: int = 0
+
+
+Visit = tuple["SgNode", _Setting, list["SgNode"]]
+"""A node, its setting, and the redirections that follow it."""
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.commands: list[SimpleCommand] = []
+        self.parsed = True
+        self._printed = ""
+        """What the last command writes, if its source shows that."""
+
+    def script(self, text: str, setting: _Setting) -> None:
+        if setting.depth > _DEEPEST or len(text) > _MOST_CHARACTERS:
+            self.parsed = False
+            return
+        tree = Tree(text)
+        self.parsed &= tree.sound
+        # A stack, because a long chain of `&&` nests deeper than Python may recurse.
+        stack: list[Visit] = [(tree.root, attrs.evolve(setting, depth=setting.depth + 1), [])]
+        while stack:
+            stack += reversed(list(self._visit(tree, *stack.pop())))
+
+    def _visit(
+        self, tree: Tree, node: "SgNode", setting: _Setting, after: list["SgNode"]
+    ) -> Iterator[Visit]:
+        kind, children = node.kind(), node.children()
+        if kind == "redirected_statement" and children[0].kind() not in _REDIRECTS:
+            yield children[0], setting, children[1:] + after
+        elif kind in _CHAINS:  # The grammar hangs the last command's redirections on the chain.
+            for child in children:
+                if child.kind() in ("|", "|&"):
+                    setting = attrs.evolve(setting, piped=True)
+                yield child, setting, after if child is children[-1] else []
+        elif kind in _COMMANDS or kind == "redirected_statement":
+            yield from self._command(tree, children + after, setting)
+        elif kind == "variable_assignment" or kind in _REDIRECTS:
+            yield from self._command(tree, [node, *after], setting)
+        elif (
+            kind in ("word", "command_substitution")
+            and "`" in node.text()[: 1 if children else None]
+        ):
+            self._expand(tree.source(node), _BACKTICKS, setting)
+        else:
+            if kind == "function_definition":
+                after = [child for child in children if child.kind() in _REDIRECTS] + after
+                children = [child for child in children if child.kind() not in _REDIRECTS]
+            redirects = tuple(self._redirect(tree, each, setting)[0] for each in after)
+            inner = (
+                attrs.evolve(setting, redirects=setting.redirects + redirects) if after else setting
+            )
+            if kind == "test_command" and after:  # No program runs, but a file may be opened.
+                self._add(SimpleCommand((), tree.source(node), (), inner.redirects), inner.depth)
+            yield from ((child, inner, []) for child in children if child.is_named())
+            yield from ((child, setting, []) for each in after for child in each.children())
+
+    def _command(self, tree: Tree, parts: list["SgNode"], setting: _Setting) -> Iterator[Visit]:
+        assignments: list[str] = []
+        redirects, nodes, bodies = list(setting.redirects), [], ""
+        for part in parts:
+            if part.kind() in _REDIRECTS:
+                redirect, arguments = self._redirect(tree, part, setting)
+                redirects.append(redirect)
+                nodes += arguments
+            elif part.kind() == "variable_assignment" and not nodes:
+                assignments.append(unquote(tree, part))
+            elif part.kind() != "comment":
+                nodes.append(part)
+        start, end = span(parts[0])[0], span(parts[-1])[1]
+        for position, heredoc in tree.heredocs.items():
+            if start <= position < end and "\n" not in tree.text[position:end]:
+                bodies += "\n" + heredoc.source
+        command = SimpleCommand(
+            _words(tree, nodes),
+            tree.text[start:end] + bodies,
+            tuple(assignments),
+            tuple(redirects),
+            setting.piped,
+            setting.wrappers,
+            all(is_literal(tree.source(node)) for node in nodes),
+        )
+        self._add(command, setting.depth)
+        inner = _Setting(wrappers=setting.wrappers, depth=setting.depth)
+        for part in parts:
+            opened = part.kind() == "variable_assignment" or part.kind() in _REDIRECTS
+            yield from ((each, inner, []) for each in (part.children() if opened else [part]))
+
+    def _redirect(
+        self, tree: Tree, node: "SgNode", setting: _Setting
+    ) -> tuple[Redirect, list["SgNode"]]:
+        """A redirection, and the command's arguments after it, which the grammar takes for its."""
+        operator, *rest = [c for c in node.children() if c.kind() != "file_descriptor"] or [node]
+        if heredoc := tree.heredocs.get(span(operator)[0]):
+            if heredoc.expands:
+                self._expand(heredoc.body, _BACKTICKS + r"|\$\(", setting)
+            return Redirect("<<", heredoc.body), rest[1:]
+        if operator.kind().endswith("&-") or not rest:
+            return Redirect(operator.kind().rstrip("-"), "-"), rest
+        return Redirect(operator.kind(), unquote(tree, rest[0])), rest[1:]
+
+    def _expand(self, text: str, pattern: str, setting: _Setting) -> None:
+        """Read the substitutions that the grammar misses, or runs together as with backticks."""
+        inner, position = _Setting(wrappers=setting.wrappers, depth=setting.depth), 0
+        while found := re.compile(pattern, re.DOTALL).search(text, position):
+            position = found.end()
+            if found["script"]:
+                self.script(re.sub(r"\\([$`\\])", r"\1", found["script"]), inner)
+            elif found[0] == "$(":
+                substitution = _substitution(text[found.start() :])
+                self.script(substitution[2:-1], inner)
+                self.parsed &= bool(substitution)
+                position = found.start() + len(substitution or text)
+
+    def _add(self, command: SimpleCommand, depth: int) -> None:
+        """List a command, and then whatever it runs."""
+        self.commands.append(command)
+        given = [each.target for each in command.redirects if each.operator.startswith("<<")]
+        fed = given[-1] if given else self._printed if command.piped else ""
+        for inner in filter(None, wrapped_by(command, fed)):
+            wrappers = (*command.wrappers, command.program)
+            if isinstance(inner, str) or depth > _DEEPEST:
+                # Input that is itself the script is not there to be read by its commands.
+                kept = tuple(each for each in command.redirects if each.target != inner)
+                self.script(str(inner), _Setting(kept, command.piped, wrappers, depth))
+                continue
+            assignments = tuple(takewhile(_ASSIGNMENT.match, inner))
+            words, text = inner[len(assignments) :], shlex.join(inner)
+            run = attrs.evolve(command, words=words, text=text, assignments=assignments)
+            self._add(attrs.evolve(run, wrappers=wrappers), depth + 1)
+        self._printed = _printed(command, fed)
+
+
+def _words(tree: Tree, nodes: list["SgNode"]) -> tuple[str, ...]:
+    """The grammar splits a word at a line continuation."""
+    words: list[str] = []
+    position = None
+    for node in nodes:
+        start, end = span(node)
+        joined = position is not None and tree.text[position:start] in ("", "\\\n")
+        words.append((words.pop() if joined else "") + unquote(tree, node))
+        position = end
+    return tuple(words)
+
+
+def _substitution(text: str) -> str:
+    """The `$(...)` that a text starts with: up to the first `)` with which it parses."""
+    for _, closing in zip(range(_DEEPEST), re.finditer(r"\)", text), strict=False):
+        if is_sound(parse(text[: closing.end()])):
+            return text[: closing.end()]
+    return ""
+
+
+def _printed(command: SimpleCommand, fed: str) -> str:
+    arguments = [word for word in command.words[1:] if word not in ("-e", "-n", "-")]
+    match command.program:
+        case "echo":
+            return unescape(" ".join(arguments))
+        case "printf":
+            return unescape("\n".join(arguments))
+        case "cat" | "tee":
+            return fed
+    return ""

@@ -1,0 +1,19 @@
+"""Which directory's state a command means. Each one that an agent is started in has its own."""
+
+from pathlib import Path
+
+from plainhook import Store
+from plainhook.cli import project_root
+from plainhook_suite._shared.overclock import FOLDER
+
+
+def state_root(plugin: str) -> Path:
+    """The nearest directory with state of this plugin's, from here up to the project's top."""
+    here = Path.cwd().resolve()
+    top = project_root(here) or here
+    for directory in (here, *here.parents):
+        if directory == top or Store(directory, plugin).path.exists():
+            return directory
+        if (directory / FOLDER).is_dir():
+            return directory
+    return here

@@ -1,0 +1,70 @@
+"""Refuses changes that get past a check by weakening it."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from plainhook import AfterTool, BeforeTool, Context, Refused
+from plainhook_suite.guard.changes import Change, change_in_diff, changes_of, listed_files, writes
+from plainhook_suite.guard.ledger import Ledger
+from plainhook_suite.guard.options import FloorOptions
+from plainhook_suite.guard.test_markers import Marks, marks_in
+
+_MOST_PLANS = 64
+
+
+class Floor:
+    def __init__(self, context: Context, options: FloorOptions) -> None:
+        self._context, self._options = context, options
+        self._ledger = Ledger(context.store)
+
+    def judge(self, event: BeforeTool) -> None:
+        faults = self._faults(changes_of(event, self._context))
+        plan = event.input.get("planId")
+        if isinstance(plan, str) and writes(self._context, event.tool):
+            with self._ledger.open(event.session_id) as account:
+                faults = account.plans.get(plan, "")
+        if faults:
+            raise Refused(
+                f"floorGuard refused this change, and no file was touched.\n{faults}\n"
+                "If the user asked for exactly this, tell them which floorGuard option allows it."
+            )
+
+    def note_plan(self, event: AfterTool) -> None:
+        """A tool that applies a plan is given only its id, so the preview is what is judged."""
+        plan = event.result.metadata.get("planId")
+        if not isinstance(plan, str) or writes(self._context, event.tool):
+            return
+        diffs = [(each["file"], str(each.get("patch", ""))) for each in listed_files(event)]
+        if faults := self._faults(change_in_diff(self._context, *each) for each in diffs):
+            with self._ledger.open(event.session_id) as account:
+                account.plans = dict([*account.plans.items(), (plan, faults)][-_MOST_PLANS:])
+
+    def _faults(self, changes: Iterable[Change]) -> str:
+        """Marks are summed over the call, so that code can move from one file to another."""
+        before, after = Marks(), Marks()
+        for change in changes:
+            before.add(marks_in(change.file, change.before))
+            after.add(marks_in(change.file, change.after))
+        faults = []
+        if not self._options.allow_skips and (added := _gained(before.skips, after.skips)):
+            faults.append(f"It skips a test: {added}. Make the test pass instead (allowSkips).")
+        added = _gained(before.suppressions, after.suppressions)
+        if added and not self._options.allow_suppressions:
+            faults.append(f"It silences a check: {added}. Mend the cause (allowSuppressions).")
+        dropped = _gained(after.strict_settings, before.strict_settings)
+        if dropped and not added and not self._options.allow_suppressions:
+            faults.append(f"It loosens a check: {dropped} is gone. Keep it (allowSuppressions).")
+        lost = before.assertions - after.assertions
+        count = before.assertions.total() - after.assertions.total()
+        if count > 0 and not self._options.allow_assertion_removal:
+            faults.append(
+                f"It removes {count} assertion{'s' * (count > 1)} from {', '.join(lost)}. Mend the "
+                "code, or put a right assertion in the place of each (allowAssertionRemoval)."
+            )
+        return "\n".join(faults)
+
+
+def _gained(before: Counter[tuple[str, str]], after: Counter[tuple[str, str]]) -> str:
+    net = Counter(mark for _, mark in after.elements())
+    net.subtract(mark for _, mark in before.elements())
+    return ", ".join(f"`{mark}` in {file}" for file, mark in after - before if net[mark] > 0)

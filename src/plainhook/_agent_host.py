@@ -1,0 +1,59 @@
+"""The agent host that plainhook runs in, as plugins see it."""
+
+import logging
+from typing import TYPE_CHECKING
+
+import attrs
+
+from plainhook.errors import PlainhookError
+
+if TYPE_CHECKING:
+    from plainhook._sessions.sessions import Post
+    from plainhook._tools.permission import PermissionRequest
+
+log = logging.getLogger("plainhook")
+
+
+@attrs.define(eq=False)
+class AgentHost:
+    """An adapter describes its agent host with this. The defaults are those of a bare `Host`.
+
+    An adapter may attach to a host that is already built, so look at it in hooks, not before.
+    """
+
+    name: str = "library"
+    local_files: bool = True
+    """Whether the file tools work on this machine's disk, under the host's root."""
+    repairs_edits: bool = True
+    """Whether an edit that does not match its file still reaches the before hooks."""
+    can_wake: bool = False
+    """Whether it has `deliver` and `create_session`. If not, messages wait for the next run."""
+    lasting: bool = True
+    """Whether this process outlives the hook or command that it is running."""
+    resumes: bool = False
+    """Whether a session can go on in a later process, so that its state belongs on disk."""
+
+    async def permits(self, request: "PermissionRequest") -> bool:
+        """Ask the agent host's own rules. With none, switching a plugin on is the consent."""
+        return True
+
+    async def deliver(self, post: "Post") -> None:
+        raise PlainhookError(f"this agent host ({self.name}) cannot be woken")
+
+    async def create_session(self, title: str, like: str) -> str:
+        raise PlainhookError(f"this agent host ({self.name}) cannot start a session")
+
+    def reaches(self, session_id: str) -> bool:
+        """Whether `deliver` is for this session. Several agent hosts may work in one project."""
+        return self.can_wake
+
+    def exits_after_turn(self) -> bool:
+        """Whether it closes as soon as the session is idle, as `opencode run` does."""
+        return False
+
+    def keep_loaded(self, wanted: bool, reason: str = "") -> None:
+        """Ask that the agent host not unload this project for being idle, while a reason holds."""
+
+    def tell(self, text: str) -> None:
+        """Show the user a line."""
+        log.warning("%s", text)

@@ -1,0 +1,125 @@
+"""Finds plugins, and works out from the options which are on and in what order."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from importlib import metadata
+from typing import Any, get_origin
+
+import attrs
+
+from plainhook._options.schema import merge, structure, unknown_option
+from plainhook._plugins import faults
+from plainhook.errors import OptionsError, PluginError, explain
+
+DEFAULT_ORDER = 500
+
+
+@attrs.frozen
+class _NoOptions:
+    pass
+
+
+@attrs.define(eq=False, slots=False)
+class Plugin:
+    """A plugin that is installed or was passed in. It is imported when first looked at."""
+
+    name: str
+    source: Any
+    """An entry point, or the module, class or object itself."""
+    on_by_default: bool = True
+    fault: str = ""
+    """Why it does not work, if it does not."""
+
+    @property
+    def installed(self) -> bool:
+        return isinstance(self.source, metadata.EntryPoint)
+
+    @property
+    def distribution(self) -> str:
+        return self.source.dist.name if self.installed and self.source.dist else ""
+
+    @property
+    def origin(self) -> str:
+        return (
+            f"{self.source.value} in {self.distribution}" if self.installed else repr(self.source)
+        )
+
+    @cached_property
+    def target(self) -> Any:
+        """The plugin's module, class or object; None if it cannot be loaded."""
+        try:
+            target = self.source.load() if self.installed else self.source
+            structure(float, getattr(target, "order", DEFAULT_ORDER), "order")
+            structure(dict, getattr(target, "defaults", {}), "defaults")
+        except BaseException as error:
+            self.fail("to load", error)
+            return None
+        return target
+
+    @property
+    def order(self) -> float:
+        return getattr(self.target, "order", DEFAULT_ORDER)
+
+    def fail(self, doing: str, error: BaseException) -> None:
+        if explain(error) != self.fault:  # One cause often fails several hooks.
+            faults.report(self.name, doing, error)
+        self.fault = explain(error)
+
+    def read_options(self, setting: object) -> Any:
+        """The plugin's own options, from its value among the options."""
+        kind = getattr(self.target, "Options", _NoOptions)
+        if setting is True:
+            setting = [] if get_origin(kind) in (list, tuple) else {}
+        elif not isinstance(setting, Mapping | list | tuple) or (
+            kind is _NoOptions and not isinstance(setting, Mapping)
+        ):
+            more = "" if kind is _NoOptions else ", or its own options"
+            raise OptionsError(f"option {self.name!r} must be true or false{more}, not {setting!a}")
+        return structure(kind, setting, self.name)
+
+
+def discover(passed: Iterable[object] = ()) -> dict[str, Plugin]:
+    """Every plugin by name: the installed ones and those `passed` in."""
+    entry_points = metadata.entry_points()
+    plugins = [
+        *(Plugin(e.name, e) for e in entry_points.select(group="plainhook")),
+        *(Plugin(e.name, e, False) for e in entry_points.select(group="plainhook.optional")),
+        *(Plugin(_name_of(plugin), plugin) for plugin in passed),
+    ]
+    found: dict[str, Plugin] = {}
+    for plugin in plugins:
+        if (other := found.setdefault(plugin.name, plugin)) is not plugin:
+            both = " and ".join(sorted([other.origin, plugin.origin]))
+            raise PluginError(f"two plugins are named {plugin.name!r}: {both}")
+    return found
+
+
+def in_order(plugins: Iterable[Plugin]) -> list[Plugin]:
+    return sorted(plugins, key=lambda plugin: (plugin.order, plugin.name))
+
+
+def select(plugins: Mapping[str, Plugin], options: Mapping[str, Any]) -> dict[Plugin, Any]:
+    """The plugins that are on, in order, each with its setting: `options` laid over presets."""
+    presets: list[Plugin] = []
+    while True:
+        settings: dict[str, Any] = {name: p.on_by_default for name, p in plugins.items()}
+        for preset in in_order(presets):
+            settings = merge(settings, preset.target.defaults)
+        settings = merge(settings, options)
+        on = in_order(p for name, p in plugins.items() if settings[name] is not False)
+        more = [p for p in on if p not in presets and hasattr(p.target, "defaults")]
+        if not more:
+            return {plugin: settings[plugin.name] for plugin in on}
+        presets += more
+
+
+def check_keys(options: Mapping[str, Any], valid: Iterable[str]) -> None:
+    valid = sorted(valid)
+    for key in options:
+        if key not in valid:
+            raise unknown_option(key, valid)
+
+
+def _name_of(plugin: object) -> str:
+    name = getattr(plugin, "name", None)
+    return name if isinstance(name, str) else getattr(plugin, "__name__", type(plugin).__name__)

@@ -1,0 +1,112 @@
+"""Carries one event through the plugins, one at a time."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from plainhook import events
+from plainhook._json_record import Json, Record, copy_json
+from plainhook._plugins import faults
+from plainhook._plugins.manager import Manager
+from plainhook.errors import Refused
+from plainhook.files.notes import CallNotes, Note
+
+HOOKS: dict[str, tuple[str, type[Record]]] = {
+    "context": ("session_context", events.ModelRequest),
+    "compaction": ("session_compaction", events.ModelRequest),
+    "generate": ("session_generate", events.ModelRequest),
+    "title": ("session_title", events.ModelRequest),
+    "context.shown": ("context_shown", events.ContextShown),
+    "execute.before": ("tool_execute_before", events.BeforeTool),
+    "execute.after": ("tool_execute_after", events.AfterTool),
+    "reply": ("reply_text", events.ReplyText),
+    "experimental.idle": ("session_idle", events.Idle),
+    "retry": ("session_retry", events.Retry),
+    "permission.evaluate": ("permission_evaluate", events.PermissionCheck),
+    "event": ("session_event", events.BusEvent),
+}
+"""The names that `Host.dispatch` takes, each with its hookspec and its event."""
+
+current_event: ContextVar[Record | None] = ContextVar("plainhook_event", default=None)
+
+T = TypeVar("T")
+Settle = Callable[[Awaitable[Any]], Awaitable[Any]]
+
+
+class Dispatcher:
+    """Each plugin gets a fresh event, so a failure leaves the JSON as it was before that plugin."""
+
+    def __init__(self, manager: Manager) -> None:
+        self._manager = manager
+        self.call_notes = CallNotes()
+
+    def protected_tools(self) -> dict[str, str]:
+        """The tools that must not run without a plugin, each with that plugin's name."""
+        return {
+            tool: plugin.name
+            for plugin in self._manager.plugins
+            for tool in self._manager.declared(plugin, "protects", ())
+        }
+
+    def timeout(self, hook: str) -> float:
+        """The seconds that plugins have declared they may spend in a hook."""
+        here = {each.plugin for each in self._manager.implementations(HOOKS[hook][0])}
+        plugins = [plugin for plugin in self._manager.plugins if plugin.name in here]
+        return sum(float(self._manager.declared(plugin, "timeout", 0)) for plugin in plugins)
+
+    async def run(self, hook: str, data: Json, settle: Settle) -> Json:
+        """`settle` waits for an async plugin. Nothing else here suspends."""
+        if hook not in HOOKS:
+            raise ValueError(f"unknown hook {hook!r}; use one of {', '.join(HOOKS)}")
+        spec, kind = HOOKS[hook]
+        given, call = data, (str(data.get("sessionID", "")), str(data.get("id", "")))
+        notes: list[Note] = self.call_notes.take(*call) if kind is events.AfterTool else []
+        guarding = kind is events.BeforeTool
+        if guarding and (broken := [p.name for p in self._manager.plugins if p.fault]):
+            self._refuse_without(data, *broken)
+
+        for implementation in self._manager.implementations(spec):
+            event = kind.from_json(data)
+            if isinstance(event, events.ToolEvent):
+                event.notes = list(notes)
+            token = current_event.set(event)
+            try:
+                if (outcome := implementation(event)) is not None and inspect.isawaitable(outcome):
+                    await settle(outcome)
+                data, notes = event.to_json(), getattr(event, "notes", notes)
+            except BaseException as error:
+                if guarding and isinstance(error, Refused):
+                    raise
+                faults.report(implementation.plugin, f"in {spec}", error)
+                if guarding:
+                    self._refuse_without(data, implementation.plugin)
+            finally:
+                current_event.reset(token)
+
+        if guarding:
+            self.call_notes.put(*call, notes)
+        return copy_json(data) if data is given else data
+
+    def _refuse_without(self, call: Json, *broken: str) -> None:
+        for plugin in self._manager.plugins:
+            protects = self._manager.declared(plugin, "protects", ())
+            if plugin.name in broken and call.get("tool") in tuple(protects):
+                raise check_failed_refusal(plugin.name, call["tool"])
+
+
+def run_sync(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that never suspends, which lets sync and async callers share one body."""
+    try:
+        work.send(None)
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    raise RuntimeError("blocking work awaited something")
+
+
+def check_failed_refusal(plugin: str, tool: str) -> Refused:
+    return Refused(
+        f"plainhook's {plugin} check failed, so this {tool} call was not run. "
+        "Tell the user to run `plainhook doctor`."
+    )

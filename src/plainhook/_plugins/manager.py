@@ -1,0 +1,109 @@
+"""A typed face on pluggy, whose own call loop can neither isolate plugins nor await them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import attrs
+import pluggy
+
+from plainhook import hookspecs
+from plainhook._options.schema import nearest
+from plainhook._plugins.discovery import Plugin
+from plainhook.errors import OptionsError, PluginError
+
+T = TypeVar("T")
+
+_ORDERING_FLAGS = ("tryfirst", "trylast", "wrapper", "hookwrapper")
+
+
+class OrderError(PluginError):
+    """A plugin tries to choose its place through pluggy."""
+
+
+@attrs.frozen
+class Implementation:
+    """One plugin's implementation of one hook."""
+
+    plugin: str
+    _impl: pluggy.HookImpl
+
+    def __call__(self, event: object = None) -> Any:
+        return self._impl.function(event) if self._impl.argnames else self._impl.function()
+
+
+class Manager:
+    """The running plugins of one `Host`. Add them in order."""
+
+    def __init__(self) -> None:
+        self._pluggy = pluggy.PluginManager("plainhook")
+        self._pluggy.add_hookspecs(hookspecs)
+        self._hooks = list(vars(self._pluggy.hook))
+        self._implementations: dict[str, tuple[Implementation, ...]] = {}
+        self.plugins: list[Plugin] = []
+
+    def add(self, plugin: Plugin, build: Callable[[], object]) -> None:
+        """Build and register a plugin. One that is broken is named in the log and left out."""
+        self.plugins.append(plugin)
+        if plugin.fault:
+            return
+        try:
+            instance = build()
+            self._pluggy.register(instance, plugin.name)
+            self._check(plugin.name, instance)
+        except BaseException as error:
+            if self._pluggy.has_plugin(plugin.name):
+                self._pluggy.unregister(name=plugin.name)
+            own_code = isinstance(error, OrderError) and not plugin.installed
+            if own_code or isinstance(error, OptionsError):
+                raise  # The caller is at fault, so the caller can mend it.
+            plugin.fail("to start", error)
+        self._implementations.clear()
+
+    def declared(self, plugin: Plugin, attribute: str, default: object) -> Any:
+        """An attribute of the running plugin, or of its class if it did not start."""
+        owner = self._pluggy.get_plugin(plugin.name) or plugin.target
+        return getattr(owner, attribute, default)
+
+    def implementations(self, hook: str) -> tuple[Implementation, ...]:
+        if hook not in self._implementations:
+            impls = getattr(self._pluggy.hook, hook).get_hookimpls()
+            self._implementations[hook] = tuple(Implementation(i.plugin_name, i) for i in impls)
+        return self._implementations[hook]
+
+    def collect(self, hook: str, check: Callable[[Any], T]) -> Iterator[tuple[str, T]]:
+        """Each plugin's answer to a `register_*` hook, as `check` returns it."""
+        by_name = {plugin.name: plugin for plugin in self.plugins}
+        for implementation in self.implementations(hook):
+            try:
+                if (answer := implementation()) is None:
+                    continue
+                checked = check(answer)
+            except BaseException as error:
+                by_name[implementation.plugin].fail(f"in {hook}", error)
+            else:
+                yield implementation.plugin, checked
+
+    def records(self, hook: str, kind: type[T]) -> list[tuple[str, T]]:
+        """The records that plugins return from a `register_*` hook, each with its plugin."""
+
+        def check(answer: Any) -> list[T]:
+            records = list(answer)
+            if not all(isinstance(record, kind) for record in records):
+                raise PluginError(f"it must return a list of {kind.__name__}")
+            return records
+
+        return [(name, each) for name, records in self.collect(hook, check) for each in records]
+
+    def _check(self, name: str, instance: object) -> None:
+        for caller in self._pluggy.get_hookcallers(instance) or ():
+            for impl in caller.get_hookimpls():
+                if impl.plugin is not instance:
+                    continue
+                if not caller.has_spec() and not impl.optionalhook:
+                    closest = nearest(caller.name, self._hooks)
+                    raise PluginError(f"there is no hook {caller.name}; the nearest is {closest}")
+                for flag in _ORDERING_FLAGS:
+                    if getattr(impl, flag):
+                        raise OrderError(
+                            f"{name}.{caller.name} uses {flag}; set the plugin's `order` instead"
+                        )

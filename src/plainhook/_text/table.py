@@ -1,0 +1,90 @@
+"""The substitution step: every plugin's table, applied at once."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from plainhook._text.replacements import Replacement
+from plainhook.errors import PluginError
+
+_CHUNK = 32_768  # Repeated `replace` on larger strings spends its time in page faults.
+_SHORT = 256  # Up to here `translate` is as quick, and needs no compiled pattern.
+_SEARCHES = 48  # A chunk that takes more is cheaper to `translate`.
+_FIRST_ASTRAL = "\U00010000"
+
+
+def checked_table(entries: Mapping[str, str | None]) -> Mapping[str, str | None]:
+    """Return a plugin's table if it is valid, and raise `PluginError` if not."""
+    for character, value in entries.items():
+        if not isinstance(character, str) or len(character) != 1 or character.isascii():
+            raise PluginError(f"{character!a} is not a single non-ASCII character")
+        printable = isinstance(value, str) and value.isascii() and value.isprintable()
+        if not printable and value not in (character, None):
+            raise PluginError(f"the value {value!a} for {character!a} is not printable ASCII")
+    return entries
+
+
+class Table:
+    """Replaces single characters, several times faster than `str.translate` on real text.
+
+    Real text holds few distinct mapped characters, so each is found once and then replaced
+    everywhere by `str.replace`, which runs at memory speed.
+    """
+
+    def __init__(self, entries: Mapping[str, str]) -> None:
+        self._values = {key: value for key, value in entries.items() if key != value}
+
+    def apply(self, text: str) -> str:
+        if text.isascii() or not self._values:
+            return text
+        if len(text) <= _SHORT:
+            return text.translate(self._translation)
+        starts = range(0, len(text), _CHUNK)
+        return "".join([self._apply_to_chunk(text[at : at + _CHUNK]) for at in starts])
+
+    def replacements(self, text: str) -> Iterator[Replacement]:
+        if text.isascii() or not self._values:
+            return
+        for match in self._candidates.finditer(text):
+            if (value := self._values.get(match[0])) is not None:
+                yield Replacement(match.start(), match.end(), value)
+
+    def _apply_to_chunk(self, chunk: str) -> str:
+        if len(self._values.keys() & set(chunk[:_SHORT])) > _SEARCHES:
+            return chunk.translate(self._by_code_point)
+        # Python stores four bytes for each character if any is astral.
+        narrow = sys.getsizeof(chunk) < 4 * len(chunk)
+        search, position = (self._narrow_candidates if narrow else self._candidates).search, 0
+        for _ in range(_SEARCHES):
+            if chunk.isascii() or not (match := search(chunk, position)):
+                return chunk
+            if (value := self._values.get(match[0])) is None:
+                position = match.end()
+            else:
+                chunk, position = chunk.replace(match[0], value), match.start()
+        return chunk[:position] + chunk[position:].translate(self._by_code_point)
+
+    @cached_property
+    def _translation(self) -> dict[int, int | str]:
+        # ASCII is listed because a miss costs `translate` an exception.
+        unchanged: dict[int, int | str] = {code: code for code in range(128)}
+        return unchanged | {ord(key): value for key, value in self._values.items()}
+
+    @cached_property
+    def _by_code_point(self) -> list[int | str]:
+        # Twice as quick as the dictionary, but only a long text repays the making of it.
+        return [self._translation.get(code, code) for code in range(max(self._translation) + 1)]
+
+    @cached_property
+    def _candidates(self) -> re.Pattern[str]:
+        # `re` tries astral members of a class one by one, so a single range stands for them.
+        basic = "".join(key for key in self._values if key < _FIRST_ASTRAL)
+        astral = [key for key in self._values if key >= _FIRST_ASTRAL]
+        span = f"{min(astral)}-{max(astral)}" if astral else ""
+        return re.compile(f"[{basic}{span}]")
+
+    @cached_property
+    def _narrow_candidates(self) -> re.Pattern[str]:
+        # A third quicker than with the astral range. A class may not be empty.
+        return re.compile(f"[{''.join(k for k in self._values if k < _FIRST_ASTRAL) or chr(128)}]")

@@ -1,0 +1,1 @@
+"""What plugins add for the user: agents, skills, commands, terminal views and doctor findings."""

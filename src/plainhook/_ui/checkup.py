@@ -1,0 +1,25 @@
+"""What `plainhook doctor` asks of a host, in whichever process that host really runs."""
+
+from collections.abc import Iterable, Iterator
+
+from plainhook._plugins.discovery import Plugin
+from plainhook._plugins.extras import install_command, is_installed
+from plainhook._ui.finding import Finding
+from plainhook.host import Host
+
+
+def needs_of(host: Host) -> list[Finding]:
+    """Whether the plugins that are on have the packages and programs that they need."""
+    return [*missing_extras(host.plugins), *host.diagnose()]
+
+
+def missing_extras(plugins: Iterable[Plugin], *, mcp: bool = False) -> Iterator[Finding]:
+    """A built-in plugin names its extra in its entry point."""
+    users: dict[str, list[str]] = {"mcp": ["the MCP server"]} if mcp else {}
+    for plugin in plugins:
+        for extra in plugin.source.extras if plugin.distribution == "plainhook" else ():
+            users.setdefault(extra, []).append(plugin.name)
+    for extra, names in users.items():
+        if not is_installed(extra):
+            text = f"the {extra} extra is not installed, and is needed by {', '.join(names)}"
+            yield Finding("extra", text, f"run `{install_command(extra)}`")

@@ -1,0 +1,1 @@
+"""What an adapter for an agent framework is built from."""
