@@ -7,6 +7,7 @@ from pathlib import Path
 
 import attrs
 
+from plainhook.files import repository_top
 from plainhook_ascii.commands import git
 
 _ON = ("set", "true")
@@ -49,21 +50,14 @@ class Attributes:
 def look_up(files: Iterable[Path]) -> dict[Path, Attributes]:
     """Each file's attributes, from one run of git for each repository."""
     found = dict.fromkeys(files, Attributes())
-    top_of = cache(_repository_top)
+    top_of = cache(repository_top)
     by_repository: dict[Path, dict[str, Path]] = defaultdict(dict)
     for file in found:
-        if top := top_of(file.parent):
+        top = top_of(file.parent)
+        # A pattern such as `*` is not meant for a commit message, which lies in `.git`.
+        if top and ".git" not in file.parts[len(top.parts) :]:
             by_repository[top]["/".join(file.parts[len(top.parts) :])] = file
     for top, by_name in by_repository.items():
         for name, values in git.attributes(top, by_name, _NAMES).items():
             found[by_name[name]] = Attributes(values)
     return found
-
-
-def _repository_top(directory: Path) -> Path | None:
-    for candidate in (directory, *directory.parents):
-        if candidate.name == ".git":
-            return None  # A commit message, which a pattern such as `*` is not meant for.
-        if (candidate / ".git").exists():
-            return candidate
-    return None

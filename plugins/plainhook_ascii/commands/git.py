@@ -12,10 +12,8 @@ from typing import IO, Self, cast
 import attrs
 
 from plainhook import PlainhookError
-from plainhook.files import DRAFT_PREFIX
+from plainhook.files import DRAFT_PREFIX, git_environment
 
-# In a hook these name the caller's repository, whichever directory is asked about.
-_LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _MAX_LOCK_SECONDS = 5
 
 
@@ -37,19 +35,13 @@ class Change:
     """During a merge, the file as it is in the other branch."""
 
 
-def listed_files(directory: Path) -> list[str] | None:
-    """The names below a directory that git does not ignore, or None where git cannot say."""
-    try:
-        return _fields(_git(directory, "ls-files", "-zco", "--exclude-standard", env=_unlocated()))
-    except PlainhookError:
-        return None
-
-
 def attributes(top: Path, names: Iterable[str], wanted: Iterable[str]) -> dict[str, dict[str, str]]:
     """The `wanted` attributes of the files that have any. There are none where git cannot say."""
     stdin = os.fsencode("".join(f"{name}\0" for name in names))
     try:
-        output = _git(top, "check-attr", "-z", "--stdin", *wanted, stdin=stdin, env=_unlocated())
+        output = _git(
+            top, "check-attr", "-z", "--stdin", *wanted, stdin=stdin, env=git_environment()
+        )
     except PlainhookError:
         return {}
     fields = _fields(output)
@@ -184,11 +176,6 @@ def _parse_raw(top: Path, fields: Iterator[str]) -> Iterator[Change]:
         mode = old_mode if deleted else new_mode
         if mode.startswith("100"):
             yield Change(top / name, name, mode, old_blob, new_blob, deleted)
-
-
-def _unlocated() -> dict[str, str]:
-    """An environment in which git finds its repository from the directory that it runs in."""
-    return {key: value for key, value in os.environ.items() if key not in _LOCATORS}
 
 
 def _git(

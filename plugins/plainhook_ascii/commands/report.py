@@ -9,6 +9,7 @@ from pathlib import Path
 
 import attrs
 
+from plainhook.files import repository_top
 from plainhook_ascii._char_names import name, quote
 from plainhook_ascii.commands.source import Finding
 from plainhook_ascii.commands.survey import Skip
@@ -92,7 +93,7 @@ def _annotation(level: str, path: Path, place: str, message: str) -> str:
 @cache
 def _from_repository_top(path: Path) -> str:
     """GitHub finds a file from there, wherever the step runs."""
-    return relative(path, next((d for d in path.parents if (d / ".git").exists()), None))
+    return relative(path, repository_top(path.parent))
 
 
 def _to_replace(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:

@@ -12,12 +12,12 @@ import click
 
 from plainhook import Host, PlainhookError
 from plainhook.cli import Settings, project_root
+from plainhook.files import walk_files
 from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands import attributes
 from plainhook_ascii.commands.git import Change, GitError, Repository
 from plainhook_ascii.commands.history import History
 from plainhook_ascii.commands.source import Source
-from plainhook_ascii.commands.walk import files_below
 
 _PROGRESS_SECONDS = 2
 
@@ -127,7 +127,8 @@ class Survey:
             path = given.resolve()  # A link stays a link, and its target is judged by its own name.
             if path.is_dir():
                 host = self._host(path)
-                yield from (_Target(file, host) for file in files_below(path))
+                files = walk_files(path, submodules=False)
+                yield from (_Target(Path(file), host) for file in files)
             else:
                 yield _Target(path, self._host(path.parent), named=True)
 

@@ -13,10 +13,12 @@ from plainhook._options.schema import camel_case, merge, option_keys, unknown_op
 from plainhook._plugins.discovery import Plugin, discover, select
 from plainhook._tools.toolbox import ToolOptions
 from plainhook.errors import OptionsError, PlainhookError
+from plainhook.files.disk import write_file
+from plainhook.files.walk import repository_top
 
 log = logging.getLogger("plainhook")
 
-MOST_BYTES = 1024 * 1024
+MAX_BYTES = 1024 * 1024
 
 
 def user_file() -> Path:
@@ -25,6 +27,7 @@ def user_file() -> Path:
 
 def project_file(root: Path) -> Path | None:
     """The nearest file with a project's options, looking up as far as the repository's top."""
+    top = repository_top(root)
     for directory in (root, *root.parents):
         if (own := directory / "plainhook.toml").is_file():
             return own
@@ -32,7 +35,7 @@ def project_file(root: Path) -> Path | None:
         # A pyproject.toml that does not mention us is not parsed, so its faults are not ours.
         if shared.is_file() and b"plainhook" in shared.read_bytes() and read(shared):
             return shared
-        if (directory / ".git").exists():
+        if directory == top:
             break
     return None
 
@@ -41,7 +44,7 @@ def project_root(directory: Path) -> Path | None:
     """Where the project's options are, or else the top of the repository, if there is either."""
     if file := project_file(directory):
         return file.parent
-    return next((d for d in (directory, *directory.parents) if (d / ".git").exists()), None)
+    return repository_top(directory)
 
 
 def load(root: Path, file: Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,8 +82,8 @@ def read(path: Path) -> dict[str, Any]:
 
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_BYTES + 1)  # A pipe or a device has no size to ask for.
-        if len(text.encode()) > MOST_BYTES:
+            text = file.read(MAX_BYTES + 1)  # A pipe or a device has no size to ask for.
+        if len(text.encode()) > MAX_BYTES:
             raise ValueError("it is over 1 MiB")
         table = tomllib.loads(text)
     except OSError as error:
@@ -114,10 +117,7 @@ def save(options: Mapping[str, Any]) -> Path:
         update(document, merge(document.unwrap(), options))
     except (TypeError, ValueError) as error:
         raise OptionsError(f"cannot save these options as TOML: {error}") from None
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".new")
-    draft.write_text(document.as_string(), "utf-8")
-    draft.replace(path)
+    write_file(path, document.as_string().encode())
     return path
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 
 from plainhook._tools.types import ToolCall
+from plainhook.files.walk import repository_top
 
 _PATH_ACTIONS = ("read", "edit")
 
@@ -38,7 +39,7 @@ def requests_for(
     # A rule may name a symbolic link or its target, so both must be allowed.
     forms = (os.path.normpath, os.path.realpath)
     paths = dict.fromkeys(form(root / resource) for resource in resources for form in forms)
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = repository_top(root) or root
     under_root = os.fspath(root) + os.sep
     names: list[str] = []
     folders: dict[str, None] = {}

@@ -6,7 +6,6 @@ something, such as a second hard link, the content is written into the file itse
 """
 
 import os
-import secrets
 import signal
 import stat
 import sys
@@ -75,6 +74,26 @@ def replace_file(path: Path, old: bytes, new: bytes) -> None:
             draft.discard()
 
 
+def write_file(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Create a file and its folders, or replace its content as `replace_file` does.
+
+    No error leaves half a file. A new file that is `private` can be read by its owner alone.
+    """
+    target = path.resolve()
+    if target.exists():
+        replace_file(target, target.read_bytes(), content)
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(_draft_name())
+    with deferred_signals():
+        try:
+            draft.touch(0o600 if private else 0o666, exist_ok=False)
+            draft.write_bytes(content)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
 def stage_file(path: Path, content: bytes, *, name: str | None = None) -> Draft:
     """Write a draft of an existing file, in the same directory, and leave the file as it is.
 
@@ -82,7 +101,7 @@ def stage_file(path: Path, content: bytes, *, name: str | None = None) -> Draft:
     `name`, which must be unused. A symbolic link stays a link: the target is the file it leads to.
     """
     target = path.resolve(strict=True)
-    draft = target.with_name(name or DRAFT_PREFIX + secrets.token_hex(8))
+    draft = target.with_name(name or _draft_name())
     with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         try:
             file.write(content)
@@ -118,6 +137,10 @@ def deferred_signals() -> Iterator[None]:
             signal.signal(number, handler)
         for number in received:
             signal.raise_signal(number)
+
+
+def _draft_name() -> str:
+    return DRAFT_PREFIX + os.urandom(8).hex()
 
 
 def _copy_metadata(source: Path, draft: int) -> bool:
