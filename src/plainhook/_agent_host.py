@@ -1,24 +1,22 @@
 """The agent host that plainhook runs in, as plugins see it."""
 
 import logging
-from typing import TYPE_CHECKING
 
 import attrs
 
+from plainhook._sessions.outbox import Post
+from plainhook._tools.permission import PermissionRequest
 from plainhook.errors import PlainhookError
-
-if TYPE_CHECKING:
-    from plainhook._sessions.sessions import Post
-    from plainhook._tools.permission import PermissionRequest
 
 log = logging.getLogger("plainhook")
 
 
 @attrs.define(eq=False)
 class AgentHost:
-    """An adapter describes its agent host with this. The defaults are those of a bare `Host`.
+    """What the program that runs the agent, such as OpenCode, can do. Its adapter fills this in.
 
-    An adapter may attach to a host that is already built, so look at it in hooks, not before.
+    The defaults describe a bare `Host`. An adapter may attach to a host that is already built, so
+    a plugin should read this in its hooks and not in `__init__`.
     """
 
     name: str = "library"
@@ -33,14 +31,16 @@ class AgentHost:
     resumes: bool = False
     """Whether a session can go on in a later process, so that its state belongs on disk."""
 
-    async def permits(self, request: "PermissionRequest") -> bool:
+    async def permits(self, request: PermissionRequest) -> bool:
         """Ask the agent host's own rules. With none, switching a plugin on is the consent."""
         return True
 
-    async def deliver(self, post: "Post") -> None:
+    async def deliver(self, post: Post) -> None:
+        """Give a session a message, starting a turn if need be. Called only if `can_wake`."""
         raise PlainhookError(f"this agent host ({self.name}) cannot be woken")
 
     async def create_session(self, title: str, like: str) -> str:
+        """Start a session with the agent and model of the session `like`, and return its id."""
         raise PlainhookError(f"this agent host ({self.name}) cannot start a session")
 
     def reaches(self, session_id: str) -> bool:

@@ -1,4 +1,4 @@
-"""All that a plugin can reach."""
+"""What a plugin can ask of its host."""
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
@@ -9,6 +9,7 @@ import attrs
 
 from plainhook._agent_host import AgentHost
 from plainhook._plugins.dispatch import current_event
+from plainhook._runtime import Runtime
 from plainhook._sessions.sessions import Sessions
 from plainhook._sessions.store import Store
 from plainhook._text.passes import Surface
@@ -23,8 +24,6 @@ from plainhook.files.review import FileChange, FileReview
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-    from plainhook.host import Host
-
 T = TypeVar("T")
 
 
@@ -34,53 +33,57 @@ class Context:
     Other plugins may not be there yet, so rewrite and review from hooks, not from `__init__`.
     """
 
-    def __init__(self, host: "Host", name: str, options: Any) -> None:
-        self._host = host
+    def __init__(self, runtime: Runtime, name: str) -> None:
+        self._runtime = runtime
         self.name = name
-        self.options = options
+        """The plugin's name, which is also its key among the options."""
+        self.options: Any = runtime.plugin_options[name]
         """An instance of the plugin's `Options`."""
-        self.root: Path = host.root
+        self.root: Path = runtime.root
         """The project's directory."""
-        self.store = Store(host.root, name)
-        self.sessions: Sessions = host.sessions
+        self.store = Store(runtime.root, name)
+        """The plugin's own SQLite file for this project."""
+        self.sessions: Sessions = runtime.sessions
+        """The project's sessions: which are busy, and the messages that wait for them."""
 
     @property
     def agent_host(self) -> AgentHost:
-        return self._host.agent_host
+        """What the program that runs the agent can do. Read it in hooks: it may be set late."""
+        return self._runtime.agent_host
 
     @property
     def substitutions(self) -> Mapping[str, str]:
-        """Every plugin's table, fused."""
-        return self._host._rewriter.substitutions
+        """The value of each character, from all the plugins' tables together."""
+        return self._runtime.rewriter.substitutions
 
     @property
     def tools(self) -> list[Tool]:
         """Every plugin's tools that are on offer, under their own names, as hooks see them."""
-        return self._host._toolbox.registered
+        return self._runtime.toolbox.registered
 
     def tool_name(self, name: str) -> str:
         """What the model calls a tool, which `toolNames` may have changed."""
-        return self._host._toolbox.offered_name(name)
+        return self._runtime.toolbox.offered_name(name)
 
     def options_of(self, plugin: str) -> Any:
         """Another plugin's options, or None if it is off."""
-        return self._host._options.get(plugin)
+        return self._runtime.plugin_options.get(plugin)
 
     def rewrite(self, text: str, surface: Surface = "transcript") -> str:
         """Send text through the tables and the passes of a surface."""
-        return self._host.rewrite(text, surface)
+        return self._runtime.rewriter.rewrite(text, surface)
 
     def replacements(self, text: str, surface: Surface) -> list[Replacement]:
         """What `rewrite` would do, as ordered replacements at positions in `text`."""
-        return self._host._rewriter.replacements(text, surface)
+        return self._runtime.rewriter.replacements(text, surface)
 
     def read_view(self, path: Path | None = None) -> Rewrite | None:
         """As `Host.read_view`: how a file is shown to the model, or None if as it is."""
-        return self._host.read_view(path)
+        return self._runtime.read_view(path)
 
     def review(self, change: FileChange) -> FileReview:
         """As `Host.review`. In a before hook, the notes travel on to the call's after hooks."""
-        review = self._host.review(change)
+        review = self._runtime.review_file(change)
         if isinstance(call := current_event.get(), BeforeTool):
             call.notes += review.notes
         return review
@@ -90,7 +93,7 @@ class Context:
     ) -> FileReview:
         """Propose replacements in the `editable` spans of a reply, and let plugins veto some."""
         change = FileChange(Path("reply.md"), "", text, editable=tuple(editable))
-        return self._host._review(change, surface, "review_reply")
+        return self._runtime.review(change, surface, "review_reply")
 
     async def ask(
         self,
@@ -107,7 +110,7 @@ class Context:
         for request in requests_for(call, action, resources, self.root):
             if diffs and request.action == action:
                 request = attrs.evolve(request, diffs=diffs)
-            answer = self._host._permission(request) if self._host._permission else True
+            answer = self._runtime.permission(request) if self._runtime.permission else True
             if inspect.isawaitable(answer):
                 answer = await answer
             if not (answer and await self.agent_host.permits(request)):
@@ -130,8 +133,8 @@ class Context:
 
     def spawn(self, work: Awaitable[T]) -> "Future[T]":
         """Run work on the host's own event loop, which lasts until the host closes."""
-        return self._host.spawn(work)
+        return self._runtime.background.spawn(work)
 
     def on_close(self, callback: Callable[[], object]) -> None:
         """Call `callback`, which may be async, when the host closes. The last one goes first."""
-        self._host._closers.append((self.name, callback))
+        self._runtime.closers.append((self.name, callback))

@@ -2,7 +2,7 @@
 
 
 class PlainhookError(Exception):
-    """A fault that the user can mend. Its message is one line that says how."""
+    """A fault that the user can fix. Its message is one line that says how."""
 
 
 class OptionsError(PlainhookError, ValueError):

@@ -1,8 +1,8 @@
-"""The host: builds the plugins that the options ask for, and is the one door to them."""
+"""The host: builds the plugins that the options ask for, and runs them for its caller."""
 
 import inspect
 import os
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Iterable, Mapping
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -15,24 +15,21 @@ from plainhook._options.schema import option_keys, split
 from plainhook._plugins import faults
 from plainhook._plugins.discovery import Plugin, check_keys, discover, select
 from plainhook._plugins.dispatch import HOOKS, Dispatcher, run_sync
-from plainhook._plugins.manager import Manager
-from plainhook._sessions.loop import Background
-from plainhook._sessions.sessions import Sessions
-from plainhook._text.passes import RewritePass, Surface
-from plainhook._text.read_view import ReadView, Rewrite
+from plainhook._runtime import Runtime
+from plainhook._text.passes import Surface
+from plainhook._text.read_view import Rewrite
 from plainhook._text.reply import ReplyStream
-from plainhook._text.rewriter import Rewriter
-from plainhook._text.table import checked_table
 from plainhook._tools.permission import PermissionCallback
-from plainhook._tools.toolbox import Toolbox, ToolOptions
+from plainhook._tools.toolbox import ToolOptions
 from plainhook._tools.types import Tool, ToolCall, ToolResult
 from plainhook._ui.catalog import Agent, Catalog, Command, Skill
+from plainhook._ui.checkup import missing_extras
 from plainhook._ui.finding import Finding
 from plainhook._ui.terminal import Sprite, View
 from plainhook.context import Context
 from plainhook.errors import OptionsError, PluginError, Refused
 from plainhook.files.notes import CallNotes
-from plainhook.files.review import FileChange, FileReview, run_vetoes
+from plainhook.files.review import FileChange, FileReview
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -43,8 +40,16 @@ T = TypeVar("T")
 class Host:
     """The plugins for one project. It reads no config file, and any thread may call it.
 
-    `options` maps a plugin's name to `False`, `True` or its own options. `plugins` adds modules,
-    classes or objects to the installed ones. `permission` is asked whenever a tool asks.
+    Args:
+        options: Maps a plugin's name to `False`, `True` or its own options.
+        root: The project's directory. The default is the current one.
+        plugins: Modules, classes or objects to run beside the installed plugins.
+        permission: Called whenever a plugin's tool asks for permission. Without it, all is allowed.
+        agent_host: What the program that runs the agent can do. Adapters give it.
+
+    Raises:
+        OptionsError: An option is unknown or has the wrong type.
+        PluginError: Two plugins have one name.
     """
 
     def __init__(
@@ -65,13 +70,10 @@ class Host:
         chosen = select(available, options)
 
         self.root = Path(root or ".").resolve()
-        self.agent_host = agent_host or AgentHost()
-        self.sessions = Sessions(self)
-        self._permission = permission
-        self._options = {p.name: p.read_options(chosen[p]) for p in chosen if not p.fault}
-        self._background = Background()
-        self._closers: list[tuple[str, Callable[[], object]]] = []
-        self._manager = Manager()
+        own_options = {p.name: p.read_options(chosen[p]) for p in chosen if not p.fault}
+        self._runtime = Runtime(self.root, agent_host or AgentHost(), permission, own_options)
+        self.sessions = self._runtime.sessions
+        self._manager = self._runtime.manager
         self._dispatcher = Dispatcher(self._manager)
         try:
             for plugin in chosen:
@@ -79,13 +81,17 @@ class Host:
         except BaseException:
             self.close()
             raise
-        self._toolbox = Toolbox(self._manager.records("register_tools", Tool), tool_options)
-        tables = self._manager.collect("register_substitutions", checked_table)
-        fused = {character: value for _, table in tables for character, value in table.items()}
-        self._rewriter = Rewriter(
-            {character: value for character, value in fused.items() if value is not None},
-            self._manager.records("register_passes", RewritePass),
-        )
+        self._runtime.start(tool_options)
+        self._toolbox = self._runtime.toolbox
+
+    @property
+    def agent_host(self) -> AgentHost:
+        """What the program that runs the agent can do. An adapter sets it when it attaches."""
+        return self._runtime.agent_host
+
+    @agent_host.setter
+    def agent_host(self, agent_host: AgentHost) -> None:
+        self._runtime.agent_host = agent_host
 
     @property
     def plugins(self) -> list[Plugin]:
@@ -113,8 +119,12 @@ class Host:
         return list({view.name: view for _, view in views}.values())
 
     def diagnose(self) -> list[Finding]:
-        """Run the plugins' `doctor_check` hooks. A plugin whose check raises gets a `fault`."""
-        return [finding for _, finding in self._manager.records("doctor_check", Finding)]
+        """Check that the plugins have the packages and programs that they need.
+
+        A plugin whose `doctor_check` raises gets a `fault`.
+        """
+        checks = self._manager.records("doctor_check", Finding)
+        return [*missing_extras(self.plugins), *(finding for _, finding in checks)]
 
     def sprite(self) -> Sprite | None:
         """What a terminal UI should draw beside its prompt now."""
@@ -131,25 +141,25 @@ class Host:
 
     def rewrite(self, text: str, surface: Surface = "transcript") -> str:
         """Send text through the tables and the passes of a surface. No veto applies."""
-        return self._rewriter.rewrite(text, surface)
+        return self._runtime.rewriter.rewrite(text, surface)
 
     def review(self, change: FileChange) -> FileReview:
         """Propose replacements for a file's new text, and let each plugin veto some."""
-        review = self._review(change, "file", "review_file_change")
-        self._notify("file_change_reviewed", review)
-        return review
+        return self._runtime.review_file(change)
 
     def read_view(self, path: Path | None = None) -> Rewrite | None:
         """What is done to a file's text on its way to the model. None means nothing.
 
         With no `path` it answers for text that may quote any file, such as a command's output.
         """
-        view = ReadView(path and self.root / path)
-        self._notify("read_view", view)
-        return view.rewrite
+        return self._runtime.read_view(path)
 
     def dispatch(self, hook: str, event: Json) -> Json:
-        """Run a hook on V2 JSON and return new JSON. Raises `Refused` if a call must not run."""
+        """Pass an event through every plugin that implements a hook, and return the new event.
+
+        `hook` and `event` are the name and JSON that OpenCode V2 uses, such as `"execute.before"`
+        and `{"tool": "write", "input": {...}}`. Raises `Refused` if a tool call must not run.
+        """
         return run_sync(self._dispatch(hook, event, blocking=True))
 
     async def adispatch(self, hook: str, event: Json) -> Json:
@@ -216,18 +226,11 @@ class Host:
 
     def spawn(self, work: Awaitable[T]) -> "Future[T]":
         """Run work on the host's own event loop, which lasts until the host closes."""
-        return self._background.spawn(work)
+        return self._runtime.background.spawn(work)
 
     def close(self) -> None:
         """Let the plugins clean up, and stop what they left running."""
-        while self._closers:
-            plugin, callback = self._closers.pop()
-            try:
-                if inspect.isawaitable(outcome := callback()):
-                    self.spawn(outcome).result()
-            except BaseException as error:
-                faults.report(plugin, "to close", error)
-        self._background.close()
+        self._runtime.close()
 
     def __enter__(self) -> Self:
         return self
@@ -236,34 +239,18 @@ class Host:
         self.close()
 
     async def _dispatch(self, hook: str, event: Json, blocking: bool) -> Json:
-        """If `blocking` it never suspends, so it needs no event loop."""
-        wait = self._block if blocking else _as_it_is
+        """With `blocking`, this never suspends, so the caller needs no event loop."""
+        awaiter = self._wait_in_background if blocking else _await_here
         if hook == "event":
             self.sessions.observe(event)
         if not isinstance(offered := event.get("tool"), str):
-            return await self._dispatcher.run(hook, event, wait)
+            return await self._dispatcher.run(hook, event, awaiter)
         own = self._toolbox.own_name(offered)
-        result = await self._dispatcher.run(hook, {**event, "tool": own}, wait)
+        result = await self._dispatcher.run(hook, {**event, "tool": own}, awaiter)
         result["tool"] = offered
         return result
 
-    def _notify(self, hook: str, event: object) -> None:
-        """Call a hook that is not async. A plugin that raises is logged and skipped."""
-        for implementation in self._manager.implementations(hook):
-            try:
-                implementation(event)
-            except BaseException as error:
-                faults.report(implementation.plugin, f"in {hook}", error)
-
-    def _review(self, change: FileChange, surface: Surface, spec: str) -> FileReview:
-        review = FileReview(change, self._rewriter.replacements(change.after, surface))
-        for plugin in self._manager.plugins:
-            if plugin.fault and hasattr(plugin.target, spec):
-                review.veto(review.replacements, f"the {plugin.name} check is not working")
-        run_vetoes(review, {hook.plugin: hook for hook in self._manager.implementations(spec)})
-        return review
-
-    async def _block(self, work: Awaitable[Any]) -> None:
+    async def _wait_in_background(self, work: Awaitable[Any]) -> None:
         self.spawn(work).result()
 
     def _build(self, plugin: Plugin) -> object:
@@ -272,10 +259,10 @@ class Host:
             return target
         if target.__init__ is object.__init__:
             return target()
-        return target(Context(self, plugin.name, self._options[plugin.name]))
+        return target(Context(self._runtime, plugin.name))
 
 
-def _as_it_is(work: Awaitable[Any]) -> Awaitable[Any]:
+def _await_here(work: Awaitable[Any]) -> Awaitable[Any]:
     return work
 
 

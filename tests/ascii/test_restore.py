@@ -328,6 +328,6 @@ def test_an_overwrite_is_refused_if_restoring_fails(bench, monkeypatch):
 
 def test_overwrites_are_protected_while_reads_are_rewritten(make_host):
     def protected(options):
-        return set(make_host(options)._dispatcher.protected_tools())  # As an adapter asks.
+        return set(make_host(options).protected_tools())
 
     assert (protected({}), protected(EVERY_RESULT)) == (set(), {"write", "edit", "patch"})

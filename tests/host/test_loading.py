@@ -63,10 +63,41 @@ def test_pluggys_own_ordering_is_refused(flag):
         Host(plugins=[Pushy])
 
 
+@pytest.mark.parametrize(
+    ("attribute", "value", "complaint"),
+    [
+        ("protect", ("shell",), "'protect' looks like a misspelling of 'protects'"),
+        ("projectOptions", True, "misspelling of 'project_options'"),
+        ("oredr", 300, "misspelling of 'order'"),
+        ("options", dict[str, str], "misspelling of 'Options'"),
+        ("protects", "shell", "its attribute 'protects' must be a list"),
+        ("timeout", "5", "its attribute 'timeout' must be a number"),
+    ],
+)
+def test_a_misspelt_or_mistyped_attribute_is_an_error(attribute, value, complaint, caplog):
+    (broken,) = [p for p in Host(plugins=[plugin("x", **{attribute: value})]).plugins if p.fault]
+    assert broken.name == "x"
+    assert complaint in broken.fault
+    assert complaint in caplog.text
+
+
+def test_a_plugins_other_names_are_its_own():
+    class Innocent:
+        TIMEOUT, border, projects, orders = 5, 1, ("a",), ["tea"]
+
+        def __init__(self, context):
+            self.options = context.options
+
+        def protect(self):
+            pass
+
+    assert not any(each.fault for each in Host(plugins=[Innocent]).plugins)
+
+
 def test_two_plugins_with_one_name_are_both_named(install):
     install("arrows", "")
     with pytest.raises(
-        PluginError, match=r"arrows in arrows and plainhook_ascii\.arrows in plainhook"
+        PluginError, match=r"arrows in arrows and plainhook_ascii\.tables\.arrows in plainhook"
     ):
         Host()
 

@@ -36,7 +36,7 @@ class CustomPattern:
 
 class Safety:
     order = 990
-    protects: tuple[str, ...] = ("shell", "task_run")
+    protects = ("shell", "task_run")
     project_options = ()
 
     @attrs.frozen
@@ -63,9 +63,6 @@ class Safety:
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
-        # Tools are registered only after every plugin is built.
-        runners = [tool.name for tool in self._context.tools if tool.effect == "command"]
-        self.protects = (*Safety.protects, *runners)
         objections = {
             rule: f"Refused by the safety rule {rule}: {_brief(culprit)}\n{reason}"
             for rule, culprit, reason in self._breaches(event)
@@ -84,7 +81,8 @@ class Safety:
         text = event.input.get("command")
         if isinstance(text, list):  # A program and its arguments.
             text = shlex.join(map(str, text))
-        if event.tool in self.protects and isinstance(text, str):
+        runners = [tool.name for tool in self._context.tools if tool.effect == "command"]
+        if event.tool in (*self.protects, *runners) and isinstance(text, str):
             yield from self._in_shell(text, self._place_of(event))
         elif event.tool == "ExitWorktree" and event.input.get("discard_changes"):  # Claude Code's.
             risk = Risk("discard-all-worktree", True, losses.by_leaving_worktree)

@@ -9,8 +9,8 @@ from typing import Any
 import platformdirs
 
 from plainhook._options.adapter_options import AdapterOptions
-from plainhook._options.schema import camel_case, merge, option_keys, unknown_option
-from plainhook._plugins.discovery import Plugin, discover, select
+from plainhook._options.schema import merge, option_keys, unknown_option
+from plainhook._plugins.discovery import discover, select
 from plainhook._tools.toolbox import ToolOptions
 from plainhook.errors import OptionsError, PlainhookError
 from plainhook.files.disk import write_file
@@ -68,13 +68,7 @@ def protected(file: Path | None, overrides: Mapping[str, Any]) -> dict[str, str]
         plugins = select(discover(), merge(options, overrides))
     except PlainhookError:
         return {}
-    declared = {plugin.name: getattr(plugin.target, "protects", ()) for plugin in plugins}
-    return {
-        tool: name
-        for name, protects in declared.items()
-        if not isinstance(protects, property)
-        for tool in protects
-    }
+    return {tool: plugin.name for plugin in plugins for tool in plugin.info.protects}
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -133,7 +127,7 @@ def _trusted_part(path: Path, user: Mapping[str, Any]) -> dict[str, Any]:
         plugin = plugins.get(name)
         # Asking a stranger's optional plugin what it allows would run its code.
         loadable = plugin and (plugin in running or plugin.distribution == "plainhook")
-        if name == "plugins" or (plugin and loadable and _allows(plugin, setting)):
+        if name == "plugins" or (plugin and loadable and plugin.info.project_may_set(setting)):
             extends = isinstance(setting, list) and isinstance(user.get(name), list)
             trusted[name] = [*user[name], *setting] if extends else setting
         else:
@@ -141,12 +135,3 @@ def _trusted_part(path: Path, user: Mapping[str, Any]) -> dict[str, Any]:
                 "%s may not set %r, so that is ignored; set it in %s", path, name, user_file()
             )
     return trusted
-
-
-def _allows(plugin: Plugin, setting: object) -> bool:
-    allowed = getattr(plugin.target, "project_options", None)
-    if allowed is None or allowed is True:
-        return allowed is True
-    if isinstance(setting, Mapping):
-        return all(camel_case(key) in allowed for key in setting)
-    return setting is not False

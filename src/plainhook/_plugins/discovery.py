@@ -9,14 +9,8 @@ import attrs
 
 from plainhook._options.schema import merge, structure, unknown_option
 from plainhook._plugins import faults
+from plainhook._plugins.info import NoOptions, PluginInfo
 from plainhook.errors import OptionsError, PluginError, explain
-
-DEFAULT_ORDER = 500
-
-
-@attrs.frozen
-class _NoOptions:
-    pass
 
 
 @attrs.define(eq=False, slots=False)
@@ -48,32 +42,39 @@ class Plugin:
     def target(self) -> Any:
         """The plugin's module, class or object; None if it cannot be loaded."""
         try:
-            target = self.source.load() if self.installed else self.source
-            structure(float, getattr(target, "order", DEFAULT_ORDER), "order")
-            structure(dict, getattr(target, "defaults", {}), "defaults")
+            return self.source.load() if self.installed else self.source
         except BaseException as error:
             self.fail("to load", error)
             return None
-        return target
+
+    @cached_property
+    def info(self) -> PluginInfo:
+        """What the plugin declares. A bad declaration gives the defaults, and a `fault`."""
+        try:
+            return PluginInfo.read(self.target)
+        except BaseException as error:
+            self.fail("to load", error)
+            return PluginInfo()
 
     @property
     def order(self) -> float:
-        return getattr(self.target, "order", DEFAULT_ORDER)
+        return self.info.order
 
     def fail(self, doing: str, error: BaseException) -> None:
+        """Log a failure, and mark the plugin as broken."""
         if explain(error) != self.fault:  # One cause often fails several hooks.
             faults.report(self.name, doing, error)
         self.fault = explain(error)
 
     def read_options(self, setting: object) -> Any:
         """The plugin's own options, from its value among the options."""
-        kind = getattr(self.target, "Options", _NoOptions)
+        kind = self.info.Options
         if setting is True:
             setting = [] if get_origin(kind) in (list, tuple) else {}
         elif not isinstance(setting, Mapping | list | tuple) or (
-            kind is _NoOptions and not isinstance(setting, Mapping)
+            kind is NoOptions and not isinstance(setting, Mapping)
         ):
-            more = "" if kind is _NoOptions else ", or its own options"
+            more = "" if kind is NoOptions else ", or its own options"
             raise OptionsError(f"option {self.name!r} must be true or false{more}, not {setting!a}")
         return structure(kind, setting, self.name)
 
@@ -104,16 +105,17 @@ def select(plugins: Mapping[str, Plugin], options: Mapping[str, Any]) -> dict[Pl
     while True:
         settings: dict[str, Any] = {name: p.on_by_default for name, p in plugins.items()}
         for preset in in_order(presets):
-            settings = merge(settings, preset.target.defaults)
+            settings = merge(settings, preset.info.defaults)
         settings = merge(settings, options)
         on = in_order(p for name, p in plugins.items() if settings[name] is not False)
-        more = [p for p in on if p not in presets and hasattr(p.target, "defaults")]
+        more = [p for p in on if p not in presets and p.info.defaults]
         if not more:
             return {plugin: settings[plugin.name] for plugin in on}
         presets += more
 
 
 def check_keys(options: Mapping[str, Any], valid: Iterable[str]) -> None:
+    """Raise `OptionsError` for an unknown option, naming the nearest valid one."""
     valid = sorted(valid)
     for key in options:
         if key not in valid:

@@ -31,7 +31,8 @@ HOOKS: dict[str, tuple[str, type[Record]]] = {
 current_event: ContextVar[Record | None] = ContextVar("plainhook_event", default=None)
 
 T = TypeVar("T")
-Settle = Callable[[Awaitable[Any]], Awaitable[Any]]
+Awaiter = Callable[[Awaitable[Any]], Awaitable[Any]]
+"""Waits for an async plugin, on the caller's event loop or by blocking."""
 
 
 class Dispatcher:
@@ -43,20 +44,16 @@ class Dispatcher:
 
     def protected_tools(self) -> dict[str, str]:
         """The tools that must not run without a plugin, each with that plugin's name."""
-        return {
-            tool: plugin.name
-            for plugin in self._manager.plugins
-            for tool in self._manager.declared(plugin, "protects", ())
-        }
+        plugins = self._manager.plugins
+        return {tool: plugin.name for plugin in plugins for tool in plugin.info.protects}
 
     def timeout(self, hook: str) -> float:
         """The seconds that plugins have declared they may spend in a hook."""
         here = {each.plugin for each in self._manager.implementations(HOOKS[hook][0])}
-        plugins = [plugin for plugin in self._manager.plugins if plugin.name in here]
-        return sum(float(self._manager.declared(plugin, "timeout", 0)) for plugin in plugins)
+        return sum(plugin.info.timeout for plugin in self._manager.plugins if plugin.name in here)
 
-    async def run(self, hook: str, data: Json, settle: Settle) -> Json:
-        """`settle` waits for an async plugin. Nothing else here suspends."""
+    async def run(self, hook: str, data: Json, awaiter: Awaiter) -> Json:
+        """Give the event to each plugin in turn. Only `awaiter` can suspend this."""
         if hook not in HOOKS:
             raise ValueError(f"unknown hook {hook!r}; use one of {', '.join(HOOKS)}")
         spec, kind = HOOKS[hook]
@@ -73,7 +70,7 @@ class Dispatcher:
             token = current_event.set(event)
             try:
                 if (outcome := implementation(event)) is not None and inspect.isawaitable(outcome):
-                    await settle(outcome)
+                    await awaiter(outcome)
                 data, notes = event.to_json(), getattr(event, "notes", notes)
             except BaseException as error:
                 if guarding and isinstance(error, Refused):
@@ -89,9 +86,9 @@ class Dispatcher:
         return copy_json(data) if data is given else data
 
     def _refuse_without(self, call: Json, *broken: str) -> None:
+        """Raise `Refused` if one of the `broken` plugins protects the call's tool."""
         for plugin in self._manager.plugins:
-            protects = self._manager.declared(plugin, "protects", ())
-            if plugin.name in broken and call.get("tool") in tuple(protects):
+            if plugin.name in broken and call.get("tool") in plugin.info.protects:
                 raise check_failed_refusal(plugin.name, call["tool"])
 
 
@@ -106,6 +103,7 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
 
 
 def check_failed_refusal(plugin: str, tool: str) -> Refused:
+    """The refusal of a tool that a plugin protects, for when that plugin is not working."""
     return Refused(
         f"plainhook's {plugin} check failed, so this {tool} call was not run. "
         "Tell the user to run `plainhook doctor`."

@@ -1,6 +1,6 @@
 """A typed face on pluggy, whose own call loop can neither isolate plugins nor await them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import attrs
@@ -8,7 +8,9 @@ import pluggy
 
 from plainhook import hookspecs
 from plainhook._options.schema import nearest
+from plainhook._plugins import faults
 from plainhook._plugins.discovery import Plugin
+from plainhook._plugins.info import PluginInfo
 from plainhook.errors import OptionsError, PluginError
 
 T = TypeVar("T")
@@ -55,20 +57,39 @@ class Manager:
                 self._pluggy.unregister(name=plugin.name)
             own_code = isinstance(error, OrderError) and not plugin.installed
             if own_code or isinstance(error, OptionsError):
-                raise  # The caller is at fault, so the caller can mend it.
+                raise  # The caller is at fault, so the caller can fix it.
             plugin.fail("to start", error)
         self._implementations.clear()
 
-    def declared(self, plugin: Plugin, attribute: str, default: object) -> Any:
-        """An attribute of the running plugin, or of its class if it did not start."""
-        owner = self._pluggy.get_plugin(plugin.name) or plugin.target
-        return getattr(owner, attribute, default)
+    def read_running_info(self, command_tools: Sequence[str]) -> None:
+        """Read each plugin's attributes from its instance, which may have worked some out.
+
+        A plugin that protects `shell` also protects the `command_tools`, which run shell text too.
+        """
+        for plugin in self.plugins:
+            try:
+                if (instance := self._pluggy.get_plugin(plugin.name)) not in (None, plugin.target):
+                    running = PluginInfo.read(instance)
+                    plugin.info = attrs.evolve(running, order=plugin.order)
+            except BaseException as error:
+                plugin.fail("to start", error)
+            if "shell" in (protects := plugin.info.protects):
+                plugin.info = attrs.evolve(plugin.info, protects=(*protects, *command_tools))
 
     def implementations(self, hook: str) -> tuple[Implementation, ...]:
+        """The implementations of a hookspec, in plugin order."""
         if hook not in self._implementations:
             impls = getattr(self._pluggy.hook, hook).get_hookimpls()
             self._implementations[hook] = tuple(Implementation(i.plugin_name, i) for i in impls)
         return self._implementations[hook]
+
+    def notify(self, hook: str, event: object) -> None:
+        """Call a hook that is not async. A plugin that raises is logged and skipped."""
+        for implementation in self.implementations(hook):
+            try:
+                implementation(event)
+            except BaseException as error:
+                faults.report(implementation.plugin, f"in {hook}", error)
 
     def collect(self, hook: str, check: Callable[[Any], T]) -> Iterator[tuple[str, T]]:
         """Each plugin's answer to a `register_*` hook, as `check` returns it."""

@@ -15,7 +15,7 @@ log = logging.getLogger("plainhook")
 
 LEASE_SECONDS = 6
 _KEPT_DAYS = 7
-_LONGEST_PAUSE_SECONDS = 600
+_MAX_PAUSE_SECONDS = 600
 
 # A lease: only process `owner` may deliver a post before `until`. A failed delivery clears `owner`,
 # so `until` is then the retry time.
@@ -48,7 +48,7 @@ class Post:
 
 
 class Outbox:
-    """One process's view. There is no file until the first message."""
+    """The queue of posts, as one process sees it. There is no file until the first post."""
 
     def __init__(self, root: Path) -> None:
         self._store = Store(root, "_outbox")
@@ -57,9 +57,11 @@ class Outbox:
 
     @property
     def used(self) -> bool:
+        """Whether anything was ever posted in this project."""
         return os.access(self._store.path, os.F_OK)  # At every step, and `exists` is slower.
 
     def add(self, post: Post, *, claimed: bool, once: str) -> None:
+        """Queue a post, unless its key is waiting or the name `once` was used in the past week."""
         lease = (self._me, time.time() + LEASE_SECONDS) if claimed else ("", 0)
         self._expire()
         with self._store.transaction() as database:
@@ -78,12 +80,14 @@ class Outbox:
         self._posts("DELETE FROM post WHERE key = ?", key)
 
     def take(self, session_id: str, *, idle: bool) -> list[Post]:
+        """Remove and return a session's posts. Those that wait for its end need `idle`."""
         if not self.used:
             return []
         self._expire()
         return self._take_where("session_id = ? AND when_idle <= ?", session_id, idle)
 
-    def hush(self, session_id: str) -> None:
+    def stop_waking(self, session_id: str) -> None:
+        """Keep a session's posts from starting a turn, since the user has stopped it."""
         self._posts("UPDATE post SET wakes = 0 WHERE session_id = ?", session_id)
 
     def claim(
@@ -113,7 +117,8 @@ class Outbox:
         self._posts("DELETE FROM post WHERE id = ?", post.id)
 
     def failed(self, post: Post) -> None:
-        until = time.time() + min(2**post.failures, _LONGEST_PAUSE_SECONDS)
+        """Give up the lease, and set a retry time that doubles with each failure."""
+        until = time.time() + min(2**post.failures, _MAX_PAUSE_SECONDS)
         sql = "UPDATE post SET failures = failures + 1, owner = '', until = ? WHERE id = ?"
         self._posts(sql, until, post.id)
 

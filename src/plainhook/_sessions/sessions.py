@@ -3,19 +3,20 @@
 import logging
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from plainhook._agent_host import AgentHost
 from plainhook._json_record import Json
-from plainhook._sessions.outbox import LEASE_SECONDS, Outbox
-from plainhook._sessions.outbox import Post as Post
+from plainhook._sessions.loop import Background
+from plainhook._sessions.outbox import LEASE_SECONDS, Outbox, Post
 from plainhook.errors import PlainhookError, explain
 
 if TYPE_CHECKING:
     from asyncio import Lock, Task
-
-    from plainhook.host import Host
 
 log = logging.getLogger("plainhook")
 
@@ -30,11 +31,14 @@ _ENDINGS = {
 class Sessions:
     """The sessions of one project."""
 
-    def __init__(self, host: "Host") -> None:
-        self._host = host
+    def __init__(
+        self, root: Path, agent_host: Callable[[], AgentHost], background: Background
+    ) -> None:
+        self._agent_host = agent_host  # A function, since an adapter may attach later.
+        self._background = background
         self._busy: set[str] = set()
-        self._outbox = Outbox(host.root)
-        self._next_look: Task[None] | None = None
+        self._outbox = Outbox(root)
+        self._next_attempt: Task[None] | None = None
 
     def busy(self, session_id: str) -> bool:
         """Whether the session is in the middle of a turn, in this process."""
@@ -42,7 +46,7 @@ class Sessions:
 
     async def create(self, title: str, like: str = "") -> str:
         """Start a session with the agent and model of the session `like`, and return its id."""
-        return await self._host.agent_host.create_session(title, like)
+        return await self._agent_host().create_session(title, like)
 
     def post(
         self,
@@ -61,7 +65,7 @@ class Sessions:
         With `wake=False` it starts no turn, and is read with the session's next prompt.
         """
         post = Post(key or os.urandom(8).hex(), session_id, text, when_idle, wakes=wake)
-        self._outbox.add(post, claimed=self._host.agent_host.reaches(session_id), once=once)
+        self._outbox.add(post, claimed=self._agent_host().reaches(session_id), once=once)
         self.flush()
 
     def waiting(self, key: str) -> Post | None:
@@ -81,14 +85,14 @@ class Sessions:
 
         Name a session that is `finishing` its turn, and this returns once it has its messages.
         """
-        if self._host.agent_host.can_wake and self._outbox.used:
-            delivering = self._host.spawn(self._deliver_all(finishing))
+        if self._agent_host().can_wake and self._outbox.used:
+            delivering = self._background.spawn(self._deliver_all(finishing))
             if finishing:
                 with suppress(TimeoutError):  # They are still delivered, in a turn of their own.
                     delivering.result(LEASE_SECONDS)
 
     def observe(self, event: Json) -> None:
-        """Follow the event bus. The host calls this."""
+        """Learn from a bus event whether its session is busy. `Host.dispatch` calls this."""
         kind, data = event.get("type"), event.get("data")
         session_id = data.get("sessionID", "") if isinstance(data, dict) else ""
         if kind == "session.execution.started":
@@ -96,7 +100,7 @@ class Sessions:
         elif kind in _ENDINGS:
             try:
                 if kind == "session.execution.interrupted":
-                    self._outbox.hush(session_id)
+                    self._outbox.stop_waking(session_id)
             except PlainhookError as error:
                 log.error("%s", error)
             self._busy.discard(session_id)
@@ -117,16 +121,16 @@ class Sessions:
         async with self._delivering:
             try:
                 while True:
-                    post, again = self._outbox.claim(self._host.agent_host.reaches, busy)
+                    post, again = self._outbox.claim(self._agent_host().reaches, busy)
                     if post is None:
                         break
                     await self._deliver(post)
             except PlainhookError as error:
                 log.error("messages cannot be posted for now: %s", error)
                 again = time.time() + 60
-            if self._next_look and self._next_look is not asyncio.current_task():
-                self._next_look.cancel()
-            self._next_look = asyncio.create_task(self._deliver_at(again)) if again else None
+            if self._next_attempt and self._next_attempt is not asyncio.current_task():
+                self._next_attempt.cancel()
+            self._next_attempt = asyncio.create_task(self._deliver_at(again)) if again else None
 
     async def _deliver_at(self, moment: float) -> None:
         import asyncio
@@ -139,7 +143,7 @@ class Sessions:
 
         try:
             async with asyncio.timeout(LEASE_SECONDS - 1):
-                await self._host.agent_host.deliver(post)
+                await self._agent_host().deliver(post)
         except Exception as error:
             self._outbox.failed(post)
             level = logging.INFO if post.failures else logging.WARNING

@@ -18,7 +18,7 @@ log = logging.getLogger("plainhook")
 
 _BUSY_SECONDS = 10
 _POLL_SECONDS = 0.003
-_MOST_CHECKED_BYTES = 1 << 20
+_MAX_CHECKED_BYTES = 1 << 20
 
 
 class StoreError(PlainhookError):
@@ -26,13 +26,14 @@ class StoreError(PlainhookError):
 
 
 def state_directory() -> Path:
+    """The folder of this user's state for all projects. It may not exist yet."""
     import platformdirs
 
     return platformdirs.user_state_path("plainhook", appauthor=False)
 
 
 class Store:
-    """Nothing is created until the first transaction."""
+    """A plugin's SQLite database for one project. The first transaction creates the file."""
 
     def __init__(self, root: Path, name: str) -> None:
         self._root, self._name = root, name
@@ -41,6 +42,7 @@ class Store:
 
     @cached_property
     def path(self) -> Path:
+        """The database file, in a folder that is named after a hash of the project's path."""
         import hashlib
 
         project = hashlib.sha256(bytes(self._root)).hexdigest()[:16]
@@ -106,7 +108,7 @@ class Store:
                 raise StoreError(f"{path} was written by a newer plainhook; upgrade this one")
             # Damage shows only when it is read, so look before writing. Not through a large
             # file, though: a command hook is a new process each time.
-            check = not self._checked and path.stat().st_size <= _MOST_CHECKED_BYTES
+            check = not self._checked and path.stat().st_size <= _MAX_CHECKED_BYTES
             if check and database.execute("PRAGMA integrity_check").fetchone()[0] != "ok":
                 raise sqlite3.DatabaseError("it fails the integrity check")
             self._checked = True

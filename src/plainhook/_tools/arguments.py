@@ -6,7 +6,7 @@ from typing import Any
 from plainhook._json_record import Json, copy_json
 from plainhook._tools.types import ToolError
 
-_LONGEST_MESSAGE = 300  # jsonschema quotes the whole offending value.
+_MAX_MESSAGE_LENGTH = 300  # jsonschema quotes the whole offending value.
 
 
 def schema_fault(schema: Json) -> str | None:
@@ -26,6 +26,7 @@ def schema_fault(schema: Json) -> str | None:
 
 
 def checked_arguments(schema: Json, arguments: object) -> Json:
+    """The arguments with their defaults filled in. Raises `ToolError` if they do not fit."""
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
@@ -35,7 +36,7 @@ def checked_arguments(schema: Json, arguments: object) -> Json:
     )
     if error := best_match(validator.iter_errors(complete)):
         where, message = error.json_path.removeprefix("$").removeprefix("."), error.message
-        if len(message) > _LONGEST_MESSAGE:
+        if len(message) > _MAX_MESSAGE_LENGTH:
             message = f"{message[:100]} ... {message[-100:]}"
         raise ToolError(f"[INVALID_ARGUMENT] {where or 'arguments'}: {message}")
     return complete

@@ -1,16 +1,10 @@
-"""What `plainhook doctor` asks of a host, in whichever process that host really runs."""
+"""Finds the extras that enabled plugins need and that are not installed."""
 
 from collections.abc import Iterable, Iterator
 
 from plainhook._plugins.discovery import Plugin
 from plainhook._plugins.extras import install_command, is_installed
 from plainhook._ui.finding import Finding
-from plainhook.host import Host
-
-
-def needs_of(host: Host) -> list[Finding]:
-    """Whether the plugins that are on have the packages and programs that they need."""
-    return [*missing_extras(host.plugins), *host.diagnose()]
 
 
 def missing_extras(plugins: Iterable[Plugin], *, mcp: bool = False) -> Iterator[Finding]:

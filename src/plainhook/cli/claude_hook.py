@@ -12,7 +12,6 @@ import click
 
 from plainhook._agent_host import AgentHost
 from plainhook._options import config
-from plainhook._ui.checkup import needs_of
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude.payload import Payload
 from plainhook.cli.settings import Settings, pass_settings
@@ -49,7 +48,7 @@ def hook(settings: Settings) -> None:
             with host:
                 reply = events.answer(events.bridge(host, None, None, lasting=False), event)
                 if event.name == events.CHECKUP:
-                    reply["findings"] = [attrs.asdict(finding) for finding in needs_of(host)]
+                    reply["findings"] = [attrs.asdict(finding) for finding in host.diagnose()]
         else:
             reply = events.answer_unaided(
                 config.protected(settings.file, settings.overrides), event

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from plainhook._sessions.store import state_directory
-from plainhook._ui.checkup import needs_of
 from plainhook._ui.finding import Finding
 from plainhook.adapters.claude import diagnosis as claude
 from plainhook.adapters.opencode import diagnosis as opencode
@@ -63,7 +62,7 @@ def _check_options(settings: Settings) -> Iterator[Finding]:
         return
     plugins = host.plugins
     yield Finding("options", f"{len(plugins)} plugins are on")
-    yield from needs_of(host)
+    yield from host.diagnose()
     for plugin in plugins:
         if plugin.fault:
             remedy = f"repair {plugin.distribution}, or set {plugin.name} to false"

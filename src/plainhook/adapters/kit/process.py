@@ -8,7 +8,7 @@ from plainhook._options.schema import merge as merge_options
 from plainhook._options.schema import split as split_options
 from plainhook._plugins.dispatch import HOOKS, check_failed_refusal, run_sync
 from plainhook._sessions.store import state_directory
-from plainhook._ui.checkup import missing_extras, needs_of
+from plainhook._ui.checkup import missing_extras
 
 __all__ = [
     "HOOKS",
@@ -17,7 +17,6 @@ __all__ = [
     "load_options",
     "merge_options",
     "missing_extras",
-    "needs_of",
     "project_root",
     "protected_tools",
     "run_sync",

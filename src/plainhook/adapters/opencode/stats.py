@@ -40,7 +40,7 @@ class CountingHost(Host):
 
     def _in_files(self, event: Json) -> int:
         call = str(event.get("sessionID", "")), str(event.get("id", ""))
-        notebook = self._dispatcher.notebook
+        notebook = self.call_notes
         notebook.put(*call, notes := notebook.take(*call))
         return sum(_foreign(n.old) * n.count for n in notes if n.outcome == "substituted")
 

@@ -17,7 +17,6 @@ from plainhook._json_record import Json
 from plainhook._options import config
 from plainhook._options.adapter_options import AdapterOptions
 from plainhook._options.schema import split
-from plainhook._ui.checkup import needs_of
 from plainhook.adapters.opencode import catalog, hooks, reply, sessions, terminal, tools
 from plainhook.adapters.opencode.agent_host import OpenCode
 from plainhook.adapters.opencode.channel import Channel
@@ -58,7 +57,7 @@ class Worker:
         for feature in _FEATURES:
             hello |= feature.attach(self.host, opencode)
         if params.get("trial"):
-            hello["findings"] = [attrs.asdict(finding) for finding in needs_of(self.host)]
+            hello["findings"] = [attrs.asdict(finding) for finding in self.host.diagnose()]
         hello["faults"] = [  # Last, since a plugin can also fail as its agents are collected.
             f"plainhook's plugin {plugin.name!r} is not working: {plugin.fault}"
             for plugin in self.host.plugins

@@ -1,0 +1,88 @@
+"""The running parts of one `Host`, which its plugins reach through their `Context`."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from plainhook._agent_host import AgentHost
+from plainhook._plugins import faults
+from plainhook._plugins.manager import Manager
+from plainhook._sessions.loop import Background
+from plainhook._sessions.sessions import Sessions
+from plainhook._text.passes import RewritePass, Surface
+from plainhook._text.read_view import ReadView, Rewrite
+from plainhook._text.rewriter import Rewriter
+from plainhook._text.table import checked_table
+from plainhook._tools.permission import PermissionCallback
+from plainhook._tools.toolbox import Toolbox, ToolOptions
+from plainhook._tools.types import Tool
+from plainhook.files.review import FileChange, FileReview, run_vetoes
+
+
+class Runtime:
+    """`Host` is the face that it shows to callers, and `Context` the face for plugins."""
+
+    toolbox: Toolbox
+    rewriter: Rewriter
+
+    def __init__(
+        self,
+        root: Path,
+        agent_host: AgentHost,
+        permission: PermissionCallback | None,
+        plugin_options: dict[str, Any],
+    ) -> None:
+        self.root = root
+        self.agent_host = agent_host
+        self.permission = permission
+        self.plugin_options = plugin_options
+        self.manager = Manager()
+        self.background = Background()
+        self.sessions = Sessions(root, lambda: self.agent_host, self.background)
+        self.closers: list[tuple[str, Callable[[], object]]] = []
+        """What to call on closing, each with the name of the plugin that asked."""
+
+    def start(self, tool_options: ToolOptions) -> None:
+        """Collect the plugins' tools, tables and passes. Call it once every plugin is built."""
+        self.toolbox = Toolbox(self.manager.records("register_tools", Tool), tool_options)
+        tables = self.manager.collect("register_substitutions", checked_table)
+        fused = {character: value for _, table in tables for character, value in table.items()}
+        self.rewriter = Rewriter(
+            {character: value for character, value in fused.items() if value is not None},
+            self.manager.records("register_passes", RewritePass),
+        )
+        runners = [tool.name for tool in self.toolbox.registered if tool.effect == "command"]
+        self.manager.read_running_info(runners)
+
+    def review_file(self, change: FileChange) -> FileReview:
+        """Review a file's new text, and tell the plugins the outcome."""
+        review = self.review(change, "file", "review_file_change")
+        self.manager.notify("file_change_reviewed", review)
+        return review
+
+    def review(self, change: FileChange, surface: Surface, hook: str) -> FileReview:
+        """Propose the replacements of a surface, and let the plugins with `hook` veto some."""
+        review = FileReview(change, self.rewriter.replacements(change.after, surface))
+        for plugin in self.manager.plugins:
+            if plugin.fault and hasattr(plugin.target, hook):
+                review.veto(review.replacements, f"the {plugin.name} check is not working")
+        run_vetoes(review, {each.plugin: each for each in self.manager.implementations(hook)})
+        return review
+
+    def read_view(self, path: Path | None) -> Rewrite | None:
+        """Ask the plugins how a file is shown to the model."""
+        view = ReadView(path and self.root / path)
+        self.manager.notify("read_view", view)
+        return view.rewrite
+
+    def close(self) -> None:
+        """Run the plugins' closers, last first, and then stop the background loop."""
+        while self.closers:
+            plugin, callback = self.closers.pop()
+            try:
+                if inspect.isawaitable(outcome := callback()):
+                    self.background.spawn(outcome).result()
+            except BaseException as error:
+                faults.report(plugin, "to close", error)
+        self.background.close()
