@@ -18,13 +18,13 @@ from plainhook.files import Draft, stage_file
 from plainhook_ast import worktree
 from plainhook_ast.errors import AstError
 from plainhook_ast.plans import Plan
-from plainhook_ast.worktree import Source, sha256
+from plainhook_ast.worktree import SourceFile, sha256
 
 log = logging.getLogger("plainhook.ast")
 
 
 @attrs.frozen
-class _Entry:
+class _JournalEntry:
     """One file in the journal."""
 
     name: str
@@ -44,7 +44,7 @@ class Committer:
         for index, change in enumerate(plan.changes):
             old = change.before
             staged = Path(old.name).with_name(f".plainhook-{plan.id[:12]}-{index}.tmp").as_posix()
-            entries.append(_Entry(old.name, staged, old.data.decode(), sha256(change.after)))
+            entries.append(_JournalEntry(old.name, staged, old.data.decode(), sha256(change.after)))
         try:
             with self.store.transaction():
                 self._recover()
@@ -66,7 +66,7 @@ class Committer:
     def _journal(self) -> Path:
         return self.store.folder / "journal-1.json"
 
-    def _write(self, plan: Plan, entries: list[_Entry], cancelled: Event) -> None:
+    def _write(self, plan: Plan, entries: list[_JournalEntry], cancelled: Event) -> None:
         try:
             drafts = self._stage(plan, entries)
             if cancelled.is_set():
@@ -79,7 +79,7 @@ class Committer:
             raise
         self._close(entries)
 
-    def _stage(self, plan: Plan, entries: list[_Entry]) -> list[Draft]:
+    def _stage(self, plan: Plan, entries: list[_JournalEntry]) -> list[Draft]:
         draft = self._journal.with_suffix(".tmp")
         draft.unlink(missing_ok=True)
         _create(draft, json.dumps([attrs.asdict(entry) for entry in entries]).encode())
@@ -92,7 +92,7 @@ class Committer:
         self._verify(*(change.before for change in plan.changes))
         return drafts
 
-    def _rename(self, plan: Plan, entries: list[_Entry], drafts: list[Draft]) -> None:
+    def _rename(self, plan: Plan, entries: list[_JournalEntry], drafts: list[Draft]) -> None:
         for done, (entry, change) in enumerate(zip(entries, plan.changes, strict=True)):
             try:
                 self._verify(change.before)
@@ -110,13 +110,13 @@ class Committer:
         for folder in {(self.root / entry.name).parent for entry in entries}:
             _sync(folder)
 
-    def _verify(self, *sources: Source) -> None:
+    def _verify(self, *sources: SourceFile) -> None:
         for source in sources:
             if self._current(source.name) != source:
                 reason = f"{source.name} has changed since the preview. Preview again."
                 raise AstError("STALE_PLAN", reason)
 
-    def _current(self, name: str) -> Source | None:
+    def _current(self, name: str) -> SourceFile | None:
         try:
             return worktree.read(self.root, name)
         except AstError:
@@ -125,7 +125,7 @@ class Committer:
     def _recover(self) -> None:
         if not self._journal.exists():
             return
-        entries = [_Entry(**entry) for entry in json.loads(self._journal.read_bytes())]
+        entries = [_JournalEntry(**entry) for entry in json.loads(self._journal.read_bytes())]
         renamed = [entry for entry in entries if not self._waiting(entry)]
         if len(renamed) < len(entries):
             left = self._undo(renamed)
@@ -135,12 +135,12 @@ class Committer:
             log.warning("an interrupted rewrite of %d files was undone%s", len(entries), kept)
         self._close(entries)
 
-    def _waiting(self, entry: _Entry) -> bool:
+    def _waiting(self, entry: _JournalEntry) -> bool:
         now = self._current(entry.name)
         untouched = now is not None and now.data == entry.before.encode()
         return untouched or (os.path.lexists(self.root / entry.staged) and not self._written(entry))
 
-    def _written(self, entry: _Entry) -> bool:
+    def _written(self, entry: _JournalEntry) -> bool:
         now = self._current(entry.name)
         if now is None:
             return False
@@ -150,7 +150,7 @@ class Committer:
         is_changed = now.data != entry.before.encode()
         return sha256(now.data) == entry.after_sha256 or bool(is_uncut and is_changed)
 
-    def _undo(self, entries: list[_Entry]) -> list[str]:
+    def _undo(self, entries: list[_JournalEntry]) -> list[str]:
         """Restore the files that hold just what was written, and name the others."""
         restored = []
         for entry in filter(self._written, entries):
@@ -162,7 +162,7 @@ class Committer:
                 restored.append(entry)
         return [entry.name for entry in entries if entry not in restored]
 
-    def _close(self, entries: list[_Entry]) -> None:
+    def _close(self, entries: list[_JournalEntry]) -> None:
         for entry in entries:
             for name in (entry.staged, f"{entry.staged}.undo"):
                 with suppress(OSError):

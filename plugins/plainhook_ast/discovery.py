@@ -16,9 +16,9 @@ from plainhook_ast.worktree import check_relative
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-MOST_FILES = 10_000
-_MOST_IGNORE_BYTES = 1024 * 1024
-_HISTORIES = {".git", ".hg", ".jj", ".svn"}
+MAX_FILES = 10_000
+_MAX_IGNORE_BYTES = 1024 * 1024
+_VCS_FOLDERS = {".git", ".hg", ".jj", ".svn"}
 
 # Each set of rules with the directory that it is relative to, weakest first.
 _Rules = list[tuple[str, "GitIgnoreSpec"]]
@@ -52,7 +52,7 @@ class Discovery:
         sizes: dict[str, int] = {}
         truncated = False
         for name, size in (file for scope in sorted(scopes) for file in self._files(scope)):
-            if truncated := len(sizes) == MOST_FILES and name not in sizes:
+            if truncated := len(sizes) == MAX_FILES and name not in sizes:
                 break
             sizes[name] = size
         return Listing(dict(sorted(sizes.items())), truncated, self._warnings)
@@ -76,7 +76,7 @@ class Discovery:
             entries = sorted(os.scandir(directory), key=lambda entry: entry.name)
             for entry in entries:
                 name, full = prefix + entry.name, f"{directory.as_posix()}/{entry.name}"
-                if entry.name in _HISTORIES or (self._ignoring and entry.name.startswith(".")):
+                if entry.name in _VCS_FOLDERS or (self._ignoring and entry.name.startswith(".")):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     if not (self._excluded(name) or _ignored(f"{full}/", rules)):
@@ -110,7 +110,7 @@ class Discovery:
         for name in (".git/info/exclude", ".gitignore", ".ignore") if self._ignoring else ():
             if not os.path.isfile(file := directory / name):  # noqa: PTH113 - it never raises
                 continue
-            if file.stat().st_size > _MOST_IGNORE_BYTES:
+            if file.stat().st_size > _MAX_IGNORE_BYTES:
                 where = os.path.relpath(file, self._root)
                 raise AstError("LIMIT_EXCEEDED", f"{where} is larger than 1 MiB")
             lines = file.read_text("utf-8-sig", "surrogateescape").splitlines()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 # With room left under 1 MiB for the summary and the warnings.
-_MOST_BYTES = 960 * 1024
-_MOST_WARNINGS = 20
+_MAX_BYTES = 960 * 1024
+_MAX_WARNINGS = 20
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]|\r(?!\n)")
 
 
@@ -14,8 +14,8 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}..."
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}..."
 
 
 def counted(number: int, noun: str) -> str:
@@ -25,7 +25,7 @@ def counted(number: int, noun: str) -> str:
 
 def within_budget(sections: Iterable[str]) -> list[str]:
     """The sections, cut short and then emptied once together they pass the limit."""
-    left, kept = _MOST_BYTES, []
+    left, kept = _MAX_BYTES, []
     for section in sections:
         data = printable(section).encode()
         cut = "\n[cut: the output is limited to 1 MiB]\n" if len(data) > left >= 0 else ""
@@ -34,11 +34,11 @@ def within_budget(sections: Iterable[str]) -> list[str]:
     return kept
 
 
-def few(warnings: Iterable[str]) -> list[str]:
+def capped_warnings(warnings: Iterable[str]) -> list[str]:
     distinct = [clipped(printable(warning), 600) for warning in dict.fromkeys(warnings)]
-    if len(distinct) <= _MOST_WARNINGS:
+    if len(distinct) <= _MAX_WARNINGS:
         return distinct
-    kept = distinct[: _MOST_WARNINGS - 1]
+    kept = distinct[: _MAX_WARNINGS - 1]
     return [*kept, f"{len(distinct) - len(kept):,} more warnings are not shown"]
 
 

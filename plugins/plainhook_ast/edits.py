@@ -7,19 +7,19 @@ from io import BytesIO
 import attrs
 
 from plainhook_ast.engine import Match, Span
-from plainhook_ast.worktree import Source
+from plainhook_ast.worktree import SourceFile
 
 _CONTEXT_LINES = 3
 
 
 @attrs.frozen
-class Edit:
+class MatchEdit:
     match: Match
     text: str
 
 
 @attrs.define
-class _Block:
+class _ChangedLines:
     """Whole lines that change: the index of the first, and the lines before and after."""
 
     at: int
@@ -31,7 +31,9 @@ class _Block:
         return self.at + len(self.old)
 
 
-def edited(source: Source, edits: Sequence[Edit], start: int = 0, end: int | None = None) -> bytes:
+def edited(
+    source: SourceFile, edits: Sequence[MatchEdit], start: int = 0, end: int | None = None
+) -> bytes:
     pieces = []
     for edit in edits:
         pieces += [source.data[start : edit.match.start], edit.text.encode()]
@@ -40,7 +42,7 @@ def edited(source: Source, edits: Sequence[Edit], start: int = 0, end: int | Non
 
 
 def commented_out(
-    source: Source, edits: Sequence[Edit], before: Sequence[Span], after: Sequence[Span]
+    source: SourceFile, edits: Sequence[MatchEdit], before: Sequence[Span], after: Sequence[Span]
 ) -> Iterator[str]:
     """A warning for each edit that ends in a comment, and so takes in the code that follows it."""
     old_starts, new_starts, shift = {start for start, _ in before}, [s for s, _ in after], 0
@@ -54,10 +56,10 @@ def commented_out(
                 yield f"{source.place(end)}: this comments out {rest.strip().decode():.100}"
 
 
-def unified_diff(source: Source, edits: Sequence[Edit]) -> str:
+def unified_diff(source: SourceFile, edits: Sequence[MatchEdit]) -> str:
     """Made from the edits, since difflib takes minutes over many changes to a long file."""
     lines = _lines(source.data)
-    hunks: list[list[_Block]] = []
+    hunks: list[list[_ChangedLines]] = []
     for block in _blocks(source, edits):
         if not hunks or block.at - hunks[-1][-1].end > 2 * _CONTEXT_LINES:
             hunks.append([])
@@ -79,8 +81,8 @@ def unified_diff(source: Source, edits: Sequence[Edit]) -> str:
     return "".join(parts)
 
 
-def _blocks(source: Source, edits: Sequence[Edit]) -> Iterator[_Block]:
-    groups: list[list[Edit]] = []
+def _blocks(source: SourceFile, edits: Sequence[MatchEdit]) -> Iterator[_ChangedLines]:
+    groups: list[list[MatchEdit]] = []
     for edit in edits:
         if not groups or edit.match.start >= source.line_end(groups[-1][-1].match.end):
             groups.append([])
@@ -89,7 +91,7 @@ def _blocks(source: Source, edits: Sequence[Edit]) -> Iterator[_Block]:
     for group in groups:
         start, end = source.line_start(group[0].match.start), source.line_end(group[-1].match.end)
         at, counted_to = at + source.data.count(b"\n", counted_to, start), start
-        block = _Block(
+        block = _ChangedLines(
             at, _lines(source.data[start:end]), _lines(edited(source, group, start, end))
         )
         while block.old and block.new and block.old[-1] == block.new[-1]:

@@ -1,4 +1,4 @@
-"""Runs ast-grep: the `ast-grep-cli` package's own executable, and `trees.py` beside it."""
+"""Runs ast-grep: the `ast-grep-cli` package's own executable, and `parser_process.py` beside it."""
 
 import asyncio
 import json
@@ -17,10 +17,10 @@ import attrs
 from plainhook import needs_extra
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import EXTENSIONS, grammar_of
-from plainhook_ast.worktree import Source
+from plainhook_ast.worktree import SourceFile
 
 VERSION = "0.51.3"
-_MOST_RECORD_BYTES = 8 * 1024 * 1024
+_MAX_RECORD_BYTES = 8 * 1024 * 1024
 _LONG_LINE = 300
 
 Span = tuple[int, int]
@@ -75,7 +75,7 @@ class Outline:
 class Engine:
     executable: Path
     root: Path
-    _one_tree: asyncio.Lock = attrs.field(factory=asyncio.Lock)
+    _parser_lock: asyncio.Lock = attrs.field(factory=asyncio.Lock)
     """Trees are large, so only one process makes them at a time."""
 
     @classmethod
@@ -85,7 +85,7 @@ class Engine:
             files = metadata.files("ast-grep-cli") or ()
         found = [file.locate() for file in files if file.name in ("ast-grep", "ast-grep.exe")]
         engine = cls(Path(found[0]), root) if found else None
-        version = (await engine._say("--version"))[1].strip() if engine else "nothing"
+        version = (await engine._run_cli("--version"))[1].strip() if engine else "nothing"
         if engine is None or version != f"ast-grep {VERSION}":
             raise AstError(
                 "ENGINE_OUTPUT_INVALID",
@@ -96,54 +96,54 @@ class Engine:
 
     async def describe(self, query: Query) -> tuple[bool, str]:
         """Whether the engine takes a pattern, and its tree or else the reason."""
-        status, said = await self._say(*query.arguments, "--debug-query=pattern", "--stdin")
-        return status in (0, 1), said
+        status, output = await self._run_cli(*query.arguments, "--debug-query=pattern", "--stdin")
+        return status in (0, 1), output
 
     async def find(
-        self, query: Query, sources: Sequence[Source], most: int
+        self, query: Query, sources: Sequence[SourceFile], limit: int
     ) -> dict[str, list[Match]]:
-        """The first `most` matches in each file, outer ones before those inside them.
+        """The first `limit` matches in each file, outer ones before those inside them.
 
         A file that is `too_dense` to search has no entry.
         """
-        plain = {source.name: source for source in sources if _suits_executable(query, source)}
+        plain = {source.name: source for source in sources if _suits_cli(query, source)}
         found: dict[str, list[Match]] = {name: [] for name in plain}
         if plain:  # Given no file, it would search the whole directory.
             argv = [str(self.executable), *query.arguments, "--json=stream", "--", *plain]
             async with self._records(argv) as records:
                 async for record in records:
                     source = plain[record["file"]]
-                    if len(found[source.name]) < most:
+                    if len(found[source.name]) < limit:
                         found[source.name].append(_match(record, source))
         others = [source for source in sources if source.name not in plain]
-        return found | await self.find_in_memory(query, others, most)
+        return found | await self.find_in_memory(query, others, limit)
 
     async def find_in_memory(
-        self, query: Query, sources: Sequence[Source], most: int
+        self, query: Query, sources: Sequence[SourceFile], limit: int
     ) -> dict[str, list[Match]]:
         """As `find`, which is quicker, but without going to the files."""
         jobs = [
-            {"text": s.data.decode(), "most": most, **attrs.asdict(query.for_file(s.name))}
+            {"text": s.data.decode(), "limit": limit, **attrs.asdict(query.for_file(s.name))}
             for s in sources
         ]
-        answers = zip(sources, await self._trees("find", jobs), strict=True)
+        answers = zip(sources, await self._run_parser("find", jobs), strict=True)
         return {s.name: [Match(*m) for m in found] for s, found in answers if found is not None}
 
-    async def outline(self, language: str, sources: Sequence[Source]) -> list[Outline]:
+    async def outline(self, language: str, sources: Sequence[SourceFile]) -> list[Outline]:
         jobs = [
             {"language": grammar_of(language, s.name), "text": s.data.decode()} for s in sources
         ]
-        answers = await self._trees("outline", jobs)
+        answers = await self._run_parser("outline", jobs)
         if None in answers:
             raise too_dense(sources[answers.index(None)], "rewrite; exclude it")
         return [Outline(**answer) for answer in answers]
 
-    async def objection(self, query: Query) -> str:
+    async def constraint_error(self, query: Query) -> str:
         """What is wrong with a query's constraints, if anything."""
-        return str((await self._trees("objection", [attrs.asdict(query)]))[0])
+        return str((await self._run_parser("constraint_error", [attrs.asdict(query)]))[0])
 
     async def fit(
-        self, language: str, files: Sequence[tuple[Source, Sequence[tuple[Span, str]]]]
+        self, language: str, files: Sequence[tuple[SourceFile, Sequence[tuple[Span, str]]]]
     ) -> list[list[tuple[str, str]]]:
         """For each span and its marked replacement: the text that fits there, or else a reason."""
         jobs = []
@@ -152,20 +152,20 @@ class Engine:
             texts = [source.text(*span) for span in pairwise(edges)]
             job = {"gaps": texts[::2], "olds": texts[1::2], "news": [new for _, new in edits]}
             jobs.append({"language": grammar_of(language, source.name), **job})
-        return await self._trees("fit", jobs)
+        return await self._run_parser("fit", jobs)
 
-    async def _trees(self, task: str, jobs: list[dict[str, Any]]) -> list[Any]:
+    async def _run_parser(self, task: str, jobs: list[dict[str, Any]]) -> list[Any]:
         if not jobs:
             return []
         flags = ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
-        argv = [sys.executable, *flags, str(Path(__file__).with_name("trees.py")), task]
-        async with self._one_tree, self._records(argv, json.dumps(jobs).encode()) as records:
+        argv = [sys.executable, *flags, str(Path(__file__).with_name("parser_process.py")), task]
+        async with self._parser_lock, self._records(argv, json.dumps(jobs).encode()) as records:
             answers = [record async for record in records]
         if len(answers) != len(jobs):
             raise AstError("ENGINE_OUTPUT_INVALID", "the parser ended without an answer")
         return answers
 
-    async def _say(self, *arguments: str) -> tuple[int, str]:
+    async def _run_cli(self, *arguments: str) -> tuple[int, str]:
         async with self._running([self.executable, *arguments], DEVNULL) as process:
             output = b"".join(await process.communicate())
             return await process.wait(), output.decode(errors="replace")
@@ -179,19 +179,19 @@ class Engine:
             assert process.stdin and process.stdout and process.stderr
             process.stdin.write(given)
             process.stdin.close()
-            complaints = asyncio.create_task(process.stderr.read())
+            errors = asyncio.create_task(process.stderr.read())
             try:
                 yield (json.loads(line) async for line in process.stdout)
-                said = (await complaints).decode(errors="replace").strip()
+                output = (await errors).decode(errors="replace").strip()
             except (ValueError, LookupError, TypeError) as error:
                 reason = f"ast-grep's output cannot be read: {error!r:.200}"
                 raise AstError("ENGINE_OUTPUT_INVALID", reason) from None
             finally:
-                complaints.cancel()
+                errors.cancel()
             # 1 means no match, unless a message comes with it.
-            if (status := await process.wait()) and (status != 1 or said):
+            if (status := await process.wait()) and (status != 1 or output):
                 raise AstError(
-                    "ENGINE_OUTPUT_INVALID", f"ast-grep failed ({status}): {said[-300:]}"
+                    "ENGINE_OUTPUT_INVALID", f"ast-grep failed ({status}): {output[-300:]}"
                 )
 
     @asynccontextmanager
@@ -205,7 +205,7 @@ class Engine:
                 stdout=PIPE,
                 stderr=PIPE,
                 cwd=self.root,
-                limit=_MOST_RECORD_BYTES,
+                limit=_MAX_RECORD_BYTES,
             )
         except OSError as error:
             raise AstError("ENGINE_OUTPUT_INVALID", f"ast-grep cannot be run: {error}") from None
@@ -220,17 +220,17 @@ class Engine:
             await process.wait()
 
 
-def too_dense(source: Source, purpose: str) -> AstError:
+def too_dense(source: SourceFile, purpose: str) -> AstError:
     return AstError("LIMIT_EXCEEDED", f"{source.name} is minified, and too large to {purpose}")
 
 
-def _suits_executable(query: Query, source: Source) -> bool:
+def _suits_cli(query: Query, source: SourceFile) -> bool:
     """It takes no constraints, and passes over a file whose extension is not its language's."""
     is_its_own = Path(source.name).suffix in EXTENSIONS[query.language]
-    return is_its_own and not query.constraints and not _unwieldy(source)
+    return is_its_own and not query.constraints and not _overloads_cli(source)
 
 
-def _unwieldy(source: Source) -> bool:
+def _overloads_cli(source: SourceFile) -> bool:
     """Whether the executable would skip a file in silence, or run out of memory on it.
 
     It holds all of a file's matches at once, each with a copy of its whole line: gigabytes, for a
@@ -247,7 +247,7 @@ def _unwieldy(source: Source) -> bool:
     return copied > 2**26
 
 
-def _match(record: dict[str, Any], source: Source) -> Match:
+def _match(record: dict[str, Any], source: SourceFile) -> Match:
     def span(first: dict[str, Any], last: dict[str, Any]) -> Span:
         return first["range"]["byteOffset"]["start"], last["range"]["byteOffset"]["end"]
 

@@ -10,9 +10,9 @@ from itertools import chain, count
 import attrs
 
 from plainhook_ast import marks
-from plainhook_ast.parsed import Parsed
+from plainhook_ast.parsed import ParsedText
 
-_MOST_PARSES = 200  # For one file.
+_MAX_PARSES = 200  # For one file.
 _DATA_LANGUAGES = ("css", "html", "json", "yaml")
 _WITHOUT_BRACES = ("python", "ruby", "lua", "elixir", "haskell", "nix", "bash")
 _EMPTY_STATEMENTS = {"python": "pass", "bash": ":"}
@@ -20,13 +20,13 @@ _REGROUPS = "it would change how the code round it is grouped"
 
 
 @attrs.define
-class _Site:
+class _Candidate:
     """One match, and how its replacement is spelt at present."""
 
     old_start: int
     old_end: int
     marked: str
-    outers: list[str]
+    wrappers: list[str]
     """What is left to try round it, as formats. The first is in use."""
     bracketed: set[int] = attrs.field(factory=set)
     """The numbers of the marked parts that are in parentheses."""
@@ -34,9 +34,9 @@ class _Site:
     fault: str = ""
     """Set once nothing is left to try."""
 
-    def spelt(self) -> tuple[str, list[tuple[int, int, int, str]]]:
+    def render(self) -> tuple[str, list[tuple[int, int, int, str]]]:
         """Its text, and each marked part's number, start, end and mark."""
-        before, _, after = self.outers[0].partition("%")
+        before, _, after = self.wrappers[0].partition("%")
         text, parts, opened, numbers = before, [], [], count()
         for piece in re.split(f"({marks.ANY.pattern})", self.marked):
             if piece in (marks.NODE, marks.RUN):
@@ -55,8 +55,8 @@ class _Site:
         self.first_fault = self.first_fault or fault
         if loose - self.bracketed:
             self.bracketed |= loose
-        elif len(self.outers) > 1:
-            del self.outers[0]
+        elif len(self.wrappers) > 1:
+            del self.wrappers[0]
         else:
             self.fault = self.first_fault
 
@@ -67,48 +67,50 @@ class Fitting:
     def __init__(self, language: str, gaps: list[str], olds: list[str], news: list[str]) -> None:
         self._language, self._gaps, self._olds = language, gaps, olds
         pairs = zip(gaps, olds, strict=False)
-        self._before = Parsed("".join(chain(*pairs, gaps[-1:])), language)
+        self._before = ParsedText("".join(chain(*pairs, gaps[-1:])), language)
         self._sites, end = [], 0
         for gap, old, new in zip(gaps, olds, news, strict=False):
             start, end = end + len(gap), end + len(gap) + len(old)
-            self._sites.append(_Site(start, end, new, self._outers(start, deletes=not new.strip())))
+            self._sites.append(
+                _Candidate(start, end, new, self._wrappers_for(start, deletes=not new.strip()))
+            )
         self._made: set[int] = set()
         self._parses = 0
 
     def verdicts(self) -> list[tuple[str, str]]:
         """For each match, its new text, or else the reason for which it must stay."""
-        self._settle(set(range(len(self._sites))))
-        return [(site.spelt()[0], site.fault) for site in self._sites]
+        self._fit_group(set(range(len(self._sites))))
+        return [(site.render()[0], site.fault) for site in self._sites]
 
-    def _settle(self, group: set[int]) -> None:
+    def _fit_group(self, group: set[int]) -> None:
         """An error does not say whose it is, so a group that has one is halved."""
         while group := {index for index in group if not self._sites[index].fault}:
-            if self._parses > _MOST_PARSES:
+            if self._parses > _MAX_PARSES:
                 for index in group:
                     self._sites[index].fault = "too many others in this file would not parse"
                 return
             after, starts = self._parsed(self._made | group)
             if not (fault := after.new_error(self._before)):
-                if not [*self._mend_misfits(after, starts, group)]:
+                if not [*self._fix_misfits(after, starts, group)]:
                     self._made |= group
                     return
             elif len(group) > 1:
                 ordered = sorted(group)
-                self._settle(set(ordered[: len(group) // 2]))
+                self._fit_group(set(ordered[: len(group) // 2]))
                 group = set(ordered[len(group) // 2 :])
             else:
                 error = f"the file would no longer parse: {fault}"
                 site = self._sites[min(group)]
-                is_first_try = site.outers[0] == "%" and "(%)" in site.outers
-                parts = {part[0] for part in site.spelt()[1] if part[3] == marks.NODE}
+                is_first_try = site.wrappers[0] == "%" and "(%)" in site.wrappers
+                parts = {part[0] for part in site.render()[1] if part[3] == marks.NODE}
                 if site.bracketed >= parts and is_first_try:
                     site.bracketed, parts = set(), set()
                 site.try_another(parts if is_first_try else set(), error)
 
-    def _mend_misfits(self, after: Parsed, starts: list[int], group: set[int]) -> Iterator[int]:
+    def _fix_misfits(self, after: ParsedText, starts: list[int], group: set[int]) -> Iterator[int]:
         for index in sorted(group) if self._language not in _DATA_LANGUAGES else ():
             site, start = self._sites[index], starts[index]
-            text, parts = site.spelt()
+            text, parts = site.render()
             loose = {
                 number
                 for number, first, last, mark in parts
@@ -126,18 +128,18 @@ class Fitting:
                 site.try_another(inmost - {-1} if self._language != "bash" else set(), _REGROUPS)
                 yield index
 
-    def _spares_neighbour(self, after: Parsed, start: int, index: int, group: set[int]) -> bool:
+    def _spares_neighbour(self, after: ParsedText, start: int, index: int, group: set[int]) -> bool:
         """Whether what follows a deletion has not fallen into a body that is now empty."""
-        gone = (i for i in self._made | group if not self._sites[i].spelt()[0].strip())
+        gone = (i for i in self._made | group if not self._sites[i].render()[0].strip())
         deleted = set(gone) if not self._gaps[index + 1].strip() else ()
         while index + 1 in deleted and not self._gaps[index + 1].strip():
             index += 1
         return self._is_no_deeper(after, start, self._sites[index].old_end)
 
-    def _stands_in(self, after: Parsed, start: int, text: str, site: _Site) -> bool:
+    def _stands_in(self, after: ParsedText, start: int, text: str, site: _Candidate) -> bool:
         """Whether a replacement is whole, and has not joined the code before it."""
         start, text = start + text.startswith(";"), text.removeprefix(";")
-        is_object = text.startswith("{") and site.outers[0] != "{ % }"
+        is_object = text.startswith("{") and site.wrappers[0] != "{ % }"
         if (
             is_object
             and after.is_block(start)
@@ -147,11 +149,11 @@ class Fitting:
         is_whole = after.is_whole(start, start + len(text), ";,")
         return is_whole and self._is_no_deeper(after, start, site.old_start)
 
-    def _is_no_deeper(self, after: Parsed, new_offset: int, old_offset: int) -> bool:
-        earlier = iter(self._before.enclosers(old_offset))
-        return all(kind in earlier for kind in after.enclosers(new_offset))
+    def _is_no_deeper(self, after: ParsedText, new_offset: int, old_offset: int) -> bool:
+        earlier = iter(self._before.enclosing_kinds(old_offset))
+        return all(kind in earlier for kind in after.enclosing_kinds(new_offset))
 
-    def _outers(self, start: int, *, deletes: bool) -> list[str]:
+    def _wrappers_for(self, start: int, *, deletes: bool) -> list[str]:
         language = self._language
         if language in _DATA_LANGUAGES:
             return ["%"]
@@ -159,22 +161,22 @@ class Fitting:
         if deletes:
             empty = "{}" if has_braces else _EMPTY_STATEMENTS.get(language)
             return ["%", f"{empty}%"] if empty else ["%"]
-        outers = ["%", *["(%)"] * (language != "bash")]
+        wrappers = ["%", *["(%)"] * (language != "bash")]
         if has_braces and self._before.is_bare_body(start):
-            return [*outers, "{ % }"]
+            return [*wrappers, "{ % }"]
         # Where semicolons are optional, a line may run on from its neighbour.
-        return outers + [";%", "%;", ";(%)"] * (has_braces and self._before.is_statement(start))
+        return wrappers + [";%", "%;", ";(%)"] * (has_braces and self._before.is_statement(start))
 
-    def _parsed(self, made: set[int]) -> tuple[Parsed, list[int]]:
+    def _parsed(self, made: set[int]) -> tuple[ParsedText, list[int]]:
         """The text with some of the replacements, and where each site starts in it."""
         self._parses += 1
         pieces: list[str] = []
         starts, length = [], 0
         for index, (gap, old) in enumerate(zip(self._gaps, self._olds, strict=False)):
-            pieces += gap, self._sites[index].spelt()[0] if index in made else old
+            pieces += gap, self._sites[index].render()[0] if index in made else old
             starts.append(length + len(gap))
             length += len(gap) + len(pieces[-1])
-        return Parsed("".join(pieces) + self._gaps[-1], self._language), starts
+        return ParsedText("".join(pieces) + self._gaps[-1], self._language), starts
 
 
 def _sizes(parts: list[tuple[int, int, int, str]]) -> dict[int, int]:

@@ -34,7 +34,7 @@ EXTENSIONS = {
         "yaml": "yaml yml",
     }.items()
 }
-_ALSO = {"cpp": (".h",), "typescript": (".tsx",)}
+_RELATED_EXTENSIONS = {"cpp": (".h",), "typescript": (".tsx",)}
 """Another language's files, which a project in this one has too."""
 _ALIASES = {"c#": "csharp", "golang": "go", "node": "javascript", "shell": "bash"} | {
     extension[1:]: language
@@ -63,7 +63,7 @@ def checked_language(language: str) -> str:
 
 
 def extensions_of(language: str) -> tuple[str, ...]:
-    return EXTENSIONS[language] + _ALSO.get(language, ())
+    return EXTENSIONS[language] + _RELATED_EXTENSIONS.get(language, ())
 
 
 def grammar_of(language: str, name: str) -> str:

@@ -11,21 +11,21 @@ import attrs
 
 from plainhook import Context, Replacement, apply_replacements
 from plainhook_ast.engine import Match
-from plainhook_ast.worktree import Source
+from plainhook_ast.worktree import SourceFile
 
 
 @attrs.frozen
-class View:
+class AsciiSource:
     """A file with only those characters rewritten that a pattern may be quoting."""
 
-    shown: Source
+    shown: SourceFile
     _ends: list[int]
     """The offset in `shown` just past each rewritten character."""
     _shifts: list[int]
     """What turns an offset into the real one, before the first of them and after each."""
 
     @classmethod
-    def of(cls, context: Context, source: Source, pattern: str) -> Self | None:
+    def of(cls, context: Context, source: SourceFile, pattern: str) -> Self | None:
         if source.data.isascii() or not (rewrite := context.read_view(context.root / source.name)):
             return None
         text = source.data.decode()

@@ -50,7 +50,7 @@ _LIST_OF_STATEMENTS = re.compile(
 )
 _VISIBLE = re.compile(r"\S")
 _STATEMENT = re.compile(r"statement|declaration|block|body|command|lambda")
-_WORDING = re.compile(r"string|comment|heredoc|text|regex")
+_TEXT_KINDS = re.compile(r"string|comment|heredoc|text|regex")
 
 
 class _Node:
@@ -68,7 +68,7 @@ class _Node:
         return not self._node.is_named()
 
 
-class Parsed:
+class ParsedText:
     def __init__(self, text: str, language: str) -> None:
         self.text, self._language = text, language
         self.root = SgRoot(text, language).root()
@@ -78,8 +78,8 @@ class Parsed:
     def errors(self) -> list[int]:
         """The lines where the grammar fails."""
         # A token that the parser had to imagine has no text.
-        imagined = self.root.find_all(pattern="$$NODE", regex="^$")
-        errors = [*self.root.find_all(kind="ERROR"), *filter(_is_missing, imagined)]
+        invented = self.root.find_all(pattern="$$NODE", regex="^$")
+        errors = [*self.root.find_all(kind="ERROR"), *filter(_is_missing, invented)]
         if lists := _LISTS_WITH_HOLES.get(self._language):
             inside: Any = {"any": [{"kind": kind} for kind in lists.split()]}
             errors += self.root.find_all(
@@ -101,7 +101,7 @@ class Parsed:
             return str(error).replace("<unknown>, ", "") or type(error).__name__
         return ""
 
-    def new_error(self, before: "Parsed") -> str:
+    def new_error(self, before: "ParsedText") -> str:
         """Why this text does not parse as well as the one before. Empty if it does."""
         if before.strict_error == "":
             return self.strict_error or ""
@@ -109,7 +109,7 @@ class Parsed:
             return f"line {min(set(self.errors) - set(before.errors) or self.errors)}"
         return ""
 
-    def enclosers(self, offset: int) -> list[str]:
+    def enclosing_kinds(self, offset: int) -> list[str]:
         """The kinds of the nodes that hold the next token and began before it."""
         at = self._next_token(offset)
         return [node.kind for node in self._path(at)[1:] if node.start < at]
@@ -143,7 +143,7 @@ class Parsed:
         left, right = self._path(first), self._path(last)
         depth = sum(a is b for a, b in zip(left, right, strict=False))
         common = left[depth - 1]
-        if self._fits(common, common, first, end) or _WORDING.search(common.kind):
+        if self._fits(common, common, first, end) or _TEXT_KINDS.search(common.kind):
             return True
         if depth in (len(left), len(right)):  # It is part of a token.
             return not common.children

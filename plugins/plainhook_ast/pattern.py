@@ -17,7 +17,7 @@ WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 WILDCARD = "UNNAMED__"
 
-_MOST_BYTES = 8192
+_MAX_BYTES = 8192
 _QUOTED = re.compile(r"""(["'`/])(?:\\.|(?!\1).)*\1""")
 # On its own, `f(x)` is a type or a declaration in these grammars.
 _CALL_CONTEXTS = {
@@ -42,8 +42,8 @@ _HINTS = {
 def check_text(what: str, text: str) -> None:
     if re.search(r"[\x00\ud800-\udfff]", text):
         raise AstError("INVALID_ARGUMENT", f"the {what} holds a NUL or a lone surrogate")
-    if len(text.encode()) > _MOST_BYTES:
-        raise AstError("INVALID_ARGUMENT", f"the {what} is longer than {_MOST_BYTES:,} bytes")
+    if len(text.encode()) > _MAX_BYTES:
+        raise AstError("INVALID_ARGUMENT", f"the {what} is longer than {_MAX_BYTES:,} bytes")
 
 
 def is_wildcard(variable: str) -> bool:
@@ -84,16 +84,18 @@ class Pattern:
             wrapped = _CALL_CONTEXTS[language].format(queries[0].pattern.strip())
             queries.insert(0, Query(language, wrapped, "call_expression"))
         for query in queries:
-            accepted, said = await engine.describe(query)
+            accepted, output = await engine.describe(query)
             if accepted:
                 query = attrs.evolve(query, constraints=constraints)
-                if constraints and (objection := await engine.objection(query)):
-                    raise AstError("INVALID_ARGUMENT", f"a constraint is wrong: {objection:.300}")
-                has_error = re.search(r"^\s*ERROR\b|contains an ERROR", said, re.MULTILINE)
+                if constraints and (constraint_error := await engine.constraint_error(query)):
+                    raise AstError(
+                        "INVALID_ARGUMENT", f"a constraint is wrong: {constraint_error:.300}"
+                    )
+                has_error = re.search(r"^\s*ERROR\b|contains an ERROR", output, re.MULTILINE)
                 unbalanced = _unbalanced(text) and _unbalanced(_QUOTED.sub("", text))
                 return cls(text, query, bool(has_error) or unbalanced, words)
-        cause = re.search(r"Caused by\n\W*(.*)", said)
-        raise _parse_error(text, language, cause[1] if cause else said.strip())
+        cause = re.search(r"Caused by\n\W*(.*)", output)
+        raise _parse_error(text, language, cause[1] if cause else output.strip())
 
     @property
     def for_generators(self) -> tuple[Query, str] | None:

@@ -9,15 +9,15 @@ from contextlib import contextmanager
 import attrs
 
 from plainhook_ast.errors import AstError
-from plainhook_ast.worktree import Source
+from plainhook_ast.worktree import SourceFile
 
-MOST_BYTES = 64 * 1024 * 1024
-_MOST_PLANS = 32
+MAX_BYTES = 64 * 1024 * 1024
+_MAX_PLANS = 32
 
 
 @attrs.frozen
-class Change:
-    before: Source
+class PlannedFile:
+    before: SourceFile
     after: bytes = attrs.field(repr=False)
     diff: str = attrs.field(default="", repr=False)
 
@@ -27,7 +27,7 @@ class Plan:
     id: str
     session_id: str
     expires_at: float
-    changes: tuple[Change, ...]
+    changes: tuple[PlannedFile, ...]
 
     @property
     def size(self) -> int:
@@ -42,9 +42,9 @@ class Plans:
         self._plans: dict[str, Plan] = {}
         self._lock = threading.RLock()
 
-    def add(self, session_id: str, changes: Sequence[Change]) -> Plan:
+    def add(self, session_id: str, changes: Sequence[PlannedFile]) -> Plan:
         plan = Plan(secrets.token_hex(16), session_id, time.time() + self._lifetime, tuple(changes))
-        if plan.size > MOST_BYTES:
+        if plan.size > MAX_BYTES:
             raise AstError("LIMIT_EXCEEDED", "the plan is larger than 64 MiB; narrow the scope")
         self._keep(plan)
         return plan
@@ -78,5 +78,5 @@ class Plans:
             plans = self._plans
             plans.pop(plan.id, None)
             plans[plan.id] = plan
-            while len(plans) > _MOST_PLANS or sum(p.size for p in plans.values()) > MOST_BYTES:
+            while len(plans) > _MAX_PLANS or sum(p.size for p in plans.values()) > MAX_BYTES:
                 del plans[next(iter(plans))]

@@ -9,7 +9,7 @@ from plainhook_ast.display import counted, printable
 from plainhook_ast.errors import AstError
 from plainhook_ast.plans import Plans
 
-_Run = Callable[[ToolCall], Awaitable[ToolResult]]
+_ToolRunner = Callable[[ToolCall], Awaitable[ToolResult]]
 
 _SEARCH = (
     "Find code by its syntax tree, whatever its layout and never inside comments or strings: "
@@ -81,7 +81,7 @@ class Ast:
         return ToolResult(printable(text), metadata=metadata, verbatim=True)
 
 
-def _coded(run: _Run) -> _Run:
+def _coded(run: _ToolRunner) -> _ToolRunner:
     async def coded(call: ToolCall) -> ToolResult:
         try:
             return await run(call)

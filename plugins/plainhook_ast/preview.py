@@ -8,26 +8,26 @@ import attrs
 
 from plainhook import Context, ToolCall, ToolResult
 from plainhook_ast.constraints import constraints_in
-from plainhook_ast.discovery import MOST_FILES
-from plainhook_ast.display import counted, few, skip_line, within_budget
-from plainhook_ast.draft import Draft, Site
+from plainhook_ast.discovery import MAX_FILES
+from plainhook_ast.display import capped_warnings, counted, skip_line, within_budget
 from plainhook_ast.edits import unified_diff
 from plainhook_ast.engine import VERSION, Match
 from plainhook_ast.errors import AstError
+from plainhook_ast.file_rewrite import FileRewrite, Site
 from plainhook_ast.pattern import Pattern
-from plainhook_ast.plans import MOST_BYTES, Change, Plans
+from plainhook_ast.plans import MAX_BYTES, PlannedFile, Plans
 from plainhook_ast.scan import Hit, Scan
 from plainhook_ast.template import Template
-from plainhook_ast.worktree import Source, sha256
+from plainhook_ast.worktree import SourceFile, sha256
 
 SECONDS = 60.0
 
-_MOST_MATCHES_IN_A_FILE = 10_000
-_MOST_SKIPS_SHOWN = 100
+_MAX_MATCHES_IN_A_FILE = 10_000
+_MAX_SKIPS_SHOWN = 100
 
 
 @attrs.define
-class _Survey:
+class _Collector:
     """What a scan finds for a call's operations."""
 
     templates: dict[Pattern, Template]
@@ -36,20 +36,20 @@ class _Survey:
     matched: set[Pattern] = attrs.field(factory=set)
     lookalikes: list[str] = attrs.field(factory=list)
 
-    def draft_of(self, hit: Hit) -> Draft:
+    def rewrite_of(self, hit: Hit) -> FileRewrite:
         source, sites = hit[0], []
         for pattern, matches in hit[1].items():
-            if len(matches) > _MOST_MATCHES_IN_A_FILE:
-                raise _too_many(f"{_MOST_MATCHES_IN_A_FILE:,} matches are in {source.name}")
+            if len(matches) > _MAX_MATCHES_IN_A_FILE:
+                raise _too_many(f"{_MAX_MATCHES_IN_A_FILE:,} matches are in {source.name}")
             self.lookalikes += [_left_alone(source, match) for match in matches if match.lookalike]
             for match in (match for match in matches if not match.lookalike):
                 self.matched.add(pattern)
                 if not self._is_skipped(source, match):
                     sites.append(Site(match, self.templates[pattern]))
-        (draft := Draft(source)).add(sites)
-        return draft
+        (rewrite := FileRewrite(source)).add(sites)
+        return rewrite
 
-    def _is_skipped(self, source: Source, match: Match) -> bool:
+    def _is_skipped(self, source: SourceFile, match: Match) -> bool:
         if not self.skips:
             return False
         line = source.place(match.start)
@@ -67,58 +67,65 @@ async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
         raise AstError("INVALID_ARGUMENT", "two operations have the same pattern")
     skips = frozenset(each.removeprefix("./") for each in call.arguments.get("skip", ()))
     async with Scan.of(context, call, operations, SECONDS) as scan:
-        survey = _Survey(dict(zip(scan.patterns, templates, strict=True)), set(skips), skips)
-        drafts = await _draft(scan, survey, call)
-        await _fit(scan, drafts)
-    matched, unmatched = survey.matched, [p for p in scan.patterns if p not in survey.matched]
+        collector = _Collector(dict(zip(scan.patterns, templates, strict=True)), set(skips), skips)
+        rewrites = await _collect(scan, collector, call)
+        await _fit(scan, rewrites)
+    matched, unmatched = collector.matched, [p for p in scan.patterns if p not in collector.matched]
     for pattern in unmatched:
         pattern.explain_no_match()
     skipped = [
-        {"place": draft.source.place(start), "reason": reason}
-        for draft in drafts
-        for start, reason in sorted(draft.skipped.items())
+        {"place": rewrite.source.place(start), "reason": reason}
+        for rewrite in rewrites
+        for start, reason in sorted(rewrite.skipped.items())
     ]
-    drafts = [draft for draft in drafts if draft.after != draft.source.data]
-    _check_limits(drafts, call)
-    if not drafts and (broken := [each for each in skipped if "no longer parse" in each["reason"]]):
+    rewrites = [rewrite for rewrite in rewrites if rewrite.after != rewrite.source.data]
+    _check_limits(rewrites, call)
+    if not rewrites and (
+        broken := [each for each in skipped if "no longer parse" in each["reason"]]
+    ):
         raise AstError(
             "FILE_PARSE_ERROR", "{place}: {reason}. No plan was made.".format(**broken[0])
         )
 
     totals = {
-        "files": len(drafts),
-        "replacements": sum(draft.replacements for draft in drafts),
-        "nested": sum(draft.replacements - len(draft.edits) for draft in drafts),
+        "files": len(rewrites),
+        "replacements": sum(rewrite.replacements for rewrite in rewrites),
+        "nested": sum(rewrite.replacements - len(rewrite.edits) for rewrite in rewrites),
         "skipped": len(skipped),
     }
-    warnings = few(
+    warnings = capped_warnings(
         [
-            *survey.lookalikes,
+            *collector.lookalikes,
             *(f"{pattern.text!r:.100} matched nothing" for pattern in unmatched if matched),
-            *(warning for draft in drafts for warning in draft.warnings),
+            *(warning for rewrite in rewrites for warning in rewrite.warnings),
             *scan.warnings,
         ]
     )
-    whole_diffs = await asyncio.to_thread(lambda: [unified_diff(d.source, d.edits) for d in drafts])
+    whole_diffs = await asyncio.to_thread(
+        lambda: [unified_diff(d.source, d.edits) for d in rewrites]
+    )
     diffs = await asyncio.to_thread(within_budget, whole_diffs)
     metadata: dict[str, object] = {
         "engine": {"name": "ast-grep", "version": VERSION},
         "discovery": scan.summary,
         "totals": totals,
-        "files": [_record(draft, diff) for draft, diff in zip(drafts, diffs, strict=True)],
+        "files": [_record(rewrite, diff) for rewrite, diff in zip(rewrites, diffs, strict=True)],
         "skipped": skipped,
         "warnings": warnings,
     }
-    if drafts:
+    if rewrites:
         plan = plans.add(
             call.session_id,
-            [Change(d.source, d.after, diff) for d, diff in zip(drafts, whole_diffs, strict=True)],
+            [
+                PlannedFile(d.source, d.after, diff)
+                for d, diff in zip(rewrites, whole_diffs, strict=True)
+            ],
         )
         expiry = datetime.fromtimestamp(plan.expires_at, UTC).isoformat(timespec="seconds")
         metadata |= {"planId": plan.id, "expiresAt": expiry}
         head = (
             f"Preview: {counted(totals['replacements'], 'replacement')} in "
-            f"{counted(len(drafts), 'file')}. Nothing has been written.\nplanId: {plan.id}\n"
+            f"{counted(len(rewrites), 'file')}. Nothing has been written.\nplanId: {plan.id}\n"
             f"To write it, call {context.tool_name('ast_grep_apply')} with this planId by {expiry}."
         )
     elif skipped or skips:
@@ -135,37 +142,39 @@ async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
 
 def _listed(skipped: list[dict[str, str]]) -> list[str]:
     lines = [*map(skip_line, skipped)]
-    more = len(lines) - _MOST_SKIPS_SHOWN
-    return lines[:_MOST_SKIPS_SHOWN] + [f"Skipped {more:,} more."] * (more > 0)
+    more = len(lines) - _MAX_SKIPS_SHOWN
+    return lines[:_MAX_SKIPS_SHOWN] + [f"Skipped {more:,} more."] * (more > 0)
 
 
-async def _draft(scan: Scan, survey: _Survey, call: ToolCall) -> list[Draft]:
+async def _collect(scan: Scan, collector: _Collector, call: ToolCall) -> list[FileRewrite]:
     """A draft for each file that has a match."""
     if scan.listing.truncated:
-        raise _too_many(f"{MOST_FILES:,} files are in scope")
-    drafts: list[Draft] = []
-    async with aclosing(scan.hits(_MOST_MATCHES_IN_A_FILE + 1)) as hits:
+        raise _too_many(f"{MAX_FILES:,} files are in scope")
+    rewrites: list[FileRewrite] = []
+    async with aclosing(scan.hits(_MAX_MATCHES_IN_A_FILE + 1)) as hits:
         async for hit in hits:
-            drafts.append(draft := await asyncio.to_thread(survey.draft_of, hit))
-            await asyncio.to_thread(draft.proposals)
-            _check_limits([draft for draft in drafts if draft.sites], call)
-            if sum(len(draft.source.data) for draft in drafts) > MOST_BYTES:
+            rewrites.append(rewrite := await asyncio.to_thread(collector.rewrite_of, hit))
+            await asyncio.to_thread(rewrite.proposals)
+            _check_limits([rewrite for rewrite in rewrites if rewrite.sites], call)
+            if sum(len(rewrite.source.data) for rewrite in rewrites) > MAX_BYTES:
                 raise _too_many("64 MiB would have to be kept")
     scan.require_named_files()
-    if survey.unused_skips:
-        raise AstError("INVALID_ARGUMENT", f"no match starts at {min(survey.unused_skips)!a:.200}")
-    return drafts
+    if collector.unused_skips:
+        raise AstError(
+            "INVALID_ARGUMENT", f"no match starts at {min(collector.unused_skips)!a:.200}"
+        )
+    return rewrites
 
 
-def _check_limits(drafts: list[Draft], call: ToolCall) -> None:
-    most_files, most_edits = call.arguments["maxFiles"], call.arguments["maxReplacements"]
-    if len(drafts) > most_files:
-        raise _too_many(f"{counted(most_files, 'file')} would change (maxFiles)")
-    if sum(draft.replacements for draft in drafts) > most_edits:
-        raise _too_many(f"{counted(most_edits, 'replacement')} would be made (maxReplacements)")
+def _check_limits(rewrites: list[FileRewrite], call: ToolCall) -> None:
+    max_files, max_edits = call.arguments["maxFiles"], call.arguments["maxReplacements"]
+    if len(rewrites) > max_files:
+        raise _too_many(f"{counted(max_files, 'file')} would change (maxFiles)")
+    if sum(rewrite.replacements for rewrite in rewrites) > max_edits:
+        raise _too_many(f"{counted(max_edits, 'replacement')} would be made (maxReplacements)")
 
 
-def _left_alone(source: Source, match: Match) -> str:
+def _left_alone(source: SourceFile, match: Match) -> str:
     """Rewriting it would put the model's ASCII in place of the file's own characters."""
     return (
         f"{source.place(match.start)} is left alone: reads show it as ASCII, but the pattern needs "
@@ -173,32 +182,34 @@ def _left_alone(source: Source, match: Match) -> str:
     )
 
 
-async def _fit(scan: Scan, drafts: list[Draft]) -> None:
+async def _fit(scan: Scan, rewrites: list[FileRewrite]) -> None:
     """Work out each draft's edits. Where a match must stay, those inside it get their turn."""
-    engine, drafts = scan.engine, [draft for draft in drafts if draft.sites]
-    befores = await engine.outline(scan.language, [draft.source for draft in drafts])
-    unsettled = list(zip(drafts, befores, strict=True))
+    engine, rewrites = scan.engine, [rewrite for rewrite in rewrites if rewrite.sites]
+    befores = await engine.outline(scan.language, [rewrite.source for rewrite in rewrites])
+    unsettled = list(zip(rewrites, befores, strict=True))
     while unsettled:
         files = [(d.source, await asyncio.to_thread(d.proposals, o)) for d, o in unsettled]
         verdicts = await engine.fit(scan.language, files)
         unsettled = [
-            each for each, own in zip(unsettled, verdicts, strict=True) if not each[0].settle(own)
+            each
+            for each, own in zip(unsettled, verdicts, strict=True)
+            if not each[0].take_verdicts(own)
         ]
-    rewritten = [attrs.evolve(draft.source, data=draft.after) for draft in drafts]
+    rewritten = [attrs.evolve(rewrite.source, data=rewrite.after) for rewrite in rewrites]
     afters = await engine.outline(scan.language, rewritten)
-    for draft, before, after in zip(drafts, befores, afters, strict=True):
-        draft.warn(before, after)
+    for rewrite, before, after in zip(rewrites, befores, afters, strict=True):
+        rewrite.warn(before, after)
 
 
 def _too_many(what: str) -> AstError:
     return AstError("LIMIT_EXCEEDED", f"more than {what}. No plan was made; narrow the scope.")
 
 
-def _record(draft: Draft, diff: str) -> dict[str, object]:
+def _record(rewrite: FileRewrite, diff: str) -> dict[str, object]:
     return {
-        "file": draft.source.name,
-        "replacements": draft.replacements,
-        "beforeSha256": sha256(draft.source.data),
-        "afterSha256": sha256(draft.after),
+        "file": rewrite.source.name,
+        "replacements": rewrite.replacements,
+        "beforeSha256": sha256(rewrite.source.data),
+        "afterSha256": sha256(rewrite.after),
         "patch": diff,
     }

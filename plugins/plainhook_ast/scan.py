@@ -15,15 +15,15 @@ from plainhook_ast.display import counted
 from plainhook_ast.engine import Engine, Match, Query, too_dense
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import checked_language, extensions_of, is_script_in
-from plainhook_ast.lookalikes import View
+from plainhook_ast.lookalikes import AsciiSource
 from plainhook_ast.pattern import Pattern, hint
-from plainhook_ast.worktree import Source
+from plainhook_ast.worktree import SourceFile
 
 # Small batches first, so that a search for something common stops early.
-_FIRST_BATCH_BYTES, _MOST_BATCH_BYTES = 128 * 1024, 4 * 1024 * 1024
-_MOST_ARGUMENT_CHARACTERS = 16 * 1024  # A command line on Windows holds 32 Ki.
+_FIRST_BATCH_BYTES, _MAX_BATCH_BYTES = 128 * 1024, 4 * 1024 * 1024
+_MAX_ARGUMENT_CHARACTERS = 16 * 1024  # A command line on Windows holds 32 Ki.
 
-Hit = tuple[Source, dict[Pattern, list[Match]]]
+Hit = tuple[SourceFile, dict[Pattern, list[Match]]]
 
 
 @attrs.define
@@ -91,12 +91,14 @@ class Scan:
             if name in self._skipped:
                 raise self._skipped[name]
 
-    async def hits(self, most: int) -> AsyncGenerator[Hit]:
-        """The files that match, in order, each with at most `most` matches of each pattern."""
+    async def hits(self, limit: int) -> AsyncGenerator[Hit]:
+        """The files that match, in order, each with at most `limit` matches of each pattern."""
         running: deque[asyncio.Task[list[Hit]]] = deque()
         try:
             for batch in self._batches():
-                running.append(asyncio.create_task(self._search(await self._readable(batch), most)))
+                running.append(
+                    asyncio.create_task(self._search(await self._readable(batch), limit))
+                )
                 if len(running) > 1:  # The next batch runs meanwhile, so that no core waits.
                     for hit in await running.popleft():
                         yield hit
@@ -113,9 +115,9 @@ class Scan:
         for name, size in self.listing.sizes.items():
             batch.append(name)
             weight, length = weight + size, length + len(name) + 3
-            if weight > room or length > _MOST_ARGUMENT_CHARACTERS:
+            if weight > room or length > _MAX_ARGUMENT_CHARACTERS:
                 yield batch
-                batch, room, weight, length = [], min(room * 2, _MOST_BATCH_BYTES), 0, 0
+                batch, room, weight, length = [], min(room * 2, _MAX_BATCH_BYTES), 0, 0
         if batch:
             yield batch
 
@@ -140,60 +142,60 @@ class Scan:
                 return False
         return True
 
-    async def _search(self, names: list[str], most: int) -> list[Hit]:
+    async def _search(self, names: list[str], limit: int) -> list[Hit]:
         sources = await asyncio.to_thread(self._read, names)
         hits: dict[str, Hit] = {source.name: (source, {}) for source in sources}
         for pattern in self.patterns:
-            for name, matches in (await self._find(pattern, sources, most)).items():
+            for name, matches in (await self._find(pattern, sources, limit)).items():
                 if matches:
                     hits[name][1][pattern] = matches
         return [hit for hit in hits.values() if hit[1]]
 
     async def _find(
-        self, pattern: Pattern, sources: list[Source], most: int
+        self, pattern: Pattern, sources: list[SourceFile], limit: int
     ) -> dict[str, list[Match]]:
         likely = [source for source in sources if pattern.could_match(source.data)]
-        found = await self.engine.find(pattern.query, likely, most)
+        found = await self.engine.find(pattern.query, likely, limit)
         self._skipped |= {s.name: too_dense(s, "search") for s in likely if s.name not in found}
         if second_query := pattern.for_generators:
-            await self._add_generators(*second_query, likely, found, most)
+            await self._add_generators(*second_query, likely, found, limit)
         if self._context.read_view():
             views = await asyncio.to_thread(self._views, pattern, sources)
             shown = [view.shown for view in views.values()]
-            seen = await self.engine.find_in_memory(pattern.query, shown, most)
+            seen = await self.engine.find_in_memory(pattern.query, shown, limit)
             for name, matches in seen.items():
-                found[name] = views[name].merged(found.get(name, []), matches)[:most]
+                found[name] = views[name].merged(found.get(name, []), matches)[:limit]
         return found
 
     async def _add_generators(
         self,
         query: Query,
         name: str,
-        sources: list[Source],
+        sources: list[SourceFile],
         found: dict[str, list[Match]],
-        most: int,
+        limit: int,
     ) -> None:
         likely = [each for each in sources if each.name in found and b"for " in each.data]
-        for file, matches in (await self.engine.find_in_memory(query, likely, most)).items():
+        for file, matches in (await self.engine.find_in_memory(query, likely, limit)).items():
             for match in matches:
                 start, end = match.captures[name]
                 match.captures[name] = start + 1, end - 1
-            found[file] = sorted(found[file] + matches, key=lambda m: (m.start, -m.end))[:most]
+            found[file] = sorted(found[file] + matches, key=lambda m: (m.start, -m.end))[:limit]
 
-    def _views(self, pattern: Pattern, sources: list[Source]) -> dict[str, View]:
-        views = (View.of(self._context, source, pattern.text) for source in sources)
+    def _views(self, pattern: Pattern, sources: list[SourceFile]) -> dict[str, AsciiSource]:
+        views = (AsciiSource.of(self._context, source, pattern.text) for source in sources)
         return {v.shown.name: v for v in views if v and pattern.could_match(v.shown.data)}
 
-    def _read(self, names: list[str]) -> list[Source]:
+    def _read(self, names: list[str]) -> list[SourceFile]:
         sources = []
         for name in names:
-            is_doubtful = "." not in name.rpartition("/")[2] and name not in self._named
+            needs_shebang = "." not in name.rpartition("/")[2] and name not in self._named
             try:
                 source = worktree.read(self.engine.root, name)
             except AstError as error:
-                if not is_doubtful:
+                if not needs_shebang:
                     self._skipped[name] = error
                 continue
-            if not is_doubtful or is_script_in(self.language, source.data):
+            if not needs_shebang or is_script_in(self.language, source.data):
                 sources.append(source)
         return sources

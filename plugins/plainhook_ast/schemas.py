@@ -8,13 +8,13 @@ from plainhook_ast.languages import EXTENSIONS
 
 Schema = dict[str, Any]
 
-MOST_RESULTS, MOST_CHANGED_FILES, MOST_REPLACEMENTS = 200, 200, 2000
+MAX_RESULTS, MAX_CHANGED_FILES, MAX_REPLACEMENTS = 200, 200, 2000
 
 
-def _limit(default: int, key: str, most: int) -> Any:
+def _limit(default: int, key: str, limit: int) -> Any:
     def check(_: object, __: object, value: int) -> None:
-        if not 1 <= value <= most:
-            raise ValueError(f"{key} must be from 1 to {most}, not {value}")
+        if not 1 <= value <= limit:
+            raise ValueError(f"{key} must be from 1 to {limit}, not {value}")
 
     return attrs.field(default=default, validator=check)
 
@@ -23,9 +23,9 @@ def _limit(default: int, key: str, most: int) -> Any:
 class Limits:
     """The first three are defaults, which a call may raise as far as the hard bound."""
 
-    max_search_results: int = _limit(50, "maxSearchResults", MOST_RESULTS)
-    max_changed_files: int = _limit(50, "maxChangedFiles", MOST_CHANGED_FILES)
-    max_replacements: int = _limit(500, "maxReplacements", MOST_REPLACEMENTS)
+    max_search_results: int = _limit(50, "maxSearchResults", MAX_RESULTS)
+    max_changed_files: int = _limit(50, "maxChangedFiles", MAX_CHANGED_FILES)
+    max_replacements: int = _limit(500, "maxReplacements", MAX_REPLACEMENTS)
     plan_ttl_seconds: int = _limit(900, "planTtlSeconds", 3600)
 
 
@@ -43,7 +43,7 @@ def search_schema(limits: Limits) -> Schema:
         **_CONSTRAINTS,
         **_SCOPE,
         contextLines=_number("Lines to show around each match.", 1, 0, 8),
-        maxResults=_number("Stop after this many.", limits.max_search_results, 1, MOST_RESULTS),
+        maxResults=_number("Stop after this many.", limits.max_search_results, 1, MAX_RESULTS),
     )
 
 
@@ -65,12 +65,12 @@ def replace_schema(limits: Limits) -> Schema:
         },
         **_SCOPE,
         skip=_strings("Matches to leave out, by where they start: file:line or file:line:column.")
-        | {"maxItems": MOST_REPLACEMENTS},
+        | {"maxItems": MAX_REPLACEMENTS},
         maxFiles=_number(
-            "Fail if more would change.", limits.max_changed_files, 1, MOST_CHANGED_FILES
+            "Fail if more would change.", limits.max_changed_files, 1, MAX_CHANGED_FILES
         ),
         maxReplacements=_number(
-            "Fail if there are more.", limits.max_replacements, 1, MOST_REPLACEMENTS
+            "Fail if there are more.", limits.max_replacements, 1, MAX_REPLACEMENTS
         ),
     )
 
@@ -98,8 +98,8 @@ def _strings(description: str) -> Schema:
     }
 
 
-def _number(description: str, default: int, least: int, most: int) -> Schema:
-    bounds = {"default": default, "minimum": least, "maximum": most}
+def _number(description: str, default: int, minimum: int, limit: int) -> Schema:
+    bounds = {"default": default, "minimum": minimum, "maximum": limit}
     return {"type": "integer", "description": description, **bounds}
 
 

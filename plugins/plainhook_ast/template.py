@@ -15,7 +15,7 @@ from plainhook_ast import marks
 from plainhook_ast.engine import Match, Outline, Span
 from plainhook_ast.errors import AstError
 from plainhook_ast.pattern import VARIABLE, check_text, is_wildcard
-from plainhook_ast.worktree import Source
+from plainhook_ast.worktree import SourceFile
 
 _TOKEN = re.compile(r"\w+|[^\s,;]")
 _PLACEHOLDER = re.compile(rf"(\\?)({VARIABLE.pattern})")
@@ -35,7 +35,7 @@ class Template:
     def __attrs_post_init__(self) -> None:
         check_text("replacement", self.replacement)
         for escape, variable in _PLACEHOLDER.findall(self.replacement):
-            if _spelling(variable) not in self._defined and not escape:
+            if _canonical(variable) not in self._defined and not escape:
                 raise AstError(
                     "INVALID_ARGUMENT",
                     f"the replacement uses the undefined variable {variable}; the pattern captures "
@@ -45,9 +45,9 @@ class Template:
 
     @property
     def _defined(self) -> set[str]:
-        return {_spelling(v) for v in VARIABLE.findall(self.pattern) if not is_wildcard(v)}
+        return {_canonical(v) for v in VARIABLE.findall(self.pattern) if not is_wildcard(v)}
 
-    def unmentioned(self, source: Source, match: Match) -> str:
+    def unmentioned_code(self, source: SourceFile, match: Match) -> str:
         """What a match holds beyond its pattern, such as an `else`, an `async` or a comment."""
         known = Counter(_TOKEN.findall(VARIABLE.sub(" ", self.pattern).lower()))
         for name, uses in Counter(v.lstrip("$") for v in VARIABLE.findall(self.pattern)).items():
@@ -66,12 +66,14 @@ class Template:
         extra = Counter(map(str.lower, tokens)) - known
         return " ".join(dict.fromkeys(token for token in tokens if token.lower() in extra))
 
-    def fill(self, source: Source, match: Match, outline: Outline, inner: Inner) -> str:
+    def fill(self, source: SourceFile, match: Match, outline: Outline, inner: Inner) -> str:
         """A match's new text, with `marks`."""
-        template = _one_to_a_line(_laid_out(self.replacement, source, match.start), source, match)
+        template = _keep_call_layout(
+            _laid_out(self.replacement, source, match.start), source, match
+        )
         margin, filled, done = _margin(source, match.start), "", 0
         for found in _PLACEHOLDER.finditer(template):
-            variable, is_literal = found[2], _spelling(found[2]) not in self._defined
+            variable, is_literal = found[2], _canonical(found[2]) not in self._defined
             filled += template[done : found.start(0 if is_literal else 2)]
             done, comma = found.end(), _COMMA.match(template, found.end())
             if is_literal:
@@ -80,17 +82,20 @@ class Template:
                 indent = _indent((margin + template[: found.start()]).rpartition("\n")[2])
                 code_end = _before_comments(source, span, outline.comments)
                 code = _moved(source, (span[0], code_end), span[0], indent, outline.strings, inner)
-                remark = _moved(source, (code_end, span[1]), span[0], indent, (), inner)
+                comment = _moved(source, (code_end, span[1]), span[0], indent, (), inner)
                 if filled.endswith("{") and code.startswith("{"):
-                    filled, remark = f"{filled} ", remark or " "  # In an f-string, `{{` is a brace.
+                    filled, comment = (
+                        f"{filled} ",
+                        comment or " ",
+                    )  # In an f-string, `{{` is a brace.
                 is_number = code.isdecimal() and not template.startswith(".", done)
                 if not (variable.startswith("$$$") or _NAME.fullmatch(code) or is_number):
                     code = marks.NODE + code.rstrip() + marks.END + code[len(code.rstrip()) :]
                 elif comma and variable.startswith("$$$"):
                     code, done = code.removesuffix(",") + "," * bool(code), comma.end()
-                if remark.strip() and template[done:].partition("\n")[0].strip():
-                    remark += _line_end(source, span[0]) + indent
-                filled += code + remark
+                if comment.strip() and template[done:].partition("\n")[0].strip():
+                    comment += _line_end(source, span[0]) + indent
+                filled += code + comment
             elif not variable.startswith("$$$"):
                 reason = f"{variable} is undefined: the pattern has it only inside a token"
                 raise AstError("INVALID_ARGUMENT", reason)
@@ -99,14 +104,14 @@ class Template:
             else:
                 filled = re.sub(r",\s*\Z", "", filled)
         filled += template[done:]
-        if self._owes_semicolon(source, match, marks.unmarked(filled)):
+        if self._needs_semicolon(source, match, marks.unmarked(filled)):
             filled += ";"
         if filled and (ending := re.search(rb"\r?\n\Z", source.data[match.start : match.end])):
             # A C directive takes in its line ending, without which it would swallow the next line.
             filled = filled.removesuffix("\n").removesuffix("\r") + ending[0].decode()
         return filled
 
-    def _owes_semicolon(self, source: Source, match: Match, filled: str) -> bool:
+    def _needs_semicolon(self, source: SourceFile, match: Match, filled: str) -> bool:
         """`let $A = $B` takes in a semicolon that neither it nor its replacement mentions."""
         captured = any(end == match.end for _, end in match.captures.values())
         mentioned = self.pattern.rstrip().endswith(";") or filled.rstrip().endswith(";")
@@ -114,7 +119,7 @@ class Template:
         return ends_in_one and bool(filled.strip()) and not (captured or mentioned)
 
 
-def _spelling(variable: str) -> str:
+def _canonical(variable: str) -> str:
     """`$$A` captures what `$A` does."""
     return variable if variable.startswith("$$$") else f"${variable.lstrip('$')}"
 
@@ -123,13 +128,13 @@ def _indent(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _margin(source: Source, offset: int) -> str:
+def _margin(source: SourceFile, offset: int) -> str:
     """The indentation of the line that `offset` is on."""
     start = source.line_start(offset)
     return _indent(source.text(start, min(offset, start + 1000)))
 
 
-def _laid_out(template: str, source: Source, offset: int) -> str:
+def _laid_out(template: str, source: SourceFile, offset: int) -> str:
     """The template with the margin, the tabs and the line ending of the place where it goes."""
     first, *rest = re.split(r"\r?\n", template)
     if not rest:
@@ -141,12 +146,12 @@ def _laid_out(template: str, source: Source, offset: int) -> str:
     return _line_end(source, offset).join([first, *(line and margin + line for line in rest)])
 
 
-def _line_end(source: Source, offset: int) -> str:
+def _line_end(source: SourceFile, offset: int) -> str:
     last = source.data.rfind(b"\n", 0, source.line_end(offset))
     return "\r\n" if source.data.endswith(b"\r\n", 0, last + 1) else "\n"
 
 
-def _one_to_a_line(template: str, source: Source, match: Match) -> str:
+def _keep_call_layout(template: str, source: SourceFile, match: Match) -> str:
     """`f($$$A, b)` for a call whose brackets have lines of their own keeps that layout."""
     call = re.fullmatch(r"(.*[(\[{])\$\$\$(\w+)(?:, *(.+?))?([)\]}];?)", template)
     if not (call and (span := match.captures.get(call[2]))):
@@ -163,7 +168,7 @@ def _one_to_a_line(template: str, source: Source, match: Match) -> str:
     return f"{call[1]}{opening[1]}$$${call[2]}{more}{comma}{closing[2]}{call[4]}"
 
 
-def _before_comments(source: Source, span: Span, comments: Sequence[Span]) -> int:
+def _before_comments(source: SourceFile, span: Span, comments: Sequence[Span]) -> int:
     """Where a capture's code ends, before any comments that run to the end of a line."""
     start, end = span
     index = bisect_left(comments, end, key=lambda comment: comment[0]) - 1
@@ -172,12 +177,12 @@ def _before_comments(source: Source, span: Span, comments: Sequence[Span]) -> in
     return end
 
 
-def _uses_tabs(source: Source, margin: str) -> bool:
+def _uses_tabs(source: SourceFile, margin: str) -> bool:
     return "\t" in margin if margin else source.data.count(b"\n\t") > source.data.count(b"\n  ")
 
 
 def _moved(
-    source: Source, span: Span, origin: int, margin: str, strings: Sequence[Span], inner: Inner
+    source: SourceFile, span: Span, origin: int, margin: str, strings: Sequence[Span], inner: Inner
 ) -> str:
     """Captured text whose later lines have moved with `origin` to a line indented by `margin`."""
     line_start = f"\n{_margin(source, origin)}(?=[^\r\n])"

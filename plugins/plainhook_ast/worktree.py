@@ -9,11 +9,11 @@ import attrs
 
 from plainhook_ast.errors import AstError
 
-MOST_FILE_BYTES = 5 * 1024 * 1024
+MAX_FILE_BYTES = 5 * 1024 * 1024
 
 
 @attrs.frozen
-class Source:
+class SourceFile:
     """A file as it was read. Its `name` is its real path from the root, with forward slashes."""
 
     name: str
@@ -68,14 +68,14 @@ def real_name(root: Path, written: str) -> str:
     return real.relative_to(root).as_posix()
 
 
-def read(root: Path, name: str) -> Source:
+def read(root: Path, name: str) -> SourceFile:
     path = root / name
     try:
         name.encode()
         status = path.lstat()
         if not stat.S_ISREG(status.st_mode) or os.path.realpath(path) != str(path):
             raise AstError("PATH_OUTSIDE_WORKTREE", f"{name} is not a regular file of the project")
-        if status.st_size > MOST_FILE_BYTES:
+        if status.st_size > MAX_FILE_BYTES:
             raise AstError("LIMIT_EXCEEDED", f"{name} is larger than 5 MiB")
         data = path.read_bytes()
         data.decode()
@@ -83,4 +83,4 @@ def read(root: Path, name: str) -> Source:
         raise AstError("FILE_PARSE_ERROR", f"{name} is not UTF-8") from None
     except OSError as error:
         raise AstError("PATH_NOT_FOUND", f"{name} cannot be read: {error.strerror}") from None
-    return Source(name, data, stat.S_IMODE(status.st_mode))
+    return SourceFile(name, data, stat.S_IMODE(status.st_mode))

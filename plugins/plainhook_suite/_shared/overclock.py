@@ -17,7 +17,7 @@ FOLDER = Path(".opencode", "overclock")
 IMPORTED = "CREATE TABLE imported (file TEXT PRIMARY KEY)"
 """Belongs in the schema of a store that imports."""
 
-_MOST_BYTES = 10 * 1024 * 1024
+_MAX_BYTES = 10 * 1024 * 1024
 
 
 def import_once(
@@ -33,7 +33,7 @@ def import_once(
             return
         with store.transaction() as database:
             if database.execute("INSERT OR IGNORE INTO imported VALUES (?)", (name,)).rowcount:
-                if file.stat().st_size > _MOST_BYTES:
+                if file.stat().st_size > _MAX_BYTES:
                     raise ValueError("it is over 10 MiB")
                 take(database, json.loads(file.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 _SECONDS = 5
 
 
-def ask(argv: Sequence[str], folder: Path, statuses: Container[int] = (0,)) -> str | None:
+def output_of(argv: Sequence[str], folder: Path, statuses: Container[int] = (0,)) -> str | None:
     """What the program prints. None if it does not run, takes long or ends with another status."""
     import subprocess
 
@@ -20,6 +20,8 @@ def ask(argv: Sequence[str], folder: Path, statuses: Container[int] = (0,)) -> s
     return os.fsdecode(done.stdout) if done.returncode in statuses else None
 
 
-def ask_git(arguments: Sequence[str], folder: Path, statuses: Container[int] = (0,)) -> str | None:
+def git_output(
+    arguments: Sequence[str], folder: Path, statuses: Container[int] = (0,)
+) -> str | None:
     """A repository's own settings could name a program for git to run as its file monitor."""
-    return ask(["git", "-c", "core.fsmonitor=false", *arguments], folder, statuses)
+    return output_of(["git", "-c", "core.fsmonitor=false", *arguments], folder, statuses)

@@ -61,9 +61,9 @@ def _find_values(text: str, secrets: Iterable[str], public_words: set[str]) -> I
     for secret in filter(None, secrets):
         escaped = (json.dumps(secret, ensure_ascii=only)[1:-1] for only in (True, False))
         encoded = (encode(secret, safe="", errors="replace") for encode in (quote, quote_plus))
-        for spelling in {secret, *escaped, *encoded}:
-            if spelling in text:
-                pattern = _pattern(secret, public_words).replace("VALUE", re.escape(spelling))
+        for form in {secret, *escaped, *encoded}:
+            if form in text:
+                pattern = _pattern(secret, public_words).replace("VALUE", re.escape(form))
                 yield from (match.span("secret") for match in re.finditer(pattern, text))
 
 

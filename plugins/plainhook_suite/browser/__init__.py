@@ -26,7 +26,7 @@ _EXTRA = ("playwright", "httpx", "lxml", "markdownify", "bs4", "protego", "socks
 class Browser:
     """Every command hook builds this, so whatever costs time waits in `Web`."""
 
-    Options = options.Options
+    Options = options.BrowserOptions
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -45,7 +45,7 @@ class Browser:
     @hookimpl
     def doctor_check(self) -> Iterator[Finding]:
         if self._context.options.enabled and all(map(find_spec, _EXTRA)):
-            from plainhook_suite.browser.diagnosis import diagnose
+            from plainhook_suite.browser.doctor import diagnose
 
             yield from diagnose(self._context.options, self._context.root)
 

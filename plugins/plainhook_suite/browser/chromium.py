@@ -12,10 +12,10 @@ from playwright.async_api import Browser, BrowserType, Error, async_playwright
 
 from plainhook import ToolError
 from plainhook_suite.browser.access import Access
-from plainhook_suite.browser.options import Options
-from plainhook_suite.browser.program import find_endpoint, find_program
+from plainhook_suite.browser.executable import find_endpoint, find_program
+from plainhook_suite.browser.options import BrowserOptions
 from plainhook_suite.browser.proxies import chromium_flags
-from plainhook_suite.browser.tab import Tab, explained, reason
+from plainhook_suite.browser.tab import Tab, as_tool_errors, short_message
 
 log = logging.getLogger("plainhook")
 
@@ -26,7 +26,7 @@ _NO_LINK_LOCAL = "--host-resolver-rules=MAP 169.254.* ~NOTFOUND"
 
 
 class Chromium:
-    def __init__(self, options: Options, root: Path) -> None:
+    def __init__(self, options: BrowserOptions, root: Path) -> None:
         self._options, self._root = options, root
         self._endpoint = find_endpoint(options)
         self._browser: Browser | None = None
@@ -37,7 +37,7 @@ class Chromium:
 
     async def open(self, access: Access, reading: bool = False) -> Tab:
         """A new tab. In our own browser it shares no cookies; in the user's it has theirs."""
-        async with self._changing, explained():
+        async with self._changing, as_tool_errors():
             if not (self._browser and self._browser.is_connected()):
                 await self._stop()
                 self._browser = await self._start()
@@ -49,7 +49,7 @@ class Chromium:
             tab = Tab(page, access, reading)
             self._tabs.add(tab)
             try:
-                await tab.guard()
+                await tab.install_checks()
             except BaseException:
                 await self.discard(tab)
                 raise
@@ -115,7 +115,9 @@ class Chromium:
             )
         except Error as error:
             advice = "Start Chrome with --remote-debugging-port, or unset cdpEndpoint."
-            raise ToolError(f"Could not attach to Chrome: {reason(error)}. {advice}") from None
+            raise ToolError(
+                f"Could not attach to Chrome: {short_message(error)}. {advice}"
+            ) from None
         # With no listener, Playwright would dismiss the dialogs of the user's own tabs.
         browser.contexts[0].on("dialog", lambda _: None)
         return browser
@@ -143,4 +145,6 @@ class Chromium:
             advice = "Install Chrome or Chromium, or set executablePath."
             if "XServer" in error.message or "X server" in error.message:
                 raise ToolError("The browser has no display. Set headless to true.") from None
-            raise ToolError(f"The browser did not start: {reason(error)}. {advice}") from None
+            raise ToolError(
+                f"The browser did not start: {short_message(error)}. {advice}"
+            ) from None

@@ -13,10 +13,10 @@ import httpx
 from plainhook import ToolCall, ToolError, ToolResult
 from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, origin, web_url
-from plainhook_suite.browser.document import Document
+from plainhook_suite.browser.document import WebPage
 from plainhook_suite.browser.download import Download, download
 from plainhook_suite.browser.frontier import Frontier
-from plainhook_suite.browser.reader import Reader
+from plainhook_suite.browser.reader import PageReader
 from plainhook_suite.browser.robots import Robots
 from plainhook_suite.browser.sitemaps import Sitemaps
 
@@ -32,14 +32,14 @@ _NOT_A_PAGE = re.compile(
 
 
 class Crawl:
-    def __init__(self, reader: Reader, access: Access, call: ToolCall) -> None:
+    def __init__(self, reader: PageReader, access: Access, call: ToolCall) -> None:
         self._reader, self._access, self._arguments = reader, access, call.arguments
         self._robots = Robots(access)
         self._deadline = time.monotonic() + _MAX_SECONDS
         self._origin = ""
         self._seen: set[str] = set()
         self._frontier = Frontier(web_url(call.arguments["url"]))
-        self._pages: dict[str, Document] = {}
+        self._pages: dict[str, WebPage] = {}
         self._failures: list[str] = []
         self._disallowed = 0
 
@@ -76,14 +76,14 @@ class Crawl:
 
         return attrs.evolve(self._access, ask=ask)
 
-    async def _read(self, url: httpx.URL) -> Document | None:
+    async def _read(self, url: httpx.URL) -> WebPage | None:
         try:
             return await self._reader.read(url, self._polite())
         except ToolError as error:
             self._failures.append(str(error).partition("\n")[0])
             return None
 
-    async def _keep(self, page: Document, depth: int) -> None:
+    async def _keep(self, page: WebPage, depth: int) -> None:
         self._seen.add(canonical(page.url))
         if self._is_wanted(page.url) and not any(_is_same(page, p) for p in self._pages.values()):
             self._pages.setdefault(canonical(page.url), page)
@@ -162,19 +162,19 @@ class Crawl:
         return ToolResult(text, is_error=not self._pages, metadata={"urls": list(self._pages)})
 
 
-def _is_same(one: Document, other: Document) -> bool:
+def _is_same(one: WebPage, other: WebPage) -> bool:
     """Sites link to a page with and without a query, a last slash or `index.html`."""
     paths = {re.sub(r"/(index\.html?)?$", "", page.url.path) for page in (one, other)}
     return len(paths) == 1 and (one.title, one.text) == (other.title, other.text)
 
 
-def _map_entry(page: Document) -> str:
+def _map_entry(page: WebPage) -> str:
     titles = [heading.title for heading in page.headings if heading.level in (2, 3)]
     shown = "; ".join(titles[:_MAX_HEADINGS]) + "; ..." * (len(titles) > _MAX_HEADINGS)
     return "\n  ".join(filter(None, [f"- {page.label}", shown, page.note]))
 
 
-def _digest_entry(page: Document) -> str:
+def _digest_entry(page: WebPage) -> str:
     cut = "[The rest of this page is left out. Fetch it alone.]" * (
         len(page.text) > _MAX_PAGE_LENGTH
     )

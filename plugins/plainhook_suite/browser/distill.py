@@ -11,13 +11,13 @@ from urllib.parse import urljoin
 from bs4 import BeautifulSoup, Tag
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-WAS = "data-was"
+ORIGINAL_TAG = "data-was"
 """The attribute that keeps the name of a tag which has become a `div`."""
 
 _UNSEEN = {"script", "style", "noscript", "template", "svg", "iframe", "nav", "title", "select"}
 _MARGINS = {"header", "footer", "aside"}
 _MARGIN_NAMES = {"footer", "sidebar", "navbar", "breadcrumb", "breadcrumbs", "cookie-banner"}
-_LONGEST_MARGIN = 200
+_MAX_MARGIN_TEXT = 200
 _NOISE_ROLES = {"navigation", "search", "banner", "contentinfo"}
 _NOISE_CLASSES = {"lineno", "linenos", "headerlink", "copybtn", "copy-button", "katex-html"}
 _NOTE_NAMES = re.compile(r"note|alert|warn|caution|danger|important|tip|admonition|callout|info")
@@ -43,9 +43,9 @@ def content_of(soup: BeautifulSoup, base: str) -> Tag:
         (lambda tag: tag.name == "article", half),
         (_is_named_content, half),
     ]
-    for fits, least in containers:
+    for fits, min_length in containers:
         found = list(filter(fits, soup.find_all(True)))
-        if len(found) == 1 and len(found[0].get_text(strip=True)) >= least:
+        if len(found) == 1 and len(found[0].get_text(strip=True)) >= min_length:
             return found[0]
     return soup
 
@@ -115,7 +115,7 @@ def _is_margin(tag: Tag) -> bool:
     if _MARGIN_NAMES.isdisjoint([*tag.get_attribute_list("class"), tag.get("id")]):
         return False
     linked = sum(len(link.get_text(strip=True)) for link in _inside(tag, ["a"]))
-    return len(tag.get_text(strip=True)) - linked <= _LONGEST_MARGIN
+    return len(tag.get_text(strip=True)) - linked <= _MAX_MARGIN_TEXT
 
 
 def _tidy(tag: Tag, base: str) -> None:
@@ -124,7 +124,7 @@ def _tidy(tag: Tag, base: str) -> None:
     if tag.name in HEADINGS:
         _drop_permalinks(tag)
     elif tag.name == "pre":
-        _part_flavours(tag)
+        _split_variants(tag)
     elif tag.name == "img" and not (tag.get("src") and tag.get("alt")):
         tag.replace_with(str(tag.get("alt", "")))
     elif tag.name == "math" and (tex := tag.find("annotation", encoding="application/x-tex")):
@@ -133,7 +133,7 @@ def _tidy(tag: Tag, base: str) -> None:
         _tidy_table(tag)
     elif tag.name in _BLOCKS:
         tag["role"] = "main" if tag.name == "main" else tag.get("role") or ""
-        tag[WAS] = tag.name
+        tag[ORIGINAL_TAG] = tag.name
         tag.name = "div"  # markdownify would run these blocks together.
 
 
@@ -145,7 +145,7 @@ def _drop_permalinks(heading: Tag) -> None:
                 link.clear()  # Only the sign goes, for the link may carry the heading's id.
 
 
-def _part_flavours(pre: Tag) -> None:
+def _split_variants(pre: Tag) -> None:
     """One block may hold the same example in several flavours, of which a toggle shows one."""
     codes = pre.find_all("code", class_=re.compile("^lang"), recursive=False)
     if len(codes) > 1:

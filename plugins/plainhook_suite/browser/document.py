@@ -12,10 +12,10 @@ from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString
 
 from plainhook_suite.browser.addresses import canonical
-from plainhook_suite.browser.distill import HEADINGS, WAS, absolute, content_of
+from plainhook_suite.browser.distill import HEADINGS, ORIGINAL_TAG, absolute, content_of
 from plainhook_suite.browser.markdown import MARK, Converter
 
-SHORT = 300
+SHORT_TEXT = 300
 """With no more characters than this, a page that has scripts may not have been drawn yet."""
 
 _APP_ROOTS = ("root", "app", "__next", "__nuxt")
@@ -50,7 +50,7 @@ class Heading:
 
 
 @attrs.frozen
-class Document:
+class WebPage:
     url: httpx.URL
     text: str
     headings: tuple[Heading, ...] = ()
@@ -73,7 +73,7 @@ class Document:
         if self.content and (
             target := self.content.find(id=wanted) or self.content.find("a", {"name": wanted})
         ):
-            is_folded = target.find_parent(attrs={WAS: "summary"})
+            is_folded = target.find_parent(attrs={ORIGINAL_TAG: "summary"})
             if not is_folded and (heading := self._heading_at(target)):
                 return self._under(heading)
             if text := _convert(_with_definition(target), plain)[0]:
@@ -103,9 +103,9 @@ def slug(title: str) -> str:
     return "-".join(re.findall(r"\w+", title.casefold()))
 
 
-def from_text(url: httpx.URL, text: str, is_markdown: bool) -> Document:
+def from_text(url: httpx.URL, text: str, is_markdown: bool) -> WebPage:
     found = _FENCE_OR_HEADING.finditer(text if is_markdown else "")
-    return Document(url, text, tuple(_markdown_heading(line) for line in found if line[2]))
+    return WebPage(url, text, tuple(_markdown_heading(line) for line in found if line[2]))
 
 
 def _markdown_heading(line: re.Match[str]) -> Heading:
@@ -115,7 +115,7 @@ def _markdown_heading(line: re.Match[str]) -> Heading:
     return Heading(len(line[2]), title, anchor or slug(title), line.start())
 
 
-def from_html(url: httpx.URL, html: str, plain: bool) -> Document:
+def from_html(url: httpx.URL, html: str, plain: bool) -> WebPage:
     soup = BeautifulSoup(html.replace(MARK, ""), "lxml", string_containers={})
     declared = soup.find("base", href=True)
     base = (declared and absolute(canonical(url), declared["href"])) or canonical(url)
@@ -130,9 +130,9 @@ def from_html(url: httpx.URL, html: str, plain: bool) -> Document:
     content = content_of(soup, base)
     has_gap = is_external and any(map(_awaits_content, content(True)))
     text, headings = _convert([content], plain)
-    is_short = len(content.get_text(strip=True)) <= SHORT
+    is_short = len(content.get_text(strip=True)) <= SHORT_TEXT
     needs_scripts = bool(scripts and (is_shell or is_short or has_gap or _DRAWS.search(inline)))
-    return Document(url, text, headings, title, links, content, needs_scripts)
+    return WebPage(url, text, headings, title, links, content, needs_scripts)
 
 
 def _awaits_content(tag: Tag) -> bool:
@@ -177,7 +177,7 @@ def _ids(heading: Tag) -> Iterator[str]:
 
 def _with_definition(target: Tag) -> list[Tag]:
     """An API reference puts the id on a signature, and the description after it."""
-    if (summary := target.find_parent(attrs={WAS: "summary"})) and summary.parent:
+    if (summary := target.find_parent(attrs={ORIGINAL_TAG: "summary"})) and summary.parent:
         return [summary.parent]
     after = target.find_next_siblings(True) if target.name == "dt" else []
     overloads = [*takewhile(lambda tag: tag.name == "dt", after)]

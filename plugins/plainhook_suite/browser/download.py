@@ -22,12 +22,12 @@ from plainhook_suite.browser.addresses import canonical, web_url
 from plainhook_suite.browser.compression import decompress
 from plainhook_suite.browser.proxies import describe_proxies
 
-ROBOT = "plainhook"
+ROBOT_NAME = "plainhook"
 MAX_BYTES = 5 * 1024 * 1024
 _MAX_REDIRECTS = 10
 _MAX_REFRESH_SECONDS = 5
 _HEADERS = {
-    "User-Agent": f"Mozilla/5.0 (compatible; {ROBOT})",
+    "User-Agent": f"Mozilla/5.0 (compatible; {ROBOT_NAME})",
     "Accept": "text/html, application/xhtml+xml, */*;q=0.8",
     "Accept-Encoding": "gzip",
 }
@@ -80,7 +80,7 @@ class Download:
         return start.startswith("%PDF-") or controls > 2 + len(start) / 100
 
 
-def answered(url: httpx.URL, status: int) -> str:
+def describe_status(url: httpx.URL, status: int) -> str:
     reason = httpx.codes.get_reason_phrase(status)
     return f"{canonical(url)} answered {status} {reason}".rstrip() + "."
 
@@ -120,7 +120,7 @@ def unpack(url: httpx.URL, body: bytes, content_encoding: str) -> bytes:
 
 def _client() -> httpx.AsyncClient:
     try:
-        return httpx.AsyncClient(headers=_HEADERS, verify=_trust(), timeout=None)
+        return httpx.AsyncClient(headers=_HEADERS, verify=_ssl_context(), timeout=None)
     except httpx.InvalidURL as error:
         raise ToolError(f"NO_PROXY has an entry that cannot be used: {error}") from None
 
@@ -130,7 +130,7 @@ async def _get(client: httpx.AsyncClient, url: httpx.URL) -> Download | httpx.UR
         if response.next_request:
             return web_url(str(response.next_request.url))
         if response.status_code == httpx.codes.PARTIAL_CONTENT:
-            raise ToolError(f"{answered(url, response.status_code)} It sent only a part.")
+            raise ToolError(f"{describe_status(url, response.status_code)} It sent only a part.")
         if int(response.headers.get("Content-Length", 0)) > MAX_BYTES:
             raise too_large(url)
         body = bytearray()
@@ -139,17 +139,19 @@ async def _get(client: httpx.AsyncClient, url: httpx.URL) -> Download | httpx.UR
             if len(body) > MAX_BYTES:
                 raise too_large(url)
     unpacked = unpack(url, bytes(body), response.headers.get("Content-Encoding", ""))
-    got = Download(url, response.status_code, response.headers.get("Content-Type", ""), unpacked)
-    return _refresh(got) or got
+    fetched = Download(
+        url, response.status_code, response.headers.get("Content-Type", ""), unpacked
+    )
+    return _refresh(fetched) or fetched
 
 
-def _refresh(got: Download) -> httpx.URL | None:
+def _refresh(fetched: Download) -> httpx.URL | None:
     """Static sites cannot send a redirect, so they move a page with a `meta` tag."""
-    if got.is_html:
-        delay, target = get_meta_refresh(got.text[:4096], str(got.url))
+    if fetched.is_html:
+        delay, target = get_meta_refresh(fetched.text[:4096], str(fetched.url))
         if target and delay is not None and delay <= _MAX_REFRESH_SECONDS:
             url = web_url(target)
-            return url if canonical(url) != canonical(got.url) else None
+            return url if canonical(url) != canonical(fetched.url) else None
     return None
 
 
@@ -167,6 +169,6 @@ def _cause(error: BaseException) -> str:
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def _ssl_context() -> ssl.SSLContext:
     """Loading the certificates costs more than fetching a page."""
     return httpx.create_ssl_context()

@@ -8,7 +8,7 @@ from plainhook import ToolError
 
 _NAMES = """Alt ArrowDown ArrowLeft ArrowRight ArrowUp Backspace Control Delete End Enter Escape
 Home Insert Meta PageDown PageUp Shift Space Tab"""
-_SPELLINGS = {name.lower(): name for name in _NAMES.split()} | {
+_KEY_NAMES = {name.lower(): name for name in _NAMES.split()} | {
     "ctrl": "Control",
     "cmd": "Meta",
     "del": "Delete",
@@ -24,7 +24,7 @@ async def press(keyboard: Keyboard, combination: str) -> None:
     held = []
     try:
         for name in names:
-            key = _SPELLINGS.get(name.lower(), name)
+            key = _KEY_NAMES.get(name.lower(), name)
             await keyboard.down(key)
             held.append(key)
     except Error as error:

@@ -15,7 +15,7 @@ MARK = "\0"
 """Stands on both sides of a heading's number in converted text. Parsed HTML never holds it."""
 
 _MAX_SECONDS = 30
-_WIDEST_SPAN = 100
+_MAX_COLUMNS = 100
 _LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#]+)")
 _NO_LANGUAGE = ("default", "none")
 _LINE_CLASSES = {"line", "code-line", "token-line"}
@@ -154,7 +154,7 @@ def _grid(rows: list[_Row]) -> Iterator[list[str]]:
             while taken_until.get(len(texts), 0) > at:
                 texts.append("")
             first = len(texts)
-            spanned = range(first, min(first + _number(cell, "colspan"), _WIDEST_SPAN))
+            spanned = range(first, min(first + _number(cell, "colspan"), _MAX_COLUMNS))
             taken_until |= dict.fromkeys(spanned, at + _number(cell, "rowspan"))
             texts += [text] + [""] * (len(spanned) - 1)
         yield texts

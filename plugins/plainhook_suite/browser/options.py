@@ -6,7 +6,7 @@ _CHANNELS = ("chrome", "msedge", "chromium")
 
 
 @attrs.frozen
-class Options:
+class BrowserOptions:
     enabled: bool = True
     headless: bool = True
     cdp_endpoint: str = ""

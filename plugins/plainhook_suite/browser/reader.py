@@ -9,12 +9,18 @@ from plainhook import ToolError
 from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, web_url
 from plainhook_suite.browser.chromium import Chromium
-from plainhook_suite.browser.document import SHORT, Document, from_html, from_text
-from plainhook_suite.browser.download import MAX_BYTES, Download, answered, download, too_large
-from plainhook_suite.browser.tab import explained
+from plainhook_suite.browser.document import SHORT_TEXT, WebPage, from_html, from_text
+from plainhook_suite.browser.download import (
+    MAX_BYTES,
+    Download,
+    describe_status,
+    download,
+    too_large,
+)
+from plainhook_suite.browser.tab import as_tool_errors
 
 # A browser may be signed in, or be the only client that the site serves.
-_TURNED_AWAY = (401, 403)
+_DENIED_STATUSES = (401, 403)
 _MAX_EXCERPT_LENGTH = 500
 _WITH_SHADOW_ROOTS = """most => {
   const roots = node => [...node.querySelectorAll("*")].flatMap(
@@ -24,50 +30,54 @@ _WITH_SHADOW_ROOTS = """most => {
 
 
 @attrs.frozen
-class Reader:
+class PageReader:
     _chromium: Chromium
 
     async def read(
         self, url: httpx.URL, access: Access, form: str = "markdown", render: bool | None = None
-    ) -> Document:
+    ) -> WebPage:
         """`form` is `markdown`, `text`, or `html` for the source as it was served.
 
         `render` says whether to run a page's scripts. None leaves that to how the page looks.
         """
-        got = await download(url, access)
-        served = await asyncio.to_thread(_document, got, form)
-        turned_away = (
-            got.status in _TURNED_AWAY and served.content is not None and render is not False
+        fetched = await download(url, access)
+        served = await asyncio.to_thread(_document, fetched, form)
+        denied = (
+            fetched.status in _DENIED_STATUSES
+            and served.content is not None
+            and render is not False
         )
-        if got.status >= 300 and not turned_away:
-            raise _failure(got, served)
+        if fetched.status >= 300 and not denied:
+            raise _failure(fetched, served)
         is_wanted = (
             served.needs_scripts if render is None else render and served.content is not None
         )
-        if not (turned_away or is_wanted):
+        if not (denied or is_wanted):
             return served
         try:
-            return await self._render(got.url, access, plain=form == "text")
+            return await self._render(fetched.url, access, plain=form == "text")
         except ToolError as error:
-            if turned_away:
-                raise _failure(got, served) from None
+            if denied:
+                raise _failure(fetched, served) from None
             if render:
                 raise
             return attrs.evolve(served, note=f"It may need a browser, which failed: {error}")
 
-    async def _render(self, url: httpx.URL, access: Access, plain: bool) -> Document:
+    async def _render(self, url: httpx.URL, access: Access, plain: bool) -> WebPage:
         async with self._chromium.reading(access) as tab:
-            async with access.limit(f"Rendering {canonical(url)}"), explained():
+            async with access.limit(f"Rendering {canonical(url)}"), as_tool_errors():
                 await tab.go(url)
                 await tab.settle(quiet=0.3)
-                if await tab.text_length() <= SHORT:  # Perhaps a spinner, on a timer or a slow API.
-                    await tab.settle(quiet=1.5, patience=access.seconds / 2, enough=SHORT)
+                if (
+                    await tab.text_length() <= SHORT_TEXT
+                ):  # Perhaps a spinner, on a timer or a slow API.
+                    await tab.settle(quiet=1.5, max_wait=access.seconds / 2, enough=SHORT_TEXT)
                 html = await tab.page.evaluate(_WITH_SHADOW_ROOTS, MAX_BYTES)
             if tab.refusal:
                 raise tab.refusal
             if tab.status >= 400:
-                raise ToolError(answered(url, tab.status))
-            url, problems = web_url(tab.page.url), tab.trace.take_problems()
+                raise ToolError(describe_status(url, tab.status))
+            url, problems = web_url(tab.page.url), tab.page_log.take_problems()
         if len(html) > MAX_BYTES:
             raise too_large(url)
         page = await asyncio.to_thread(from_html, url, html, plain)
@@ -75,24 +85,26 @@ class Reader:
         return attrs.evolve(page, rendered=True, note=note)
 
 
-def _document(got: Download, form: str) -> Document:
-    if got.is_binary:
-        if got.status >= 300:
-            return Document(got.url, "")
-        kind = f"{got.mime or 'no content type'}, {len(got.body):,} bytes"
-        raise ToolError(f"{canonical(got.url)} is a binary file ({kind}), not text.")
-    if got.is_html and form != "html":
-        page = from_html(got.url, got.text, plain=form == "text")
+def _document(fetched: Download, form: str) -> WebPage:
+    if fetched.is_binary:
+        if fetched.status >= 300:
+            return WebPage(fetched.url, "")
+        kind = f"{fetched.mime or 'no content type'}, {len(fetched.body):,} bytes"
+        raise ToolError(f"{canonical(fetched.url)} is a binary file ({kind}), not text.")
+    if fetched.is_html and form != "html":
+        page = from_html(fetched.url, fetched.text, plain=form == "text")
     else:
-        named = got.url.path.lower().endswith((".md", ".mdx", ".markdown", "llms.txt"))
-        page = from_text(got.url, got.text, named or got.mime.endswith("markdown"))
+        named = fetched.url.path.lower().endswith((".md", ".mdx", ".markdown", "llms.txt"))
+        page = from_text(fetched.url, fetched.text, named or fetched.mime.endswith("markdown"))
     if "\N{REPLACEMENT CHARACTER}" in page.text:
-        note = f"Some characters are lost: the page is not valid {got.decoded[0]}."
+        note = f"Some characters are lost: the page is not valid {fetched.decoded[0]}."
         return attrs.evolve(page, note=note)
     return page
 
 
-def _failure(got: Download, page: Document) -> ToolError:
+def _failure(fetched: Download, page: WebPage) -> ToolError:
     """A second line quotes the body, where an API gives its reason."""
     excerpt = " ".join(page.text[:_MAX_EXCERPT_LENGTH].split())
-    return ToolError(answered(got.url, got.status) + (f"\nIt says: {excerpt}" if excerpt else ""))
+    return ToolError(
+        describe_status(fetched.url, fetched.status) + (f"\nIt says: {excerpt}" if excerpt else "")
+    )

@@ -10,7 +10,7 @@ from protego import Protego
 from plainhook import ToolError
 from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, origin, web_url
-from plainhook_suite.browser.download import ROBOT, answered, download
+from plainhook_suite.browser.download import ROBOT_NAME, describe_status, download
 
 _MAX_DELAY_SECONDS = 30
 
@@ -33,11 +33,11 @@ class Robots:
         return list((await self._of(url)).sitemaps)
 
     async def allows(self, url: httpx.URL) -> bool:
-        return (await self._of(url)).can_fetch(canonical(url), ROBOT)
+        return (await self._of(url)).can_fetch(canonical(url), ROBOT_NAME)
 
     async def wait_for_turn(self, url: httpx.URL) -> None:
         """Keep requests as far apart as `Crawl-delay` asks."""
-        delay = (await self._of(url)).crawl_delay(ROBOT) or 0
+        delay = (await self._of(url)).crawl_delay(ROBOT_NAME) or 0
         if delay > _MAX_DELAY_SECONDS:
             limit = f"the limit is {_MAX_DELAY_SECONDS} s"
             raise ToolError(f"robots.txt asks for {delay:g} s between pages, and {limit}.")
@@ -51,12 +51,12 @@ class Robots:
         site = origin(url)
         if site not in self._rules:
             try:
-                got = await download(web_url(f"{site}/robots.txt"), attrs.evolve(self._access))
-                if got.status >= 500:
-                    raise ToolError(answered(got.url, got.status))
+                fetched = await download(web_url(f"{site}/robots.txt"), attrs.evolve(self._access))
+                if fetched.status >= 500:
+                    raise ToolError(describe_status(fetched.url, fetched.status))
             except ToolError as error:
                 raise ToolError(f"A crawl has to read robots.txt first. {error}") from None
-            if got.url.path == "/robots.txt":
-                self._moved[site] = origin(got.url)
-            self._rules[site] = Protego.parse(got.text if got.status < 300 else "")
+            if fetched.url.path == "/robots.txt":
+                self._moved[site] = origin(fetched.url)
+            self._rules[site] = Protego.parse(fetched.text if fetched.status < 300 else "")
         return self._rules[site]

@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from plainhook import Image, ToolResult
-from plainhook_suite.browser.options import Options
+from plainhook_suite.browser.options import BrowserOptions
 
 # A model provider that is sent a larger picture refuses this request and every later one.
 _MAX_PIXELS = 8_000
@@ -39,7 +39,7 @@ class Screenshots:
 
     def _prepare(self, folder: Path) -> None:
         """A folder of ours ignores itself, as pytest's cache does. The user's is left as it is."""
-        is_ours = self._artifacts_dir == Options().artifacts_dir or not folder.exists()
+        is_ours = self._artifacts_dir == BrowserOptions().artifacts_dir or not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
         if is_ours and not (ignore_file := folder / ".gitignore").exists():
             ignore_file.write_text("# Screenshots taken by plainhook.\n*\n", encoding="ascii")

@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup
 from plainhook import ToolError
 from plainhook_suite.browser.addresses import canonical, web_url
 from plainhook_suite.browser.distill import absolute
-from plainhook_suite.browser.download import Download, answered, unpack
+from plainhook_suite.browser.download import Download, describe_status, unpack
 
 _MAX_DEPTH = 3
 _MAX_FILES = 20
@@ -37,8 +37,8 @@ class Sitemaps:
                 return
             self._seen.add(sitemap)
             try:
-                got = await self._fetch(web_url(sitemap))
-                pages, children = await asyncio.to_thread(_entries, got)
+                fetched = await self._fetch(web_url(sitemap))
+                pages, children = await asyncio.to_thread(_entries, fetched)
             except ToolError as error:
                 self.faults.append(str(error))
                 continue
@@ -48,20 +48,20 @@ class Sitemaps:
                 yield page
 
 
-def _entries(got: Download) -> tuple[list[str], list[str]]:
-    if got.status >= 300:
-        raise ToolError(answered(got.url, got.status))
-    if got.body.startswith(b"\x1f\x8b"):
-        got = attrs.evolve(got, body=unpack(got.url, got.body, "gzip"))
-    text = got.text.strip()
+def _entries(fetched: Download) -> tuple[list[str], list[str]]:
+    if fetched.status >= 300:
+        raise ToolError(describe_status(fetched.url, fetched.status))
+    if fetched.body.startswith(b"\x1f\x8b"):
+        fetched = attrs.evolve(fetched, body=unpack(fetched.url, fetched.body, "gzip"))
+    text = fetched.text.strip()
     if text.startswith("http"):  # The protocol also allows a plain list.
         return text.split(), []
     soup = BeautifulSoup(text, "xml")
     if not soup.find(["urlset", "sitemapindex"]):
-        raise ToolError(f"{canonical(got.url)} is not a sitemap.")
+        raise ToolError(f"{canonical(fetched.url)} is not a sitemap.")
 
     def locations(kind: str) -> list[str]:
         found = (entry.find("loc", recursive=False) for entry in soup.find_all(kind))
-        return [absolute(str(got.url), each.get_text()) for each in found if each]
+        return [absolute(str(fetched.url), each.get_text()) for each in found if each]
 
     return locations("url"), locations("sitemap")

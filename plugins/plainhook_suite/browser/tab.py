@@ -14,8 +14,8 @@ from playwright.async_api import CDPSession, Dialog, Error, Page, Request, Respo
 from plainhook import ToolError
 from plainhook_suite.browser.access import Access, check_address
 from plainhook_suite.browser.addresses import web_url
+from plainhook_suite.browser.page_log import PageLog
 from plainhook_suite.browser.passwords import Passwords
-from plainhook_suite.browser.trace import Trace
 
 _POLL_SECONDS = 0.05
 _NOT_FOR_READING = ("Image", "Media", "Font", "Document")
@@ -35,17 +35,17 @@ _STAY_IN_THIS_TAB = """(() => {
 })()"""
 
 
-def reason(error: Error) -> str:
+def short_message(error: Error) -> str:
     """Playwright's first line, without the name of its own method. The rest may quote input."""
     return re.sub(r"^\w+\.\w+: (Error: )?", "", error.message).partition("\n")[0]
 
 
 @asynccontextmanager
-async def explained() -> AsyncIterator[None]:
+async def as_tool_errors() -> AsyncIterator[None]:
     try:
         yield
     except Error as error:
-        raise ToolError(reason(error)) from None
+        raise ToolError(short_message(error)) from None
 
 
 @attrs.frozen
@@ -58,7 +58,7 @@ class Tab:
     def __init__(self, page: Page, access: Access, reading: bool) -> None:
         self.page = page
         self.passwords = Passwords(page)
-        self.trace = Trace(page, self.passwords)
+        self.page_log = PageLog(page, self.passwords)
         self.status = 0
         """That of the document on show."""
         self._reading = reading
@@ -78,7 +78,7 @@ class Tab:
         self._access, self._dialog_answer, self.ask_for_all = access, answer, ask_for_all
         self._pending = set(filter(self._is_navigation, self._pending))
 
-    async def guard(self) -> None:
+    async def install_checks(self) -> None:
         page = self.page
         page.on("request", self._started)
         page.on("requestfinished", self._ended)
@@ -91,7 +91,7 @@ class Tab:
         # Playwright's own routing does not show redirects, so we use the protocol beneath it.
         session = await page.context.new_cdp_session(page)
         top = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        session.on("Fetch.requestPaused", lambda event: self._judge(session, top, event))
+        session.on("Fetch.requestPaused", lambda event: self._check_request(session, top, event))
         await session.send("Fetch.enable")
 
     async def go(self, url: httpx.URL) -> None:
@@ -103,20 +103,20 @@ class Tab:
             if "interrupted by another navigation" not in error.message:
                 raise
         # Playwright would wait for an event that a page never fires if its parsing is cut short.
-        while self.is_alive and not await self._look(_IS_PARSED):
+        while self.is_alive and not await self._read_number(_IS_PARSED):
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def settle(self, quiet: float, patience: float = 3, enough: float = float("inf")) -> None:
+    async def settle(self, quiet: float, max_wait: float = 3, enough: float = float("inf")) -> None:
         """Wait until requests and text have been still for `quiet` seconds, or there is `enough`.
 
-        Some pages never rest, so only a navigation is waited for beyond `patience`.
+        Some pages never rest, so only a navigation is waited for beyond `max_wait`.
         """
         since, length = time.monotonic(), -1
-        end = since + patience
+        end = since + max_wait
         while self.is_alive:
             await asyncio.sleep(_POLL_SECONDS)
             if any(map(self._is_navigation, self._pending)):
-                end = time.monotonic() + patience
+                end = time.monotonic() + max_wait
                 continue
             before, length = length, await self.text_length()
             now = time.monotonic()
@@ -128,14 +128,14 @@ class Tab:
                 return
 
     async def text_length(self) -> int:
-        return await self._look("document.body?.innerText.length")
+        return await self._read_number("document.body?.innerText.length")
 
-    async def _look(self, expression: str) -> int:
+    async def _read_number(self, expression: str) -> int:
         with suppress(Error):  # The page may be between two documents.
             return int(await self.page.evaluate(expression) or 0)
         return 0
 
-    async def _judge(self, session: CDPSession, top: str, event: dict[str, Any]) -> None:
+    async def _check_request(self, session: CDPSession, top: str, event: dict[str, Any]) -> None:
         kind, answer = event["resourceType"], {"requestId": event["requestId"]}
         is_top = kind == "Document" and event["frameId"] == top
         allowed = False
@@ -148,7 +148,7 @@ class Tab:
         except ToolError as refusal:
             if is_top:
                 self.refusal = refusal
-            self.trace.problem("refused", str(refusal))
+            self.page_log.problem("refused", str(refusal))
         finally:
             with suppress(Error):  # The page has gone meanwhile.
                 if allowed:
@@ -179,15 +179,15 @@ class Tab:
             if dialog.type == "beforeunload":
                 await dialog.accept()
             elif self._dialog_answer.accept:
-                self.trace.problem(f"{dialog.type} accepted", dialog.message)
+                self.page_log.problem(f"{dialog.type} accepted", dialog.message)
                 await dialog.accept(self._dialog_answer.prompt_text or dialog.default_value)
             else:
                 advice = ' (To accept it, repeat the action with dialog: "accept".)'
                 message = dialog.message + ("" if dialog.type == "alert" else advice)
-                self.trace.problem(f"{dialog.type} dismissed", message)
+                self.page_log.problem(f"{dialog.type} dismissed", message)
                 await dialog.dismiss()
 
     async def _close_popup(self, popup: Page) -> None:
-        self.trace.problem("window closed", f"Navigate to {popup.url} to see it.")
+        self.page_log.problem("window closed", f"Navigate to {popup.url} to see it.")
         with suppress(Error):
             await popup.close()

@@ -5,10 +5,10 @@ from functools import partial
 
 from plainhook import Context, ToolCall, ToolResult
 from plainhook_suite.browser.access import Access
-from plainhook_suite.browser.actions import Actions
+from plainhook_suite.browser.browser_tool import BrowserTool
 from plainhook_suite.browser.chromium import Chromium
 from plainhook_suite.browser.crawl import Crawl
-from plainhook_suite.browser.reader import Reader
+from plainhook_suite.browser.reader import PageReader
 from plainhook_suite.browser.webfetch import webfetch
 
 
@@ -17,8 +17,8 @@ class Web:
         self._context = context
         chromium = Chromium(context.options, context.root)
         context.on_close(chromium.close)
-        self._reader = Reader(chromium)
-        self._actions = Actions(chromium, context.options, context.root)
+        self._reader = PageReader(chromium)
+        self._actions = BrowserTool(chromium, context.options, context.root)
 
     async def run(self, call: ToolCall, caller: asyncio.AbstractEventLoop) -> ToolResult:
         seconds = call.arguments.get("timeout", self._context.options.navigation_timeout_ms / 1000)

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from plainhook import ToolCall, ToolError, ToolResult
 from plainhook_suite.browser.access import Access
 from plainhook_suite.browser.addresses import canonical, web_url
-from plainhook_suite.browser.document import Document, Heading
-from plainhook_suite.browser.reader import Reader
+from plainhook_suite.browser.document import Heading, WebPage
+from plainhook_suite.browser.reader import PageReader
 
-_LONG = 6_000
+_LONG_TEXT = 6_000
 _MAX_HEADINGS = 200
 _MAX_HEADINGS_ON_TOP = 40
 
 
-async def webfetch(reader: Reader, access: Access, call: ToolCall) -> ToolResult:
+async def webfetch(reader: PageReader, access: Access, call: ToolCall) -> ToolResult:
     url, form = web_url(call.arguments["url"]), call.arguments["format"]
     section = call.arguments.get("section", "")
     mode = call.arguments.get("mode", "section" if section else "distill")
@@ -32,7 +32,7 @@ async def webfetch(reader: Reader, access: Access, call: ToolCall) -> ToolResult
         text = _outline(page.headings) or "The page has no headings. Fetch it whole."
     elif mode == "section":
         text = await asyncio.to_thread(_section, page, section, form == "text")
-    elif page.content and len(page.text) > _LONG and len(page.headings) > 1:
+    elif page.content and len(page.text) > _LONG_TEXT and len(page.headings) > 1:
         text = f"Outline:\n{_outline(page.headings, _MAX_HEADINGS_ON_TOP)}\n\n{page.text}"
     else:
         text = page.text
@@ -44,22 +44,22 @@ async def webfetch(reader: Reader, access: Access, call: ToolCall) -> ToolResult
     )
 
 
-def _section(page: Document, wanted: str, plain: bool) -> str:
+def _section(page: WebPage, wanted: str, plain: bool) -> str:
     if text := page.section(wanted, plain):
         return text
-    there = _outline(page.headings, deepest=6)
+    there = _outline(page.headings, max_level=6)
     advice = f"These exist:\n{there}" if there else "It has no headings, so fetch it whole."
     raise ToolError(f"{canonical(page.url)} has no section {wanted!r:.200}. {advice}")
 
 
-def _outline(headings: Sequence[Heading], most: int = _MAX_HEADINGS, deepest: int = 3) -> str:
-    shown = [each for each in headings if each.level <= deepest or each.is_entry] or headings
+def _outline(headings: Sequence[Heading], limit: int = _MAX_HEADINGS, max_level: int = 3) -> str:
+    shown = [each for each in headings if each.level <= max_level or each.is_entry] or headings
     top = min((heading.level for heading in shown), default=1)
-    lines = [f"{'  ' * (h.level - top)}- {h.title} (#{h.anchor})" for h in shown[:most]]
-    return "\n".join(lines + [f"... and {len(shown) - most} more"] * (len(shown) > most))
+    lines = [f"{'  ' * (h.level - top)}- {h.title} (#{h.anchor})" for h in shown[:limit]]
+    return "\n".join(lines + [f"... and {len(shown) - limit} more"] * (len(shown) > limit))
 
 
-def _why_empty(page: Document) -> str:
+def _why_empty(page: WebPage) -> str:
     if page.content is None:
         return "The server sent an empty body."
     return "Its HTML is empty, or holds only menus, pictures or frames. The format html shows it."

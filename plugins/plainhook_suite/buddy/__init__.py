@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from plainhook import Sprite, View, hookimpl
 
 if TYPE_CHECKING:
-    from plainhook_suite.buddy.storage import Nest
+    from plainhook_suite.buddy.storage import CompanionStore
 
 
 class Buddy:
@@ -24,17 +24,17 @@ class Buddy:
     def terminal_sprite(self) -> Sprite:
         from plainhook_suite.buddy.poses import sprite
 
-        return sprite(_nest().companion())
+        return sprite(_store().companion())
 
     def _pet(self) -> str:
-        companion = _nest().pet()
+        companion = _store().pet()
         times = "once" if companion.pets == 1 else f"{companion.pets:,} times"
         return f"{companion}\nHatched on {companion.hatched}, petted {times}."
 
     def _choices(self) -> list[View]:
         from plainhook_suite.buddy.species import SPECIES
 
-        now = _nest().companion()
+        now = _store().companion()
         titles = {name: name.title() for name in SPECIES}
         titles[now.species] += " (now)"
         return [
@@ -43,16 +43,16 @@ class Buddy:
         ]
 
     def _become(self, species: str) -> str:
-        return f"Meet {_nest().become(species)}."
+        return f"Meet {_store().become(species)}."
 
     def _cycle(self) -> str:
-        return f"Meet {_nest().cycle()}."
+        return f"Meet {_store().cycle()}."
 
     def _hatch(self) -> str:
-        return f"Out of the egg comes {_nest().hatch()}!"
+        return f"Out of the egg comes {_store().hatch()}!"
 
 
-def _nest() -> "Nest":
-    from plainhook_suite.buddy.storage import Nest
+def _store() -> "CompanionStore":
+    from plainhook_suite.buddy.storage import CompanionStore
 
-    return Nest()
+    return CompanionStore()

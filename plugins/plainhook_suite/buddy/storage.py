@@ -35,7 +35,7 @@ class Companion:
         return f"{self.name} the {self.rarity} {self.species}"
 
 
-class Nest:
+class CompanionStore:
     """Each method returns the companion as it then is, and hatches one if there is none."""
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from plainhook import (
     PermissionCheck,
     hookimpl,
 )
-from plainhook_suite.guard.floor_guard import Floor
+from plainhook_suite.guard.floor_guard import FloorGuard
 from plainhook_suite.guard.gates import Gates
 from plainhook_suite.guard.hints import add_hint
 from plainhook_suite.guard.options import GuardOptions
@@ -29,14 +29,14 @@ class Guard:
         gates = options.gates
         self._context = context
         self._gates = Gates(context, gates)
-        self._floor = options.floor and Floor(context, options.floor)
+        self._floor = options.floor and FloorGuard(context, options.floor)
         self._hints = bool(gates) if options.edit_recovery is None else options.edit_recovery
-        self.timeout = self._gates.longest_wait
+        self.timeout = self._gates.max_wait
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
         if self._floor:
-            self._floor.judge(event)
+            self._floor.check(event)
         self._gates.before_tool(event)
 
     @hookimpl
@@ -73,6 +73,6 @@ class Guard:
 
     @hookimpl
     def doctor_check(self) -> Iterable[Finding]:
-        from plainhook_suite.guard.diagnosis import diagnose
+        from plainhook_suite.guard.doctor import diagnose
 
         return diagnose(self._context.options.gates, self._context.root)

@@ -20,13 +20,15 @@ def danger_in(run: str) -> str:
         if _SOCKET.search(run):
             return "redirects to a network socket"
         return "cannot be read as shell; put it in a script and name that"
-    foreign = False  # Whether anything has been downloaded or decoded so far.
+    has_fetched = False  # Whether anything has been downloaded or decoded so far.
     for command in script.commands:
         if danger := _danger_of(command):
             return danger
-        if _interprets(command) and (_runs_foreign_text(command) or (foreign and _reads(command))):
+        if _interprets(command) and (
+            _runs_fetched_text(command) or (has_fetched and _reads(command))
+        ):
             return "runs downloaded or decoded text"
-        foreign |= command.program in _FETCHERS | _DECODERS
+        has_fetched |= command.program in _FETCHERS | _DECODERS
     return ""
 
 
@@ -57,7 +59,7 @@ def _reads(command: SimpleCommand) -> bool:
     return command.piped and (from_input or _has(arguments, "-s?|/dev/stdin"))
 
 
-def _runs_foreign_text(command: SimpleCommand) -> bool:
+def _runs_fetched_text(command: SimpleCommand) -> bool:
     """As in `sh -c "$(curl ...)"` and `bash <(curl ...)`."""
     operands = [word for word in command.words[1:] if not word.startswith("-")]
     for text in operands[:1] or [each.target for each in command.redirects]:

@@ -27,7 +27,7 @@ _MAX_SCANNED_COLUMNS = 1000
 
 
 @attrs.frozen
-class Place:
+class Location:
     prefix: str
     """The text up to the end of a path. Where the path starts is unknown, as it may have spaces."""
     line: int | None
@@ -38,7 +38,7 @@ class Diagnostic:
     """One message with the lines that belong to it."""
 
     lines: list[str]
-    places: list[Place]
+    places: list[Location]
     is_error: bool
     is_warning: bool
 
@@ -50,7 +50,7 @@ def split(lines: list[str]) -> Iterator[Diagnostic]:
             path = group[0]
             for row in filter(None, rows):
                 is_error = row["level"] == "error"
-                place = Place(path, int(row["line"]))
+                place = Location(path, int(row["line"]))
                 yield Diagnostic([path, row.string], [place], is_error, not is_error)
             continue
         places = [place for line in group for place in _places(line[:_MAX_SCANNED_COLUMNS])]
@@ -74,7 +74,7 @@ def _groups(lines: list[str]) -> Iterator[list[str]]:
         yield group
 
 
-def _places(line: str) -> Iterator[Place]:
+def _places(line: str) -> Iterator[Location]:
     for found in _PLACE.finditer(line):
         number = int(found["line"]) if found["line"] else None
-        yield Place(line[: found.end("suffix")], number)
+        yield Location(line[: found.end("suffix")], number)

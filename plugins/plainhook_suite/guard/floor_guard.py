@@ -5,24 +5,24 @@ from collections.abc import Iterable
 
 from plainhook import AfterTool, BeforeTool, Context, Refused
 from plainhook_suite.guard.changes import Change, change_in_diff, changes_of, listed_files, writes
-from plainhook_suite.guard.ledger import Ledger
 from plainhook_suite.guard.options import FloorOptions
-from plainhook_suite.guard.test_markers import Marks, marks_in
+from plainhook_suite.guard.storage import GateStore
+from plainhook_suite.guard.test_markers import TestMarkers, markers_in
 
-_MOST_PLANS = 64
+_MAX_PLANS = 64
 
 
-class Floor:
+class FloorGuard:
     def __init__(self, context: Context, options: FloorOptions) -> None:
         self._context, self._options = context, options
-        self._ledger = Ledger(context.store)
+        self._sessions = GateStore(context.store)
 
-    def judge(self, event: BeforeTool) -> None:
+    def check(self, event: BeforeTool) -> None:
         faults = self._faults(changes_of(event, self._context))
         plan = event.input.get("planId")
         if isinstance(plan, str) and writes(self._context, event.tool):
-            with self._ledger.open(event.session_id) as account:
-                faults = account.plans.get(plan, "")
+            with self._sessions.open(event.session_id) as state:
+                faults = state.plans.get(plan, "")
         if faults:
             raise Refused(
                 f"floorGuard refused this change, and no file was touched.\n{faults}\n"
@@ -36,15 +36,15 @@ class Floor:
             return
         diffs = [(each["file"], str(each.get("patch", ""))) for each in listed_files(event)]
         if faults := self._faults(change_in_diff(self._context, *each) for each in diffs):
-            with self._ledger.open(event.session_id) as account:
-                account.plans = dict([*account.plans.items(), (plan, faults)][-_MOST_PLANS:])
+            with self._sessions.open(event.session_id) as state:
+                state.plans = dict([*state.plans.items(), (plan, faults)][-_MAX_PLANS:])
 
     def _faults(self, changes: Iterable[Change]) -> str:
         """Marks are summed over the call, so that code can move from one file to another."""
-        before, after = Marks(), Marks()
+        before, after = TestMarkers(), TestMarkers()
         for change in changes:
-            before.add(marks_in(change.file, change.before))
-            after.add(marks_in(change.file, change.after))
+            before.add(markers_in(change.file, change.before))
+            after.add(markers_in(change.file, change.after))
         faults = []
         if not self._options.allow_skips and (added := _gained(before.skips, after.skips)):
             faults.append(f"It skips a test: {added}. Make the test pass instead (allowSkips).")

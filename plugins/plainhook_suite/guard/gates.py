@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from plainhook import AfterTool, BeforeTool, Context, Part
 from plainhook_suite.guard.changes import files_of, writes
-from plainhook_suite.guard.ledger import Account, Entry, Ledger
 from plainhook_suite.guard.options import Gate
 from plainhook_suite.guard.snapshots import COMMAND_TOOLS, Snapshots
+from plainhook_suite.guard.storage import GateState, GateStore, SessionState
 
 if TYPE_CHECKING:
     from asyncio import Lock
     from concurrent.futures import Future
 
-    from plainhook_suite.guard.outcome import Outcome
+    from plainhook_suite.guard.outcome import GateResult
 
 log = logging.getLogger("plainhook.guard")
 
@@ -31,14 +31,14 @@ class Gates:
     def __init__(self, context: Context, gates: list[Gate]) -> None:
         self._context, self._gates = context, gates
         self._injected = [gate for gate in gates if gate.mode == "inject"]
-        self._ledger = Ledger(context.store)
+        self._sessions = GateStore(context.store)
         self._snapshots = Snapshots(context)
         self._work: defaultdict[str, set[Future[None]]] = defaultdict(set)
         self._turns: dict[str, Lock] = {}
         self._watches: dict[str, object] = {}
 
     @property
-    def longest_wait(self) -> float:
+    def max_wait(self) -> float:
         """The seconds that a hook may take: it can wait for one run and then make another."""
         return 2 * sum(gate.timeout + 3 for gate in self._gates)
 
@@ -93,8 +93,8 @@ class Gates:
 
     def renew_rounds(self, session_id: str) -> None:
         if self._injected:
-            with self._ledger.open(session_id) as account:
-                account.rounds = 0
+            with self._sessions.open(session_id) as state:
+                state.rounds = 0
 
     def _watches_tool(self, gate: Gate, tool: str, *, wrote: bool) -> bool:
         return gate.watches(tool, writes=wrote) or self._context.tool_name(tool) in gate.tools
@@ -110,22 +110,22 @@ class Gates:
         injected = {gate: files for gate, files in triggered.items() if gate.mode == "inject"}
         if not injected:
             return False
-        with self._ledger.open(session_id) as account:
+        with self._sessions.open(session_id) as state:
             for gate, files in injected.items():
-                entry = account.gates[gate.name]
+                entry = state.gates[gate.name]
                 entry.files = {f: t for f, t in entry.files.items() if f not in files} | files
                 entry.last = time.time()
                 entry.first = entry.first or entry.last
         return True
 
-    def _due(self, session_id: str) -> list[tuple[Gate, Entry]]:
+    def _due(self, session_id: str) -> list[tuple[Gate, GateState]]:
         if not self._injected:
             return []
-        with self._ledger.open(session_id) as account:
-            entries = [(gate, account.gates.get(gate.name)) for gate in self._injected]
+        with self._sessions.open(session_id) as state:
+            entries = [(gate, state.gates.get(gate.name)) for gate in self._injected]
         return [(gate, entry) for gate, entry in entries if entry and entry.first]
 
-    def _deadline(self, gate: Gate, entry: Entry, *, busy: bool = True) -> float:
+    def _deadline(self, gate: Gate, entry: GateState, *, busy: bool = True) -> float:
         latest = entry.first + gate.max_defer
         return latest if busy else min(latest, entry.last + gate.debounce)
 
@@ -153,7 +153,7 @@ class Gates:
     async def _watch(self, session_id: str, this: object) -> None:
         import asyncio
 
-        def deadline(gate: Gate, entry: Entry) -> float:
+        def deadline(gate: Gate, entry: GateState) -> float:
             return self._deadline(gate, entry, busy=self._context.sessions.busy(session_id))
 
         while self._watches.get(session_id) is this and (due := self._due(session_id)):
@@ -167,8 +167,8 @@ class Gates:
             outcome = await self._check(event.session_id, gate, files)
             if outcome is None:
                 continue
-            with self._ledger.open(event.session_id) as account:
-                entry = account.gates[gate.name]
+            with self._sessions.open(event.session_id) as state:
+                entry = state.gates[gate.name]
                 known, entry.told = entry.told == outcome.fingerprint, outcome.fingerprint
             if known and outcome.failed:
                 self._append(event, f"{outcome.headline} The output is the same as before.")
@@ -184,44 +184,46 @@ class Gates:
             event.result.content.append(Part("text", text))
 
     async def _finish(self, session_id: str) -> None:
-        with self._ledger.open(session_id) as account:
-            rounds = account.rounds
+        with self._sessions.open(session_id) as state:
+            rounds = state.rounds
         await self._inject(session_id, lambda *_: True)
-        with self._ledger.open(session_id) as account:
-            if account.rounds == rounds:  # Nothing was posted, so the turn is over.
-                account.rounds = 0
+        with self._sessions.open(session_id) as state:
+            if state.rounds == rounds:  # Nothing was posted, so the turn is over.
+                state.rounds = 0
 
-    async def _inject(self, session_id: str, ripe: Callable[[Gate, Entry], bool]) -> None:
-        """Run the gates that are due and `ripe`, and post their failures as one message."""
+    async def _inject(self, session_id: str, is_ready: Callable[[Gate, GateState], bool]) -> None:
+        """Run the gates that are due and `is_ready`, and post their failures as one message."""
         import asyncio
 
         async with self._turns.setdefault(session_id, asyncio.Lock()):
-            runs = [(gate, entry) for gate, entry in self._due(session_id) if ripe(gate, entry)]
+            runs = [(gate, entry) for gate, entry in self._due(session_id) if is_ready(gate, entry)]
             outcomes = [await self._check(session_id, gate, entry.files) for gate, entry in runs]
-            with self._ledger.open(session_id) as account:
+            with self._sessions.open(session_id) as state:
                 for (gate, seen), outcome in zip(runs, outcomes, strict=True):
-                    entry = account.gates[gate.name]
+                    entry = state.gates[gate.name]
                     if entry.last != seen.last:  # It was edited again during the run.
                         entry.first = time.time()
                     elif outcome and outcome.failed:
                         entry.first = 0
                     else:
-                        del account.gates[gate.name]
-                self._report(session_id, account, [o for o in outcomes if o and o.failed])
+                        del state.gates[gate.name]
+                self._report(session_id, state, [o for o in outcomes if o and o.failed])
 
-    def _report(self, session_id: str, account: Account, failures: list["Outcome"]) -> None:
-        news = [each for each in failures if each.fingerprint != account.gates[each.gate.name].told]
-        if news and account.rounds < self._context.options.max_rounds:
-            account.rounds += 1
-            for each in news:
-                account.gates[each.gate.name].told = each.fingerprint
-            self._context.post(session_id, "\n\n".join([*(n.report for n in news), _REQUEST]))
+    def _report(self, session_id: str, state: SessionState, failures: list["GateResult"]) -> None:
+        unseen = [each for each in failures if each.fingerprint != state.gates[each.gate.name].told]
+        if unseen and state.rounds < self._context.options.max_rounds:
+            state.rounds += 1
+            for each in unseen:
+                state.gates[each.gate.name].told = each.fingerprint
+            self._context.post(session_id, "\n\n".join([*(n.report for n in unseen), _REQUEST]))
             return
         for each in failures:
-            why = "maxRounds is reached" if each in news else "it has seen this failure already"
+            why = "maxRounds is reached" if each in unseen else "it has seen this failure already"
             log.warning("%s The model is not sent back to it, since %s.", each.headline, why)
 
-    async def _check(self, session_id: str, gate: Gate, files: dict[str, str]) -> "Outcome | None":
+    async def _check(
+        self, session_id: str, gate: Gate, files: dict[str, str]
+    ) -> "GateResult | None":
         """None if the gate could not run, which is for the user to mend and not the model."""
         from plainhook_suite.guard.outcome import check
 
@@ -237,8 +239,8 @@ class Gates:
         return outcome
 
     def _warn_once(self, session_id: str, warnings: list[str]) -> None:
-        with self._ledger.open(session_id) as account:
-            new = [warning for warning in warnings if warning not in account.warned]
-            account.warned = [*account.warned, *new][-_MAX_REMEMBERED_WARNINGS:]
+        with self._sessions.open(session_id) as state:
+            new = [warning for warning in warnings if warning not in state.warned]
+            state.warned = [*state.warned, *new][-_MAX_REMEMBERED_WARNINGS:]
         for warning in new:
             log.warning("%s", warning)

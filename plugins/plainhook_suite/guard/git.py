@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from plainhook_suite._shared.queries import ask_git
+from plainhook_suite._shared.queries import git_output
 
 _HUNK = re.compile(r"^@@ -\S+ \+(?P<start>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
 
@@ -22,4 +22,4 @@ def changed_lines(root: Path, file: str) -> list[range]:
 
 
 def _git(folder: Path, *arguments: str) -> str:
-    return ask_git(["--literal-pathspecs", *arguments], folder) or ""
+    return git_output(["--literal-pathspecs", *arguments], folder) or ""

@@ -10,7 +10,7 @@ import attrs
 from plainhook_suite.guard.danger import danger_in
 from plainhook_suite.guard.recipes import RECIPES, Recipe
 
-_OLD_NAMES = {"bash": "shell", "apply_patch": "patch", "multiedit": "edit"}
+_TOOL_ALIASES = {"bash": "shell", "apply_patch": "patch", "multiedit": "edit"}
 
 
 @attrs.frozen(kw_only=True)
@@ -48,7 +48,7 @@ class Gate:
 
     def watches(self, tool: str, *, writes: bool) -> bool:
         """A tool that `writes` in its own way, such as `patch`, counts as `edit` and `write`."""
-        named = {_OLD_NAMES.get(name.lower(), name.lower()) for name in self.tools}
+        named = {_TOOL_ALIASES.get(name.lower(), name.lower()) for name in self.tools}
         other_writer = writes and tool not in ("edit", "write")
         return tool.lower() in named or (other_writer and bool(named & {"edit", "write"}))
 

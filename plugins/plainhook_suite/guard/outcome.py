@@ -24,7 +24,7 @@ _VOLATILE = re.compile(
 
 
 @attrs.frozen
-class Outcome:
+class GateResult:
     gate: Gate
     status: int | None
     """None for a timeout."""
@@ -55,7 +55,7 @@ class Outcome:
         return f"{self.headline}\n{self.excerpt}".rstrip()
 
 
-async def check(context: Context, gate: Gate, files: Mapping[str, str]) -> Outcome:
+async def check(context: Context, gate: Gate, files: Mapping[str, str]) -> GateResult:
     """Run a gate for `files`, each with the tool that changed it, within one time limit."""
     runner = Runner(context)
     gaps: list[str] = []
@@ -70,13 +70,13 @@ async def check(context: Context, gate: Gate, files: Mapping[str, str]) -> Outco
     except TimeoutError:
         pass
     if status == 0:
-        return Outcome(gate, status, gaps)
+        return GateResult(gate, status, gaps)
     output = runner.output
     excerpt = await asyncio.to_thread(excerpt_of, output, list(files), context)
     # Compilers and test runners work in parallel, so the order of lines varies too.
     steady = sorted(_VOLATILE.sub("", output).splitlines())
     fingerprint = hashlib.sha256(ascii((status, steady)).encode()).hexdigest()
-    return Outcome(gate, status, gaps, excerpt, fingerprint)
+    return GateResult(gate, status, gaps, excerpt, fingerprint)
 
 
 async def _run_hook(runner: Runner, gate: Gate, files: Mapping[str, str]) -> list[str]:

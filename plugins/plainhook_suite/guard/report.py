@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from plainhook import Context
 from plainhook_suite._shared.redaction import redact
 from plainhook_suite.guard import diagnostics, git
-from plainhook_suite.guard.diagnostics import Diagnostic, Place
+from plainhook_suite.guard.diagnostics import Diagnostic, Location
 from plainhook_suite.truncator.archive import Archive
 
 log = logging.getLogger("plainhook.guard")
@@ -20,13 +20,13 @@ _MAX_LINES, _MAX_CHARACTERS = 40, 4000
 _MAX_LINES_EACH, _MAX_COLUMNS = 16, 500
 _LAST_LINES = 3
 _MAX_DIFFED_FILES = 20
-_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_ANSI_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _HEADINGS = ("[in the files just changed]", "[other errors]")
 
 
 def excerpt_of(output: str, files: list[str], context: Context) -> str:
     """The part of `output` that fits a report, with the path of the whole if that is more."""
-    text = redact(_COLOUR.sub("", output)).rstrip()
+    text = redact(_ANSI_ESCAPE.sub("", output)).rstrip()
     lines = text.splitlines()
     found = list(diagnostics.split(lines))
     own, others = _ChangedFiles(context.root, files).partition(found)
@@ -66,7 +66,7 @@ class _ChangedFiles:
             own = [each for each in own if each.is_error]
         return own, others
 
-    def _is_new(self, place: Place) -> bool:
+    def _is_new(self, place: Location) -> bool:
         if not (file := self._file_at(place.prefix)):
             return False
         if file not in self._changed_lines and len(self._changed_lines) < _MAX_DIFFED_FILES:

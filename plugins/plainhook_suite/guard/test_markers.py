@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 import attrs
 
-from plainhook_suite.guard.tables import tables_in
+from plainhook_suite.guard.parametrized import tables_in
 
 _QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _SLASH_COMMENT = r"(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z)|<!--[^\n]*?-->)"
@@ -84,7 +84,7 @@ _ASSERTION = re.compile(
 
 
 @attrs.frozen
-class Marks:
+class TestMarkers:
     """Skips and suppressions are counted by file and spelling, and assertions by file."""
 
     skips: Counter[tuple[str, str]] = attrs.field(factory=Counter)
@@ -92,18 +92,18 @@ class Marks:
     assertions: Counter[str] = attrs.field(factory=Counter)
     strict_settings: Counter[tuple[str, str]] = attrs.field(factory=Counter)
 
-    def add(self, other: "Marks") -> None:
+    def add(self, other: "TestMarkers") -> None:
         self.skips.update(other.skips)
         self.suppressions.update(other.suppressions)
         self.assertions.update(other.assertions)
         self.strict_settings.update(other.strict_settings)
 
 
-def marks_in(file: str, text: str) -> Marks:
+def markers_in(file: str, text: str) -> TestMarkers:
     """Beside a checker's settings only code counts, and outside tests only its suppressions."""
     kind = PurePosixPath(file).suffix[1:].lower()
     grammar = next((each for kinds, each in _GRAMMARS.items() if kind in kinds.split()), None)
-    marks = Marks()
+    marks = TestMarkers()
     if _CHECKER_SETTINGS.search(file.lower()):
         marks.strict_settings.update((file, key) for key in _STRICT.findall(text))
         marks.suppressions.update((file, re.sub(r'["\s]', "", lax)) for lax in _LAX.findall(text))

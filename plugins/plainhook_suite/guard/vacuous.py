@@ -24,8 +24,8 @@ _NO_FILES = re.compile(r'"files"\s*:\s*\[\s*\]')
 
 def why_vacuous(command: str, root: Path, output: str = "") -> str:
     """Why a command that passes has checked nothing. Empty if there is no sign of that."""
-    if said := _FOUND_NOTHING.search(output):
-        return f"it printed {said[0].strip()!a:.100}"
+    if message := _FOUND_NOTHING.search(output):
+        return f"it printed {message[0].strip()!a:.100}"
     if _is_lone_tsc(command, root) and _lists_only_references(root / "tsconfig.json"):
         return "tsconfig.json only lists references, so use `tsc -b` or the tsc recipe"
     return ""

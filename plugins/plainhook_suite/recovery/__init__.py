@@ -9,19 +9,19 @@ import attrs
 
 from plainhook import BusEvent, Context, ModelRequest, Retry, hookimpl
 from plainhook_suite.recovery.errors import Kind, backoff_ms, classify
-from plainhook_suite.recovery.mending import Mender
+from plainhook_suite.recovery.repair import Repairer
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
 log = logging.getLogger("plainhook.recovery")
 
-_LONGEST_WAIT_MS = 15 * 60_000
+_MAX_WAIT_MS = 15 * 60_000
 
 
 @attrs.define
-class _Session:
-    mender: Mender = attrs.field(factory=Mender)
+class _RecoveryState:
+    repairer: Repairer = attrs.field(factory=Repairer)
     recoveries: list[float] = attrs.field(factory=list)
     """When we recovered it, within the last `cooldownMs`."""
     asked: Kind | None = None
@@ -49,11 +49,11 @@ class Recovery:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._options: Recovery.Options = context.options
-        self._sessions: defaultdict[str, _Session] = defaultdict(_Session)
+        self._sessions: defaultdict[str, _RecoveryState] = defaultdict(_RecoveryState)
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:
-        self._sessions.get(event.session_id, _Session()).mender.mend(event)
+        self._sessions.get(event.session_id, _RecoveryState()).repairer.repair(event)
 
     @hookimpl
     def session_compaction(self, event: ModelRequest) -> None:
@@ -69,7 +69,7 @@ class Recovery:
         if event.decision.get("retry"):  # The agent host's own retries are never cut short.
             session.host_retries[kind] += 1
             if kind:
-                session.mender.blame(kind, error)
+                session.repairer.note_error(kind, error)
         elif kind:
             # An outage that the agent host sat out does not use up the attempts at another error.
             other_errors = session.host_retries.total() - session.host_retries[kind]
@@ -91,7 +91,7 @@ class Recovery:
             session.asked = None
         elif event.type != "session.execution.started":
             session.asked, session.resumed = None, 0
-        if event.type == "session.deleted" or session == _Session():
+        if event.type == "session.deleted" or session == _RecoveryState():
             del self._sessions[event.session_id]
 
     def _resume(self, session_id: str, error: dict[str, Any]) -> None:
@@ -112,16 +112,18 @@ class Recovery:
         session.resumed += 1
         session.resuming = self._context.spawn(later())
 
-    def _allow(self, session: _Session, kind: Kind, error: dict[str, Any], attempt: int) -> int:
+    def _allow(
+        self, session: _RecoveryState, kind: Kind, error: dict[str, Any], attempt: int
+    ) -> int:
         """The milliseconds to wait before this attempt, or 0 if it is not to be made."""
         options, now, delay = self._options, time.monotonic(), backoff_ms(kind, error, attempt)
-        session.mender.blame(kind, error)
+        session.repairer.note_error(kind, error)
         session.recoveries = [t for t in session.recoveries if now - t < options.cooldown_ms / 1000]
         if not options.auto_resume:
             reason = "autoResume is off"
         elif max(attempt, len(session.recoveries) + 1) > options.max_attempts:
             reason = f"its {options.max_attempts} attempts are used up"
-        elif delay > _LONGEST_WAIT_MS:
+        elif delay > _MAX_WAIT_MS:
             reason = f"the provider asks for a pause of {delay // 60_000} minutes"
         else:
             session.recoveries.append(now)

@@ -17,18 +17,18 @@ Kind = Literal[
     "transient",
 ]
 
-_FIRST_PAUSE_MS, _LONGEST_PAUSE_MS, _AT_ONCE_MS = 1000, 30_000, 1
-_LONGEST_TEXT = 4000
+_FIRST_PAUSE_MS, _MAX_PAUSE_MS, _AT_ONCE_MS = 1000, 30_000, 1
+_MAX_TEXT_LENGTH = 4000
 _UNITS = {"ms": 1, "milli": 1, "s": 1000, "m": 60_000, "h": 3_600_000}
 _NUMBER = r"\d{1,15}(?:\.\d+)?"
 _SPAN = rf"({_NUMBER}) ?({'|'.join(_UNITS)})"
-_HOPELESS_TYPE = re.compile(r"abort|auth|quota|content-filter|permission|(?:free|chatgpt)-limit")
-_HOPELESS = re.compile(
+_PERMANENT_TYPE = re.compile(r"abort|auth|quota|content-filter|permission|(?:free|chatgpt)-limit")
+_PERMANENT = re.compile(
     r"insufficient.(?:quota|balance)|exceeded your current quota|credit balance|user abort"
     r"|aborted by (?:the )?user|messageabortederror"
 )
 # The first that fits counts: errors about thinking name tool results, and throttling names tokens.
-_WORDINGS: dict[Kind, str] = {
+_PATTERNS: dict[Kind, str] = {
     "thinking_disabled": r"thinking.*(?:is disabled|not enabled)|cannot contain .?thinking",
     "thinking_order": (
         r"thinking.*(?:first block|must start|preced|final block|be modified|order|signature)"
@@ -55,21 +55,21 @@ _TRANSIENT = re.compile(
 _TRANSIENT_TYPES = ("provider.transport", "provider.internal", "provider.timeout")
 
 
-def wording(error: Mapping[str, Any]) -> str:
+def error_text(error: Mapping[str, Any]) -> str:
     body = (error.get("response") or {}).get("body", "")
-    return f"{error.get('message', '')} {body}"[:_LONGEST_TEXT].lower()
+    return f"{error.get('message', '')} {body}"[:_MAX_TEXT_LENGTH].lower()
 
 
 def classify(error: Mapping[str, Any]) -> Kind | None:
     """None for an error that another try will not cure, and for the user's abort."""
-    text, status, label = wording(error), error.get("status") or 0, str(error.get("type", ""))
-    if status in (401, 402, 403) or _HOPELESS_TYPE.search(label) or _HOPELESS.search(text):
+    text, status, label = error_text(error), error.get("status") or 0, str(error.get("type", ""))
+    if status in (401, 402, 403) or _PERMANENT_TYPE.search(label) or _PERMANENT.search(text):
         return None
     if status == 429 or label == "provider.rate-limit":  # Its text often speaks of tokens too.
         return "rate_limit"
     if status == 413:
         return "context_limit"
-    for kind, words in _WORDINGS.items():
+    for kind, words in _PATTERNS.items():
         if re.search(words, text):
             return kind
     if status == 408 or status >= 500 or label in _TRANSIENT_TYPES or _TRANSIENT.search(text):
@@ -82,7 +82,7 @@ def backoff_ms(kind: Kind, error: Mapping[str, Any], attempt: int) -> int:
     """A request that is mended can go at once. Jitter keeps several agents out of step."""
     pause: float = _AT_ONCE_MS
     if kind in ("rate_limit", "transient"):
-        pause = min(_FIRST_PAUSE_MS * 2 ** (attempt - 1), _LONGEST_PAUSE_MS)
+        pause = min(_FIRST_PAUSE_MS * 2 ** (attempt - 1), _MAX_PAUSE_MS)
         pause *= random.uniform(1, 1.25)
     return math.ceil(max(pause, _asked_pause_ms(error)))
 
@@ -100,5 +100,9 @@ def _asked_pause_ms(error: Mapping[str, Any]) -> float:
             return float(text) * _UNITS[unit]
     with suppress(ValueError):
         return (parsedate_to_datetime(after).timestamp() - time.time()) * 1000
-    said = re.search(rf"(?:try again|retry) (?:in|after) ((?:{_SPAN})+)", wording(error))
-    return sum(float(n) * _UNITS[unit] for n, unit in re.findall(_SPAN, said[1])) if said else 0
+    message_text = re.search(rf"(?:try again|retry) (?:in|after) ((?:{_SPAN})+)", error_text(error))
+    return (
+        sum(float(n) * _UNITS[unit] for n, unit in re.findall(_SPAN, message_text[1]))
+        if message_text
+        else 0
+    )

@@ -9,12 +9,12 @@ import attrs
 from plainhook import BeforeTool, Context, Finding, Refused, hookimpl
 from plainhook_suite._shared import shell
 from plainhook_suite.safety import losses
-from plainhook_suite.safety.calls import expanded_commands, git_calls
-from plainhook_suite.safety.places import Place
+from plainhook_suite.safety.git_calls import expanded_commands, git_calls
+from plainhook_suite.safety.places import CommandPlace
 from plainhook_suite.safety.removals import REMOVERS
 from plainhook_suite.safety.rules import RULES, Risk, broken_by
 
-_LONGEST_QUOTE = 120
+_MAX_QUOTE_LENGTH = 120
 _KEEP_THE_WORKTREE = (
     "It deletes work that is nowhere else. Merge or push that, or keep the worktree."
 )
@@ -65,7 +65,7 @@ class Safety:
     def tool_execute_before(self, event: BeforeTool) -> None:
         objections = {
             rule: f"Refused by the safety rule {rule}: {_brief(culprit)}\n{reason}"
-            for rule, culprit, reason in self._breaches(event)
+            for rule, culprit, reason in self._violations(event)
             if not self._options.allows(rule)
         }
         if objections:
@@ -76,7 +76,7 @@ class Safety:
     def doctor_check(self) -> Iterator[Finding]:
         yield Finding.for_program("safety", "git")
 
-    def _breaches(self, event: BeforeTool) -> Iterator[tuple[str, str, str]]:
+    def _violations(self, event: BeforeTool) -> Iterator[tuple[str, str, str]]:
         """Each rule that a call breaks, with the command at fault and the reason."""
         text = event.input.get("command")
         if isinstance(text, list):  # A program and its arguments.
@@ -90,13 +90,13 @@ class Safety:
             if removes and risk.is_real(self._place_of(event)):
                 yield risk.rule, event.tool, _KEEP_THE_WORKTREE
 
-    def _place_of(self, event: BeforeTool) -> Place:
+    def _place_of(self, event: BeforeTool) -> CommandPlace:
         if not self._context.agent_host.local_files:
-            return Place()
+            return CommandPlace()
         folder = event.input.get("workdir") or event.input.get("cwd") or "."
-        return Place((self._context.root,), is_settled=True).within(str(folder))
+        return CommandPlace((self._context.root,), is_current=True).within(str(folder))
 
-    def _in_shell(self, text: str, start: Place) -> Iterator[tuple[str, str, str]]:
+    def _in_shell(self, text: str, start: CommandPlace) -> Iterator[tuple[str, str, str]]:
         script, root = shell.read(text), self._context.root
         if self._options.block_destructive_git:
             commands = [*expanded_commands(text, script, start)]
@@ -115,4 +115,4 @@ class Safety:
 
 def _brief(command: str) -> str:
     line = " ".join(command.split())
-    return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "..."
+    return line if len(line) <= _MAX_QUOTE_LENGTH else line[:_MAX_QUOTE_LENGTH] + "..."

@@ -1,4 +1,4 @@
-"""What each kind of command would lose in a repository. Any of these may raise `CannotTell`."""
+"""What each kind of command would lose in a repository. Any of these may raise `UnknownState`."""
 
 import glob
 import os
@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from plainhook_suite.safety.calls import Arguments
-from plainhook_suite.safety.repository import CannotTell, Repository
+from plainhook_suite.safety.git_calls import Arguments
+from plainhook_suite.safety.repository import GitRepository, UnknownState
 
 
-def by_restoring(repository: Repository, pathspecs: Sequence[str], *, staged: bool) -> bool:
+def by_restoring(repository: GitRepository, pathspecs: Sequence[str], *, staged: bool) -> bool:
     """To name a file is to mean it, so only what a folder or a glob takes along counts."""
     changed = repository.changed(pathspecs, staged=staged) if pathspecs else set()
     return bool(changed - _named(repository, pathspecs))
 
 
-def by_checking_out(repository: Repository, arguments: Arguments) -> bool:
+def by_checking_out(repository: GitRepository, arguments: Arguments) -> bool:
     operands, paths = arguments.operands, arguments.paths
     if arguments.has("pathspec-from-file"):
-        raise CannotTell
+        raise UnknownState
     has_source = len(operands) > len(paths) and bool(paths or repository.has_commit(operands[0]))
     if pathspecs := operands[has_source:]:
         unnamed = repository.untracked(pathspecs) - _named(repository, pathspecs)
@@ -28,34 +28,34 @@ def by_checking_out(repository: Repository, arguments: Arguments) -> bool:
     return arguments.has("force") and by_forcing(repository, operands)
 
 
-def by_forcing(repository: Repository, operands: Sequence[str]) -> bool:
+def by_forcing(repository: GitRepository, operands: Sequence[str]) -> bool:
     """By making the whole working tree that of the last operand, or of HEAD."""
     return bool(repository.changed()) or repository.is_in_the_way(_target(operands))
 
 
-def by_resetting(repository: Repository, operands: Sequence[str]) -> bool:
+def by_resetting(repository: GitRepository, operands: Sequence[str]) -> bool:
     return by_forcing(repository, operands) or by_moving(repository, repository.branch, operands)
 
 
-def by_moving(repository: Repository, branch: str, start: Sequence[str]) -> bool:
-    return repository.would_strand([branch], [_target(start)])
+def by_moving(repository: GitRepository, branch: str, start: Sequence[str]) -> bool:
+    return repository.would_orphan([branch], [_target(start)])
 
 
-def by_rebasing(repository: Repository, onto: str, operands: Sequence[str]) -> bool:
+def by_rebasing(repository: GitRepository, onto: str, operands: Sequence[str]) -> bool:
     """With `--onto`, which leaves behind what the branch shares with its upstream."""
     branch = _target(operands) if operands[1:] else repository.branch
     shared = repository.merge_base(operands[0], branch or "HEAD")
     return repository.would_drop([shared], [branch], [_target([onto])])
 
 
-def by_reversing(repository: Repository, diff: Arguments, in_index: bool) -> bool:
+def by_reversing(repository: GitRepository, diff: Arguments, in_index: bool) -> bool:
     """By applying the output of `git diff` in reverse. Between two commits it holds no work."""
     commits = [*takewhile(repository.has_commit, diff.operands)]
     pathspecs = diff.operands[len(commits) :] or (":/",)
     return len(commits) < 2 and by_restoring(repository, pathspecs, staged=in_index)
 
 
-def by_cleaning(repository: Repository, arguments: Arguments) -> bool:
+def by_cleaning(repository: GitRepository, arguments: Arguments) -> bool:
     pathspecs = arguments.operands
     lost = repository.untracked(pathspecs, ignored=arguments.has("x", "X"))
     if not (pathspecs or arguments.has("d")):
@@ -63,15 +63,15 @@ def by_cleaning(repository: Repository, arguments: Arguments) -> bool:
     return bool(lost - _named(repository, pathspecs))
 
 
-def by_removing_worktree(repository: Repository) -> bool:
+def by_removing_worktree(repository: GitRepository) -> bool:
     is_detached = not repository.branch
-    stranded = is_detached and repository.would_strand([""])
-    return bool(repository.changed() or repository.untracked([":/"]) or stranded)
+    orphaned = is_detached and repository.would_orphan([""])
+    return bool(repository.changed() or repository.untracked([":/"]) or orphaned)
 
 
-def by_leaving_worktree(repository: Repository) -> bool:
+def by_leaving_worktree(repository: GitRepository) -> bool:
     """By removing it together with its branch."""
-    return by_removing_worktree(repository) or repository.would_strand([repository.branch])
+    return by_removing_worktree(repository) or repository.would_orphan([repository.branch])
 
 
 def by_removing(folder: Path, operand: str, *, recursive: bool) -> bool:
@@ -79,17 +79,17 @@ def by_removing(folder: Path, operand: str, *, recursive: bool) -> bool:
     paths = [path for path in expanded(folder, operand) if not path.is_symlink()]
     if recursive and any(map(_holds_work, filter(Path.is_dir, paths))):
         return True
-    return glob.has_magic(operand) and by_sweeping([path for path in paths if path.is_file()])
+    return glob.has_magic(operand) and by_deleting_files([path for path in paths if path.is_file()])
 
 
-def by_sweeping(files: Sequence[Path]) -> bool:
+def by_deleting_files(files: Sequence[Path]) -> bool:
     """By deleting the files that a pattern matches. Untracked ones are taken for scratch."""
-    changed = Repository(files[0].parent).changed(staged=False) if files else set()
+    changed = GitRepository(files[0].parent).changed(staged=False) if files else set()
     return bool(changed) and any(file.resolve() in changed for file in files)
 
 
 def _holds_work(folder: Path) -> bool:
-    repository = Repository(folder)
+    repository = GitRepository(folder)
     return bool(
         repository.changed(["."], staged=False)
         or (repository.tracks_any() and repository.untracked(["."]))
@@ -103,12 +103,12 @@ def expanded(folder: Path, operand: str) -> list[Path]:
     return [Path(os.path.normpath(folder / each)) for each in found]
 
 
-def _named(repository: Repository, operands: Iterable[str]) -> set[Path]:
+def _named(repository: GitRepository, operands: Iterable[str]) -> set[Path]:
     paths = (repository.folder / operand for operand in operands)
     return {path.parent.resolve() / path.name for path in paths if not path.is_dir()}
 
 
 def _target(operands: Sequence[str]) -> str:
     if operands and operands[-1].startswith("-"):
-        raise CannotTell
+        raise UnknownState
     return operands[-1] if operands else "HEAD"

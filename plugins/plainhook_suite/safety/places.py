@@ -20,38 +20,42 @@ _STEPS = {
     "backed up": r"git branch \w[\w./-]*",
     "switched": r"git (?:checkout|switch) \w[\w./-]*",
 }
-_MOST_FOLDERS = 8
+_MAX_FOLDERS = 8
 
 
 @attrs.frozen
-class Place:
+class CommandPlace:
     folders: tuple[Path, ...] = ()
     """Where the command may run. None at all if that is not known."""
-    is_settled: bool = False
+    is_current: bool = False
     """Whether the repository will be as it is now, and the command's words as they are written."""
     done: frozenset[str] = frozenset()
     """What earlier commands are known to have done, by the names in `_STEPS`."""
 
-    def within(self, folder: str) -> "Place":
+    def within(self, folder: str) -> "CommandPlace":
         if re.search(r"[$`*?]|^-", folder):
-            return Place()
+            return CommandPlace()
         path = os.path.expanduser(folder)  # noqa: PTH111 (it never raises)
-        return Place(tuple(each / path for each in self.folders), self.is_settled and not self.done)
+        return CommandPlace(
+            tuple(each / path for each in self.folders), self.is_current and not self.done
+        )
 
 
-def placed(text: str, script: Script, start: Place) -> Iterator[tuple[SimpleCommand, Place]]:
+def with_places(
+    text: str, script: Script, start: CommandPlace
+) -> Iterator[tuple[SimpleCommand, CommandPlace]]:
     here, in_sequence = start, not _NOT_IN_SEQUENCE.search(text)
     for command in script.commands:
         if _ELSEWHERE.intersection(command.wrappers) or "GIT_" in " ".join(command.assignments):
-            yield command, Place()
+            yield command, CommandPlace()
         else:
             is_plain = command.literal and not command.wrapped and in_sequence and script.parsed
-            yield command, attrs.evolve(here, is_settled=here.is_settled and is_plain)
+            yield command, attrs.evolve(here, is_current=here.is_current and is_plain)
         if command.program in ("cd", "pushd", "popd"):
             there = here.within(command.words[1] if len(command.words) == 2 else "-")
             # In a branch or a subshell, the change may not hold for what follows.
             earlier = here.folders if there.folders and not in_sequence else ()
-            here = attrs.evolve(there, folders=(*there.folders, *earlier)[:_MOST_FOLDERS])
+            here = attrs.evolve(there, folders=(*there.folders, *earlier)[:_MAX_FOLDERS])
         writes = any(
             each.operator != ">&" and each.target != "/dev/null" for each in command.redirects
         )
@@ -60,4 +64,4 @@ def placed(text: str, script: Script, start: Place) -> Iterator[tuple[SimpleComm
         if steps and not writes and not re.search(r"[;|\n]", text.strip()):
             here = attrs.evolve(here, done=here.done | steps)
         elif writes or not _ONLY_LOOKS.fullmatch(line):
-            here = attrs.evolve(here, is_settled=False)
+            here = attrs.evolve(here, is_current=False)

@@ -9,10 +9,10 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from plainhook_suite._shared.queries import ask
+from plainhook_suite._shared.queries import output_of
 from plainhook_suite.safety import losses
-from plainhook_suite.safety.places import Place
-from plainhook_suite.safety.repository import CannotTell, Repository
+from plainhook_suite.safety.places import CommandPlace
+from plainhook_suite.safety.repository import GitRepository, UnknownState
 from plainhook_suite.safety.rules import Risk
 
 _CHECKOUT_DEPTH = 2  # How far below a folder to look for clones and worktrees.
@@ -26,7 +26,7 @@ _DELETES = re.compile(r"-delete\0|-exec(?:dir)?\0rm\0((?:-[^\0]*\0)*)\{\}\0[+;]\
 _TAKES_EVERY_FILE = re.compile(r"(?:-(?:depth|print|xdev|type\0f|mindepth\0[01])\0)*")
 
 
-def _broken_by_rm(words: list[str], place: Place, root: Path) -> Iterator[str]:
+def _broken_by_rm(words: list[str], place: CommandPlace, root: Path) -> Iterator[str]:
     options = [word for word in words[1:] if word.startswith("-")]
     recursive = any(re.match(r"-\w*[rR]|--r", option) for option in options)
     for operand in (word for word in words[1:] if word not in options):
@@ -37,7 +37,7 @@ def _broken_by_rm(words: list[str], place: Place, root: Path) -> Iterator[str]:
             yield "discard-all-worktree"
 
 
-def _broken_by_find(words: list[str], place: Place, root: Path) -> Iterator[str]:
+def _broken_by_find(words: list[str], place: CommandPlace, root: Path) -> Iterator[str]:
     """Runs the same search with printing in place of deleting, to learn what would go."""
     tops = [*takewhile(lambda word: not word.startswith(("-", "(", "!")), words[1:])]
     expression = "".join(f"{word}\0" for word in words[1 + len(tops) :])
@@ -49,22 +49,22 @@ def _broken_by_find(words: list[str], place: Place, root: Path) -> Iterator[str]
         return
     search = _DELETES.sub("-print0\0", expression.replace("-print\0", "")).split("\0")[:-1]
     for folder in place.folders:
-        names = ask(["find", *(tops or ["."]), *search], folder, statuses=(0, 1))
+        names = output_of(["find", *(tops or ["."]), *search], folder, statuses=(0, 1))
         found = [folder / name for name in (names or "").split("\0")[:-1]]
-        here = Place((folder,), place.is_settled, place.done)
+        here = CommandPlace((folder,), place.is_current, place.done)
         if deletion[1]:  # Only `rm`, with its options, removes a folder that is not empty.
             folders = [glob.escape(os.fspath(path)) for path in found if path.is_dir()]
             yield from _broken_by_rm(["rm", *deletion[1].split("\0")[:-1], *folders], here, root)
         files = [path for path in found if path.is_file() and path.resolve().is_relative_to(root)]
-        with suppress(CannotTell):
-            if losses.by_sweeping(files):
+        with suppress(UnknownState):
+            if losses.by_deleting_files(files):
                 yield "discard-all-worktree"
 
 
 REMOVERS = {"rm": _broken_by_rm, "find": _broken_by_find}
 
 
-def _ends_history(operand: str, root: Path, here: Repository) -> bool:
+def _ends_history(operand: str, root: Path, here: GitRepository) -> bool:
     """The project's own repository may never go. One inside it may if a remote has it all."""
     paths = losses.expanded(here.folder.resolve(), operand)
     own = next((top / ".git" for top in (root, *root.parents) if (top / ".git").exists()), None)
@@ -90,12 +90,12 @@ def _checkouts_in(folder: Path, depth: int) -> Iterator[Path]:
 
 def _has_work_of_its_own(checkout: Path) -> bool:
     """The commits of a worktree or a submodule are kept elsewhere."""
-    repository = Repository(checkout)
+    repository = GitRepository(checkout)
     is_clone = (checkout / ".git").is_dir()
     return repository.is_only_here() if is_clone else losses.by_removing_worktree(repository)
 
 
-def _takes_work(operand: str, root: Path, recursive: bool, here: Repository) -> bool:
+def _takes_work(operand: str, root: Path, recursive: bool, here: GitRepository) -> bool:
     """Outside the project, `rm` is none of our business."""
     inside = any(
         path.is_relative_to(root) for path in losses.expanded(here.folder.resolve(), operand)

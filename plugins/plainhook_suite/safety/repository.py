@@ -5,18 +5,18 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from plainhook_suite._shared.queries import ask_git
+from plainhook_suite._shared.queries import git_output
 
 
-class CannotTell(Exception):
+class UnknownState(Exception):
     """There is no repository, or git gave no answer."""
 
 
-class Repository:
+class GitRepository:
     """The repository round the folder in which a command runs."""
 
     def __init__(self, folder: Path, done: frozenset[str] = frozenset()) -> None:
-        """`done` has the steps that will have been taken by then. See `places.Place`."""
+        """`done` has the steps that will have been taken by then. See `places.CommandPlace`."""
         self.folder, self._done = folder, done
 
     @cached_property
@@ -27,7 +27,7 @@ class Repository:
     def branch(self) -> str:
         """Empty if HEAD is detached."""
         if "switched" in self._done:
-            raise CannotTell
+            raise UnknownState
         return self._git("branch", "--show-current").strip()
 
     def has_commit(self, name: str) -> bool:
@@ -58,11 +58,11 @@ class Repository:
     def is_in_the_way(self, commit: str) -> bool:
         """Whether checking out a commit by force would overwrite an untracked file."""
         if "switched" in self._done:
-            raise CannotTell
+            raise UnknownState
         added = ("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", commit, "--")
         return any(os.path.lexists(self.top / name) for name in self._list(*added))
 
-    def would_strand(self, branches: Sequence[str], kept: Iterable[str] = ()) -> bool:
+    def would_orphan(self, branches: Sequence[str], kept: Iterable[str] = ()) -> bool:
         """Whether branches hold commits that neither another ref nor one of `kept` reaches.
 
         An empty name stands for a detached HEAD. A branch that does not exist holds nothing.
@@ -91,7 +91,7 @@ class Repository:
 
     def _git(self, *arguments: str, may_fail: bool = False) -> str:
         statuses = (0, 1) if may_fail else (0,)
-        answer = ask_git(["--no-optional-locks", *arguments], self.folder, statuses)
+        answer = git_output(["--no-optional-locks", *arguments], self.folder, statuses)
         if answer is None:
-            raise CannotTell
+            raise UnknownState
         return answer

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plainhook_suite.safety import losses
-from plainhook_suite.safety.calls import Arguments, GitCall
-from plainhook_suite.safety.places import Place
-from plainhook_suite.safety.repository import CannotTell, Repository
+from plainhook_suite.safety.git_calls import Arguments, GitCall
+from plainhook_suite.safety.places import CommandPlace
+from plainhook_suite.safety.repository import GitRepository, UnknownState
 
 RULES = {
     "force-push": (
@@ -87,21 +87,21 @@ class Risk(NamedTuple):
     """A rule that a command may break."""
 
     rule: str
-    by_its_words: bool
+    fallback: bool
     """The verdict if git cannot tell."""
-    loses: Callable[[Repository], bool] | None = None
+    loses: Callable[[GitRepository], bool] | None = None
 
-    def is_real(self, place: Place) -> bool:
+    def is_real(self, place: CommandPlace) -> bool:
         if not self.loses:
-            return self.by_its_words
-        is_known = place.is_settled and bool(place.folders)
+            return self.fallback
+        is_known = place.is_current and bool(place.folders)
         for folder in place.folders:
             try:
-                if self.loses(Repository(folder, place.done)):
+                if self.loses(GitRepository(folder, place.done)):
                     return True
-            except CannotTell:
+            except UnknownState:
                 is_known = False
-        return self.by_its_words and not is_known
+        return self.fallback and not is_known
 
 
 def broken_by(call: GitCall, root: Path) -> list[str]:
@@ -131,15 +131,15 @@ def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
             specs = (each for each in operands[1:] if has("force") or each.startswith("+"))
             branches = [each.partition(":")[2].removeprefix("refs/heads/") for each in specs]
             if named := [name for name in branches if name and not name.startswith("refs/")]:
-                yield Risk("branch-overwrite", False, lambda r: r.would_strand(named))
+                yield Risk("branch-overwrite", False, lambda r: r.would_orphan(named))
         case "reset" if has("keep", "merge"):
             yield Risk("branch-overwrite", False, lambda r: losses.by_moving(r, r.branch, operands))
         case "branch" if has("D") or (has("delete") and has("force")):
             is_plain = bool(operands) and not has("remotes") and "@" not in " ".join(operands)
-            strands = (
-                (lambda r: r.would_strand(operands)) if is_plain and "-" not in operands else None
+            orphans = (
+                (lambda r: r.would_orphan(operands)) if is_plain and "-" not in operands else None
             )
-            yield Risk("branch-force-delete", True, strands)
+            yield Risk("branch-force-delete", True, orphans)
         case "branch" if operands and (has("M", "C") or (has("force") and has("move", "copy"))):
             yield _overwriting(operands[-1], operands[:-1])
         case "branch" if operands and has("force"):
@@ -209,7 +209,7 @@ def _to_files(call: GitCall, arguments: Arguments, root: Path) -> Iterator[Risk]
         case "worktree" if has("force") and operands[:1] == ("remove",):
             tree = operands[-1]
             yield discarding(
-                True, lambda r: losses.by_removing_worktree(Repository(r.folder / tree))
+                True, lambda r: losses.by_removing_worktree(GitRepository(r.folder / tree))
             )
         case "submodule" if operands:
             yield discarding(operands[0] in ("update", "deinit") and has("force"))

@@ -4,9 +4,9 @@ import attrs
 
 from plainhook import BusEvent, Context, Tool, ToolCall, ToolError, ToolResult, View, hookimpl
 from plainhook_suite._shared.welcome import welcome
-from plainhook_suite.sched.firing import Firing
 from plainhook_suite.sched.listing import lines, next_run, summary
-from plainhook_suite.sched.timetable import LONGEST_PROMPT, TARGETS, Timetable
+from plainhook_suite.sched.scheduler import Scheduler
+from plainhook_suite.sched.storage import MAX_PROMPT_LENGTH, TARGETS, ScheduleStore
 
 _CREATE = {
     "type": "object",
@@ -16,7 +16,7 @@ _CREATE = {
             "description": "An interval (30s, 5m, 1h30m, 1d; at least 5s) or cron in local time "
             "(0 9 * * *; with six fields, seconds come first).",
         },
-        "prompt": {"type": "string", "minLength": 1, "maxLength": LONGEST_PROMPT},
+        "prompt": {"type": "string", "minLength": 1, "maxLength": MAX_PROMPT_LENGTH},
         "target": {
             "type": "string",
             "enum": list(TARGETS),
@@ -38,11 +38,11 @@ class Sched:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._timetable = Timetable(context.store)
-        self._firing = Firing(context, self._timetable)
+        self._schedules = ScheduleStore(context.store)
+        self._scheduler = Scheduler(context, self._schedules)
         if context.agent_host.lasting:
-            self._timetable.import_once(context.root)
-            context.spawn(self._firing.watch())
+            self._schedules.import_once(context.root)
+            context.spawn(self._scheduler.watch())
         welcome(context)
 
     @hookimpl
@@ -57,15 +57,15 @@ class Sched:
 
     @hookimpl
     def register_views(self) -> list[View]:
-        return [View("oc-schedules", "Schedules", lambda: summary(self._timetable.all()))]
+        return [View("oc-schedules", "Schedules", lambda: summary(self._schedules.all()))]
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
         if event.type == "session.execution.started":
             host = self._context.agent_host
             if host.lasting and not host.can_wake:
-                self._firing.catch_up(event.session_id)
-            self._firing.open_here.add(event.session_id)
+                self._scheduler.catch_up(event.session_id)
+            self._scheduler.open_here.add(event.session_id)
 
     def _create(self, call: ToolCall) -> ToolResult:
         spec, prompt, target = (call.arguments[key] for key in ("spec", "prompt", "target"))
@@ -73,9 +73,9 @@ class Sched:
             raise ToolError("The prompt is blank. Say what to do at each run.")
         prompt = prompt.encode(errors="replace").decode()  # JSON can carry half an emoji.
         wakes = self._context.agent_host.can_wake
-        schedule = self._timetable.add(spec, prompt, target, call.session_id, wakes)
-        self._firing.open_here.add(call.session_id)
-        self._firing.live()
+        schedule = self._schedules.add(spec, prompt, target, call.session_id, wakes)
+        self._scheduler.open_here.add(call.session_id)
+        self._scheduler.active()
         text = f"Created {lines([schedule])[0]}"
         if not wakes:
             text += (
@@ -85,11 +85,11 @@ class Sched:
         return ToolResult(text, metadata={"id": schedule.id, "nextRun": next_run(schedule)})
 
     def _list(self, call: ToolCall) -> str:
-        return "\n".join(lines(self._timetable.all()))
+        return "\n".join(lines(self._schedules.all()))
 
     def _delete(self, call: ToolCall) -> ToolResult:
         schedule_id = call.arguments["id"]
-        if not self._firing.remove(schedule_id):
+        if not self._scheduler.remove(schedule_id):
             listing = self._context.tool_name("schedule_list")
             raise ToolError(f"There is no schedule {schedule_id!a:.40}; {listing} shows the ids.")
         return ToolResult(f"Deleted {schedule_id}.", metadata={"id": schedule_id})

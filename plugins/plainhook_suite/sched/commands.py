@@ -9,7 +9,7 @@ from plainhook import PlainhookError, Store
 from plainhook.cli import Settings, pass_settings
 from plainhook_suite._shared.state_root import state_root
 from plainhook_suite.sched.listing import lines, next_run
-from plainhook_suite.sched.timetable import Schedule, Timetable
+from plainhook_suite.sched.storage import Schedule, ScheduleStore
 
 
 @click.group(invoke_without_command=True)
@@ -19,7 +19,7 @@ def schedules(_: Settings, as_json: bool) -> None:
     """List this project's schedules, or resume or delete one."""
     if click.get_current_context().invoked_subcommand:
         return
-    everything = _timetable().all()
+    everything = _store().all()
     if as_json:
         click.echo(json.dumps([_to_json(each) for each in everything], indent=2))
     else:
@@ -31,7 +31,7 @@ def schedules(_: Settings, as_json: bool) -> None:
 @pass_settings
 def resume(_: Settings, schedule_id: str) -> None:
     """Start a paused schedule."""
-    schedule = _found(_timetable().resume(schedule_id), schedule_id)
+    schedule = _found(_store().resume(schedule_id), schedule_id)
     click.echo(f"Resumed {lines([schedule], whole=True)[0]}")
 
 
@@ -41,15 +41,15 @@ def resume(_: Settings, schedule_id: str) -> None:
 def delete(settings: Settings, schedule_id: str) -> None:
     """Delete a schedule, and its prompt if that is still waiting."""
     sessions = settings.host(root=state_root("sched")).sessions
-    sessions.withdraw(_found(_timetable().remove(schedule_id), schedule_id).key)
+    sessions.withdraw(_found(_store().remove(schedule_id), schedule_id).key)
     click.echo(f"Deleted {schedule_id}.")
 
 
-def _timetable() -> Timetable:
+def _store() -> ScheduleStore:
     root = state_root("sched")
-    timetable = Timetable(Store(root, "sched"))
-    timetable.import_once(root)
-    return timetable
+    store = ScheduleStore(Store(root, "sched"))
+    store.import_once(root)
+    return store
 
 
 def _found(schedule: Schedule | None, schedule_id: str) -> Schedule:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from math import inf
 
-from plainhook_suite.sched.timetable import Schedule
+from plainhook_suite.sched.storage import Schedule
 
-_SHOWN = 60
+_PROMPT_COLUMNS = 60
 _IN_SUMMARY = 4
 _TOAST_COLUMNS = 48
 
@@ -34,7 +34,7 @@ def next_run(schedule: Schedule) -> str | None:
 
 
 def _line(schedule: Schedule, whole: bool) -> str:
-    prompt = _prompt(schedule) if whole else _shortened(_prompt(schedule), _SHOWN)
+    prompt = _prompt(schedule) if whole else _shortened(_prompt(schedule), _PROMPT_COLUMNS)
     state = f"next: {moment}" if (moment := next_run(schedule)) else "paused"
     if schedule.failures:
         state += f", failed: {schedule.failures}"

@@ -13,9 +13,9 @@ from plainhook import PlainhookError, needs_extra
 if TYPE_CHECKING:
     from cronsim import CronSim
 
-SHORTEST_SECONDS = 5
-_LONGEST_DAYS = 3650
-_LONGEST_SPEC = 200
+MIN_SECONDS = 5
+_MAX_DAYS = 3650
+_MAX_SPEC_LENGTH = 200
 _DAY_SECONDS = 86400
 # A capital M is left out, since it means months as often as minutes.
 _UNIT_SECONDS = {
@@ -105,8 +105,8 @@ class Cron:
 
 
 def parse(spec: str) -> Interval | Cron:
-    if len(spec) > _LONGEST_SPEC:
-        raise BadSpec(f"A spec may have {_LONGEST_SPEC} characters; use ranges and steps.")
+    if len(spec) > _MAX_SPEC_LENGTH:
+        raise BadSpec(f"A spec may have {_MAX_SPEC_LENGTH} characters; use ranges and steps.")
     timing: Interval | Cron
     if _INTERVAL.fullmatch(spec):
         gap = _interval_seconds(spec)
@@ -114,10 +114,10 @@ def parse(spec: str) -> Interval | Cron:
     else:
         timing = Cron(_NAMED.get(spec.lower(), spec.replace("?", "*")))
         gap = timing.shortest_gap()
-    if gap < SHORTEST_SECONDS:
-        raise BadSpec(f"{spec!a} has runs {gap}s apart; leave at least {SHORTEST_SECONDS}s.")
-    if gap > _LONGEST_DAYS * _DAY_SECONDS:
-        raise BadSpec(f"{spec!a} is too long an interval; give at most {_LONGEST_DAYS}d.")
+    if gap < MIN_SECONDS:
+        raise BadSpec(f"{spec!a} has runs {gap}s apart; leave at least {MIN_SECONDS}s.")
+    if gap > _MAX_DAYS * _DAY_SECONDS:
+        raise BadSpec(f"{spec!a} is too long an interval; give at most {_MAX_DAYS}d.")
     return timing
 
 

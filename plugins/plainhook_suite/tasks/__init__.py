@@ -22,21 +22,21 @@ from plainhook_suite._shared.welcome import welcome
 from plainhook_suite.tasks import options, schemas
 
 if TYPE_CHECKING:
-    from plainhook_suite.tasks.actions import Actions
+    from plainhook_suite.tasks.tools import TaskTools
 
 _ADOPTING_SECONDS = 2.0
 
 
 class Tasks:
-    """Every command hook builds this, so whatever costs time waits in `Actions`."""
+    """Every command hook builds this, so whatever costs time waits in `TaskTools`."""
 
-    Options = options.Options
+    Options = options.TaskOptions
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._lock = threading.Lock()
-        self._built: Actions | None = None
-        self._has_looked = False
+        self._built: TaskTools | None = None
+        self._has_checked = False
         self._closed = threading.Event()
         if context.agent_host.lasting:
             adopter = threading.Thread(target=self._adopt, name="plainhook-orphans", daemon=True)
@@ -48,7 +48,7 @@ class Tasks:
     @hookimpl
     def register_tools(self) -> list[Tool]:
         def run(call: ToolCall) -> Any:
-            return getattr(self._actions, call.name.removeprefix("task_"))(call)
+            return getattr(self._tools, call.name.removeprefix("task_"))(call)
 
         return [
             Tool("task_run", *schemas.RUN, run, effect="command"),
@@ -76,33 +76,33 @@ class Tasks:
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
         # OpenCode loads a plugin in the middle of a turn, whose start has been missed.
-        if event.type == "session.execution.started" or not self._has_looked:
-            self._has_looked = True
+        if event.type == "session.execution.started" or not self._has_checked:
+            self._has_checked = True
             if self._may_adopt:
-                self._actions.watch.adopt()
-                self._actions.watch.look(starting=event.session_id)
+                self._tools.watcher.adopt()
+                self._tools.watcher.check(starting=event.session_id)
 
     @hookimpl
     def session_idle(self, event: Idle) -> None:
         """A task that has just ended continues this run, which may be the only one."""
         if self._built:
-            self._built.watch.look()
+            self._built.watcher.check()
 
     def _adopt(self) -> None:
         """Another process may die at any time, and its sessions may be idle ever after."""
         while not self._closed.wait(_ADOPTING_SECONDS):
             with suppress(PlainhookError, OSError):  # The next turn's start reports it.
                 if self._may_adopt:
-                    self._actions.watch.adopt()
+                    self._tools.watcher.adopt()
 
     @property
     def _may_adopt(self) -> bool:
         return self._context.agent_host.lasting and self._context.store.path.exists()
 
     @property
-    def _actions(self) -> "Actions":
-        from plainhook_suite.tasks.actions import Actions
+    def _tools(self) -> "TaskTools":
+        from plainhook_suite.tasks.tools import TaskTools
 
         with self._lock:
-            self._built = self._built or Actions(self._context)
+            self._built = self._built or TaskTools(self._context)
             return self._built

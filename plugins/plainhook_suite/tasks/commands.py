@@ -5,8 +5,8 @@ import click
 from plainhook import Store
 from plainhook.cli import Settings, pass_settings
 from plainhook_suite._shared.state_root import state_root
-from plainhook_suite.tasks.ledger import Ledger
 from plainhook_suite.tasks.listing import task_lines
+from plainhook_suite.tasks.storage import TaskStore
 
 
 @click.group(invoke_without_command=True)
@@ -22,9 +22,9 @@ def tasks(_: Settings) -> None:
 @pass_settings
 def kill(_: Settings, ids: tuple[str, ...]) -> None:
     """End tasks, with every process that they started."""
-    ledger = Ledger(_store())
-    for task in [ledger.get(task_id) for task_id in ids]:
-        click.echo(ledger.kill(task))
+    store = TaskStore(_store())
+    for task in [store.get(task_id) for task_id in ids]:
+        click.echo(store.kill(task))
 
 
 def _store() -> Store:

@@ -11,7 +11,7 @@ _BATCH = r"--(?:version|help|headless|batch|script)|-batch|-[eE]s?"
 _PATCHING = {"add", "checkout", "commit", "reset", "restore", "stash"}
 
 
-def objection(script: Script) -> str:
+def why_interactive(script: Script) -> str:
     """Why a script cannot run unattended and what to do instead, or nothing."""
     for command in script.commands:
         if "tmux" in command.wrappers:  # A pane is a terminal.

@@ -1,7 +1,7 @@
 """The process that runs one task. It outlives the agent host, so the log stays capped and the
 timeout holds whatever becomes of that.
 
-It reads a `Job` as a line of JSON and answers with an `Answer`. TERM ends the task, and so does a
+It reads a `Job` as a line of JSON and writes a `StartReply`. TERM ends the task, and so does a
 second line, which gives the reason. It is run by its path and imports neither its own package nor
 the host, which would double its size.
 """
@@ -24,7 +24,7 @@ import attrs
 from plainhook_suite._shared.processes import MARK, alive, end_tree, members
 
 LOG, OUTCOME = "output.log", "outcome.json"
-MOST_LOG_BYTES = 10 << 20
+MAX_LOG_BYTES = 10 << 20
 _KEPT_LOG_BYTES = 1 << 20
 _EXITED = "exited"
 _TERMINAL_SIZE = (30_000, 160)  # So tall that a pager has no reason to stop.
@@ -45,13 +45,13 @@ class Job:
 
 
 @attrs.frozen
-class Answer:
+class StartReply:
     started: bool
-    trouble: str = ""
+    problem: str = ""
 
 
 @attrs.frozen
-class Outcome:
+class TaskOutcome:
     status: str
     exit_code: int | None = None
     note: str = ""
@@ -86,10 +86,10 @@ class Keeper:
             pass
         if ending != _EXITED:
             end_tree(os.getpid(), mark=self._job.id)
-            self._record(Outcome("killed", note=ending))
+            self._record(TaskOutcome("killed", note=ending))
             return
         code = self._shell.returncode
-        exited = Outcome(_EXITED, code if code >= 0 else 128 - code)
+        exited = TaskOutcome(_EXITED, code if code >= 0 else 128 - code)
         if left := members(os.getpid(), self._job.id):
             self._record(attrs.evolve(exited, note="processes that it started still run"), 0.5)
         while left and self._next_ending() is None:
@@ -107,8 +107,8 @@ class Keeper:
             return None
         return f"timed out after {self._job.timeout:g} s"
 
-    def _record(self, outcome: Outcome, patience: float = 2) -> None:
-        self._copier.join(patience)  # The notice should have the last lines.
+    def _record(self, outcome: TaskOutcome, max_wait: float = 2) -> None:
+        self._copier.join(max_wait)  # The notice should have the last lines.
         with suppress(OSError):  # Then the task counts as lost, and the user hears of that.
             _replace(self._folder / OUTCOME, json.dumps(attrs.asdict(outcome)).encode())
 
@@ -147,7 +147,7 @@ def _open_output() -> tuple[int, int]:
 
 def _append(log: Path, chunk: bytes) -> None:
     with log.open("a+b") as file:
-        if file.tell() + len(chunk) <= MOST_LOG_BYTES:
+        if file.tell() + len(chunk) <= MAX_LOG_BYTES:
             file.write(chunk)
         else:
             file.seek(-_KEPT_LOG_BYTES, os.SEEK_END)
@@ -176,7 +176,7 @@ def _tmux(*arguments: str) -> tuple[str, str]:
     return done.stdout.strip(), done.stderr.strip()
 
 
-def _answer(answer: Answer) -> None:
+def _answer(answer: StartReply) -> None:
     with suppress(OSError):  # The agent host may be gone already.
         os.write(1, json.dumps(attrs.asdict(answer)).encode() + b"\n")
 
@@ -186,13 +186,13 @@ def main() -> None:
     try:
         keeper = Keeper(job)
     except (OSError, ValueError) as error:
-        _answer(Answer(False, str(error)))
+        _answer(StartReply(False, str(error)))
         return
-    pane = trouble = ""
+    pane = problem = ""
     if job.pane is not None:
         follow = ("tail", "-n", "+1", "-F", os.fspath(Path(job.folder, LOG)))
-        pane, trouble = _tmux("split-window", "-dhP", "-F", "#{pane_id}", *job.pane, *follow)
-    _answer(Answer(True, trouble and f"No tmux pane was opened: {trouble}"))
+        pane, problem = _tmux("split-window", "-dhP", "-F", "#{pane_id}", *job.pane, *follow)
+    _answer(StartReply(True, problem and f"No tmux pane was opened: {problem}"))
     keeper.keep()
     if pane:
         _tmux("kill-pane", "-t", pane)

@@ -12,18 +12,18 @@ import attrs
 from plainhook import ToolCall, ToolError
 from plainhook_suite._shared.environment import UNATTENDED, sanitised
 from plainhook_suite.tasks import keeper
-from plainhook_suite.tasks.ledger import KEEPER_LOCK, Ledger
 from plainhook_suite.tasks.locks import acquire
-from plainhook_suite.tasks.options import Options
+from plainhook_suite.tasks.options import TaskOptions
+from plainhook_suite.tasks.storage import KEEPER_LOCK, TaskStore
 
 
 def launch(
-    ledger: Ledger, options: Options, task_id: str, call: ToolCall, cwd: Path
+    store: TaskStore, options: TaskOptions, task_id: str, call: ToolCall, cwd: Path
 ) -> tuple["subprocess.Popen[bytes]", str]:
     """The keeper of a task whose folder is there, and any trouble that did not stop it."""
-    job = _job(options, task_id, ledger.folder(task_id), call, cwd)
-    ledger.log(task_id).touch()
-    lock = acquire(ledger.folder(task_id) / KEEPER_LOCK)
+    job = _job(options, task_id, store.folder(task_id), call, cwd)
+    store.log(task_id).touch()
+    lock = acquire(store.folder(task_id) / KEEPER_LOCK)
     assert lock, "the folder is new"
     with lock:  # The keeper inherits it, so the task never looks lost while it starts.
         process = subprocess.Popen(
@@ -39,25 +39,25 @@ def launch(
     with ExitStack() as undo, process.stdout:
         undo.enter_context(process)
         # Recorded first: no command runs that the list does not show.
-        ledger.add(task_id, call.session_id, _one_line(call.arguments["description"]), process.pid)
+        store.add(task_id, call.session_id, _one_line(call.arguments["description"]), process.pid)
         with suppress(BrokenPipeError):  # Its output says why.
             process.stdin.write(json.dumps(attrs.asdict(job)).encode() + b"\n")
             process.stdin.flush()
-        answer = keeper.Answer(False, "its keeper failed")
+        answer = keeper.StartReply(False, "its keeper failed")
         for line in process.stdout:
             if line.startswith(b"{"):
-                answer = keeper.Answer(**json.loads(line))
+                answer = keeper.StartReply(**json.loads(line))
                 break
-            answer = keeper.Answer(False, line.decode(errors="replace").strip())
+            answer = keeper.StartReply(False, line.decode(errors="replace").strip())
         if not answer.started:
-            raise ToolError(f"The task did not start: {answer.trouble}")
+            raise ToolError(f"The task did not start: {answer.problem}")
         undo.pop_all()
     if options.tmux and job.pane is None:
         return process, "No tmux pane was opened: the agent host is not running in tmux."
-    return process, answer.trouble
+    return process, answer.problem
 
 
-def _job(options: Options, task_id: str, folder: Path, call: ToolCall, cwd: Path) -> keeper.Job:
+def _job(options: TaskOptions, task_id: str, folder: Path, call: ToolCall, cwd: Path) -> keeper.Job:
     environment = (
         sanitised(options.env_allowlist) if options.sanitize_env else dict(os.environ) | UNATTENDED
     )

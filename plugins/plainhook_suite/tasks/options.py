@@ -4,7 +4,7 @@ import attrs
 
 
 @attrs.frozen
-class Options:
+class TaskOptions:
     kill_on_exit: bool = True
     stall_detection: bool = True
     stall_threshold_ms: float = 45_000

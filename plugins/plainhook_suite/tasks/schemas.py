@@ -2,7 +2,7 @@
 
 from typing import Any
 
-MOST_LINES = 200
+MAX_LINES = 200
 _MAX_WAIT_SECONDS = 600
 _ID = {"type": "string", "description": "The task's id."}
 
@@ -32,7 +32,7 @@ OUTPUT = (
     _object(
         "id",
         id=_ID,
-        tail={"type": "integer", "default": 50, "description": f"Lines, {MOST_LINES} at most."},
+        tail={"type": "integer", "default": 50, "description": f"Lines, {MAX_LINES} at most."},
         wait={
             "type": "number",
             "default": 0,

@@ -7,13 +7,13 @@ from pathlib import Path
 import attrs
 
 from plainhook import AfterTool, Context, PermissionCheck, hookimpl
-from plainhook_suite.truncator.archive import MOST_BYTES, Archive
+from plainhook_suite.truncator.archive import MAX_BYTES, Archive
 from plainhook_suite.truncator.cutting import Budget, cut_json, cut_text
 
 log = logging.getLogger("plainhook.truncator")
 
 _TOOLS = ("task_output", "bash", "grep", "glob", "webfetch", "browser", "crawl")
-_FEWEST_CHARS = 100
+_MIN_CHARS = 100
 _OPENCODE_CUT = re.compile(r"\[showing lines [^;]*; full output saved to (.+)\]")
 
 
@@ -29,8 +29,8 @@ class Truncator:
         tail_lines: int = 30
 
         def __attrs_post_init__(self) -> None:
-            if self.max_chars < _FEWEST_CHARS:
-                raise ValueError(f"maxChars must be at least {_FEWEST_CHARS}")
+            if self.max_chars < _MIN_CHARS:
+                raise ValueError(f"maxChars must be at least {_MIN_CHARS}")
             if min(self.head_lines, self.tail_lines) < 0 or not self.head_lines + self.tail_lines:
                 raise ValueError("headLines and tailLines must be 0 or more, and not both 0")
 
@@ -46,10 +46,10 @@ class Truncator:
             map(str.lower, (event.tool, self._context.tool_name(event.tool)))
         ):
             return
-        most = self._options.max_chars
+        limit = self._options.max_chars
         if event.failed:
-            if len(event.error.message) > most:
-                event.error.message = self._cut(event.error.message, most)
+            if len(event.error.message) > limit:
+                event.error.message = self._cut(event.error.message, limit)
             return
         parts = [part for part in event.result.content if part.type == "text" and part.text]
         if event.result.verbatim or not parts:
@@ -59,13 +59,13 @@ class Truncator:
         main, others = parts[texts.index(longest)], sum(map(len, texts)) - len(longest)
 
         if file := _saved_by_opencode(event, texts[0]):
-            parts[0].text = self._cut_afresh(texts[0], most - sum(map(len, texts[1:])), file)
-        elif len(longest) + others > most:
-            if others > most // 2:  # No one part is to blame.
+            parts[0].text = self._cut_saved_file(texts[0], limit - sum(map(len, texts[1:])), file)
+        elif len(longest) + others > limit:
+            if others > limit // 2:  # No one part is to blame.
                 longest, others = "\n".join(texts), 0
                 content = event.result.content
                 content[:] = [part for part in content if part is main or part.type != "text"]
-            main.text = self._cut(longest, most - others)
+            main.text = self._cut(longest, limit - others)
             event.result.metadata["truncated"] = True  # Or OpenCode might cut it again.
 
     @hookimpl
@@ -75,21 +75,21 @@ class Truncator:
         if asks and event.resources == [f"{self._context.store.folder.as_posix()}/*"]:
             event.effect = "allow"
 
-    def _cut_afresh(self, tail: str, most: int, file: Path) -> str:
+    def _cut_saved_file(self, tail: str, limit: int, file: Path) -> str:
         """Both ends of the file of which OpenCode kept the `tail`, in no more room than that took.
 
         V1 stops at a line that is too long for it, and then its tail is no measure of the room.
         """
-        if not file.is_file() or file.stat().st_size > MOST_BYTES:
+        if not file.is_file() or file.stat().st_size > MAX_BYTES:
             return tail
         whole = file.read_bytes().decode(errors="replace")
         room = max(len(tail), max(map(len, whole.split("\n"))))
-        return self._cut(whole, min(most, room), file)
+        return self._cut(whole, min(limit, room), file)
 
-    def _cut(self, text: str, most: int, file: Path | None = None) -> str:
-        if len(text) <= most:
+    def _cut(self, text: str, limit: int, file: Path | None = None) -> str:
+        if len(text) <= limit:
             return text
-        budget = Budget(most, self._options.head_lines, self._options.tail_lines)
+        budget = Budget(limit, self._options.head_lines, self._options.tail_lines)
         pointer = self._pointer(text, file)
         return cut_json(text, budget, pointer) or cut_text(text, budget, pointer)
 

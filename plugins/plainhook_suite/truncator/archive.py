@@ -6,10 +6,10 @@ from pathlib import Path
 
 import attrs
 
-MOST_BYTES = 64 * 1024 * 1024
-_MOST_FILES = 200
-_MOST_SECONDS = 7 * 24 * 60 * 60
-_WIDEST_LINE = 2000  # Read tools show no more of a line than this.
+MAX_BYTES = 64 * 1024 * 1024
+_MAX_FILES = 200
+_MAX_SECONDS = 7 * 24 * 60 * 60
+_MAX_LINE_LENGTH = 2000  # Read tools show no more of a line than this.
 
 
 @attrs.frozen
@@ -21,8 +21,8 @@ class Archive:
         import hashlib
 
         data = text.encode(errors="replace")
-        if len(data) > MOST_BYTES // 2:  # Its wrapped copy needs room too.
-            raise OSError(f"it is over {MOST_BYTES >> 21} MiB")
+        if len(data) > MAX_BYTES // 2:  # Its wrapped copy needs room too.
+            raise OSError(f"it is over {MAX_BYTES >> 21} MiB")
         file = self.folder / f"{hashlib.sha256(data).hexdigest()[:12]}.txt"
         file.write_bytes(data)
         self._prune()
@@ -31,9 +31,9 @@ class Archive:
     def save_wrapped(self, text: str) -> Path | None:
         """A copy that a read tool can show all of, if the text needs one."""
         lines = text.split("\n")
-        if max(map(len, lines)) <= _WIDEST_LINE:
+        if max(map(len, lines)) <= _MAX_LINE_LENGTH:
             return None
-        width = _WIDEST_LINE // 2  # JavaScript counts some characters as two.
+        width = _MAX_LINE_LENGTH // 2  # JavaScript counts some characters as two.
         rows = (line[at : at + width] for line in lines for at in range(0, len(line) or 1, width))
         return self.save("\n".join(rows))
 
@@ -41,8 +41,8 @@ class Archive:
         with suppress(FileNotFoundError):  # Another process is pruning too.
             files = [(file.stat(), file) for file in self.folder.iterdir()]
             files.sort(key=lambda each: each[0].st_mtime_ns, reverse=True)
-            size, oldest = 0, time.time() - _MOST_SECONDS
+            size, oldest = 0, time.time() - _MAX_SECONDS
             for count, (status, file) in enumerate(files, 1):
                 size += status.st_size
-                if size > MOST_BYTES or count > _MOST_FILES or status.st_mtime < oldest:
+                if size > MAX_BYTES or count > _MAX_FILES or status.st_mtime < oldest:
                     file.unlink()

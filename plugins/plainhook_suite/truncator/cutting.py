@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-_LEAST_ROOM = 60
+_MIN_ROOM = 60
 _SHORT_STRING = 200
 _SMALL_OBJECT = 50
 
@@ -28,7 +28,7 @@ def cut_text(text: str, budget: Budget, pointer: str) -> str:
     def notice(size: int, first: int, last: int) -> str:
         return f"[truncated: cut {size} characters, lines {first}-{last} of {lines}; {pointer}]\n"
 
-    room = max(budget.characters - len(notice(len(text), lines, lines)) - 1, _LEAST_ROOM)
+    room = max(budget.characters - len(notice(len(text), lines, lines)) - 1, _MIN_ROOM)
     head_wants = _length_of_lines(text[: room + 1], budget.head_lines)
     # Backwards, a line comes after its line end.
     tail_wants = _length_of_lines(text[-room - 2 : -1][::-1], budget.tail_lines)
@@ -94,7 +94,7 @@ class _Shortener:
             keep = max(self.keep, _SMALL_OBJECT)
             pairs = self._ends(value, keep, "keys", lambda notice: ((notice, None),))
             return "{" + ",".join(f"{_quote(key)}:{self.dump(item)}" for key, item in pairs) + "}"
-        if isinstance(value, str) and not isinstance(value, _Notice):
+        if isinstance(value, str) and not isinstance(value, _CutNotice):
             keep = max(self.keep, _SHORT_STRING)
             value = self._ends(value, keep, "characters", str)
         return _quote(value)
@@ -103,12 +103,14 @@ class _Shortener:
         if len(whole) <= keep:
             return whole
         cut, head = len(whole) - keep, self.budget.head_share(keep)
-        notice = _Notice(f"[truncated: cut {cut} {unit}; {self.pointer}".removesuffix("; ") + "]")
+        notice = _CutNotice(
+            f"[truncated: cut {cut} {unit}; {self.pointer}".removesuffix("; ") + "]"
+        )
         self.pointer = ""  # Once is enough.
         return whole[:head] + wrap(notice) + whole[head + cut :]
 
 
-class _Notice(str):
+class _CutNotice(str):
     """Never shortened."""
 
 

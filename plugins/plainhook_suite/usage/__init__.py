@@ -9,8 +9,8 @@ import attrs
 
 from plainhook import BusEvent, Context, ModelRequest, View, hookimpl
 from plainhook_suite._shared.welcome import welcome
-from plainhook_suite.usage.ledger import UNKNOWN, Amount, Charge, Ledger
 from plainhook_suite.usage.listing import summary
+from plainhook_suite.usage.storage import UNKNOWN, Amount, Charge, UsageStore
 
 _BILLED = {
     "session.step.ended",
@@ -41,7 +41,7 @@ class Usage:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._ledger = Ledger(context.store)
+        self._usage = UsageStore(context.store)
         self._models: dict[str, str] = {}
         self._titles: dict[str, _Title] = {}
         self._lock = threading.Lock()
@@ -50,14 +50,14 @@ class Usage:
         self._timer: threading.Timer | None = None
         context.on_close(self._write)
         if context.agent_host.lasting:
-            self._ledger.import_once(context.root)
+            self._usage.import_once(context.root)
         welcome(context)
 
     @hookimpl
     def register_views(self) -> list[View]:
         def today() -> str:
             self._write()
-            return summary(self._ledger.report(1).total)
+            return summary(self._usage.report(1).total)
 
         return [View("oc-usage", "Usage today", today)]
 
@@ -74,7 +74,7 @@ class Usage:
         if event.type == "session.step.started":
             if self._models.get(session) != (model := _name(data.get("model"))):
                 self._models[session] = model
-                self._ledger.note_model(session, model)
+                self._usage.note_model(session, model)
         elif event.type in _BILLED and ("tokens" in data or "cost" in data):
             self._note(session, self._charge(event))
         elif event.type == "session.usage.updated" and (title := self._titles.get(session)):
@@ -88,7 +88,7 @@ class Usage:
         # A message ends once, but may fail before that, and be billed each time.
         step = data.get("assistantMessageID") if event.type == "session.step.ended" else None
         model = _name(data["model"]) if "model" in data else self._models.get(session)
-        model = model or self._ledger.model_of(session)
+        model = model or self._usage.model_of(session)
         day = _day(event.extra.get("created", time.time() * 1000) / 1000)
         return Charge(session, step or event.id, day, model, _amount(data, steps=1))
 
@@ -111,11 +111,11 @@ class Usage:
                 self._timer.cancel()
                 self._timer = None
             if self._unwritten:
-                self._ledger.add(self._unwritten)
+                self._usage.add(self._unwritten)
                 self._unwritten.clear()
             while self._changed:
                 if title := self._titles.get(self._changed.pop()):
-                    self._ledger.add_remainder(title.charge, title.size)
+                    self._usage.add_remainder(title.charge, title.size)
 
 
 def _amount(data: dict[str, Any], steps: int) -> Amount:

@@ -8,8 +8,8 @@ import click
 from plainhook import Store
 from plainhook.cli import Settings, pass_settings
 from plainhook_suite._shared.state_root import state_root
-from plainhook_suite.usage.ledger import Amount, Ledger
 from plainhook_suite.usage.listing import lines
+from plainhook_suite.usage.storage import Amount, UsageStore
 
 
 @click.command()
@@ -25,9 +25,9 @@ from plainhook_suite.usage.listing import lines
 def usage(_: Settings, days: int, as_json: bool) -> None:
     """Show this project's cost and tokens by day, model and session."""
     root = state_root("usage")
-    ledger = Ledger(Store(root, "usage"))
-    ledger.import_once(root)
-    report = ledger.report(days)
+    store = UsageStore(Store(root, "usage"))
+    store.import_once(root)
+    report = store.report(days)
     if not as_json:
         click.echo("\n".join(lines(report)))
         return

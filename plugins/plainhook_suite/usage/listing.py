@@ -3,14 +3,14 @@
 from itertools import islice
 from math import ceil
 
-from plainhook_suite.usage.ledger import Amount, Report
+from plainhook_suite.usage.storage import Amount, UsageReport
 
 _HEADINGS = ("Cost", "Steps", "Input", "Output", "Reasoning", "Cache read", "Cache write")
 _BAR = 20
 _SESSIONS = 10
 
 
-def lines(report: Report) -> list[str]:
+def lines(report: UsageReport) -> list[str]:
     """Tables of the days, each with a bar, of the models, and of the dearest sessions."""
     if not report.days:
         return ["No usage recorded."]
@@ -34,7 +34,7 @@ def summary(amount: Amount) -> str:
     )
 
 
-def _bars(report: Report) -> dict[str, str]:
+def _bars(report: UsageReport) -> dict[str, str]:
     """By cost, or by tokens where the agent host knows no prices."""
     sizes = {day: a.cost if report.total.cost else a.tokens for day, a in report.days.items()}
     largest = max(sizes.values()) or 1

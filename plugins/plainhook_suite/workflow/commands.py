@@ -7,7 +7,7 @@ import click
 
 from plainhook import Host, PlainhookError, needs_extra
 from plainhook.cli import Settings, pass_settings
-from plainhook_suite.workflow.pages import Page
+from plainhook_suite.workflow.pages import PackFile
 
 # No Bash: an agent's file cannot hold it to commands that read.
 _READING_TOOLS = "Read, Grep, Glob, WebFetch, WebSearch, Skill"
@@ -38,11 +38,13 @@ def export(settings: Settings, folder: Path, force: bool) -> None:
 
 def _files(host: Host) -> Iterator[tuple[Path, bytes]]:
     for command in host.catalog.commands:
-        page = Page({"description": command.description}, command.template)
+        page = PackFile({"description": command.description}, command.template)
         yield Path("commands", f"{command.name}.md"), bytes(page)
     for agent in host.catalog.agents:
         tools = {"tools": _READING_TOOLS} if agent.read_only else {}
-        page = Page({"name": agent.name, "description": agent.description, **tools}, agent.prompt)
+        page = PackFile(
+            {"name": agent.name, "description": agent.description, **tools}, agent.prompt
+        )
         yield Path("agents", f"{agent.name}.md"), bytes(page)
     for skill in host.catalog.skills:
         folder = skill.path.parent

@@ -15,7 +15,7 @@ _PAGE = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
 @attrs.frozen
-class Page:
+class PackFile:
     fields: dict[str, Any]
     body: str
 
@@ -26,7 +26,7 @@ class Page:
         return f"---\n{front}---\n\n{self.body}\n".encode()
 
 
-def read(file: Path) -> Page:
+def read(file: Path) -> PackFile:
     with needs_extra("suite"):
         import yaml
 
@@ -37,7 +37,7 @@ def read(file: Path) -> Page:
         raise PlainhookError(f"cannot read {file}: {' '.join(str(error).split())}") from None
     if not (parts and isinstance(fields, dict) and isinstance(fields.get("description"), str)):
         raise PlainhookError(f"{file} must begin with front matter that has a description")
-    return Page(fields, parts[2].strip())
+    return PackFile(fields, parts[2].strip())
 
 
 def skill_files(folder: Path) -> list[Path]:
@@ -83,5 +83,5 @@ def agent_names() -> frozenset[str]:
     return frozenset(file.stem for file in (_PACK / "agents").glob("*.md"))
 
 
-def _pages(kind: str) -> dict[str, Page]:
+def _pages(kind: str) -> dict[str, PackFile]:
     return {file.stem: read(file) for file in sorted((_PACK / kind).glob("*.md"))}

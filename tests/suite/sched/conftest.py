@@ -7,8 +7,8 @@ import attrs
 import pytest
 
 from plainhook import AgentHost, Store
-from plainhook_suite.sched import firing
-from plainhook_suite.sched.timetable import Timetable
+from plainhook_suite.sched import scheduler
+from plainhook_suite.sched.storage import ScheduleStore
 from support import plainhook
 from support.rig import wait_for
 
@@ -31,7 +31,7 @@ class Clock:
 @pytest.fixture
 def clock():
     with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(firing, "LOOK_SECONDS", 0.01)
+        monkeypatch.setattr(scheduler, "POLL_SECONDS", 0.01)
         yield Clock(monkeypatch)
     time.tzset()
 
@@ -88,7 +88,7 @@ class Scheduler:
 
     @property
     def stored(self):
-        return Timetable(Store(self.host.root, "sched")).all()
+        return ScheduleStore(Store(self.host.root, "sched")).all()
 
 
 @pytest.fixture

@@ -56,7 +56,7 @@ def runs(clock, sched, count):
     ],
 )
 def test_runs_fall_where_the_calendar_says(clock, start, monkeypatch, zone, now, spec, expected):
-    monkeypatch.setattr("plainhook_suite.sched.firing.LOOK_SECONDS", 3600)
+    monkeypatch.setattr("plainhook_suite.sched.scheduler.POLL_SECONDS", 3600)
     clock.set(f"2030-{now}", zone)
     sched = start(wakes=False)
     sched.create(spec)

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from plainhook import Store
-from plainhook_suite.sched.timetable import Timetable
+from plainhook_suite.sched.storage import ScheduleStore
 from support.rig import wait_for
 
 DOOMED_HOST = """
@@ -63,14 +63,14 @@ class Worker:
 
 def test_four_workers_fire_each_due_schedule_once(tmp_path):
     root, posts = tmp_path.resolve(), []
-    timetable = Timetable(Store(root, "sched"))
+    timetable = ScheduleStore(Store(root, "sched"))
     made = [timetable.add("1h", "check", "current", f"ses_{n}", wakes=True) for n in range(20)]
 
     with ExitStack() as cleanup:
         workers = [Worker(root, posts, cleanup) for _ in range(4)]
         assert all(worker.ready.wait(60) for worker in workers)
         for schedule in made:
-            timetable.swap(schedule, next_run=time.time())
+            timetable.compare_and_set(schedule, next_run=time.time())
         wait_for(lambda: all(s.last_session and not s.delivery for s in timetable.all()), 60)
 
     assert sorted(posts) == sorted(f"[schedule {each.id} fired]\ncheck" for each in made)
@@ -99,9 +99,9 @@ def test_a_kill_halfway_neither_loses_a_run_nor_doubles_it(clock, start, killed_
 
 
 def test_of_two_claims_on_one_run_only_the_first_holds(tmp_path):
-    mine, theirs = (Timetable(Store(tmp_path, "sched")) for _ in range(2))
+    mine, theirs = (ScheduleStore(Store(tmp_path, "sched")) for _ in range(2))
     seen = mine.add("1h", "check", "current", "ses_1", wakes=True)
 
-    assert theirs.swap(seen, next_run=1.0)
-    assert mine.swap(seen, next_run=2.0) is None
+    assert theirs.compare_and_set(seen, next_run=1.0)
+    assert mine.compare_and_set(seen, next_run=2.0) is None
     assert [each.next_run for each in mine.all()] == [1.0]

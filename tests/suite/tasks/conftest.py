@@ -4,13 +4,13 @@ import psutil
 import pytest
 
 from plainhook_suite import tasks
-from plainhook_suite.tasks import watch
+from plainhook_suite.tasks import watcher
 from support.rig import wait_for
 
 
 @pytest.fixture(autouse=True)
 def quick_looks(monkeypatch):
-    monkeypatch.setattr(watch, "_POLL_SECONDS", 0.05)
+    monkeypatch.setattr(watcher, "_POLL_SECONDS", 0.05)
     monkeypatch.setattr(tasks, "_ADOPTING_SECONDS", 0.2)
 
 

@@ -12,7 +12,7 @@ from pydantic_ai.models.function import FunctionModel
 
 from plainhook import AgentHost, Store
 from plainhook.adapters.pydantic_ai import Plainhook
-from plainhook_suite.tasks import watch
+from plainhook_suite.tasks import watcher
 from support import plainhook
 from support.rig import require, wait_for
 
@@ -101,7 +101,7 @@ def test_a_notice_waits_for_the_end_of_a_turn_but_not_for_ever(session, monkeypa
     wait_for(lambda: session.host.sessions.waiting(f"task-end:{patient}"))
     session.host.dispatch("experimental.idle", {"sessionID": "s2"})
 
-    monkeypatch.setattr(watch, "_IDLE_WAIT_SECONDS", 0)
+    monkeypatch.setattr(watcher, "_IDLE_WAIT_SECONDS", 0)
     hurried = session.run("true")
 
     assert hurried in session.notice(idle=False)

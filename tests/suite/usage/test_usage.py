@@ -11,8 +11,8 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from plainhook import OptionsError, Store
-from plainhook_suite.usage.ledger import Amount, Ledger
 from plainhook_suite.usage.listing import lines
+from plainhook_suite.usage.storage import Amount, UsageStore
 from support import plainhook, recorded
 from support.rig import wait_for
 
@@ -44,7 +44,7 @@ def step(host, message, session="s1", model="m", day=None, cost=0.25):
 
 @pytest.fixture
 def report(tmp_path):
-    return lambda days=60: Ledger(Store(tmp_path.resolve(), "usage")).report(days)
+    return lambda days=60: UsageStore(Store(tmp_path.resolve(), "usage")).report(days)
 
 
 @pytest.fixture

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from plainhook_suite._shared.shell.commands import Redirect, Script, SimpleCommand
-from plainhook_suite._shared.shell.tree import Tree, is_sound, parse, span
+from plainhook_suite._shared.shell.script import Redirect, Script, SimpleCommand
+from plainhook_suite._shared.shell.tree import Tree, is_error_free, parse, span
 from plainhook_suite._shared.shell.words import is_literal, unescape, unquote
 from plainhook_suite._shared.shell.wrappers import wrapped_by
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_DEEPEST = 20
-_MOST_CHARACTERS = 256 * 1024
+_MAX_DEPTH = 20
+_MAX_CHARACTERS = 256 * 1024
 _COMMANDS = {"command", "declaration_command", "unset_command", "variable_assignments"}
 _REDIRECTS = {"file_redirect", "herestring_redirect"}
 _CHAINS = {"list", "pipeline", "negated_command"}
@@ -27,13 +27,13 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 def read(text: str) -> Script:
     """Every simple command that a text would run, also in substitutions and wrappers."""
-    reader = _Reader()
-    reader.script(text, _Setting())
+    reader = _ScriptReader()
+    reader.script(text, _Inherited())
     return Script(tuple(reader.commands), reader.parsed)
 
 
 @attrs.frozen
-class _Setting:
+class _Inherited:
     """What a command takes over from the text around it."""
 
     redirects: tuple[Redirect, ...] = ()
@@ -42,67 +42,69 @@ class _Setting:
     depth: int = 0
 
 
-Visit = tuple["SgNode", _Setting, list["SgNode"]]
+Visit = tuple["SgNode", _Inherited, list["SgNode"]]
 """A node, its setting, and the redirections that follow it."""
 
 
-class _Reader:
+class _ScriptReader:
     def __init__(self) -> None:
         self.commands: list[SimpleCommand] = []
         self.parsed = True
         self._printed = ""
         """What the last command writes, if its source shows that."""
 
-    def script(self, text: str, setting: _Setting) -> None:
-        if setting.depth > _DEEPEST or len(text) > _MOST_CHARACTERS:
+    def script(self, text: str, inherited: _Inherited) -> None:
+        if inherited.depth > _MAX_DEPTH or len(text) > _MAX_CHARACTERS:
             self.parsed = False
             return
         tree = Tree(text)
-        self.parsed &= tree.sound
+        self.parsed &= tree.error_free
         # A stack, because a long chain of `&&` nests deeper than Python may recurse.
-        stack: list[Visit] = [(tree.root, attrs.evolve(setting, depth=setting.depth + 1), [])]
+        stack: list[Visit] = [(tree.root, attrs.evolve(inherited, depth=inherited.depth + 1), [])]
         while stack:
             stack += reversed(list(self._visit(tree, *stack.pop())))
 
     def _visit(
-        self, tree: Tree, node: "SgNode", setting: _Setting, after: list["SgNode"]
+        self, tree: Tree, node: "SgNode", inherited: _Inherited, after: list["SgNode"]
     ) -> Iterator[Visit]:
         kind, children = node.kind(), node.children()
         if kind == "redirected_statement" and children[0].kind() not in _REDIRECTS:
-            yield children[0], setting, children[1:] + after
+            yield children[0], inherited, children[1:] + after
         elif kind in _CHAINS:  # The grammar hangs the last command's redirections on the chain.
             for child in children:
                 if child.kind() in ("|", "|&"):
-                    setting = attrs.evolve(setting, piped=True)
-                yield child, setting, after if child is children[-1] else []
+                    inherited = attrs.evolve(inherited, piped=True)
+                yield child, inherited, after if child is children[-1] else []
         elif kind in _COMMANDS or kind == "redirected_statement":
-            yield from self._command(tree, children + after, setting)
+            yield from self._command(tree, children + after, inherited)
         elif kind == "variable_assignment" or kind in _REDIRECTS:
-            yield from self._command(tree, [node, *after], setting)
+            yield from self._command(tree, [node, *after], inherited)
         elif (
             kind in ("word", "command_substitution")
             and "`" in node.text()[: 1 if children else None]
         ):
-            self._expand(tree.source(node), _BACKTICKS, setting)
+            self._expand(tree.source(node), _BACKTICKS, inherited)
         else:
             if kind == "function_definition":
                 after = [child for child in children if child.kind() in _REDIRECTS] + after
                 children = [child for child in children if child.kind() not in _REDIRECTS]
-            redirects = tuple(self._redirect(tree, each, setting)[0] for each in after)
+            redirects = tuple(self._redirect(tree, each, inherited)[0] for each in after)
             inner = (
-                attrs.evolve(setting, redirects=setting.redirects + redirects) if after else setting
+                attrs.evolve(inherited, redirects=inherited.redirects + redirects)
+                if after
+                else inherited
             )
             if kind == "test_command" and after:  # No program runs, but a file may be opened.
                 self._add(SimpleCommand((), tree.source(node), (), inner.redirects), inner.depth)
             yield from ((child, inner, []) for child in children if child.is_named())
-            yield from ((child, setting, []) for each in after for child in each.children())
+            yield from ((child, inherited, []) for each in after for child in each.children())
 
-    def _command(self, tree: Tree, parts: list["SgNode"], setting: _Setting) -> Iterator[Visit]:
+    def _command(self, tree: Tree, parts: list["SgNode"], inherited: _Inherited) -> Iterator[Visit]:
         assignments: list[str] = []
-        redirects, nodes, bodies = list(setting.redirects), [], ""
+        redirects, nodes, bodies = list(inherited.redirects), [], ""
         for part in parts:
             if part.kind() in _REDIRECTS:
-                redirect, arguments = self._redirect(tree, part, setting)
+                redirect, arguments = self._redirect(tree, part, inherited)
                 redirects.append(redirect)
                 nodes += arguments
             elif part.kind() == "variable_assignment" and not nodes:
@@ -118,32 +120,32 @@ class _Reader:
             tree.text[start:end] + bodies,
             tuple(assignments),
             tuple(redirects),
-            setting.piped,
-            setting.wrappers,
+            inherited.piped,
+            inherited.wrappers,
             all(is_literal(tree.source(node)) for node in nodes),
         )
-        self._add(command, setting.depth)
-        inner = _Setting(wrappers=setting.wrappers, depth=setting.depth)
+        self._add(command, inherited.depth)
+        inner = _Inherited(wrappers=inherited.wrappers, depth=inherited.depth)
         for part in parts:
             opened = part.kind() == "variable_assignment" or part.kind() in _REDIRECTS
             yield from ((each, inner, []) for each in (part.children() if opened else [part]))
 
     def _redirect(
-        self, tree: Tree, node: "SgNode", setting: _Setting
+        self, tree: Tree, node: "SgNode", inherited: _Inherited
     ) -> tuple[Redirect, list["SgNode"]]:
         """A redirection, and the command's arguments after it, which the grammar takes for its."""
         operator, *rest = [c for c in node.children() if c.kind() != "file_descriptor"] or [node]
         if heredoc := tree.heredocs.get(span(operator)[0]):
             if heredoc.expands:
-                self._expand(heredoc.body, _BACKTICKS + r"|\$\(", setting)
+                self._expand(heredoc.body, _BACKTICKS + r"|\$\(", inherited)
             return Redirect("<<", heredoc.body), rest[1:]
         if operator.kind().endswith("&-") or not rest:
             return Redirect(operator.kind().rstrip("-"), "-"), rest
         return Redirect(operator.kind(), unquote(tree, rest[0])), rest[1:]
 
-    def _expand(self, text: str, pattern: str, setting: _Setting) -> None:
+    def _expand(self, text: str, pattern: str, inherited: _Inherited) -> None:
         """Read the substitutions that the grammar misses, or runs together as with backticks."""
-        inner, position = _Setting(wrappers=setting.wrappers, depth=setting.depth), 0
+        inner, position = _Inherited(wrappers=inherited.wrappers, depth=inherited.depth), 0
         while found := re.compile(pattern, re.DOTALL).search(text, position):
             position = found.end()
             if found["script"]:
@@ -158,19 +160,19 @@ class _Reader:
         """List a command, and then whatever it runs."""
         self.commands.append(command)
         given = [each.target for each in command.redirects if each.operator.startswith("<<")]
-        fed = given[-1] if given else self._printed if command.piped else ""
-        for inner in filter(None, wrapped_by(command, fed)):
+        stdin = given[-1] if given else self._printed if command.piped else ""
+        for inner in filter(None, wrapped_by(command, stdin)):
             wrappers = (*command.wrappers, command.program)
-            if isinstance(inner, str) or depth > _DEEPEST:
+            if isinstance(inner, str) or depth > _MAX_DEPTH:
                 # Input that is itself the script is not there to be read by its commands.
                 kept = tuple(each for each in command.redirects if each.target != inner)
-                self.script(str(inner), _Setting(kept, command.piped, wrappers, depth))
+                self.script(str(inner), _Inherited(kept, command.piped, wrappers, depth))
                 continue
             assignments = tuple(takewhile(_ASSIGNMENT.match, inner))
             words, text = inner[len(assignments) :], shlex.join(inner)
             run = attrs.evolve(command, words=words, text=text, assignments=assignments)
             self._add(attrs.evolve(run, wrappers=wrappers), depth + 1)
-        self._printed = _printed(command, fed)
+        self._printed = _printed(command, stdin)
 
 
 def _words(tree: Tree, nodes: list["SgNode"]) -> tuple[str, ...]:
@@ -187,13 +189,13 @@ def _words(tree: Tree, nodes: list["SgNode"]) -> tuple[str, ...]:
 
 def _substitution(text: str) -> str:
     """The `$(...)` that a text starts with: up to the first `)` with which it parses."""
-    for _, closing in zip(range(_DEEPEST), re.finditer(r"\)", text), strict=False):
-        if is_sound(parse(text[: closing.end()])):
+    for _, closing in zip(range(_MAX_DEPTH), re.finditer(r"\)", text), strict=False):
+        if is_error_free(parse(text[: closing.end()])):
             return text[: closing.end()]
     return ""
 
 
-def _printed(command: SimpleCommand, fed: str) -> str:
+def _printed(command: SimpleCommand, stdin: str) -> str:
     arguments = [word for word in command.words[1:] if word not in ("-e", "-n", "-")]
     match command.program:
         case "echo":
@@ -201,5 +203,5 @@ def _printed(command: SimpleCommand, fed: str) -> str:
         case "printf":
             return unescape("\n".join(arguments))
         case "cat" | "tee":
-            return fed
+            return stdin
     return ""

@@ -18,7 +18,7 @@ _HEREDOC = re.compile(rf"""<<(-?)[ \t]*((?:{_QUOTED}|[^\s;&|<>()'"\\`])+)""")
 _REST_OF_LINE = re.compile(rf"(?:{_QUOTED}|[^\n])*\n?", re.DOTALL)
 _LINE_END = re.compile(r"[ \t\r]*(?:#.*)?\n")
 _SIGN = re.compile(r"==|=~|\$(?![\w({])|[][{}]\s+[][{}]")
-_MOST_REPAIRS = 100
+_MAX_REPAIRS = 100
 
 
 @attrs.frozen
@@ -40,7 +40,7 @@ def span(node: "SgNode") -> tuple[int, int]:
     return place.start.index, place.end.index
 
 
-def is_sound(root: "SgNode") -> bool:
+def is_error_free(root: "SgNode") -> bool:
     """Whether it has neither an error nor a token that the parser had to make up."""
     return not root.find(any=[{"kind": "ERROR"}, {"regex": "^$", "inside": {"regex": "."}}])
 
@@ -51,13 +51,13 @@ class Tree:
     def __init__(self, text: str) -> None:
         self.text = self._copy = text
         self.heredocs: dict[int, Heredoc] = {}
-        self.sound = False
+        self.error_free = False
         self._lifted = 0
         """Where the last heredoc ended. A second one on the same line starts there."""
-        for _ in range(_MOST_REPAIRS):
+        for _ in range(_MAX_REPAIRS):
             self.root = parse(self._copy)
             if not (self._lift_heredoc() or self._mask_signs() or self._end_lines()):
-                self.sound = is_sound(self.root)
+                self.error_free = is_error_free(self.root)
                 break
 
     def source(self, node: "SgNode") -> str:

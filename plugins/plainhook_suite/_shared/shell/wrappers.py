@@ -6,7 +6,7 @@ from itertools import dropwhile, groupby, takewhile
 
 import attrs
 
-from plainhook_suite._shared.shell.commands import SimpleCommand
+from plainhook_suite._shared.shell.script import SimpleCommand
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"})
 
@@ -17,13 +17,13 @@ Words = tuple[str, ...]
 class Wrapper:
     """How to get past a program's own arguments."""
 
-    valued: str = ""
+    value_options: str = ""
     """Its options that take a value."""
     operands: int = 0
     """How many operands come before the command."""
-    scripted: str = ""
+    script_options: str = ""
     """Its options whose value is shell text."""
-    inert: str = ""
+    inert_options: str = ""
     """Its options with which it runs nothing."""
     joins: bool = False
     """Whether it joins the words and hands them to a shell."""
@@ -37,11 +37,11 @@ class Wrapper:
                 break
             operands -= not word.startswith("-")
             for option, attached in _options(word):
-                if option in self.inert.split():
+                if option in self.inert_options.split():
                     return ()
-                if option in self.scripted.split():
+                if option in self.script_options.split():
                     return attached or "".join(rest[:1])
-                if option in self.valued.split():
+                if option in self.value_options.split():
                     del rest[: not attached]
                     break
         return " ".join(rest) if self.joins and rest else tuple(rest)
@@ -56,18 +56,18 @@ _WRAPPERS = {
     **dict.fromkeys(["yarn workspaces foreach exec", "git bisect run"], Wrapper()),
     **dict.fromkeys(["conda run", "mamba run", "micromamba run"], _CONDA),
     **dict.fromkeys(["docker exec", "podman exec", "docker compose exec"], _CONTAINER),
-    **dict.fromkeys(["npx", "npm exec"], Wrapper("-p --package -w", scripted="-c --call")),
+    **dict.fromkeys(["npx", "npm exec"], Wrapper("-p --package -w", script_options="-c --call")),
     **dict.fromkeys(["nix develop -c", "nix develop --command"], Wrapper()),
     "caffeinate": Wrapper("-t -w"),
     "chroot": Wrapper(operands=1),
-    "command": Wrapper(inert="-v -V"),
+    "command": Wrapper(inert_options="-v -V"),
     "direnv exec": Wrapper(operands=1),
     "doas": Wrapper("-u -C"),
-    "env": Wrapper("-u --unset -C --chdir", scripted="-S --split-string"),
+    "env": Wrapper("-u --unset -C --chdir", script_options="-S --split-string"),
     "eval": Wrapper(joins=True),
     "exec": Wrapper("-a"),
-    "flock": Wrapper("-w --timeout -E", operands=1, scripted="-c --command"),
-    "git rebase": Wrapper("--onto -s -X", operands=2, scripted="-x --exec"),
+    "flock": Wrapper("-w --timeout -E", operands=1, script_options="-c --command"),
+    "git rebase": Wrapper("--onto -s -X", operands=2, script_options="-x --exec"),
     "git submodule foreach": Wrapper(joins=True),
     "ionice": Wrapper("-c --class -n --classdata"),
     "kubectl exec": Wrapper("-n --namespace -c --container", operands=1),
@@ -76,12 +76,14 @@ _WRAPPERS = {
     "nix-shell --run": Wrapper(joins=True),
     "parallel": Wrapper("-j --jobs -n -N -I -a -S", joins=True),
     "repo forall -c": Wrapper(joins=True),
-    "script": Wrapper(operands=1, scripted="-c --command"),
+    "script": Wrapper(operands=1, script_options="-c --command"),
     "ssh": Wrapper("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W", operands=1, joins=True),
     "stdbuf": Wrapper("-i -o -e"),
     "strace": Wrapper("-e -o -p -s"),
-    "su": Wrapper("-s --shell -g", operands=1, scripted="-c --command"),
-    "sudo": Wrapper("-u --user -g --group -C -D --chdir -h -p -R -T -U", inert="-l --list -e"),
+    "su": Wrapper("-s --shell -g", operands=1, script_options="-c --command"),
+    "sudo": Wrapper(
+        "-u --user -g --group -C -D --chdir -h -p -R -T -U", inert_options="-l --list -e"
+    ),
     "taskset": Wrapper(operands=1),
     "time": Wrapper("-f --format -o --output"),
     "timeout": Wrapper("-k --kill-after -s --signal", operands=1),
@@ -95,11 +97,11 @@ _TMUX_STARTS = re.compile(r"new(w|-[sw].*)?|split.*|respawn.*|run(-shell)?")
 _TMUX_KEYS = {"Enter": "\n", "C-m": "\n", "C-j": "\n", "C-c": "\n", "Space": " "}
 
 
-def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
-    """What a command runs, as words or as shell text. `fed` is its input, as far as is known."""
+def wrapped_by(command: SimpleCommand, stdin: str) -> Iterator[Words | str]:
+    """What a command runs, as words or as shell text. `stdin` is its input, as far as is known."""
     program, arguments = command.program, command.words[1:]
     if program in SHELLS:
-        yield _script(arguments, fed)
+        yield _script(arguments, stdin)
     elif program in ("cmd", "pwsh", "powershell"):  # Simple commands read alike in these.
         rest = dropwhile(lambda word: word.lower() not in ("/c", "-c", "-command"), arguments)
         yield " ".join(list(rest)[1:])
@@ -116,7 +118,7 @@ def wrapped_by(command: SimpleCommand, fed: str) -> Iterator[Words | str]:
     for name, wrapper in _WRAPPERS.items():
         first, *subcommands = name.split()
         if first == program and (own := _after(subcommands, arguments)):
-            yield wrapper.command(own) or (fed if program == "ssh" else ())
+            yield wrapper.command(own) or (stdin if program == "ssh" else ())
 
 
 def _after(subcommands: list[str], arguments: Words) -> Words:
@@ -148,7 +150,7 @@ def _tmux(arguments: Words) -> Iterator[Words | str]:
             yield command[0] if len(command) == 1 else command  # Only a lone word goes to a shell.
 
 
-def _script(arguments: Words, fed: str) -> str:
+def _script(arguments: Words, stdin: str) -> str:
     """The text that a shell runs: its operand with `-c`, or else its input."""
     rest, letters = list(arguments), ""
     while rest and rest[0].startswith(("-", "+")):
@@ -160,7 +162,7 @@ def _script(arguments: Words, fed: str) -> str:
         return ""
     if "c" in letters:
         return "".join(rest[:1])
-    return fed if "s" in letters or not rest else ""
+    return stdin if "s" in letters or not rest else ""
 
 
 def _options(word: str) -> Iterator[tuple[str, str]]:

@@ -14,10 +14,10 @@ from plainhook_suite._shared.redaction import hide_values
 from plainhook_suite.browser.access import Access, TooSlow
 from plainhook_suite.browser.addresses import web_url
 from plainhook_suite.browser.chromium import Chromium
-from plainhook_suite.browser.options import Options
+from plainhook_suite.browser.options import BrowserOptions
+from plainhook_suite.browser.page_action import PageAction
 from plainhook_suite.browser.screenshots import Screenshots
-from plainhook_suite.browser.step import Step
-from plainhook_suite.browser.tab import DialogAnswer, Tab, explained
+from plainhook_suite.browser.tab import DialogAnswer, Tab, as_tool_errors
 
 _HUNG_SECONDS = 5
 # Typed into an ordinary field, `sk-4f9a01bc` may be a key, while `red lamps` is only words.
@@ -27,20 +27,20 @@ _AskToRead = Callable[[list[str]], Awaitable[None]]
 
 
 @attrs.define
-class _Session:
+class _BrowserSession:
     turn: asyncio.Lock = attrs.field(factory=asyncio.Lock)
     """Models send several calls at once, and mean them in order."""
     tab: Tab | None = None
     expiry: asyncio.Task[None] | None = None
 
 
-class Actions:
-    def __init__(self, chromium: Chromium, options: Options, root: Path) -> None:
+class BrowserTool:
+    def __init__(self, chromium: Chromium, options: BrowserOptions, root: Path) -> None:
         self._chromium = chromium
         self._idle_seconds = options.idle_timeout_ms / 1000
         self._root = root
         self._screenshots = Screenshots(root, options.artifacts_dir)
-        self._sessions: defaultdict[str, _Session] = defaultdict(_Session)
+        self._sessions: defaultdict[str, _BrowserSession] = defaultdict(_BrowserSession)
 
     async def run(self, access: Access, call: ToolCall, ask_to_read: _AskToRead) -> ToolResult:
         session = self._sessions[call.session_id]
@@ -54,7 +54,7 @@ class Actions:
                     session.expiry = asyncio.create_task(self._expire(session))
 
     async def _act(
-        self, session: _Session, access: Access, call: ToolCall, ask_to_read: _AskToRead
+        self, session: _BrowserSession, access: Access, call: ToolCall, ask_to_read: _AskToRead
     ) -> ToolResult:
         action = call.arguments["action"]
         if session.tab and not session.tab.is_alive:
@@ -74,13 +74,13 @@ class Actions:
             arguments["paths"] = await self._readable_files(arguments["paths"], ask_to_read)
         answer = DialogAnswer(arguments["dialog"] == "accept", arguments.get("promptText", ""))
         tab.begin(access, answer, ask_for_all=action == "evaluate")
-        step = Step(tab, arguments, access.seconds, self._screenshots)
+        step = PageAction(tab, arguments, access.seconds, self._screenshots)
         try:
             if action == "close":
                 await self._close(session)
                 result = ToolResult("Closed the page.")
             else:
-                async with access.limit(f"The action {action}"), explained():
+                async with access.limit(f"The action {action}"), as_tool_errors():
                     result = await step.take(action)
         except TooSlow as error:
             result = ToolResult(f"{error} {await self._after_timeout(session, tab)}", is_error=True)
@@ -88,7 +88,7 @@ class Actions:
             result = ToolResult(str(error), is_error=True)
         finally:
             tab.ask_for_all = False
-        problems = tab.trace.take_problems() or ["No errors or failed requests."]
+        problems = tab.page_log.take_problems() or ["No errors or failed requests."]
         text = "\n".join([result.text, "", "Since the last result:", *problems])
         # The page may repeat what it was given, in its title or an error.
         typed = [arguments.get(key, "") for key in ("text", "value") if action == "fill"]
@@ -112,7 +112,7 @@ class Actions:
                 raise ToolError(f"{name} is not a file that can be read. Name each file to upload.")
         return [Path(path) for path in paths]
 
-    async def _after_timeout(self, session: _Session, tab: Tab) -> str:
+    async def _after_timeout(self, session: _BrowserSession, tab: Tab) -> str:
         """A script in an endless loop would hold up every later action."""
         try:
             await asyncio.wait_for(tab.text_length(), _HUNG_SECONDS)
@@ -121,13 +121,13 @@ class Actions:
             return "The page did not respond, and was closed."
         return "The page is still open."
 
-    async def _expire(self, session: _Session) -> None:
+    async def _expire(self, session: _BrowserSession) -> None:
         await asyncio.sleep(self._idle_seconds)
         async with session.turn:
             await self._close(session)
         await self._chromium.stop_if_unused()
 
-    async def _close(self, session: _Session) -> None:
+    async def _close(self, session: _BrowserSession) -> None:
         tab, session.tab = session.tab, None
         if tab:
             await self._chromium.discard(tab)

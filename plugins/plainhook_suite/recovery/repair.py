@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from plainhook import Message, ModelRequest, Part
-from plainhook_suite.recovery.errors import Kind, wording
+from plainhook_suite.recovery.errors import Kind, error_text
 
 _NO_RESULT = "Tool result missing: the call was interrupted. Check its effect before repeating it."
 _GO_ON = "Continue from where you stopped."
@@ -16,72 +16,76 @@ _BE_BRIEF = (
     "The context limit was reached, so earlier tool results have been shortened. Summarize your "
     "recent progress in a few lines, then continue with minimal output."
 )
-_FIRST_CUT, _SMALLEST_CUT = 4000, 250
+_FIRST_CUT, _MIN_CUT = 4000, 250
 
 
 @attrs.define
-class Mender:
+class Repairer:
     """One session's repairs.
 
     Each applies to the parts that were there when the provider objected, and from then on in every
     request: a prompt cache needs the same bytes each time, and later parts have done no harm.
     """
 
-    _blamed: list[tuple[Kind, str]] = attrs.field(factory=list)
+    _errors: list[tuple[Kind, str]] = attrs.field(factory=list)
     _drops_orphans: bool = False
     _thinks_first: bool = False
     _dropped: set[int] = attrs.field(factory=set)
     _cuts: dict[str, int] = attrs.field(factory=dict)
     """The characters that a tool result may keep, by its call's id."""
-    _nudges: dict[tuple[int, str], str] = attrs.field(factory=dict)
+    _reminders: dict[tuple[int, str], str] = attrs.field(factory=dict)
     """A user's message to put in after the message with this index and identity."""
 
-    def blame(self, kind: Kind, error: Mapping[str, Any]) -> None:
+    def note_error(self, kind: Kind, error: Mapping[str, Any]) -> None:
         """Have the next request mended for this error."""
-        self._blamed.append((kind, wording(error)))
+        self._errors.append((kind, error_text(error)))
 
-    def mend(self, request: ModelRequest) -> None:
-        while self._blamed and request.messages:
-            self._plan(*self._blamed.pop(0), request.messages)
+    def repair(self, request: ModelRequest) -> None:
+        while self._errors and request.messages:
+            self._plan(*self._errors.pop(0), request.messages)
         messages = []
         for index, message in enumerate(request.messages):
             had_content = bool(message.content)
-            self._mend_parts(message)
+            self._repair_parts(message)
             if message.content or not had_content:
                 messages.append(message)
-            if nudge := self._nudges.get((index, _identity(message))):
-                messages.append(Message("user", [Part("text", nudge)]))
+            if reminder := self._reminders.get((index, _identity(message))):
+                messages.append(Message("user", [Part("text", reminder)]))
         request.messages = _paired(messages, keep_orphans=not self._drops_orphans)
 
-    def _plan(self, kind: Kind, said: str, messages: list[Message]) -> None:
+    def _plan(self, kind: Kind, message_text: str, messages: list[Message]) -> None:
         parts = [part for message in messages for part in message.content]
         end = len(messages) - 1, _identity(messages[-1])
         if kind == "tool_result_missing":
             self._drops_orphans = True
         elif kind == "context_limit":
             for call in (part.extra.get("id", "") for part in parts if part.type == "tool-result"):
-                self._cuts[call] = max(self._cuts.get(call, 4 * _FIRST_CUT) // 4, _SMALLEST_CUT)
-            self._nudges[end] = _BE_BRIEF
+                self._cuts[call] = max(self._cuts.get(call, 4 * _FIRST_CUT) // 4, _MIN_CUT)
+            self._reminders[end] = _BE_BRIEF
         elif kind in ("thinking_order", "thinking_disabled"):
-            beyond_order = any(word in said for word in ("signature", "modified", "final block"))
+            beyond_order = any(
+                word in message_text for word in ("signature", "modified", "final block")
+            )
             if kind == "thinking_disabled" or beyond_order or self._thinks_first:
-                self._dropped |= {_thought(part) for part in parts if part.type == "reasoning"}
+                self._dropped |= {
+                    _reasoning_key(part) for part in parts if part.type == "reasoning"
+                }
             self._thinks_first |= kind == "thinking_order"
             # Only the turn in progress must open with thinking, and a user's message ends it.
             if kind == "thinking_order" and messages[-1].role != "user":
-                self._nudges[end] = _GO_ON
+                self._reminders[end] = _GO_ON
 
-    def _mend_parts(self, message: Message) -> None:
+    def _repair_parts(self, message: Message) -> None:
         message.content = [
             part
             for part in message.content
-            if part.type != "reasoning" or _thought(part) not in self._dropped
+            if part.type != "reasoning" or _reasoning_key(part) not in self._dropped
         ]
         if self._thinks_first and message.content and message.content[0].type != "reasoning":
             message.content.sort(key=lambda part: part.type != "reasoning")
         for part in message.content:
-            if part.type == "tool-result" and (most := self._cuts.get(part.extra.get("id", ""))):
-                _shorten(part, most)
+            if part.type == "tool-result" and (limit := self._cuts.get(part.extra.get("id", ""))):
+                _shorten(part, limit)
 
 
 def _identity(message: Message) -> str:
@@ -90,21 +94,21 @@ def _identity(message: Message) -> str:
     return f"{message.role} {ids[0]} {ids[-1]}"
 
 
-def _thought(part: Part) -> int:
+def _reasoning_key(part: Part) -> int:
     """Encrypted reasoning has no text, and differs only in what the provider attached."""
     return hash((part.text, str(part.extra.get("providerMetadata"))))
 
 
-def _shorten(part: Part, most: int) -> None:
+def _shorten(part: Part, limit: int) -> None:
     result = part.extra.get("result") or {}
     value = result.get("value", "")
     if result.get("type") == "content":
         text = "\n".join(each.get("text", "[attachment removed]") for each in value)
     else:
         text = value if isinstance(value, str) else json.dumps(value)
-    if len(text) > most:
-        gap = f"\n[{len(text) - most} characters cut to fit the context; ask again for less]\n"
-        text = text[: most // 2] + gap + text[-most // 2 :]
+    if len(text) > limit:
+        gap = f"\n[{len(text) - limit} characters cut to fit the context; ask again for less]\n"
+        text = text[: limit // 2] + gap + text[-limit // 2 :]
     elif result.get("type") != "content":
         return
     part.extra["result"] = {"type": "error" if result.get("type") == "error" else "text"}
@@ -121,7 +125,9 @@ def _paired(messages: list[Message], *, keep_orphans: bool) -> list[Message]:
     unanswered: dict[str, Part] = {}
 
     def answer(ahead: list[Message]) -> None:
-        results = [_taken(call, ahead) or _stand_in(unanswered[call]) for call in unanswered]
+        results = [
+            _take_result(call, ahead) or _missing_result(unanswered[call]) for call in unanswered
+        ]
         paired.extend(Message("tool", [result]) for result in results)
         unanswered.clear()
 
@@ -130,49 +136,51 @@ def _paired(messages: list[Message], *, keep_orphans: bool) -> list[Message]:
             message.content = [
                 part
                 for part in message.content
-                if not _own(part, "tool-result")
+                if not _is_client_part(part, "tool-result")
                 or unanswered.pop(part.extra.get("id", ""), None) is not None
                 or keep_orphans
             ]
             if not message.content:
                 continue
-        elif unanswered and not _in_time(unanswered, messages[index:]):
+        elif unanswered and not _results_follow(unanswered, messages[index:]):
             answer(messages[index:])
         paired.append(message)
         if message.role == "assistant":
-            unanswered |= {p.extra["id"]: p for p in message.content if _own(p, "tool-call")}
+            unanswered |= {
+                p.extra["id"]: p for p in message.content if _is_client_part(p, "tool-call")
+            }
     answer([])
     return paired
 
 
-def _in_time(calls: Collection[str], ahead: list[Message]) -> bool:
+def _results_follow(calls: Collection[str], ahead: list[Message]) -> bool:
     """Some frameworks keep each part of one reply in a message of its own, before the results."""
     after_reply = dropwhile(lambda message: message.role == "assistant", ahead)
     results = takewhile(lambda message: message.role == "tool", after_reply)
     return any(part.extra.get("id") in calls for message in results for part in message.content)
 
 
-def _own(part: Part, kind: str) -> bool:
+def _is_client_part(part: Part, kind: str) -> bool:
     """The provider answers the calls that it runs itself."""
     return (
         part.type == kind and bool(part.extra.get("id")) and not part.extra.get("providerExecuted")
     )
 
 
-def _taken(call_id: str, ahead: list[Message]) -> Part | None:
+def _take_result(call_id: str, ahead: list[Message]) -> Part | None:
     """Remove and return a call's result that has strayed behind later messages."""
     for message in ahead:
         for part in message.content:
             if part.extra.get("id") != call_id:
                 continue
-            if not _own(part, "tool-result") or message.role != "tool":
+            if not _is_client_part(part, "tool-result") or message.role != "tool":
                 return None  # Some providers use an id again for a later call.
             message.content.remove(part)
             return part
     return None
 
 
-def _stand_in(call: Part) -> Part:
+def _missing_result(call: Part) -> Part:
     failure = {"error": {"type": "tool.result-missing", "message": _NO_RESULT}, "content": []}
     names = {"id": call.extra["id"], "name": call.extra.get("name", "")}
     return Part("tool-result", extra=names | {"result": {"type": "error", "value": failure}})

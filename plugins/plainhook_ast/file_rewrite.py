@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from plainhook_ast import marks
-from plainhook_ast.edits import Edit, commented_out, edited
+from plainhook_ast.edits import MatchEdit, commented_out, edited
 from plainhook_ast.engine import Match, Outline, Span
 from plainhook_ast.errors import AstError
 from plainhook_ast.template import Template
-from plainhook_ast.worktree import MOST_FILE_BYTES, Source
+from plainhook_ast.worktree import MAX_FILE_BYTES, SourceFile
 
-_DEEPEST_NESTING = 50
+_MAX_NESTING = 50
 _NOTHING = Outline(False, [], [], [])
 
 
@@ -32,11 +32,11 @@ class Site:
 
 
 @attrs.define
-class Draft:
-    source: Source
+class FileRewrite:
+    source: SourceFile
     sites: list[Site] = attrs.field(factory=list)
     """The outermost, in order."""
-    edits: list[Edit] = attrs.field(factory=list)
+    edits: list[MatchEdit] = attrs.field(factory=list)
     skipped: dict[int, str] = attrs.field(factory=dict)
     """The reason against each match that stays, by its start."""
     warnings: list[str] = attrs.field(factory=list)
@@ -52,14 +52,14 @@ class Draft:
     def add(self, found: Iterable[Site]) -> None:
         around: list[Site] = []
         for site in sorted(found, key=lambda each: (each.match.start, -each.match.end)):
-            if lost := site.template.unmentioned(self.source, site.match):
+            if lost := site.template.unmentioned_code(self.source, site.match):
                 reason = f"it holds code that the pattern does not mention: {lost:.100}"
                 self.skipped[site.match.start] = reason
                 continue
             while around and around[-1].match.end <= site.match.start:
                 around.pop()
-            if len(around) > _DEEPEST_NESTING:
-                self.skipped[site.match.start] = f"it is nested over {_DEEPEST_NESTING} deep"
+            if len(around) > _MAX_NESTING:
+                self.skipped[site.match.start] = f"it is nested over {_MAX_NESTING} deep"
             elif not around or self._goes_inside(site, around[-1]):
                 (around[-1].inner if around else self.sites).append(site)
                 around.append(site)
@@ -77,7 +77,7 @@ class Draft:
         self._check_size(size)
         return [(site.span, new) for site, new in changing]
 
-    def settle(self, verdicts: list[tuple[str, str]]) -> bool:
+    def take_verdicts(self, verdicts: list[tuple[str, str]]) -> bool:
         """Take each site's fitted text or its fault. False if matches inside one are now to try."""
         judged, self.sites, self.edits = self.sites, [], []
         for site, (text, fault) in zip(judged, verdicts, strict=True):
@@ -86,7 +86,7 @@ class Draft:
                 self.sites += site.inner
             else:
                 self.sites.append(site)
-                self.edits.append(Edit(site.match, text))
+                self.edits.append(MatchEdit(site.match, text))
         self._check_size(len(self.after))
         return len(self.edits) == len(self.sites)
 
@@ -137,5 +137,5 @@ class Draft:
         return text
 
     def _check_size(self, size: int) -> None:
-        if size > MOST_FILE_BYTES:
+        if size > MAX_FILE_BYTES:
             raise AstError("LIMIT_EXCEEDED", f"{self.source.name} would be larger than 5 MiB")

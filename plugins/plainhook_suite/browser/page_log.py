@@ -13,7 +13,7 @@ _MAX_ENTRY_LENGTH = 1_000
 _NO_FAILURE = "net::ERR_ABORTED"
 
 
-class Trace:
+class PageLog:
     def __init__(self, page: Page, passwords: Passwords) -> None:
         self._passwords = passwords
         self.log: deque[str] = deque(maxlen=_MAX_ENTRIES)

@@ -8,24 +8,24 @@ from pathlib import Path
 from plainhook import Context, ToolCall, ToolError, ToolResult, needs_extra
 from plainhook_suite._shared import shell
 from plainhook_suite._shared.environment import PLACEHOLDER, withheld_names
-from plainhook_suite.tasks.interactive import objection
-from plainhook_suite.tasks.ledger import Ledger, Task
-from plainhook_suite.tasks.options import Options
+from plainhook_suite.tasks.interactive import why_interactive
+from plainhook_suite.tasks.options import TaskOptions
 from plainhook_suite.tasks.output import tail
 from plainhook_suite.tasks.permission import ask_to_run
-from plainhook_suite.tasks.schemas import MOST_LINES
-from plainhook_suite.tasks.watch import Watch
+from plainhook_suite.tasks.schemas import MAX_LINES
+from plainhook_suite.tasks.storage import Task, TaskStore
+from plainhook_suite.tasks.watcher import Watcher
 
 _POLL_SECONDS = 0.1
 
 
-class Actions:
+class TaskTools:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._options: Options = context.options
-        self._ledger = Ledger(context.store)
-        self.watch = Watch(context, self._ledger)
-        context.on_close(self.watch.close)
+        self._options: TaskOptions = context.options
+        self._tasks = TaskStore(context.store)
+        self.watcher = Watcher(context, self._tasks)
+        context.on_close(self.watcher.close)
 
     async def run(self, call: ToolCall) -> ToolResult:
         if os.name != "posix":
@@ -35,46 +35,46 @@ class Actions:
         if not call.arguments["command"].strip():
             raise ToolError("The command is empty. Give one to run.")
         script = shell.read(call.arguments["command"])
-        if reason := objection(script):
+        if reason := why_interactive(script):
             raise ToolError(reason)
         cwd = self._directory(call.arguments.get("cwd", ""))
         await ask_to_run(self._context, call, script, cwd)
         try:
-            task_id, trouble = await asyncio.to_thread(self.watch.start, call, cwd)
+            task_id, problem = await asyncio.to_thread(self.watcher.start, call, cwd)
         except OSError as error:
             raise ToolError(f"The task did not start: {error}. Use the shell tool.") from error
-        lines = [f"Started task {task_id}. {self._what_follows()}", self._withheld(), trouble]
+        lines = [f"Started task {task_id}. {self._what_follows()}", self._withheld(), problem]
         metadata = {"id": task_id, "status": "running", "exitCode": None}
         return ToolResult("\n".join(filter(None, lines)), metadata=metadata)
 
     def status(self, call: ToolCall) -> ToolResult:
         if task_id := call.arguments.get("id"):
-            task = self._ledger.get(task_id)
+            task = self._tasks.get(task_id)
             self._seen(call, task)
             return _result(task)
-        tasks = self._ledger.tasks()
+        tasks = self._tasks.tasks()
         text = "\n".join(map(str, tasks)) or "No background tasks."
         return ToolResult(text, metadata={"tasks": [_result(task).metadata for task in tasks]})
 
     def output(self, call: ToolCall) -> ToolResult:
         deadline = time.monotonic() + call.arguments["wait"]
-        task = self._ledger.get(call.arguments["id"])
-        with self.watch.awaiting(task, call.session_id):
+        task = self._tasks.get(call.arguments["id"])
+        with self.watcher.awaiting(task, call.session_id):
             while task.running and time.monotonic() < deadline:
                 if call.cancelled.wait(_POLL_SECONDS):
                     raise ToolError("The wait was cancelled.")
-                task = self._ledger.get(task.id)
+                task = self._tasks.get(task.id)
             self._seen(call, task)
-        lines = tail(self._ledger.log(task.id), min(max(call.arguments["tail"], 1), MOST_LINES))
+        lines = tail(self._tasks.log(task.id), min(max(call.arguments["tail"], 1), MAX_LINES))
         return _result(task, lines or "(no output)")
 
     def kill(self, call: ToolCall) -> ToolResult:
-        task = self._ledger.get(call.arguments["id"])
+        task = self._tasks.get(call.arguments["id"])
         if not task.keeper:
             return _result(task, "It had already ended.")
         if task.session_id == call.session_id:
-            self.watch.dismiss(task)
-        return _result(self._ledger.kill(task))
+            self.watcher.dismiss(task)
+        return _result(self._tasks.kill(task))
 
     def _what_follows(self) -> str:
         """How the model will learn of the task's end, which depends on the agent host."""
@@ -98,7 +98,7 @@ class Actions:
 
     def _seen(self, call: ToolCall, task: Task) -> None:
         if task.session_id == call.session_id and not task.running:
-            self.watch.dismiss(task)
+            self.watcher.dismiss(task)
 
     def _directory(self, given: str) -> Path:
         try:

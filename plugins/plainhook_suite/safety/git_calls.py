@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 import attrs
 
 from plainhook_suite._shared.shell import SHELLS, Script, SimpleCommand
-from plainhook_suite.safety.places import Place, placed
+from plainhook_suite.safety.places import CommandPlace, with_places
 
 _VALUED_GLOBALS = re.compile(r"-[Cc]|--(git-dir|work-tree|namespace|config(-env)?|attr-source)")
 _BEFORE_SUBCOMMAND = re.compile(r"(?!(-h|--help|-v|--version)$)-|for-each-repo$")
@@ -16,12 +16,12 @@ _VARIABLE = re.compile(r"\$\{?(?P<name>\w+)(?:\[[@*]\]|:?(?P<sign>[-=+])(?P<othe
 _LOOP = re.compile(r"\bfor (\w+) in ([^;\n$`]+)[;\n]")
 _PWD = re.compile(r"^(?:\$PWD\b|\$\{PWD\}|\$\(pwd\)|`pwd`)")
 _BRACES = re.compile(r"(?<!\$)\{([^{},]*,[^{}]*)\}")
-_LONGEST_BRACED_WORD, _MOST_ALTERNATIVES = 500, 100
+_MAX_BRACED_WORD, _MAX_ALTERNATIVES = 500, 100
 _SUBSTITUTIONS = ("$(", "<(", "`")
 _LISTS_EVERY_CHANGE = r"git (diff( HEAD)? --name-only( HEAD)?|ls-files( -m| --modified)?)( -z)?"
 _MENTION = re.compile(r"(?=\b(git\b[^;&|\n]{0,500}))")
 
-Expanded = tuple[SimpleCommand, list[str], Place]
+Expanded = tuple[SimpleCommand, list[str], CommandPlace]
 """A command, what its words expand to, and where it runs."""
 
 
@@ -45,7 +45,7 @@ class GitCall:
     words: tuple[str, ...]
     config: dict[str, str]
     """What `-c` sets, with the keys in lower case."""
-    place: Place
+    place: CommandPlace
     fed_by: "GitCall | None" = None
     """The call whose output is piped straight into this one."""
 
@@ -90,14 +90,14 @@ def _options_in(word: str, specs: dict[str, str]) -> Iterator[tuple[str, str | N
                 yield specs[letter], word[index:] or None
 
 
-def expanded_commands(text: str, script: Script, start: Place) -> Iterator[Expanded]:
+def expanded_commands(text: str, script: Script, start: CommandPlace) -> Iterator[Expanded]:
     """Each command, with its words as far as the text shows what they expand to."""
     variables: dict[str, list[str]] = {}
     loops = {name: words.replace('"', "").split() for name, words in _LOOP.findall(text)}
-    for command, place in placed(text, script, start):
+    for command, place in with_places(text, script, start):
         used = (found["name"] for word in command.words if (found := _VARIABLE.fullmatch(word)))
         rounds = [{name: [value]} for name in used for value in loops.get(name, ())]
-        for each in rounds[:_MOST_ALTERNATIVES] or [{}]:
+        for each in rounds[:_MAX_ALTERNATIVES] or [{}]:
             words = _expanded(command, variables | each)
             yield command, words if command.literal else [_PWD.sub(".", w) for w in words], place
         variables |= _assigned(command)
@@ -124,7 +124,7 @@ def git_calls(text: str, script: Script, commands: Sequence[Expanded]) -> Iterat
         yield from _mentions(text.replace("\\\n", ""))
 
 
-def _call(words: Sequence[str], place: Place) -> Iterator[GitCall]:
+def _call(words: Sequence[str], place: CommandPlace) -> Iterator[GitCall]:
     program = _PROGRAM.fullmatch(SimpleCommand(tuple(words[:1]), "").program)
     if not program:
         return
@@ -138,7 +138,7 @@ def _call(words: Sequence[str], place: Place) -> Iterator[GitCall]:
         elif option == "-C":
             place = place.within(operand)
         elif option not in ("--no-pager", "-P"):
-            place = Place()
+            place = CommandPlace()
     if rest and (alias := config.get(f"alias.{rest[0].lower()}")):
         yield from _mentions(" ".join([alias if alias[0] == "!" else f"git {alias}", *rest[1:]]))
     elif rest:
@@ -147,7 +147,7 @@ def _call(words: Sequence[str], place: Place) -> Iterator[GitCall]:
 
 def _mentions(text: str) -> Iterator[GitCall]:
     for mention in _MENTION.findall(text):
-        yield from _call(re.sub(r"""["'`()\\]""", " ", mention).split(), Place())
+        yield from _call(re.sub(r"""["'`()\\]""", " ", mention).split(), CommandPlace())
 
 
 def _is_fed_every_change(pipeline: list[SimpleCommand]) -> bool:
@@ -179,13 +179,13 @@ def _expanded(command: SimpleCommand, variables: dict[str, list[str]]) -> list[s
         elif re.fullmatch(rf"(\$\(|`){_LISTS_EVERY_CHANGE}[)`]", word):
             words.append(".")
         else:
-            words += islice(_alternatives(word), _MOST_ALTERNATIVES)
+            words += islice(_alternatives(word), _MAX_ALTERNATIVES)
     return words
 
 
 def _alternatives(word: str) -> Iterator[str]:
     """`a{b,c}` is `ab` and `ac`. A word with a space was quoted, and its braces with it."""
-    if " " in word or len(word) > _LONGEST_BRACED_WORD or not (group := _BRACES.search(word)):
+    if " " in word or len(word) > _MAX_BRACED_WORD or not (group := _BRACES.search(word)):
         yield word
         return
     for each in group[1].split(","):

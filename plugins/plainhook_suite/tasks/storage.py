@@ -13,11 +13,11 @@ import attrs
 
 from plainhook import PlainhookError, Store
 from plainhook_suite._shared.processes import end_tree
-from plainhook_suite.tasks.keeper import LOG, OUTCOME, Outcome
+from plainhook_suite.tasks.keeper import LOG, OUTCOME, TaskOutcome
 from plainhook_suite.tasks.locks import is_held
 
 KEEPER_LOCK = "keeper.lock"
-_LOST = Outcome("killed", note="lost in a crash or a restart")
+_LOST = TaskOutcome("killed", note="lost in a crash or a restart")
 _KILL_SECONDS = 30
 
 _SCHEMA = """
@@ -56,7 +56,7 @@ class Task:
         return f"{self.id} [{self.status}{code}] {self.description}{note}"
 
 
-class Ledger:
+class TaskStore:
     """There is no file until the first task."""
 
     def __init__(self, store: Store) -> None:
@@ -109,11 +109,11 @@ class Ledger:
             shutil.rmtree(self.folder(task_id), ignore_errors=True)
         self._each("DELETE FROM task WHERE id = ?", task_ids)
 
-    def prune(self, most: int) -> None:
-        """Forget the oldest tasks that are over and done with, until `most` tasks are left."""
+    def prune(self, limit: int) -> None:
+        """Forget the oldest tasks that are over and done with, until `limit` tasks are left."""
         tasks = self.tasks()
         done = [task.id for task in tasks if task.reported and not task.keeper]
-        self.forget(done[: max(0, len(tasks) - most)])
+        self.forget(done[: max(0, len(tasks) - limit)])
 
     def kill(self, task: Task) -> Task:
         """End a task's processes, whichever process started it, and wait until they are gone."""
@@ -134,7 +134,7 @@ class Ledger:
         # In this order: a keeper writes its outcome, and then ends.
         keeper = task.keeper if is_held(folder / KEEPER_LOCK) else None
         try:
-            outcome = Outcome(**json.loads((folder / OUTCOME).read_bytes()))
+            outcome = TaskOutcome(**json.loads((folder / OUTCOME).read_bytes()))
         except (FileNotFoundError, ValueError):
             if keeper:
                 return task

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 UNKNOWN = "(unknown)"
 _IMPORTED = "(overclock)"
-_LARGEST = 10**12  # Far above any real figure, and far below what overflows a sum.
+_MAX_FIGURE = 10**12  # Far above any real figure, and far below what overflows a sum.
 
 _SCHEMA = f"""
 CREATE TABLE charge (
@@ -44,7 +44,7 @@ class Amount:
     @classmethod
     def checked(cls, *figures: Any) -> Self:
         for name, value in zip(attrs.fields_dict(cls), figures, strict=True):
-            if not (isinstance(value, int | float) and 0 <= value < _LARGEST):
+            if not (isinstance(value, int | float) and 0 <= value < _MAX_FIGURE):
                 raise ValueError(f"{name} must be a number from 0 to 10^12")
         return cls(*figures)
 
@@ -52,7 +52,7 @@ class Amount:
     def tokens(self) -> int:
         return self.input + self.output + self.reasoning + self.cache_read + self.cache_write
 
-    def beyond(self, other: Self) -> "Amount":
+    def minus(self, other: Self) -> "Amount":
         pairs = zip(attrs.astuple(self), attrs.astuple(other), strict=True)
         return Amount(*(max(0, mine - theirs) for mine, theirs in pairs))
 
@@ -67,7 +67,7 @@ class Charge:
 
 
 @attrs.frozen
-class Report:
+class UsageReport:
     """Days run from the oldest, and models and sessions from the dearest."""
 
     total: Amount = Amount()
@@ -79,7 +79,7 @@ class Report:
 _SUMS = ", ".join(f"coalesce(sum({name}), 0)" for name in attrs.fields_dict(Amount))
 
 
-class Ledger:
+class UsageStore:
     """There is no file until the first step."""
 
     def __init__(self, store: Store) -> None:
@@ -92,13 +92,13 @@ class Ledger:
             for charge in charges:
                 _insert(database, charge)
 
-    def add_remainder(self, total: Charge, most_input: int) -> None:
+    def add_remainder(self, total: Charge, max_input: int) -> None:
         """Charge what a session's running total has beyond its other charges, if that is little."""
         with self._store.transaction() as database:
             sql = f"SELECT {_SUMS} FROM charge WHERE session = ? AND id != ?"
             others = Amount(*database.execute(sql, (total.session, total.id)).fetchone())
-            rest = total.amount.beyond(others)
-            if rest.input + rest.cache_read + rest.cache_write <= most_input:
+            rest = total.amount.minus(others)
+            if rest.input + rest.cache_read + rest.cache_write <= max_input:
                 sql = "DELETE FROM charge WHERE session = ? AND id = ?"
                 database.execute(sql, (total.session, total.id))
                 if rest.tokens:
@@ -114,10 +114,10 @@ class Ledger:
             row = database.execute("SELECT model FROM session WHERE id = ?", (session,)).fetchone()
         return str(row["model"]) if row else UNKNOWN
 
-    def report(self, days: int) -> Report:
+    def report(self, days: int) -> UsageReport:
         """The last `days` days, of which today is one."""
         if not self._store.path.exists():
-            return Report()
+            return UsageReport()
         first = (date.today() - timedelta(days - 1)).isoformat()
         with self._store.transaction() as database:
 
@@ -128,7 +128,9 @@ class Ledger:
                 rows = database.execute(f"{sql} ORDER BY {order}, 1", (first,))
                 return {name: Amount(*figures) for name, *figures in rows}
 
-            return Report(by("''").get("", Amount()), by("day", "day"), by("model"), by("session"))
+            return UsageReport(
+                by("''").get("", Amount()), by("day", "day"), by("model"), by("session")
+            )
 
     def import_once(self, root: Path) -> None:
         overclock.import_once(self._store, root, "usage.json", _import)

@@ -9,20 +9,20 @@ import time
 
 from plainhook import Context
 from plainhook_suite.sched import timing
-from plainhook_suite.sched.timetable import Schedule, Timetable
+from plainhook_suite.sched.storage import Schedule, ScheduleStore
 
 log = logging.getLogger("plainhook")
 
-LOOK_SECONDS = 1.0
+POLL_SECONDS = 1.0
 _HEAD_START_SECONDS = 2
 _STARTING_SECONDS = 30
 _CLAIM_SECONDS = _STARTING_SECONDS + 10
-_MOST_FAILURES = 5
+_MAX_FAILURES = 5
 
 
-class Firing:
-    def __init__(self, context: Context, timetable: Timetable) -> None:
-        self._context, self._timetable, self._sessions = context, timetable, context.sessions
+class Scheduler:
+    def __init__(self, context: Context, schedules: ScheduleStore) -> None:
+        self._context, self._schedules, self._sessions = context, schedules, context.sessions
         self.open_here: set[str] = set()
         """Sessions that have run in this process. No other knows whether they are busy."""
 
@@ -32,43 +32,43 @@ class Firing:
 
         fault = ""
         while True:
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             try:
-                for schedule in self.live():
+                for schedule in self.active():
                     # The rest are for `catch_up`, lest a turn that is starting count as busy.
                     if schedule.wakes or schedule.session_id in self.open_here:
-                        await self._tend(schedule)
+                        await self._run_if_due(schedule)
                 fault = ""
             except Exception as error:
                 if fault != str(error):
                     log.error("schedules cannot run for now: %s", error)
                 fault = str(error)
 
-    def live(self) -> list[Schedule]:
+    def active(self) -> list[Schedule]:
         """The schedules that this agent host runs. It is kept loaded while there are any."""
         host = self._context.agent_host
-        live = [
+        active = [
             each
-            for each in self._timetable.all()
+            for each in self._schedules.all()
             if each.next_run is not None and each.wakes == host.can_wake
             if not (each.wakes and each.session_id) or host.reaches(each.session_id)
         ]
-        host.keep_loaded(bool(live), self._context.name)
-        return live
+        host.keep_loaded(bool(active), self._context.name)
+        return active
 
     def catch_up(self, session_id: str) -> None:
         """A run is starting in a host that cannot be woken, perhaps in a process just started."""
-        for schedule in self.live():
+        for schedule in self.active():
             if schedule.session_id == session_id and (claimed := self._claim(schedule)):
                 self._post(claimed, session_id, when_idle=False)
 
     def remove(self, schedule_id: str) -> bool:
-        if schedule := self._timetable.remove(schedule_id):
+        if schedule := self._schedules.remove(schedule_id):
             self._sessions.withdraw(schedule.key)
-            self.live()
+            self.active()
         return schedule is not None
 
-    async def _tend(self, schedule: Schedule) -> None:
+    async def _run_if_due(self, schedule: Schedule) -> None:
         if schedule.delivery and self._follow_delivery(schedule):
             return
         session_id = schedule.last_session or schedule.session_id
@@ -97,19 +97,19 @@ class Firing:
         assert schedule.next_run is not None
         now, due, when = time.time(), schedule.next_run, timing.parse(schedule.spec)
         if isinstance(when, timing.Interval) and due > when.next(now):  # The clock was set back.
-            self._timetable.swap(schedule, next_run=when.next(now))
+            self._schedules.compare_and_set(schedule, next_run=when.next(now))
         if now < due + wait or abs(now - schedule.claimed) < _CLAIM_SECONDS:
             return None
-        return self._timetable.swap(schedule, claimed=now, delivery="")
+        return self._schedules.compare_and_set(schedule, claimed=now, delivery="")
 
     def _release(self, schedule: Schedule, **changes: str) -> Schedule | None:
         """End a claim by storing the next run. Runs that were missed become one."""
         assert schedule.next_run is not None
         # Every run is a moment late, which must not add up.
-        on_time = schedule.claimed - schedule.next_run < timing.SHORTEST_SECONDS
+        on_time = schedule.claimed - schedule.next_run < timing.MIN_SECONDS
         ran = schedule.next_run if on_time else schedule.claimed
         next_run = timing.parse(schedule.spec).next(ran)
-        return self._timetable.swap(schedule, next_run=next_run, claimed=0, **changes)
+        return self._schedules.compare_and_set(schedule, next_run=next_run, claimed=0, **changes)
 
     async def _start_session(self, schedule: Schedule) -> str:
         import asyncio
@@ -128,14 +128,14 @@ class Firing:
         run = f"{schedule.key}@{schedule.next_run}"
         self._context.post(session_id, text, key=schedule.key, when_idle=when_idle, once=run)
         noted = self._release(schedule, last_session=session_id, delivery="posted")
-        if not noted and all(each.id != schedule.id for each in self._timetable.all()):
+        if not noted and all(each.id != schedule.id for each in self._schedules.all()):
             self._sessions.withdraw(schedule.key)
 
     def _follow_delivery(self, schedule: Schedule) -> bool:
         """Note what has become of the latest prompt, and say whether there was news."""
         post = self._sessions.waiting(schedule.key)
         if post is None:
-            self._timetable.swap(schedule, delivery="", failures=0)
+            self._schedules.compare_and_set(schedule, delivery="", failures=0)
         elif post.failures and schedule.delivery == "posted":
             self._count_failure(schedule, delivery="failed")
         else:
@@ -143,10 +143,12 @@ class Firing:
         return True
 
     def _count_failure(self, schedule: Schedule, delivery: str) -> None:
-        counted = self._timetable.swap(schedule, failures=schedule.failures + 1, delivery=delivery)
-        if counted and counted.failures >= _MOST_FAILURES and self.remove(schedule.id):
+        counted = self._schedules.compare_and_set(
+            schedule, failures=schedule.failures + 1, delivery=delivery
+        )
+        if counted and counted.failures >= _MAX_FAILURES and self.remove(schedule.id):
             log.info("the prompt of schedule %s was %a", schedule.id, schedule.prompt)
             log.warning(
                 "schedule %s (%s) was removed after %d failed deliveries; create it anew",
-                *(schedule.id, schedule.spec, _MOST_FAILURES),
+                *(schedule.id, schedule.spec, _MAX_FAILURES),
             )

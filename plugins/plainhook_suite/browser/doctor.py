@@ -7,16 +7,16 @@ from pathlib import Path
 from playwright.sync_api import Error, sync_playwright
 
 from plainhook import Finding, ToolError
-from plainhook_suite.browser.options import Options
-from plainhook_suite.browser.program import find_endpoint, find_program
+from plainhook_suite.browser.executable import find_endpoint, find_program
+from plainhook_suite.browser.options import BrowserOptions
 from plainhook_suite.browser.proxies import proxies
-from plainhook_suite.browser.tab import reason
+from plainhook_suite.browser.tab import short_message
 
 _TOPIC = "browser"
 _INSTALL = "install Chrome or Chromium, or set browser.executablePath"
 
 
-def diagnose(options: Options, root: Path) -> Iterator[Finding]:
+def diagnose(options: BrowserOptions, root: Path) -> Iterator[Finding]:
     yield _check_browser(options, root)
     try:
         proxies()
@@ -24,7 +24,7 @@ def diagnose(options: Options, root: Path) -> Iterator[Finding]:
         yield Finding(_TOPIC, str(error), "correct or unset that variable")
 
 
-def _check_browser(options: Options, root: Path) -> Finding:
+def _check_browser(options: BrowserOptions, root: Path) -> Finding:
     if find_endpoint(options):
         return Finding(_TOPIC, "no browser is started: it attaches to a running one over CDP")
     program = find_program(options, root)
@@ -45,5 +45,5 @@ def _check_channel(channel: str) -> Finding:
         with sync_playwright() as playwright:
             version = playwright.chromium.launch(channel=channel).version
     except Error as error:
-        return Finding(_TOPIC, f"{channel} does not start: {reason(error)}", _INSTALL)
+        return Finding(_TOPIC, f"{channel} does not start: {short_message(error)}", _INSTALL)
     return Finding(_TOPIC, f"the browser is {channel} {version}")

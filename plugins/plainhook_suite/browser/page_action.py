@@ -17,7 +17,7 @@ from plainhook_suite.browser.document import slug
 from plainhook_suite.browser.download import MAX_BYTES
 from plainhook_suite.browser.keys import press
 from plainhook_suite.browser.screenshots import Screenshots
-from plainhook_suite.browser.tab import Tab, reason
+from plainhook_suite.browser.tab import Tab, short_message
 
 _QUIET_SECONDS = 0.2
 _OBSTACLE = re.compile(r"element is not \w+|intercepts pointer events")
@@ -27,7 +27,7 @@ _OPTIONS = "field => [...(field.control ?? field).options ?? []].map(o => [o.val
 
 
 @attrs.frozen
-class Step:
+class PageAction:
     _tab: Tab
     _arguments: Mapping[str, Any]
     _seconds: float
@@ -54,9 +54,7 @@ class Step:
         scope = await self._element() if self._target else self._tab.page
         snapshot = await scope.aria_snapshot(mode="ai", timeout=0)
         await self._tab.passwords.read_fields()
-        return (
-            f"{await self._whereabouts()}\n{await self._tab.passwords.hide_in_snapshot(snapshot)}"
-        )
+        return f"{await self._page_line()}\n{await self._tab.passwords.hide_in_snapshot(snapshot)}"
 
     async def _click(self) -> str:
         await (await self._element()).click(timeout=self._wait_ms, no_wait_after=True)
@@ -119,7 +117,7 @@ class Step:
         try:
             value = await self._tab.page.evaluate(await self._runnable(script))
         except Error as error:
-            raise ToolError(passwords.hide_in_value(reason(error), script)) from None
+            raise ToolError(passwords.hide_in_value(short_message(error), script)) from None
         await self._tab.settle(_QUIET_SECONDS)
         try:
             text = json.dumps(value, ensure_ascii=False, default=str)
@@ -140,7 +138,7 @@ class Step:
         return f"async () => {{{script}\n}}"
 
     async def _console(self) -> str:
-        return "\n".join(self._tab.trace.log) or "The console is empty."
+        return "\n".join(self._tab.page_log.log) or "The console is empty."
 
     async def _screenshot(self) -> ToolResult:
         page = self._tab.page
@@ -193,8 +191,8 @@ class Step:
         await self._tab.settle(_QUIET_SECONDS)
         if self._tab.refusal:
             raise self._tab.refusal
-        return f"{done}\n{await self._whereabouts()}"
+        return f"{done}\n{await self._page_line()}"
 
-    async def _whereabouts(self) -> str:
+    async def _page_line(self) -> str:
         page = self._tab.page
         return " ".join(filter(None, ["Page:", await page.title(), f"<{page.url}>"]))

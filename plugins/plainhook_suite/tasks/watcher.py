@@ -18,10 +18,10 @@ import attrs
 
 from plainhook import Context, PlainhookError, ToolCall
 from plainhook_suite.tasks.launch import launch
-from plainhook_suite.tasks.ledger import Ledger, Task
 from plainhook_suite.tasks.locks import acquire
-from plainhook_suite.tasks.options import Options
+from plainhook_suite.tasks.options import TaskOptions
 from plainhook_suite.tasks.output import prompt_in, tail
+from plainhook_suite.tasks.storage import Task, TaskStore
 
 log = logging.getLogger("plainhook")
 
@@ -45,12 +45,12 @@ class _Followed:
             self.keeper.stdin.close()
 
 
-class Watch:
+class Watcher:
     """It has a thread only while there is something to follow."""
 
-    def __init__(self, context: Context, ledger: Ledger) -> None:
-        self._context, self._ledger = context, ledger
-        self._options: Options = context.options
+    def __init__(self, context: Context, store: TaskStore) -> None:
+        self._context, self._tasks = context, store
+        self._options: TaskOptions = context.options
         self._lock = threading.RLock()
         self._followed: dict[str, _Followed] = {}
         self._held: dict[Task, float] = {}
@@ -63,31 +63,31 @@ class Watch:
     def start(self, call: ToolCall, cwd: Path) -> tuple[str, str]:
         """Run a task. Give its id, and any trouble that did not stop it."""
         task_id = f"t-{os.urandom(4).hex()}"
-        self._ledger.folder(task_id).mkdir()
-        lock = acquire(self._ledger.folder(task_id) / _WATCHER_LOCK)
+        self._tasks.folder(task_id).mkdir()
+        lock = acquire(self._tasks.folder(task_id) / _WATCHER_LOCK)
         assert lock, "the folder is new"
         try:
-            keeper, trouble = launch(self._ledger, self._options, task_id, call, cwd)
+            keeper, problem = launch(self._tasks, self._options, task_id, call, cwd)
         except BaseException:
             with lock, suppress(PlainhookError):
-                self._ledger.forget([task_id])
+                self._tasks.forget([task_id])
             raise
         self._follow(task_id, _Followed(lock, keeper))
-        return task_id, trouble
+        return task_id, problem
 
     def adopt(self) -> None:
         """Follow the tasks of processes that have ended."""
         with self._lock:
-            for task in self._ledger.tasks():
+            for task in self._tasks.tasks():
                 if task.keeper or not task.reported:
-                    (folder := self._ledger.folder(task.id)).mkdir(exist_ok=True)
+                    (folder := self._tasks.folder(task.id)).mkdir(exist_ok=True)
                     if lock := acquire(folder / _WATCHER_LOCK):
                         self._follow(task.id, _Followed(lock))
 
     def dismiss(self, task: Task) -> None:
         """Send no notice of a task: its session knows."""
         with self._lock:
-            self._ledger.mark_reported([task.id])
+            self._tasks.mark_reported([task.id])
             self._context.sessions.withdraw(_key(task))
             self._context.sessions.withdraw(_key(task, "stall"))
 
@@ -101,17 +101,17 @@ class Watch:
         finally:
             self._waits.remove(wait)
 
-    def look(self, starting: str | None = None) -> None:
+    def check(self, starting: str | None = None) -> None:
         """Post what has happened. A busy session hears it later, unless its turn is `starting`."""
         with self._lock:
             self._hurry_notices(starting)
             if not self._followed:
                 return
-            tasks = {task.id: task for task in self._ledger.tasks() if task.id in self._followed}
+            tasks = {task.id: task for task in self._tasks.tasks() if task.id in self._followed}
             awaited = {key for key, task in tasks.items() if (key, task.session_id) in self._waits}
             for task in tasks.values():
                 if not (task.running or task.reported or task.id in awaited):
-                    self._report_end(task, patient=task.session_id != starting)
+                    self._report_end(task, wait_for_idle=task.session_id != starting)
             self._report_stalls([task for task in tasks.values() if task.running])
             live = awaited | {key for key, task in tasks.items() if task.keeper}
             over = [each for each in self._followed if each not in live]
@@ -121,13 +121,13 @@ class Watch:
                     threading.Thread(target=followed.keeper.wait, daemon=True).start()
             if over:
                 self._context.agent_host.keep_loaded(bool(self._followed), "tasks")
-                self._ledger.prune(self._options.max_tasks)
+                self._tasks.prune(self._options.max_tasks)
 
     def close(self) -> None:
         self._closed.set()
         with self._lock:
             try:
-                self.look()
+                self.check()
                 if self._options.kill_on_exit:
                     self._kill_own()
             finally:
@@ -140,7 +140,7 @@ class Watch:
         keepers = {key: each.keeper for key, each in self._followed.items() if each.keeper}
         if not keepers:
             return
-        tasks = [task for task in self._ledger.tasks() if task.id in keepers]
+        tasks = [task for task in self._tasks.tasks() if task.id in keepers]
         for keeper in keepers.values():
             assert keeper.stdin
             with suppress(OSError):  # It has just ended.
@@ -157,13 +157,15 @@ class Watch:
         if task.running:
             killed = attrs.evolve(task, status="killed", note=_CLOSED_NOTE)
             self._context.agent_host.tell(f"A background task did not finish: {killed}")
-            self._report_end(killed, patient=False, wake=False)  # The session may be long over.
+            self._report_end(
+                killed, wait_for_idle=False, wake=False
+            )  # The session may be long over.
         elif task.keeper:
             self._context.agent_host.tell(
                 f"What background task {task.id} left running was killed, as {_CLOSED_NOTE}."
             )
         elif not task.reported:
-            self._report_end(task, patient=False, wake=False)
+            self._report_end(task, wait_for_idle=False, wake=False)
 
     def _follow(self, task_id: str, followed: _Followed) -> None:
         with self._lock:
@@ -180,7 +182,7 @@ class Watch:
         fault = ""
         while not self._closed.wait(5 if fault else _POLL_SECONDS):
             try:
-                self.look()
+                self.check()
                 fault = ""
             except (PlainhookError, OSError) as error:
                 if not fault:
@@ -191,15 +193,15 @@ class Watch:
                     self._polling = False
                     return
 
-    def _report_end(self, task: Task, *, patient: bool, wake: bool = True) -> None:
-        lines = tail(self._ledger.log(task.id), _NOTICE_LINES)[-_NOTICE_CHARACTERS:]
+    def _report_end(self, task: Task, *, wait_for_idle: bool, wake: bool = True) -> None:
+        lines = tail(self._tasks.log(task.id), _NOTICE_LINES)[-_NOTICE_CHARACTERS:]
         output = f"The end of its output:\n{lines}" if lines else "It printed nothing."
         self._context.sessions.withdraw(_key(task, "stall"))
-        hold = patient and self._context.sessions.busy(task.session_id)
+        hold = wait_for_idle and self._context.sessions.busy(task.session_id)
         # Posted first, and once: a crash in between neither loses the notice nor doubles it.
         text, key = f"[background task ended] {task}\n{output}", _key(task)
         self._context.post(task.session_id, text, key=key, when_idle=hold, once=key, wake=wake)
-        self._ledger.mark_reported([task.id])
+        self._tasks.mark_reported([task.id])
         if hold:
             self._held[task] = time.monotonic() + _IDLE_WAIT_SECONDS
 
@@ -219,7 +221,7 @@ class Watch:
             return
         self._next_stall_check = time.monotonic() + self._options.stall_check_interval_ms / 1000
         for task in tasks:
-            file = self._ledger.log(task.id)
+            file = self._tasks.log(task.id)
             if task.stall_reported or not (prompt := prompt_in(file)):
                 continue
             if time.time() - file.stat().st_mtime >= self._options.stall_threshold_ms / 1000:
@@ -231,7 +233,7 @@ class Watch:
                 )
                 key = _key(task, "stall")
                 self._context.post(task.session_id, text, key=key, once=key)
-                self._ledger.mark_stall_reported(task.id)
+                self._tasks.mark_stall_reported(task.id)
 
 
 def _key(task: Task, kind: str = "end") -> str:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("plainhook")
 
 TARGETS = ("current", "new-session")
-LONGEST_PROMPT = 20_000
-_MOST_SCHEDULES = 50
+MAX_PROMPT_LENGTH = 20_000
+_MAX_SCHEDULES = 50
 
 _SCHEMA = f"""
 CREATE TABLE schedule (
@@ -63,7 +63,7 @@ class Schedule:
         return f"sched:{self.id}"
 
 
-class Timetable:
+class ScheduleStore:
     """There is no file until the first schedule."""
 
     def __init__(self, store: Store) -> None:
@@ -83,7 +83,7 @@ class Timetable:
         with self._store.transaction() as database:
             return _insert(database, schedule)
 
-    def swap(self, schedule: Schedule, **changes: Any) -> Schedule | None:
+    def compare_and_set(self, schedule: Schedule, **changes: Any) -> Schedule | None:
         """Change a schedule, unless someone else has since it was read."""
         changed = attrs.evolve(schedule, **changes)
         with self._store.transaction() as database:
@@ -119,8 +119,8 @@ def _find(database: "Connection", schedule_id: str) -> Schedule | None:
 
 def _insert(database: "Connection", schedule: Schedule) -> Schedule:
     taken = [row["id"] for row in database.execute("SELECT id FROM schedule")]
-    if len(taken) >= _MOST_SCHEDULES:
-        raise PlainhookError(f"A project may have {_MOST_SCHEDULES} schedules; delete one first.")
+    if len(taken) >= _MAX_SCHEDULES:
+        raise PlainhookError(f"A project may have {_MAX_SCHEDULES} schedules; delete one first.")
     while schedule.id in taken or not re.fullmatch(r"s-[0-9a-f]{6}", schedule.id):
         schedule = attrs.evolve(schedule, id=f"s-{os.urandom(3).hex()}")
     values = attrs.astuple(schedule)
@@ -132,8 +132,8 @@ def _import(database: "Connection", entries: Any) -> None:
     """They are left paused: the file may have come with a cloned repository."""
     if not isinstance(entries, list):
         raise ValueError("it is not a list of schedules")
-    if len(entries) > _MOST_SCHEDULES:
-        raise ValueError(f"it has more than {_MOST_SCHEDULES} schedules")
+    if len(entries) > _MAX_SCHEDULES:
+        raise ValueError(f"it has more than {_MAX_SCHEDULES} schedules")
     imported = 0
     for number, entry in enumerate(entries, 1):
         try:
@@ -160,8 +160,8 @@ def _read_entry(entry: Any) -> Schedule:
     schedule_id, spec, prompt, target = map(text, ("id", "spec", "prompt", "target"))
     if target not in TARGETS:
         raise ValueError(f"its target must be {' or '.join(TARGETS)}")
-    if len(prompt) > LONGEST_PROMPT:
-        raise ValueError(f"its prompt has over {LONGEST_PROMPT:,} characters")
+    if len(prompt) > MAX_PROMPT_LENGTH:
+        raise ValueError(f"its prompt has over {MAX_PROMPT_LENGTH:,} characters")
     # overclock starts new sessions with the default agent, whatever became of the first.
     session_id = text("sessionID") if target == "current" else ""
     schedule = Schedule(schedule_id, spec, prompt, target, session_id, wakes=True)

@@ -15,7 +15,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 @attrs.define
-class Entry:
+class GateState:
     """One gate in one session."""
 
     files: dict[str, str] = attrs.field(factory=dict)
@@ -28,10 +28,10 @@ class Entry:
 
 
 @attrs.define
-class Account:
+class SessionState:
     """One session."""
 
-    gates: defaultdict[str, Entry] = attrs.field(factory=lambda: defaultdict(Entry))
+    gates: defaultdict[str, GateState] = attrs.field(factory=lambda: defaultdict(GateState))
     rounds: int = 0
     """How often the model has been sent back to work in this turn."""
     plans: dict[str, str] = attrs.field(factory=dict)
@@ -40,24 +40,26 @@ class Account:
     """The latest warnings that the user got about what a gate did not check."""
 
 
-class Ledger:
+class GateStore:
     def __init__(self, store: Store) -> None:
         self._store = store
         store.define(_SCHEMA)
 
     @contextmanager
-    def open(self, session_id: str) -> Iterator[Account]:
+    def open(self, session_id: str) -> Iterator[SessionState]:
         """A session's account, to read or change. Every other process waits meanwhile."""
         with self._store.transaction() as database:
             sql = "SELECT account FROM session WHERE id = ?"
             row = database.execute(sql, [session_id]).fetchone()
-            saved = json.loads(row["account"]) if row else attrs.asdict(Account())
-            gates = defaultdict(Entry, {name: Entry(**e) for name, e in saved["gates"].items()})
-            account = Account(gates, saved["rounds"], dict(saved["plans"]))
-            account.warned += saved.get("warned", [])
-            before = attrs.asdict(account)
-            yield account
-            if (after := attrs.asdict(account)) != before:
+            saved = json.loads(row["account"]) if row else attrs.asdict(SessionState())
+            gates = defaultdict(
+                GateState, {name: GateState(**e) for name, e in saved["gates"].items()}
+            )
+            state = SessionState(gates, saved["rounds"], dict(saved["plans"]))
+            state.warned += saved.get("warned", [])
+            before = attrs.asdict(state)
+            yield state
+            if (after := attrs.asdict(state)) != before:
                 now = time.time()
                 database.execute("DELETE FROM session WHERE touched < ?", [now - _KEPT_SECONDS])
                 sql = "REPLACE INTO session VALUES (?, ?, ?)"

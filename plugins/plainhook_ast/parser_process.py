@@ -16,18 +16,18 @@ from typing import Any
 from ast_grep_py import SgNode, SgRoot
 
 from plainhook_ast.fitting import Fitting
-from plainhook_ast.parsed import Parsed
+from plainhook_ast.parsed import ParsedText
 
 _STRING = re.compile(
     r"(?<!concatenated_)string(?!_scalar)|heredoc|nowdoc|text_block|sigil|quasiquote"
 )
 _TOKEN = re.compile(r"\w+|\S")
 _LONG_LINE = 300
-_MOST_TOKENS = 350_000  # With their matches, they take up to 400 bytes each.
+_MAX_TOKENS = 350_000  # With their matches, they take up to 400 bytes each.
 _STATEMENTS = ("statement", "declaration", "rule_set", "comment")
 
 
-class _Offsets:
+class _ByteOffsets:
     """Turns the binding's code point offsets into bytes, stepping from the last one asked for."""
 
     def __init__(self, text: str, start: int = 0) -> None:
@@ -44,7 +44,7 @@ class _Offsets:
 
 
 def find(
-    text: str, language: str, pattern: str, selector: str | None, constraints: str, most: int
+    text: str, language: str, pattern: str, selector: str | None, constraints: str, limit: int
 ) -> object:
     """None if the text cannot be parsed within the limit."""
     config = _config(pattern, selector, constraints)
@@ -52,7 +52,7 @@ def find(
         set(re.findall(r"\$([A-Z][A-Z0-9_]*)", pattern + constraints * (pattern == "$_")))
     )
 
-    def captures(node: SgNode, offsets: _Offsets) -> Iterator[tuple[str, tuple[int, int]]]:
+    def captures(node: SgNode, offsets: _ByteOffsets) -> Iterator[tuple[str, tuple[int, int]]]:
         for name in names:
             one = node.get_match(name)
             if nodes := [one] if one else node.get_multiple_matches(name):
@@ -60,19 +60,19 @@ def find(
 
     found: list[object] = []
     start, piecemeal = 0, _too_dense(text)
-    while text and len(found) < most:
+    while text and len(found) < limit:
         if not (piece := _first_piece(text, language) if piecemeal else text):
             return None
-        offsets = _Offsets(piece, start)
+        offsets = _ByteOffsets(piece, start)
         found += [
             (*offsets.span(node, node), dict(captures(node, offsets)))
-            for node in SgRoot(piece, language).root().find_all(config)[: most - len(found)]
+            for node in SgRoot(piece, language).root().find_all(config)[: limit - len(found)]
         ]
         text, start = text[len(piece) :], start + len(piece.encode())
     return found
 
 
-def objection(language: str, pattern: str, selector: str | None, constraints: str) -> str:
+def constraint_error(language: str, pattern: str, selector: str | None, constraints: str) -> str:
     """What the engine has against a query's constraints, if anything."""
     try:
         SgRoot("", language).root().find_all(_config(pattern, selector, constraints))
@@ -93,22 +93,22 @@ def fit(language: str, gaps: list[str], olds: list[str], news: list[str]) -> obj
 def _too_dense(text: str) -> bool:
     """Whether it is minified code whose whole tree would take too much memory."""
     minified = "\n".join(line for line in text.split("\n") if len(line) > _LONG_LINE)
-    return len(_first_tokens(minified, _MOST_TOKENS)) < len(minified)
+    return len(_first_tokens(minified, _MAX_TOKENS)) < len(minified)
 
 
-def _first_tokens(text: str, most: int) -> str:
-    excess = next(islice(_TOKEN.finditer(text), most, None), None)
+def _first_tokens(text: str, limit: int) -> str:
+    excess = next(islice(_TOKEN.finditer(text), limit, None), None)
     return text[: excess.start()] if excess else text
 
 
 def _first_piece(text: str, language: str) -> str:
-    small = _first_statements(text, language, _MOST_TOKENS // 8)
-    return small or _first_statements(text, language, _MOST_TOKENS)
+    small = _first_statements(text, language, _MAX_TOKENS // 8)
+    return small or _first_statements(text, language, _MAX_TOKENS)
 
 
-def _first_statements(text: str, language: str, most: int) -> str:
-    """As many whole top-level statements as fit in `most` tokens, which may be none."""
-    if (window := _first_tokens(text, most)) == text:
+def _first_statements(text: str, language: str, limit: int) -> str:
+    """As many whole top-level statements as fit in `limit` tokens, which may be none."""
+    if (window := _first_tokens(text, limit)) == text:
         return text
     root = SgRoot(window, language).root()
     sound = next((_start(n) for n in root.find_all(kind="ERROR") if n.parent()), len(window))
@@ -127,22 +127,27 @@ def outline(text: str, language: str) -> object:
     """None if the text cannot be parsed within the limit."""
     if _too_dense(text):
         return None
-    parsed, offsets = Parsed(text, language), _Offsets(text)
+    parsed, offsets = ParsedText(text, language), _ByteOffsets(text)
     root = parsed.root
-    remarks = root.find_all(pattern="$NODE", regex="^(//|#|--)")
-    tall = root.find_all(pattern="$NODE", regex="\n")
-    strings = [node for node in tall if _STRING.search(node.kind())]
+    comments = root.find_all(pattern="$NODE", regex="^(//|#|--)")
+    multiline = root.find_all(pattern="$NODE", regex="\n")
+    strings = [node for node in multiline if _STRING.search(node.kind())]
     # A YAML block moves with its key, and its margin is no part of its value.
-    blocks = [node.text().partition("\n")[2] for node in tall if node.kind() == "block_scalar"]
+    blocks = [node.text().partition("\n")[2] for node in multiline if node.kind() == "block_scalar"]
     return {
         "has_errors": parsed.strict_error != "" and bool(parsed.errors),
         "strings": [offsets.span(node, node) for node in strings],
-        "comments": [offsets.span(node, node) for node in remarks if "comment" in node.kind()],
+        "comments": [offsets.span(node, node) for node in comments if "comment" in node.kind()],
         "contents": [*(node.text() for node in strings), *map(textwrap.dedent, blocks)],
     }
 
 
 if __name__ == "__main__":
-    task: Any = {"find": find, "fit": fit, "objection": objection, "outline": outline}[sys.argv[1]]
+    task: Any = {
+        "find": find,
+        "fit": fit,
+        "constraint_error": constraint_error,
+        "outline": outline,
+    }[sys.argv[1]]
     for job in json.load(sys.stdin.buffer):
         print(json.dumps(task(**job)))
