@@ -28,8 +28,9 @@ from plainhook.events import (
     ReplyText,
     Retry,
 )
+from plainhook.files.leftovers import Leftovers, WriteRefused, describe_refusals
 from plainhook.files.notes import Note
-from plainhook.files.review import FileChange, FileReview, Veto
+from plainhook.files.review import FileChange, FileReview, Refusal, Veto
 from plainhook.hookspecs import hookimpl
 from plainhook.host import Host, rewrite
 
@@ -49,6 +50,7 @@ __all__ = [
     "Idle",
     "Image",
     "Json",
+    "Leftovers",
     "Message",
     "ModelRequest",
     "Note",
@@ -60,6 +62,7 @@ __all__ = [
     "PluginError",
     "Post",
     "ReadView",
+    "Refusal",
     "Refused",
     "Replacement",
     "ReplyText",
@@ -77,8 +80,10 @@ __all__ = [
     "ToolResult",
     "Veto",
     "View",
+    "WriteRefused",
     "apply_replacements",
     "copy_json",
+    "describe_refusals",
     "hookimpl",
     "needs_extra",
     "rewrite",

@@ -17,6 +17,7 @@ from plainhook._text.table import checked_table
 from plainhook._tools.permission import PermissionCallback
 from plainhook._tools.toolbox import Toolbox, ToolOptions
 from plainhook._tools.types import Tool
+from plainhook.files.leftovers import settle_leftovers
 from plainhook.files.review import FileChange, FileReview, run_vetoes
 
 
@@ -58,17 +59,25 @@ class Runtime:
     def review_file(self, change: FileChange) -> FileReview:
         """Review a file's new text, and tell the plugins the outcome."""
         review = self.review(change, "file", "review_file_change")
+        if self.manager.implementations("review_leftovers"):
+            settle_leftovers(
+                review, self._hooks("spare_user_text"), self._hooks("review_leftovers")
+            )
         self.manager.notify("file_change_reviewed", review)
         return review
 
     def review(self, change: FileChange, surface: Surface, hook: str) -> FileReview:
         """Propose the replacements of a surface, and let the plugins with `hook` veto some."""
-        review = FileReview(change, self.rewriter.replacements(change.after, surface))
+        proposed = self.rewriter.replacements(change.after, surface) if change.substitute else []
+        review = FileReview(change, proposed)
         for plugin in self.manager.plugins:
             if plugin.fault and hasattr(plugin.target, hook):
                 review.veto(review.replacements, f"the {plugin.name} check is not working")
-        run_vetoes(review, {each.plugin: each for each in self.manager.implementations(hook)})
+        run_vetoes(review, self._hooks(hook))
         return review
+
+    def _hooks(self, hook: str) -> dict[str, Callable[[object], object]]:
+        return {each.plugin: each for each in self.manager.implementations(hook)}
 
     def read_view(self, path: Path | None) -> Rewrite | None:
         """Ask the plugins how a file is shown to the model."""

@@ -19,12 +19,15 @@ from plainhook._tools.permission import requests_for
 from plainhook._tools.types import Tool, ToolCall
 from plainhook.errors import Refused
 from plainhook.events import BeforeTool
+from plainhook.files.leftovers import WriteRefused, describe_refusals
 from plainhook.files.review import FileChange, FileReview
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
 T = TypeVar("T")
+
+_SAMPLE_LENGTH = 10_000
 
 
 class Context:
@@ -81,10 +84,29 @@ class Context:
         """As `Host.read_view`: how a file is shown to the model, or None if as it is."""
         return self._runtime.read_view(path)
 
+    @property
+    def reviews_leftovers(self) -> bool:
+        """Whether a plugin escapes or refuses non-ASCII text that no substitution removes."""
+        return bool(self._runtime.manager.implementations("review_leftovers"))
+
+    def needs_review(self, text: str) -> bool:
+        """Whether `review` could change or refuse this text. If not, a writer can skip it."""
+        if self.reviews_leftovers and not text.isascii():
+            return True
+        # The first lines of a long text usually decide, which saves rewriting all of it.
+        head = text[: max(text.find("\n", _SAMPLE_LENGTH), 0)]
+        return any(self.rewrite(part, "file") != part for part in (head, text) if part)
+
     def review(self, change: FileChange) -> FileReview:
-        """As `Host.review`. In a before hook, the notes travel on to the call's after hooks."""
+        """As `Host.review`.
+
+        In `tool_execute_before`, the review's notes travel on to the call's after hooks, and a
+        review that has refusals raises `Refused`.
+        """
         review = self._runtime.review_file(change)
         if isinstance(call := current_event.get(), BeforeTool):
+            if review.refusals:
+                raise WriteRefused(describe_refusals(review))
             call.notes += review.notes
         return review
 

@@ -26,6 +26,7 @@ from plainhook.events import (
     ReplyText,
     Retry,
 )
+from plainhook.files.leftovers import Leftovers
 from plainhook.files.review import FileReview
 
 hookspec = pluggy.HookspecMarker("plainhook")
@@ -129,6 +130,38 @@ def review_file_change(event: FileReview) -> None:
         def review_file_change(event):
             if event.change.path.suffix == ".snap":
                 event.veto(event.replacements, "snapshots are compared byte for byte")
+    """
+
+
+@hookspec
+def spare_user_text(event: Leftovers) -> None:
+    """Say which of the non-ASCII characters left in a change are the user's own. Not async.
+
+    It fires after the vetoes and before `review_leftovers`, and only if a plugin implements that
+    hook. A veto says that text cannot be substituted; `event.spare` says that it must not be
+    escaped or refused either. `event.positions` also has characters that no table covers.
+
+        @hookimpl
+        def spare_user_text(event):
+            if event.change.path.name == "AUTHORS":
+                event.spare(event.positions)
+    """
+
+
+@hookspec
+def review_leftovers(event: Leftovers) -> None:
+    """Escape or refuse the non-ASCII characters that are left and are not the user's. Not async.
+
+    It fires once in a `Context.review`, if there are any such characters. A refusal stops the tool
+    call, and is a finding for `plainhook check`. If the hook raises, all that is left is refused.
+
+        @hookimpl
+        def review_leftovers(event):
+            if event.change.path.suffix == ".rtf":
+                codes = {at: ord(event.change.after[at]) for at in event.positions}
+                latin = {at: code for at, code in codes.items() if code < 256}
+                event.escape(Replacement(at, at + 1, rf"\\u{n}?") for at, n in latin.items())
+                event.refuse(event.positions, "use Latin-1 only")
     """
 
 

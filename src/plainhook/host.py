@@ -144,8 +144,16 @@ class Host:
         return self._runtime.rewriter.rewrite(text, surface)
 
     def review(self, change: FileChange) -> FileReview:
-        """Propose replacements for a file's new text, and let each plugin veto some."""
+        """Propose replacements for a file's new text, and let each plugin veto some.
+
+        Plugins may then escape what is left. Do not write the file if the review has `refusals`.
+        """
         return self._runtime.review_file(change)
+
+    @property
+    def reviews_leftovers(self) -> bool:
+        """Whether a plugin escapes or refuses non-ASCII text that no substitution removes."""
+        return bool(self._runtime.manager.implementations("review_leftovers"))
 
     def read_view(self, path: Path | None = None) -> Rewrite | None:
         """What is done to a file's text on its way to the model. None means nothing.

@@ -8,9 +8,10 @@ from plainhook_ascii._char_names import name, quote
 
 _MOST_REASONS = 2
 _MOST_CHARACTERS = 120
-_DONE = ("substituted", "restored", "redirected", "relinked")
+_DONE = ("substituted", "escaped", "restored", "redirected", "relinked")
 _OPENINGS = {
     "substituted": "Substituted",
+    "escaped": "Escaped",
     "restored": "Restored the file's own",
     "redirected": "Used the real path",
     "relinked": "A heading's anchor is",

@@ -11,14 +11,16 @@ _MOST_CALLS = 1024  # An interrupted call never collects its notes, so the oldes
 
 @attrs.frozen
 class Note:
-    """`old` was substituted by `new`, restored from `new` or left, `count` times in a file.
+    """`old` was substituted by `new`, escaped, restored from `new` or left, `count` times.
 
     A call that was `redirected` named the path `new`, and ran on `old`. A heading was `relinked`
     from the anchor `old` to `new`. An `unexamined` file has only a `reason`.
     """
 
     path: str
-    outcome: Literal["substituted", "restored", "redirected", "relinked", "left", "unexamined"]
+    outcome: Literal[
+        "substituted", "escaped", "restored", "redirected", "relinked", "left", "unexamined"
+    ]
     old: str = ""
     new: str = ""
     count: int = 1

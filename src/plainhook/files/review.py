@@ -1,4 +1,7 @@
-"""The path of every change to a file: propose replacements, let plugins veto, apply the rest."""
+"""The review of a change to a file: replacements are proposed, plugins veto, the rest are made.
+
+What happens to the non-ASCII characters that are left after that is in `leftovers.py`.
+"""
 
 from bisect import bisect_right
 from collections import Counter
@@ -14,167 +17,207 @@ from plainhook.files.notes import Note
 
 @attrs.frozen
 class FileChange:
-    """A file's whole text before and after a change. A new file's `before` is empty."""
+    """A file's whole text before and after a change. For a new file, `before` is empty."""
 
     path: Path = attrs.field(converter=Path)
     before: str
     after: str
     editable: tuple[tuple[int, int], ...] | None = attrs.field(default=None, kw_only=True)
-    """The only spans of `after` that may be substituted, in order. None stands for all of it."""
+    """The only (start, end) spans of `after` that may change, in order. None means all of it."""
     repeated: bool = attrs.field(default=False, kw_only=True)
-    """Whether the spans are copies of one text, so that a veto in one holds for all."""
+    """Whether the editable spans are copies of one text, which must all change in the same way."""
     fragment: bool = attrs.field(default=False, kw_only=True)
-    """Whether `after` is a piece from an unknown place in the file, which no grammar can judge."""
+    """Whether `after` is a piece from an unknown place in the file, so that it cannot be parsed."""
     existing: bool = attrs.field(default=False, kw_only=True)
     """Whether the text is already in the project, as for `check` and `fix`, and not a model's."""
     safe_only: bool = attrs.field(default=False, kw_only=True)
-    """Whether to withhold what could change a program or a link, as `fix` does by default."""
+    """Whether to leave out what could change a program or a link, as `fix` does by default."""
+    substitute: bool = attrs.field(default=True, kw_only=True)
+    """False proposes no replacement. A plugin may still escape or refuse non-ASCII text."""
+
+    def relative_to_span(self, replacement: Replacement) -> Replacement | None:
+        """The replacement with its positions counted from the start of its editable span.
+
+        The result is equal for each copy of a `repeated` text. It is None for a replacement that
+        does not lie inside one editable span.
+        """
+        if self.editable is None:
+            return replacement
+        start, end, text = replacement
+        index = bisect_right(self.editable, (start, len(self.after))) - 1
+        if index < 0 or end > self.editable[index][1]:
+            return None
+        origin = self.editable[index][0]
+        return Replacement(start - origin, end - origin, text)
+
+    def permitted(self, replacements: list[Replacement]) -> list[Replacement]:
+        """The replacements that lie in editable text, and in every copy of a `repeated` text."""
+        if self.editable is None:
+            return replacements
+        places = [self.relative_to_span(replacement) for replacement in replacements]
+        counts = Counter(places)
+        copies = len(self.editable) if self.repeated else 1
+        return [
+            replacement
+            for replacement, place in zip(replacements, places, strict=True)
+            if place and counts[place] >= copies
+        ]
 
 
 @attrs.frozen
 class Veto:
-    """A replacement that must not be made, who said so, and why."""
+    """A replacement that must not be made, the plugin that said so, and its reason."""
 
     replacement: Replacement
     plugin: str
     reason: str
     quiet: bool = False
-    """Whether the text is the user's own, so that the model need not hear that it was left."""
+    """Whether the model is not told, as when the text is the user's own."""
+
+
+@attrs.frozen
+class Refusal:
+    """A character that must not reach the file, the plugin that said so, and its reason."""
+
+    position: int
+    """The character's index in the change's `after` text."""
+    plugin: str
+    reason: str
 
 
 @attrs.define
 class FileReview:
-    """A change, and the replacements in its `after` text that nobody has vetoed so far."""
+    """A change, and what the plugins have decided so far about its `after` text."""
 
     change: FileChange
     replacements: list[Replacement]
+    """What will be replaced, in order: the proposals that nobody vetoed, and any escapes."""
     vetoes: list[Veto] = attrs.field(factory=list)
+    """The proposals that were withdrawn. An escape may since have replaced the same text."""
     expected: set[int] = attrs.field(factory=set, init=False)
-    """Where those replacements start that the same words got in an earlier file.
+    """The starts of the replacements that were also made in the same words in an earlier file.
 
-    A message and the test that compares it must stay equal. So allow these even in a string that
-    is compared, and veto them only if they would break the file.
+    A message and the test that compares it must stay equal. So allow these replacements even in
+    a string that is compared, and veto them only if they would break the file.
     """
-    remarks: list[Note] = attrs.field(factory=list, init=False)
-    """What else the model should hear. Add to it in `file_change_reviewed`."""
-    _reviewer: str = attrs.field(default="", init=False)
+    escapes: dict[int, Replacement] = attrs.field(factory=dict, init=False)
+    """For the position of each escaped character, the one of `replacements` that escapes it."""
+    refusals: list[Refusal] = attrs.field(factory=list, init=False)
+    """The characters that must not reach the file. If there are any, the write must not run."""
+    extra_notes: list[Note] = attrs.field(factory=list, init=False)
+    """Anything else that the model should be told. Add to it in `file_change_reviewed`."""
+    _current_plugin: str = attrs.field(default="", init=False)
     _revision: int = attrs.field(default=0, init=False)
-    _overruled: bool = attrs.field(default=False, init=False)
-    """Whether more was withdrawn than the plugin being consulted meant, so it must look again."""
+    """Goes up whenever `replacements` changes."""
+    _ask_again: bool = attrs.field(default=False, init=False)
+    """Whether more was withdrawn than the current plugin asked for, so it must look again."""
     _as_proposed: dict[Replacement, Replacement] = attrs.field(factory=dict, init=False)
 
     def __attrs_post_init__(self) -> None:
-        change = self.change
-        if change.editable is not None:
-            places = [_within_span(change, r) for r in self.replacements]
-            counts, needed = Counter(places), len(change.editable) if change.repeated else 1
-            self.replacements = [
-                replacement
-                for replacement, place in zip(self.replacements, places, strict=True)
-                if place and counts[place] >= needed
-            ]
+        self.replacements = self.change.permitted(self.replacements)
 
     def veto(
         self, replacements: Iterable[Replacement], reason: str, *, quiet: bool = False
     ) -> None:
-        """Withdraw replacements. Give all that share a reason at once: each call costs a scan.
+        """Withdraw replacements, so that the text under them stays as it is.
 
-        A `quiet` veto makes no note. It is for text that is the user's own.
+        The model is told the `reason`, unless the veto is `quiet`. Pass all the replacements that
+        share a reason at once, because each call scans the whole list.
         """
         if not (vetoed := set(replacements)):
             return
         if self.change.repeated:
-            places = {_within_span(self.change, r) for r in vetoed}
-            vetoed = {r for r in self.replacements if _within_span(self.change, r) in places}
-            self._overruled = True
+            place_of = self.change.relative_to_span
+            places = {place_of(replacement) for replacement in vetoed}
+            vetoed = {each for each in self.replacements if place_of(each) in places}
+            self._ask_again = True
         self.vetoes += [
-            Veto(self.as_proposed(r), self._reviewer, reason, quiet)
-            for r in self.replacements
-            if r in vetoed
+            Veto(self.as_proposed(replacement), self._current_plugin, reason, quiet)
+            for replacement in self.replacements
+            if replacement in vetoed
         ]
-        self.replacements = [r for r in self.replacements if r not in vetoed]
+        self.replacements = [each for each in self.replacements if each not in vetoed]
         self._revision += 1
 
     def adjust(self, adjusted: Mapping[Replacement, Replacement], reason: str) -> None:
         """Swap replacements for others that suit their place, such as `\\-` for `-` in Markdown.
 
-        A new one may also take in text beside the old one, such as a table cell's padding. One
-        that cannot be swapped is vetoed for `reason`: it was adjusted before, it would overlap
-        another or leave the editable text, or it is one of several copies.
+        A new replacement may also cover text beside the old one, such as a table cell's padding.
+        The old one is vetoed for `reason` instead if it was adjusted before, if it is in a
+        `repeated` text, or if the new one would overlap another or leave the editable text.
         """
-        refused, end = [], 0
-        limits = [*(r.start for r in self.replacements[1:]), len(self.change.after)]
+        rejected, previous_end = [], 0
+        next_starts = [*(each.start for each in self.replacements[1:]), len(self.change.after)]
         for index, old in enumerate(self.replacements):
             if (new := adjusted.get(old, old)) != old:
-                fits = end <= new.start <= old.start and old.end <= new.end <= limits[index]
-                is_free = not self.change.repeated and old not in self._as_proposed
-                if fits and is_free and _within_span(self.change, new):
-                    self.replacements[index], self._as_proposed[new] = new, old
+                covers_old = new.start <= old.start and old.end <= new.end
+                has_room = previous_end <= new.start and new.end <= next_starts[index]
+                may_change = not self.change.repeated and old not in self._as_proposed
+                if covers_old and has_room and may_change and self.change.relative_to_span(new):
+                    self.replacements[index] = new
+                    self._as_proposed[new] = old
                     self._revision += 1
                 else:
-                    refused.append(old)
-            end = self.replacements[index].end
-        self.veto(refused, reason)
-        self._overruled |= bool(refused)
+                    rejected.append(old)
+            previous_end = self.replacements[index].end
+        self.veto(rejected, reason)
+        self._ask_again |= bool(rejected)
 
     def as_proposed(self, replacement: Replacement) -> Replacement:
-        """A replacement as it was before any adjustment."""
+        """A replacement as it was before any call of `adjust`."""
         return self._as_proposed.get(replacement, replacement)
 
     @property
+    def substitutions(self) -> list[Replacement]:
+        """The `replacements` without the escapes."""
+        escapes = set(self.escapes.values())
+        return [each for each in self.replacements if each not in escapes]
+
+    @property
     def text(self) -> str:
-        """The file's text with the remaining replacements applied."""
+        """The file's new text, with the `replacements` made."""
         return apply_replacements(self.change.after, self.replacements)
 
     @property
     def notes(self) -> list[Note]:
-        """What was substituted and what was left, counted by kind."""
+        """What to tell the model: how often each text was substituted, escaped or left."""
         path, after = str(self.change.path), self.change.after
-        proposed = (self.as_proposed(r) for r in self.replacements)
+        proposed = map(self.as_proposed, self.substitutions)
         made = Counter((after[start:end], new) for start, end, new in proposed)
-        left = Counter(
-            (after[veto.replacement.start : veto.replacement.end], veto.reason)
-            for veto in self.vetoes
-            if not veto.quiet
-        )
+        escaped = Counter(after[position] for position in self.escapes)
+        left: Counter[tuple[str, str]] = Counter()
+        for veto in self.vetoes:
+            start, end, _ = veto.replacement
+            if not veto.quiet and self.escapes.keys().isdisjoint(range(start, end)):
+                left[after[start:end], veto.reason] += 1
         return [
             *(Note(path, "substituted", old, new, count) for (old, new), count in made.items()),
+            *(Note(path, "escaped", old, "", count) for old, count in escaped.items()),
             *(Note(path, "left", old, "", count, why) for (old, why), count in left.items()),
-            *self.remarks,
+            *self.extra_notes,
         ]
 
 
 def run_vetoes(review: FileReview, hooks: Mapping[str, Callable[[FileReview], object]]) -> None:
-    """Consult the plugins in order, until each has accepted the very set that is left.
+    """Call each plugin's veto hook in order, until every plugin has accepted the same set.
 
-    One may allow two quotes only as a pair, which a later veto would otherwise split.
+    One round is not enough: a plugin may accept two quotes only as a pair, and a later plugin may
+    then veto one of the two.
     """
-    accepted: dict[str, int] = {}
-    while review.replacements and any(accepted.get(p) != review._revision for p in hooks):
+    accepted: dict[str, int] = {}  # For each plugin, the last revision that it accepted.
+    while review.replacements and any(accepted.get(name) != review._revision for name in hooks):
         for plugin, hook in hooks.items():
-            if review.replacements and accepted.get(plugin) != (revision := review._revision):
-                review._overruled = False
-                _consult(review, plugin, hook)
-                accepted[plugin] = revision if review._overruled else review._revision
+            revision = review._revision
+            if review.replacements and accepted.get(plugin) != revision:
+                _run_veto(review, plugin, hook)
+                accepted[plugin] = revision if review._ask_again else review._revision
 
 
-def _consult(review: FileReview, plugin: str, hook: Callable[[FileReview], object]) -> None:
-    """Let a plugin veto. If it fails, nothing is substituted."""
-    review._reviewer = plugin
+def _run_veto(review: FileReview, plugin: str, hook: Callable[[FileReview], object]) -> None:
+    """Call one plugin's veto hook. If the hook raises, nothing is substituted."""
+    review._current_plugin, review._ask_again = plugin, False
     try:
         hook(review)
     except BaseException as error:
         faults.report(plugin, f"in reviewing {review.change.path}", error)
         review.veto(review.replacements, f"the {plugin} check failed")
-
-
-def _within_span(change: FileChange, replacement: Replacement) -> Replacement | None:
-    """A replacement as counted from the start of its editable span, if it lies in one."""
-    if change.editable is None:
-        return replacement
-    start, end, text = replacement
-    index = bisect_right(change.editable, (start, len(change.after))) - 1
-    if index < 0 or end > change.editable[index][1]:
-        return None
-    origin = change.editable[index][0]
-    return Replacement(start - origin, end - origin, text)

@@ -59,7 +59,7 @@ class Syntax:
     def file_change_reviewed(self, event: FileReview) -> None:
         if not event.change.existing:
             path = str(event.change.path)
-            event.remarks += [Note(path, "relinked", h.old, h.new) for h in relinked(event)]
+            event.extra_notes += [Note(path, "relinked", h.old, h.new) for h in relinked(event)]
 
 
 def relinked(event: FileReview) -> list["Relinked"]:

@@ -1,0 +1,176 @@
+"""The last step of a review: plugins escape or refuse the non-ASCII characters that are left."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Mapping
+from itertools import groupby
+
+from plainhook._plugins import faults
+from plainhook._text.replacements import Replacement
+from plainhook.errors import Refused
+from plainhook.files.review import FileReview, Refusal
+
+_NON_ASCII = re.compile(r"(?!\A\ufeff)[^\x00-\x7f]")  # A byte order mark is not text.
+_MAX_LINES_NAMED = 40
+_MAX_CHARACTERS_NAMED = 6  # On one line.
+_EXCERPT_REACH = 30
+
+
+class Leftovers:
+    """The non-ASCII characters in a change's editable text that no replacement removes.
+
+    Each method settles some of the characters, and takes them out of `positions`. A character that
+    no plugin settles reaches the file as it is.
+    """
+
+    def __init__(self, review: FileReview) -> None:
+        self.change = review.change
+        self.positions = _non_ascii_positions(review)
+        """The index in `change.after` of each character that is still unsettled, in order."""
+        self._review = review
+        self._current_plugin = ""
+
+    @property
+    def replacements(self) -> list[Replacement]:
+        """What will be replaced in `change.after`, as decided so far."""
+        return self._review.replacements
+
+    def spare(self, positions: Iterable[int]) -> None:
+        """Let characters reach the file as they are, out of the reach of later plugins."""
+        self._settle(positions)
+
+    def escape(self, escapes: Iterable[Replacement]) -> None:
+        """Replace characters by ASCII that has the same value, such as `\\u00e9` in a string.
+
+        An escape may cover more than its characters, such as a whole literal that needs other
+        quotes, and then takes the place of any replacement inside it. An escape is dropped, and
+        its characters stay in `positions`, if it would cut across another replacement, leave the
+        editable text, or differ between the copies of a `repeated` text.
+        """
+        review, previous_end = self._review, 0
+        covered: set[Replacement] = set()
+        accepted = []
+        for escape in self.change.permitted(sorted(escapes)):
+            start, end, _ = escape
+            first = bisect_right(review.replacements, start, key=lambda each: each.end)
+            last = bisect_left(review.replacements, end, key=lambda each: each.start)
+            inside = review.replacements[first:last]
+            fits = all(start <= each.start and each.end <= end for each in inside)
+            low, high = bisect_left(self.positions, start), bisect_left(self.positions, end)
+            own = self.positions[low:high]
+            if own and fits and previous_end <= start:
+                review.escapes |= dict.fromkeys(own, escape)
+                covered.update(inside)
+                accepted.append(escape)
+                previous_end = end
+        kept = [each for each in review.replacements if each not in covered]
+        review.replacements = sorted(kept + accepted)
+        self._settle(review.escapes)
+
+    def refuse(self, positions: Iterable[int], reason: str) -> None:
+        """Stop the write because of these characters. `check` reports each one as a finding.
+
+        The model is told each place with the `reason`, so say what would be accepted there.
+        """
+        refused = self._settle(positions)
+        self._review.refusals += [Refusal(at, self._current_plugin, reason) for at in refused]
+        self._review.refusals.sort(key=lambda refusal: refusal.position)
+
+    def _settle(self, positions: Iterable[int]) -> list[int]:
+        """Take positions off the list, and return those that were on it."""
+        given = set(positions)
+        settled = [at for at in self.positions if at in given]
+        self.positions = [at for at in self.positions if at not in given]
+        return settled
+
+
+class WriteRefused(Refused):
+    """A call would write characters that a plugin refused.
+
+    A writer of several files can catch it for each file, and raise one with all the `places`.
+    """
+
+    def __init__(self, places: list[str]) -> None:
+        self.places = places
+        """The lines of `describe_refusals`."""
+        advice = "Reword these places in ASCII, and send the whole call again:"
+        super().__init__("\n".join([f"[plainhook] This call was not run. {advice}", *places]))
+
+
+Hooks = Mapping[str, Callable[[Leftovers], object]]
+
+
+def settle_leftovers(review: FileReview, user_text_hooks: Hooks, review_hooks: Hooks) -> None:
+    """Let plugins spare the user's text, and then escape or refuse the rest.
+
+    If a hook raises, whatever is still unsettled is refused.
+    """
+    leftovers = Leftovers(review)
+    for plugin, hook in (*user_text_hooks.items(), *review_hooks.items()):
+        if not leftovers.positions:
+            return
+        leftovers._current_plugin = plugin
+        try:
+            hook(leftovers)
+        except BaseException as error:
+            faults.report(plugin, f"in reviewing {review.change.path}", error)
+            leftovers.refuse(leftovers.positions, f"the {plugin} check failed")
+
+
+def describe_refusals(review: FileReview) -> list[str]:
+    """One line of ASCII for each line of the file that has refused characters.
+
+    An example: `a.py:3 "gr<U+00F6>sse = 1": U+00F6 LATIN SMALL LETTER O WITH DIAERESIS (a name)`.
+    """
+    text, name = review.change.after, _visible(review.change.path.name)
+    line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text)), len(text)]
+    described = []
+    by_line = groupby(review.refusals, lambda each: bisect_right(line_starts, each.position))
+    for number, group in by_line:
+        refusals = list(group)
+        if len(described) == _MAX_LINES_NAMED:
+            rest = sum(each.position >= refusals[0].position for each in review.refusals)
+            return [*described, f"{name}: and {rest} more characters from line {number} on"]
+        start = max(line_starts[number - 1], refusals[0].position - _EXCERPT_REACH)
+        end = min(line_starts[number], refusals[0].position + _EXCERPT_REACH)
+        place = name if review.change.fragment else f"{name}:{number}"
+        excerpt = _visible(text[start:end].strip())
+        described.append(f'{place} "{excerpt}": {_characters(text, refusals)}')
+    return described
+
+
+def _characters(text: str, refusals: list[Refusal]) -> str:
+    """The names of the refused characters, with each reason after the names that share it."""
+    distinct = list(dict.fromkeys((each.reason, text[each.position]) for each in refusals))
+    parts = [
+        f"{', '.join(_name(character) for _, character in group)} ({_visible(reason)})"
+        for reason, group in groupby(distinct[:_MAX_CHARACTERS_NAMED], lambda pair: pair[0])
+    ]
+    if len(distinct) > _MAX_CHARACTERS_NAMED:
+        parts.append(f"and {len(distinct) - _MAX_CHARACTERS_NAMED} more")
+    return "; ".join(parts)
+
+
+def _name(character: str) -> str:
+    return f"U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip()
+
+
+def _visible(text: str) -> str:
+    return "".join(each if " " <= each <= "~" else f"<U+{ord(each):04X}>" for each in text)
+
+
+def _non_ascii_positions(review: FileReview) -> list[int]:
+    text, editable = review.change.after, review.change.editable
+    removed = {
+        position
+        for start, end, new in review.replacements
+        for position in range(start, end)
+        if text[position] not in new
+    }
+    return [
+        match.start()
+        for start, end in (((0, len(text)),) if editable is None else editable)
+        for match in _NON_ASCII.finditer(text, start, end)
+        if match.start() not in removed
+    ]
