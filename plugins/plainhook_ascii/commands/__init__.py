@@ -9,7 +9,7 @@ import click
 from plainhook.cli import Settings, pass_settings
 from plainhook_ascii.commands import diff, report
 from plainhook_ascii.commands.fixing import write_fixes
-from plainhook_ascii.commands.survey import Survey
+from plainhook_ascii.commands.selection import FileSelection
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -47,19 +47,21 @@ def check(
     A fix that could change a program or break a link is marked as unsafe. It fails the check only
     with --unsafe-fixes, --staged or --since.
     """
-    survey = Survey(settings, paths, staged, since)
-    findings = {source.path: found for source in survey if (found := source.findings())}
-    outcome = report.Report(findings, survey.skips, unsafe_fails=unsafe_fixes or survey.added_only)
+    selection = FileSelection(settings, paths, staged, since)
+    findings = {source.path: found for source in selection if (found := source.findings())}
+    outcome = report.Report(
+        findings, selection.skips, unsafe_fails=unsafe_fixes or selection.added_only
+    )
     if text := "\n".join(report.FORMATS[style](outcome)):
         click.echo(text)
     counts = [sum(map(outcome.fails, found)) for found in findings.values()]
     unsafe = sum(finding.unsafe for found in findings.values() for finding in found)
-    _summarize(survey, "to replace", counts)
+    _summarize(selection, "to replace", counts)
     if unsafe and not outcome.unsafe_fails:
         _offer_unsafe_fixes(unsafe)
     elif unsafe and not unsafe_fixes:
         click.echo(f"{unsafe} unsafe: edit by hand, or use `fix --unsafe-fixes`.", err=True)
-    return 2 if survey.failed else int(any(counts))
+    return 2 if selection.failed else int(any(counts))
 
 
 @click.command()
@@ -81,13 +83,13 @@ def fix(
 
     Unsafe fixes can change what a program prints, or a heading's anchor: run your tests after them.
     """
-    survey, counts, unsafe_left = Survey(settings, paths, staged, since), [], 0
-    for source in survey:
-        with survey.noting_faults(source.path):
+    selection, counts, unsafe_left = FileSelection(settings, paths, staged, since), [], 0
+    for source in selection:
+        with selection.noting_faults(source.path):
             if preview:
                 fixed, count = source.fixed(unsafe=unsafe_fixes)
             else:
-                fixed, count = write_fixes(survey, source, unsafe=unsafe_fixes)
+                fixed, count = write_fixes(selection, source, unsafe=unsafe_fixes)
             if count and preview:
                 name = report.relative(source.path)
                 click.echo(diff.unified(name, source.text.encode(), fixed.text.encode()), nl=False)
@@ -96,19 +98,19 @@ def fix(
             counts.append(count)
             if not unsafe_fixes:
                 unsafe_left += sum(finding.unsafe for finding in fixed.findings())
-    _summarize(survey, "to replace" if preview else "replaced", counts)
+    _summarize(selection, "to replace" if preview else "replaced", counts)
     if unsafe_left:
         _offer_unsafe_fixes(unsafe_left)
-    return 2 if survey.failed else 0
+    return 2 if selection.failed else 0
 
 
-def _summarize(survey: Survey, outcome: str, counts: list[int]) -> None:
-    for skip in survey.skips:
+def _summarize(selection: FileSelection, outcome: str, counts: list[int]) -> None:
+    for skip in selection.skips:
         what = skip.reason if skip.failed else f"skipped: {skip.reason}"
         click.echo(f"plainhook: {report.shown(skip.path)}: {what}", err=True)
-    for attribute, count in survey.off_limits.items():
+    for attribute, count in selection.off_limits.items():
         click.echo(f"plainhook: {_files(count)} skipped: {attribute} in .gitattributes", err=True)
-    examined = _files(survey.examined)
+    examined = _files(selection.examined)
     if any(counts):
         click.echo(f"{sum(counts)} {outcome} in {sum(map(bool, counts))} of {examined}.", err=True)
     else:

@@ -7,33 +7,33 @@ import attrs
 
 from plainhook.files import FileChangedError, deferred_signals, replace_file
 from plainhook_ascii import _text_files as text_files
+from plainhook_ascii.commands.selection import FileSelection
 from plainhook_ascii.commands.source import Source, lines
-from plainhook_ascii.commands.survey import Survey
 
 _MAX_RETRIES = 3
 
 
-def write_fixes(survey: Survey, source: Source, *, unsafe: bool) -> tuple[Source, int]:
+def write_fixes(selection: FileSelection, source: Source, *, unsafe: bool) -> tuple[Source, int]:
     """Fix a file, and return what `Source.fixed` does.
 
     If another program, such as a second `fix`, changes the file meanwhile, start again from there.
     """
     for _ in range(_MAX_RETRIES):
         try:
-            return _attempt(survey, source, unsafe)
+            return _attempt(selection, source, unsafe)
         except FileChangedError:
-            source = survey.load(source.path)
-    return _attempt(survey, source, unsafe)
+            source = selection.load(source.path)
+    return _attempt(selection, source, unsafe)
 
 
-def _attempt(survey: Survey, source: Source, unsafe: bool) -> tuple[Source, int]:
+def _attempt(selection: FileSelection, source: Source, unsafe: bool) -> tuple[Source, int]:
     fixed, count = source.fixed(unsafe=unsafe)
-    if count and survey.staged:
+    if count and selection.staged:
         with deferred_signals():
             _fix_same_lines_of_working_file(source, fixed, unsafe)
             # pre-commit holds unstaged work as a patch against the index, which a change strands.
             if not os.environ.get("PRE_COMMIT"):
-                survey.stage(fixed)
+                selection.stage(fixed)
     elif count:
         replace_file(source.path, source.text.encode(), fixed.text.encode())
     return fixed, count

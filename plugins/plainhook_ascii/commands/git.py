@@ -22,7 +22,7 @@ class GitError(PlainhookError):
 
 
 @attrs.frozen
-class Change:
+class ChangedFile:
     """A regular file that differs from a revision. A blob that is not there is all zeros."""
 
     path: Path
@@ -70,7 +70,7 @@ class Repository:
     def __exit__(self, *exception: object) -> None:
         self._reader.__exit__(None, None, None)
 
-    def staged(self, since: str | None) -> list[Change]:
+    def staged(self, since: str | None) -> list[ChangedFile]:
         """What the index adds. What a merge brings in whole is somebody else's."""
         base = self._base("HEAD" if since is None else since)
         changes = self._changes("diff", "--cached", base)
@@ -81,7 +81,7 @@ class Repository:
             ]
         return changes
 
-    def changed(self, since: str) -> list[Change]:
+    def changed(self, since: str) -> list[ChangedFile]:
         """What the working tree adds, untracked files included."""
         base = self._base(since)
         untracked = _fields(_git(self.top, "ls-files", "-zo", "--exclude-standard"))
@@ -98,8 +98,8 @@ class Repository:
             _git(self.top, *update, stdin=os.fsencode("".join(entries)), env=env)
             return self._changes("diff-index", base, env=env)
 
-    def read(self, blob: str, most: int) -> bytes:
-        """At most the first `most` bytes of a blob."""
+    def read(self, blob: str, max_bytes: int) -> bytes:
+        """At most the first `max_bytes` bytes of a blob."""
         if not blob.strip("0"):
             return b""
         requests, replies = cast(tuple[IO[bytes], ...], (self._reader.stdin, self._reader.stdout))
@@ -108,9 +108,9 @@ class Repository:
         header = replies.readline().split()
         if len(header) != 3:
             raise PlainhookError(f"git cannot read the object {blob}")
-        data = replies.read(min(int(header[2]), most))
+        data = replies.read(min(int(header[2]), max_bytes))
         unread = int(header[2]) + 1 - len(data)
-        while unread and (piece := replies.read(min(unread, most))):
+        while unread and (piece := replies.read(min(unread, max_bytes))):
             unread -= len(piece)
         return data
 
@@ -126,7 +126,7 @@ class Repository:
             env = {**os.environ, "GIT_OBJECT_DIRECTORY": objects}
             return self.read_smudged(self._store(data, f"--path={name}", env), name, env)
 
-    def stage(self, change: Change, data: bytes, *, filtered: bool) -> None:
+    def stage(self, change: ChangedFile, data: bytes, *, filtered: bool) -> None:
         """Put a file's new content in the index, through its clean filter if it is `filtered`."""
         blob = self._store(data, f"--path={change.name}" if filtered else "--no-filters")
         deadline = time.monotonic() + _MAX_LOCK_SECONDS
@@ -160,14 +160,14 @@ class Repository:
         except PlainhookError:  # A shallow clone may hold no common ancestor.
             return commit
 
-    def _changes(self, *command: str, env: dict[str, str] | None = None) -> list[Change]:
+    def _changes(self, *command: str, env: dict[str, str] | None = None) -> list[ChangedFile]:
         # Never limited to paths, since a rename is found only with both of its ends in sight.
         flags = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l0", "--diff-filter=ACDMRT")
         output = _git(self.top, *command, *flags, "--", env=env)
         return list(_parse_raw(self.top, iter(_fields(output))))
 
 
-def _parse_raw(top: Path, fields: Iterator[str]) -> Iterator[Change]:
+def _parse_raw(top: Path, fields: Iterator[str]) -> Iterator[ChangedFile]:
     for header in fields:
         old_mode, new_mode, old_blob, new_blob, status = header.removeprefix(":").split()
         if status[0] in "RC":
@@ -175,7 +175,7 @@ def _parse_raw(top: Path, fields: Iterator[str]) -> Iterator[Change]:
         name, deleted = next(fields), status == "D"
         mode = old_mode if deleted else new_mode
         if mode.startswith("100"):
-            yield Change(top / name, name, mode, old_blob, new_blob, deleted)
+            yield ChangedFile(top / name, name, mode, old_blob, new_blob, deleted)
 
 
 def _git(

@@ -8,7 +8,7 @@ import attrs
 
 from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands.attributes import Attributes
-from plainhook_ascii.commands.git import Change, GitError, Repository
+from plainhook_ascii.commands.git import ChangedFile, GitError, Repository
 from plainhook_ascii.commands.source import lines
 
 _READ_LIMIT = text_files.MOST_BYTES + 1
@@ -19,17 +19,17 @@ class History:
     """What `--staged` and `--since` compare. All text is as it would stand in the working tree."""
 
     repository: Repository
-    changes: Sequence[Change]
+    changes: Sequence[ChangedFile]
     attributes: Mapping[Path, Attributes]
     staged: bool
 
-    def current(self, change: Change) -> str:
+    def current(self, change: ChangedFile) -> str:
         """The text in the index or in the working tree."""
         if self.staged or change.deleted:
             return text_files.decode(self._read(change, change.new_blob))
         return text_files.decode(text_files.read(change.path))
 
-    def previous(self, change: Change) -> str:
+    def previous(self, change: ChangedFile) -> str:
         """The text in the revision that is compared with."""
         data = self._read(change, change.old_blob)
         if len(data) == _READ_LIMIT:
@@ -46,10 +46,10 @@ class History:
                 if old := _non_ascii_lines(self.previous(change)):
                     removed.update(old - _non_ascii_lines(self.current(change)))
             except (text_files.Unexamined, OSError, GitError):
-                continue  # The survey reports it, if the user asked about this file.
+                continue  # The selection reports it, if the user asked about this file.
         return removed
 
-    def lines_not_added(self, change: Change, text: str) -> set[str]:
+    def lines_not_added(self, change: ChangedFile, text: str) -> set[str]:
         """The lines of one file that a merge brings in, or that its clean filter keeps from git."""
         found: set[str] = set()
         if change.merged_blob:
@@ -59,12 +59,12 @@ class History:
             found.update(_non_ascii_lines(text) - _non_ascii_lines(committed))
         return found
 
-    def stage(self, change: Change, text: str) -> None:
+    def stage(self, change: ChangedFile, text: str) -> None:
         """Put new text in the index."""
         filtered = self.attributes[change.path].filtered
         self.repository.stage(change, text.encode(), filtered=filtered)
 
-    def _read(self, change: Change, blob: str) -> bytes:
+    def _read(self, change: ChangedFile, blob: str) -> bytes:
         if self.attributes[change.path].filtered:
             return self.repository.read_smudged(blob, change.name)[:_READ_LIMIT]
         return self.repository.read(blob, _READ_LIMIT)

@@ -11,8 +11,8 @@ import attrs
 
 from plainhook.files import repository_top
 from plainhook_ascii._char_names import name, quote
-from plainhook_ascii.commands.source import Finding
-from plainhook_ascii.commands.survey import Skip
+from plainhook_ascii.commands.selection import Skip
+from plainhook_ascii.commands.source import Occurrence
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
@@ -22,11 +22,11 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 class Report:
     """What `check` found."""
 
-    findings: Mapping[Path, Sequence[Finding]]
+    findings: Mapping[Path, Sequence[Occurrence]]
     skips: Sequence[Skip]
     unsafe_fails: bool
 
-    def fails(self, finding: Finding) -> bool:
+    def fails(self, finding: Occurrence) -> bool:
         """Whether a finding makes the check fail."""
         return not finding.reason and (self.unsafe_fails or not finding.unsafe)
 
@@ -96,7 +96,7 @@ def _from_repository_top(path: Path) -> str:
     return relative(path, repository_top(path.parent))
 
 
-def _to_replace(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
+def _to_replace(found: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, str]]:
     """A run of one character, such as a rule, is told once."""
     numbered = enumerate(finding for finding in found if not finding.reason)
     for _, group in groupby(numbered, lambda n: (n[1].line, n[1].column - n[0], n[1][2:])):
@@ -106,9 +106,9 @@ def _to_replace(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
         yield first, f"{name(first.old)} -> {quote(first.new)}{times}{mark}"
 
 
-def _to_keep(found: Sequence[Finding]) -> Iterator[tuple[Finding, str]]:
+def _to_keep(found: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, str]]:
     """Nothing is to be done about these, so each character and reason is told once a file."""
-    groups: dict[tuple[str, str], list[Finding]] = {}
+    groups: dict[tuple[str, str], list[Occurrence]] = {}
     for finding in found:
         if finding.reason:
             groups.setdefault((finding.old, finding.reason), []).append(finding)

@@ -17,7 +17,7 @@ _MAX_ROUNDS = 8
 _UNLISTED_VETOES = ("preserve", "exclude")
 
 
-class Finding(NamedTuple):
+class Occurrence(NamedTuple):
     """`old` would become `new`, unless there is a `reason` why it must stay.
 
     Lines and columns start at 1, and columns count code points.
@@ -44,7 +44,7 @@ class Source:
     """Lines, stripped of white space, that are not new although `before` lacks them."""
     _reviews: dict[FileChange, FileReview] = attrs.field(factory=dict, eq=False, repr=False)
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Occurrence]:
         """The safe fixes, the unsafe fixes and what must stay, in the order of the text."""
         body = self.text.removeprefix(BOM)
         safe = self._review(body, safe_only=True)
@@ -56,14 +56,14 @@ class Source:
         if not verdicts:
             return []
         starts, rows, rows_before = _line_starts(body), lines(body), set(lines(self.before))
-        found: dict[int, Finding] = {}
+        found: dict[int, Occurrence] = {}
         for replacement, reason, unsafe in verdicts:
             start, end, new = _without_context(body, replacement)
             row = bisect_right(starts, start) - 1
             # A veto that came before `preserve`'s may concern old text.
             if not (reason and rows[row] in rows_before):
                 column = start - starts[row] + 1
-                finding = Finding(row + 1, column, body[start:end], new, reason, unsafe)
+                finding = Occurrence(row + 1, column, body[start:end], new, reason, unsafe)
                 found.setdefault(start, finding)  # A safe fix is in both reviews.
         return sorted(found.values())
 

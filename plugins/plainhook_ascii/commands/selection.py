@@ -15,7 +15,7 @@ from plainhook.cli import Settings, project_root
 from plainhook.files import walk_files
 from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands import attributes
-from plainhook_ascii.commands.git import Change, GitError, Repository
+from plainhook_ascii.commands.git import ChangedFile, GitError, Repository
 from plainhook_ascii.commands.history import History
 from plainhook_ascii.commands.source import Source
 
@@ -36,10 +36,10 @@ class _Target:
     path: Path
     host: Host
     named: bool = False
-    change: Change | None = None
+    change: ChangedFile | None = None
 
 
-class Survey:
+class FileSelection:
     """One run over some files. One file's fault is noted in `skips`, and the run goes on."""
 
     def __init__(
@@ -80,7 +80,7 @@ class Survey:
                 yield from self._examine(target)
 
     def load(self, path: Path) -> Source:
-        """Read one of the survey's files as it is now."""
+        """Read one of the selection's files as it is now."""
         host, change = self._targets[path].host, self._targets[path].change
         if not change:
             return Source(host, path, text_files.decode(text_files.read(path)))
@@ -156,5 +156,5 @@ class Survey:
         # It is `preserve` that tells added text from old.
         host = self._settings.host(*["preserve"] * self.added_only, root=root)
         if broken := next((plugin.name for plugin in host.plugins if plugin.fault), None):
-            raise PlainhookError(f"the {broken} plugin is broken; mend it or switch it off")
+            raise PlainhookError(f"the {broken} plugin is broken; repair it or switch it off")
         return host
