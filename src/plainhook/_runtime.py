@@ -43,6 +43,8 @@ class Runtime:
         self.sessions = Sessions(root, lambda: self.agent_host, self.background)
         self.closers: list[tuple[str, Callable[[], object]]] = []
         """What to call on closing, each with the name of the plugin that asked."""
+        self.for_file: Callable[[Path], Runtime] = lambda path: self
+        """The runtime whose plugins review a file. Another, if the file has its own options."""
 
     def start(self, tool_options: ToolOptions) -> None:
         """Collect the plugins' tools, tables and passes. Call it once every plugin is built."""
@@ -58,6 +60,9 @@ class Runtime:
 
     def review_file(self, change: FileChange) -> FileReview:
         """Review a file's new text, and tell the plugins the outcome."""
+        return self.for_file(change.path)._review_file(change)
+
+    def _review_file(self, change: FileChange) -> FileReview:
         review = self.review(change, "file", "review_file_change")
         if self.manager.implementations("review_leftovers"):
             settle_leftovers(

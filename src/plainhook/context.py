@@ -1,5 +1,6 @@
 """What a plugin can ask of its host."""
 
+import copy
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
@@ -83,6 +84,15 @@ class Context:
     def read_view(self, path: Path | None = None) -> Rewrite | None:
         """As `Host.read_view`: how a file is shown to the model, or None if as it is."""
         return self._runtime.read_view(path)
+
+    def for_file(self, path: Path) -> "Context":
+        """This context, answering by one file's options, which `overrides` may make its own.
+
+        Ask it `needs_review` and `reviews_leftovers`. `review` finds a file's options by itself.
+        """
+        context = copy.copy(self)
+        context._runtime = self._runtime.for_file(path)
+        return context
 
     @property
     def reviews_leftovers(self) -> bool:

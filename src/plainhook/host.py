@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import attrs
 
 from plainhook._agent_host import AgentHost
+from plainhook._file_runtimes import FileRuntimes, OptionsForFile
 from plainhook._json_record import Json
 from plainhook._options.schema import option_keys, split
 from plainhook._plugins import faults
@@ -46,6 +47,8 @@ class Host:
         plugins: Modules, classes or objects to run beside the installed plugins.
         permission: Called whenever a plugin's tool asks for permission. Without it, all is allowed.
         agent_host: What the program that runs the agent can do. Adapters give it.
+        options_for: Given a file's path, returns the options to review that file by, or None for
+            `options`. The command line and the agent hosts find nested config files with it.
 
     Raises:
         OptionsError: An option is unknown or has the wrong type.
@@ -60,12 +63,13 @@ class Host:
         plugins: Iterable[object] = (),
         permission: PermissionCallback | None = None,
         agent_host: AgentHost | None = None,
+        options_for: OptionsForFile | None = None,
     ) -> None:
         options = {} if options is None else options
         if not isinstance(options, Mapping):
             raise OptionsError(f"options must be a table, not {options!a:.60}")
         available = discover(plugins)
-        check_keys(options, [*available, *option_keys(ToolOptions)])
+        check_keys(options, [*available, "overrides", *option_keys(ToolOptions)])
         tool_options, options = split(ToolOptions, options)
         chosen = select(available, options)
 
@@ -75,9 +79,11 @@ class Host:
         self.sessions = self._runtime.sessions
         self._manager = self._runtime.manager
         self._dispatcher = Dispatcher(self._manager)
+        by_file = FileRuntimes(self._runtime, available, options, options_for, _build)
+        self._runtime.for_file = by_file.for_file
         try:
             for plugin in chosen:
-                self._manager.add(plugin, partial(self._build, plugin))
+                self._manager.add(plugin, partial(_build, self._runtime, plugin))
         except BaseException:
             self.close()
             raise
@@ -150,10 +156,9 @@ class Host:
         """
         return self._runtime.review_file(change)
 
-    @property
-    def reviews_leftovers(self) -> bool:
-        """Whether a plugin escapes or refuses non-ASCII text that no substitution removes."""
-        return bool(self._runtime.manager.implementations("review_leftovers"))
+    def reviews_leftovers(self, path: Path) -> bool:
+        """Whether, in this file, a plugin escapes or refuses what no substitution removes."""
+        return bool(self._runtime.for_file(path).manager.implementations("review_leftovers"))
 
     def read_view(self, path: Path | None = None) -> Rewrite | None:
         """What is done to a file's text on its way to the model. None means nothing.
@@ -261,13 +266,14 @@ class Host:
     async def _wait_in_background(self, work: Awaitable[Any]) -> None:
         self.spawn(work).result()
 
-    def _build(self, plugin: Plugin) -> object:
-        target = plugin.target
-        if not inspect.isclass(plugin.target):
-            return target
-        if target.__init__ is object.__init__:
-            return target()
-        return target(Context(self._runtime, plugin.name))
+
+def _build(runtime: Runtime, plugin: Plugin) -> object:
+    target = plugin.target
+    if not inspect.isclass(plugin.target):
+        return target
+    if target.__init__ is object.__init__:
+        return target()
+    return target(Context(runtime, plugin.name))
 
 
 def _await_here(work: Awaitable[Any]) -> Awaitable[Any]:

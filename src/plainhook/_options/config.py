@@ -1,20 +1,23 @@
 """The config files that commands and the OpenCode worker read. A `Host` reads none."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import attrs
 import platformdirs
 
 from plainhook._options.adapter_options import AdapterOptions
-from plainhook._options.schema import merge, option_keys, unknown_option
-from plainhook._plugins.discovery import discover, select
+from plainhook._options.overrides import override_tables
+from plainhook._options.schema import merge, option_keys, structure
+from plainhook._plugins.discovery import check_keys, discover, select
 from plainhook._tools.toolbox import ToolOptions
 from plainhook.errors import OptionsError, PlainhookError
 from plainhook.files.disk import write_file
-from plainhook.files.walk import repository_top
+from plainhook.files.globs import PathGlobs, anchor_glob
+from plainhook.files.walk import is_repository, repository_top
 
 log = logging.getLogger("plainhook")
 
@@ -22,22 +25,13 @@ MAX_BYTES = 1024 * 1024
 
 
 def user_file() -> Path:
+    """Where the user's own options are, whether or not the file exists."""
     return platformdirs.user_config_path("plainhook", appauthor=False) / "config.toml"
 
 
-def project_file(root: Path) -> Path | None:
-    """The nearest file with a project's options, looking up as far as the repository's top."""
-    top = repository_top(root)
-    for directory in (root, *root.parents):
-        if (own := directory / "plainhook.toml").is_file():
-            return own
-        shared = directory / "pyproject.toml"
-        # A pyproject.toml that does not mention us is not parsed, so its faults are not ours.
-        if shared.is_file() and b"plainhook" in shared.read_bytes() and read(shared):
-            return shared
-        if directory == top:
-            break
-    return None
+def project_file(directory: Path) -> Path | None:
+    """The file with the options of the project around a directory. See `ConfigFiles.nearest`."""
+    return ConfigFiles().nearest(directory)
 
 
 def project_root(directory: Path) -> Path | None:
@@ -48,14 +42,66 @@ def project_root(directory: Path) -> Path | None:
 
 
 def load(root: Path, file: Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """Options from, weakest first: the user's file, the project's, `file` and `overrides`."""
-    options = read(user_file()) if user_file().exists() else {}
-    if project := project_file(root):
-        options = merge(options, _trusted_part(project, options))
-    options = merge(options, read(file) if file else {})
-    if options.pop("plugins", None) is not None:  # It loads code into OpenCode.
-        log.warning("'plugins' is ignored in plainhook's files; set it in opencode.json")
-    return merge(options, overrides)
+    """The options for one directory. See `ConfigFiles.options`."""
+    return ConfigFiles(file, overrides).options(root)
+
+
+@attrs.frozen
+class ConfigFiles:
+    """Finds and merges config files, and remembers what it has read."""
+
+    file: Path | None = None
+    """The file that `--config` names."""
+    overrides: Mapping[str, Any] = attrs.field(factory=dict)
+    """The options of `--set`, or of the agent host's own config."""
+    personal: bool = True
+    """Whether the user's own file counts."""
+    _nearest: dict[Path, Path | None] = attrs.field(factory=dict, init=False)
+    _options: dict[Path | None, dict[str, Any]] = attrs.field(factory=dict, init=False)
+
+    def nearest(self, directory: Path) -> Path | None:
+        """The nearest project file, looking up as far as the repository's top.
+
+        A file in a folder that an outer file excludes, such as a vendored package's, is skipped.
+        """
+        if directory not in self._nearest:
+            is_top = directory == directory.parent or is_repository(directory)
+            outer = None if is_top else self.nearest(directory.parent)
+            own = _file_in(directory)
+            self._nearest[directory] = own if own and not _excludes(outer, directory) else outer
+        return self._nearest[directory]
+
+    def options(self, directory: Path) -> dict[str, Any]:
+        """Merge, weakest first: the user's file, the nearest project file, `file`, `overrides`."""
+        project = self.nearest(directory)
+        if project not in self._options:
+            self._options[project] = self._merge(project)
+        return self._options[project]
+
+    def options_for(self, root: Path) -> Callable[[Path], dict[str, Any] | None]:
+        """The `options_for` argument of a `Host` that was given the options of `root`."""
+
+        def options_for(path: Path) -> dict[str, Any] | None:
+            directory = path.resolve().parent
+            differs = self.nearest(directory) not in (None, self.nearest(root))
+            return self.options(directory) if differs else None
+
+        return options_for
+
+    def _merge(self, project: Path | None) -> dict[str, Any]:
+        options = read(user_file()) if self.personal and user_file().exists() else {}
+        named = read(self.file) if self.file else {}
+        if project:
+            own = merge(merge(options, named), self.overrides)
+            advice = f"set it in {user_file()}" if self.personal else "use --set or --config"
+            for name, setting in _trusted_part(project, own, advice).items():
+                if isinstance(setting, list) and isinstance(options.get(name), list):
+                    setting = [*options[name], *setting]
+                options = merge(options, {name: setting})
+        options = merge(options, named)
+        if options.pop("plugins", None) is not None:  # It loads code into OpenCode.
+            log.warning("'plugins' is ignored in plainhook's files; set it in opencode.json")
+        return merge(options, self.overrides)
 
 
 def protected(file: Path | None, overrides: Mapping[str, Any]) -> dict[str, str]:
@@ -72,6 +118,7 @@ def protected(file: Path | None, overrides: Mapping[str, Any]) -> dict[str, str]
 
 
 def read(path: Path) -> dict[str, Any]:
+    """The options in one file. Raises `OptionsError`, naming the file, if it cannot be read."""
     import tomllib
 
     try:
@@ -115,23 +162,66 @@ def save(options: Mapping[str, Any]) -> Path:
     return path
 
 
-def _trusted_part(path: Path, user: Mapping[str, Any]) -> dict[str, Any]:
-    """What a project's file may set. It could have come with any cloned repository."""
+def _file_in(directory: Path) -> Path | None:
+    if (own := directory / "plainhook.toml").is_file():
+        return own
+    shared = directory / "pyproject.toml"
+    # A pyproject.toml that does not mention us is not parsed, so its faults are not ours.
+    if not (shared.is_file() and b"plainhook" in shared.read_bytes()):
+        return None
+    with suppress(OptionsError):  # Raised later, if this turns out to be the file that counts.
+        if not read(shared):
+            return None
+    return shared
+
+
+def _excludes(project: Path | None, directory: Path) -> bool:
+    with suppress(OptionsError):
+        if project:
+            globs = structure(list[str], read(project).get("exclude", []), "exclude")
+            return PathGlobs(globs, project.parent).matches(directory)
+    return False
+
+
+def _trusted_part(path: Path, own: Mapping[str, Any], advice: str) -> dict[str, Any]:
+    """What a project's file may set, beside the user's `own` options.
+
+    The file could have come with any cloned repository. Its globs are anchored at its folder.
+    """
     plugins = discover()
-    running = select(plugins, user)
-    known = [*plugins, *option_keys(ToolOptions), *option_keys(AdapterOptions)]
-    trusted = {}
-    for name, setting in read(path).items():
-        if name not in known:
-            raise OptionsError(f"{path}: {unknown_option(name, known)}")
+    running = select(plugins, own)
+    known = [*plugins, "overrides", *option_keys(ToolOptions), *option_keys(AdapterOptions)]
+
+    def may_set(name: str, setting: object) -> bool:
         plugin = plugins.get(name)
         # Asking a stranger's optional plugin what it allows would run its code.
-        loadable = plugin and (plugin in running or plugin.distribution == "plainhook")
-        if name == "plugins" or (plugin and loadable and plugin.info.project_may_set(setting)):
-            extends = isinstance(setting, list) and isinstance(user.get(name), list)
-            trusted[name] = [*user[name], *setting] if extends else setting
-        else:
-            log.warning(
-                "%s may not set %r, so that is ignored; set it in %s", path, name, user_file()
-            )
+        if not plugin or not (plugin in running or plugin.distribution == "plainhook"):
+            return name in ("plugins", "overrides")
+        if setting is False and plugin not in running:  # Only the project can have switched it on.
+            return plugin.info.project_options is not None
+        return plugin.info.project_may_set(setting)
+
+    def allowed(table: Mapping[str, Any]) -> dict[str, Any]:
+        check_keys(table, known)
+        kept = {name: setting for name, setting in table.items() if may_set(name, setting)}
+        for name in table:
+            if name not in kept:
+                log.warning("%s may not set %r, so that is ignored; %s", path, name, advice)
+        return kept
+
+    def anchored(globs: list[str]) -> list[str]:
+        return [anchor_glob(glob, path.parent) for glob in globs]
+
+    table = read(path)
+    try:
+        trusted = allowed(table)
+        if not isinstance(trusted.get("exclude", True), bool):
+            trusted["exclude"] = anchored(structure(list[str], trusted["exclude"], "exclude"))
+        if "overrides" in trusted:
+            trusted["overrides"] = [
+                {"files": anchored(globs), **allowed(options)}
+                for globs, options in override_tables(trusted["overrides"])
+            ]
+    except OptionsError as error:
+        raise OptionsError(f"{path}: {error}") from None
     return trusted

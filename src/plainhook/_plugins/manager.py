@@ -76,6 +76,10 @@ class Manager:
             if "shell" in (protects := plugin.info.protects):
                 plugin.info = attrs.evolve(plugin.info, protects=(*protects, *command_tools))
 
+    def instance(self, name: str) -> object | None:
+        """The running module or object of a plugin."""
+        return self._pluggy.get_plugin(name)
+
     def implementations(self, hook: str) -> tuple[Implementation, ...]:
         """The implementations of a hookspec, in plugin order."""
         if hook not in self._implementations:

@@ -1,8 +1,8 @@
 """`--set` and `--config`, which every command takes."""
 
 import json
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -14,11 +14,20 @@ from plainhook._options import config
 from plainhook._options.adapter_options import AdapterOptions
 from plainhook._options.schema import merge, split
 from plainhook.errors import OptionsError
+from plainhook.files import repository_top
 from plainhook.host import Host
 
 P = ParamSpec("P")
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+@attrs.frozen
+class ProjectOptions:
+    """The `options` and the `root` with which a `Host` reviews the files of one directory."""
+
+    root: Path
+    options: Mapping[str, Any]
 
 
 @attrs.define
@@ -30,20 +39,49 @@ class Settings:
 
     def options(self, root: Path | None = None) -> dict[str, Any]:
         """The options for a `Host`: the config files with the command line laid over them."""
-        return split(AdapterOptions, config.load(root or Path.cwd(), self.file, self.overrides))[1]
+        return _for_host(self._files.options(root or Path.cwd()))
 
     def host(
         self, *needed: str, root: Path | None = None, agent_host: AgentHost | None = None
     ) -> Host:
         """A host that closes with the command. The `needed` plugins are switched on."""
-        options = merge(self.options(root), dict.fromkeys(needed, True))
         host = Host(
-            options, root=root, agent_host=agent_host or AgentHost("command", lasting=False)
+            merge(self.options(root), dict.fromkeys(needed, True)),
+            root=root,
+            agent_host=agent_host or AgentHost("command", lasting=False),
+            options_for=self._files.options_for(root or Path.cwd()),
         )
         return click.get_current_context().with_resource(host)
 
+    def project_options(self, directory: Path) -> ProjectOptions:
+        """The options for a directory's files that are the same for everyone, wherever they stand.
+
+        The user's own file counts only outside any project. Such a directory is treated like the
+        working directory.
+        """
+        shared = self._shared_files
+        file = shared.nearest(directory)
+        if root := repository_top(directory) or (file and file.parent):
+            return ProjectOptions(root, _for_host(shared.options(directory)))
+        if directory != Path.cwd():
+            return self.project_options(Path.cwd())
+        return ProjectOptions(directory, self.options())
+
+    @cached_property
+    def _files(self) -> config.ConfigFiles:
+        return config.ConfigFiles(self.file, self.overrides)
+
+    @cached_property
+    def _shared_files(self) -> config.ConfigFiles:
+        return config.ConfigFiles(self.file, self.overrides, personal=False)
+
+
+def _for_host(options: Mapping[str, Any]) -> dict[str, Any]:
+    return split(AdapterOptions, options)[1]
+
 
 def with_option_flags(command: F) -> F:
+    """Give a click command `--set` and `--config`."""
     command = click.option(
         "--config",
         type=click.Path(path_type=Path),

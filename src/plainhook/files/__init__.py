@@ -9,12 +9,14 @@ from plainhook.files.disk import (
     stage_file,
     write_file,
 )
+from plainhook.files.globs import PathGlobs
 from plainhook.files.walk import git_environment, repository_top, walk_files
 
 __all__ = [
     "DRAFT_PREFIX",
     "Draft",
     "FileChangedError",
+    "PathGlobs",
     "deferred_signals",
     "git_environment",
     "replace_file",

@@ -25,7 +25,12 @@ _Rules = list[tuple[str, "GitIgnoreSpec"]]
 
 def repository_top(directory: Path) -> Path | None:
     """The nearest of an absolute `directory` and its parents that holds `.git`, if any does."""
-    return next((top for top in (directory, *directory.parents) if _is_repository(top)), None)
+    return next((top for top in (directory, *directory.parents) if is_repository(top)), None)
+
+
+def is_repository(folder: Path | str) -> bool:
+    """Whether a folder is the top of a repository, a worktree or a submodule."""
+    return os.path.exists(f"{folder}{os.sep}.git")  # noqa: PTH110 - it never raises
 
 
 def git_environment() -> dict[str, str]:
@@ -94,7 +99,7 @@ class _Walk:
                 continue
             if entry.is_file(follow_symlinks=False):
                 yield entry
-            elif is_folder and not _is_repository(entry.path):
+            elif is_folder and not is_repository(entry.path):
                 yield from self._below(entry.path, rules)
             elif is_folder and (self.submodules or not self.in_repository):
                 yield from self.start(Path(entry))
@@ -115,7 +120,7 @@ class _Walk:
         """
         rules: _Rules = []
         for child, parent in zip((directory, *directory.parents), directory.parents, strict=False):
-            if _is_repository(child) or os.fspath(parent) == os.path.expanduser("~"):  # noqa: PTH111
+            if is_repository(child) or os.fspath(parent) == os.path.expanduser("~"):  # noqa: PTH111
                 break
             rules = self._rules_in(os.fspath(parent)) + rules
         return [rule for rule in rules if not _matches(f"{directory}{os.sep}", [rule])]
@@ -125,10 +130,6 @@ class _Walk:
         names = (*_GIT_IGNORE_FILES, *self.ignore_files) if reads_gitignore else self.ignore_files
         files = filter(os.path.isfile, (Path(folder, name) for name in names))
         return [(folder.rstrip(os.sep) + os.sep, _read_patterns(file)) for file in files]
-
-
-def _is_repository(folder: Path | str) -> bool:
-    return os.path.exists(f"{folder}{os.sep}.git")  # noqa: PTH110 - it never raises
 
 
 def _ask_git(directory: Path) -> frozenset[str] | None:

@@ -46,9 +46,12 @@ class Worker:
         root, given = Path(params["directory"]), params.get("options") or {}
         file = Path(params["config"]) if params.get("config") else None
         try:
-            own, rest = split(AdapterOptions, config.load(root, file, given))
+            files = config.ConfigFiles(file, given)
+            own, rest = split(AdapterOptions, files.options(root))
             opencode = OpenCode(channel=self.channel, options=own, lasting=not params.get("trial"))
-            self.host = CountingHost(rest, root=root, agent_host=opencode)
+            self.host = CountingHost(
+                rest, root=root, agent_host=opencode, options_for=files.options_for(root)
+            )
         except (PlainhookError, OSError) as error:
             log.error("not started in %s: %s", root, error)
             protected = config.protected(file, given)
