@@ -88,7 +88,8 @@ def write_file(path: Path, content: bytes, *, private: bool = False) -> None:
     with deferred_signals():
         try:
             draft.touch(0o600 if private else 0o666, exist_ok=False)
-            draft.write_bytes(content)
+            with draft.open("wb", buffering=0) as file:
+                _write_whole(file, content)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _MAX_IGNORE_FILE_BYTES = 2**20
+_MAX_GIT_SECONDS = 30
 _HISTORY_FOLDERS = {".git", ".hg", ".jj", ".svn"}
 _GIT_IGNORE_FILES = (".git/info/exclude", ".gitignore")
 _GIT_LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
@@ -139,8 +140,15 @@ def _ask_git(directory: Path) -> frozenset[str] | None:
 
     if not (git := shutil.which("git")):
         return None
-    command = [git, "-C", os.fspath(directory), "ls-files", "-zoi", "--exclude-standard"]
-    done = subprocess.run([*command, "--directory"], capture_output=True, env=git_environment())
+    # `core.fsmonitor` would let the repository's own config name a program to run.
+    command = [git, "-C", os.fspath(directory), "-c", "core.fsmonitor=false"]
+    command += ["ls-files", "-zoi", "--exclude-standard", "--directory"]
+    try:
+        done = subprocess.run(
+            command, capture_output=True, env=git_environment(), timeout=_MAX_GIT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return None
     names = os.fsdecode(done.stdout).split("\0")[:-1]
     if done.returncode or "./" in names:
         return None
