@@ -9,6 +9,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
+from plainhook.files import repository_top
 from plainhook_suite._shared.queries import output_of
 from plainhook_suite.safety import losses
 from plainhook_suite.safety.places import CommandPlace
@@ -67,7 +68,8 @@ REMOVERS = {"rm": _broken_by_rm, "find": _broken_by_find}
 def _ends_history(operand: str, root: Path, here: GitRepository) -> bool:
     """The project's own repository may never go. One inside it may if a remote has it all."""
     paths = losses.expanded(here.folder.resolve(), operand)
-    own = next((top / ".git" for top in (root, *root.parents) if (top / ".git").exists()), None)
+    own_top = repository_top(root)
+    own = own_top / ".git" if own_top else None
     for path in (path for path in paths if path.is_dir() and not path.is_symlink()):
         if own and (own.is_relative_to(path) or path in (own / "objects", own / "refs")):
             return True

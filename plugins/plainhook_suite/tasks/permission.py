@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from plainhook import Context, ToolCall
+from plainhook.files import repository_top
 from plainhook_suite._shared import shell
 
 _DECLARATIONS = {"", "declare", "export", "local", "readonly", "typeset", "unset"}
@@ -22,8 +23,7 @@ async def ask_to_run(context: Context, call: ToolCall, script: shell.Script, cwd
     if not (commands and script.parsed):
         commands.append(call.arguments["command"])
 
-    root = context.root
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = repository_top(context.root) or context.root
     if outside := [(each / "*").as_posix() for each in folders if not each.is_relative_to(top)]:
         await context.ask(call, "external_directory", dict.fromkeys(outside))
     await context.ask(call, "shell", dict.fromkeys(commands))
