@@ -45,6 +45,8 @@ class Runtime:
         """What to call on closing, each with the name of the plugin that asked."""
         self.for_file: Callable[[Path], Runtime] = lambda path: self
         """The runtime whose plugins review a file. Another, if the file has its own options."""
+        self.announcements: list[str] = []
+        """The sentences to show the user once every plugin is built."""
 
     def start(self, tool_options: ToolOptions) -> None:
         """Collect the plugins' tools, tables and passes. Call it once every plugin is built."""
@@ -57,6 +59,8 @@ class Runtime:
         )
         runners = [tool.name for tool in self.toolbox.registered if tool.effect == "command"]
         self.manager.read_running_info(runners)
+        if self.announcements:
+            self.agent_host.tell(" ".join(self.announcements))
 
     def review_file(self, change: FileChange) -> FileReview:
         """Review a file's new text, and tell the plugins the outcome."""

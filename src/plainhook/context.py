@@ -163,6 +163,13 @@ class Context:
             text = apply_replacements(text, rewrite(text))
         self.sessions.post(session_id, text, key=key, when_idle=when_idle, once=once, wake=wake)
 
+    def announce(self, sentence: str) -> None:
+        """From `__init__`, add a sentence to the one notice that the user gets at the start.
+
+        A terminal UI shows one notice at a time, so separate notices would hide each other.
+        """
+        self._runtime.announcements.append(sentence)
+
     def spawn(self, work: Awaitable[T]) -> "Future[T]":
         """Run work on the host's own event loop, which lasts until the host closes."""
         return self._runtime.background.spawn(work)

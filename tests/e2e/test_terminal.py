@@ -45,7 +45,7 @@ def prompt_rows(screen):
 
 def try_the_buddy_and_each_command(screen):
     """Leaves a snail that has been petted once, and returns how it is introduced."""
-    screen.shows("The agent can now run shell commands")
+    screen.shows("The agent can now schedule prompts")
     screen.slash("oc-buddy-switch", "Choose a buddy")
     screen.shows("Axolotl")
     screen.type("robot")

@@ -8,6 +8,7 @@ from plainhook_suite.sched.listing import lines, next_run, summary
 from plainhook_suite.sched.scheduler import Scheduler
 from plainhook_suite.sched.storage import MAX_PROMPT_LENGTH, TARGETS, ScheduleStore
 
+_WELCOME = "The agent can now schedule prompts that repeat: see `plainhook schedules`."
 _CREATE = {
     "type": "object",
     "properties": {
@@ -43,7 +44,7 @@ class Sched:
         if context.agent_host.lasting:
             self._schedules.import_once(context.root)
             context.spawn(self._scheduler.watch())
-        welcome(context)
+        welcome(context, _WELCOME)
 
     @hookimpl
     def register_tools(self) -> list[Tool]:

@@ -24,6 +24,7 @@ from plainhook_suite.tasks import options, schemas
 if TYPE_CHECKING:
     from plainhook_suite.tasks.tools import TaskTools
 
+_WELCOME = "The agent can now run shell commands in the background: see `plainhook tasks`."
 _ADOPTING_SECONDS = 2.0
 
 
@@ -43,7 +44,7 @@ class Tasks:
             adopter.start()
             context.on_close(adopter.join)
             context.on_close(self._closed.set)
-        welcome(context)
+        welcome(context, _WELCOME)
 
     @hookimpl
     def register_tools(self) -> list[Tool]:

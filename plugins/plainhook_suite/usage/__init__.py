@@ -12,6 +12,7 @@ from plainhook_suite._shared.welcome import welcome
 from plainhook_suite.usage.listing import summary
 from plainhook_suite.usage.storage import UNKNOWN, Amount, Charge, UsageStore
 
+_WELCOME = "The agent's cost and tokens are now counted: see `plainhook usage`."
 _BILLED = {
     "session.step.ended",
     "session.step.failed",
@@ -51,7 +52,7 @@ class Usage:
         context.on_close(self._write)
         if context.agent_host.lasting:
             self._usage.import_once(context.root)
-        welcome(context)
+        welcome(context, _WELCOME)
 
     @hookimpl
     def register_views(self) -> list[View]:
