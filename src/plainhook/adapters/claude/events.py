@@ -15,10 +15,16 @@ from plainhook.adapters.claude import shown, steps
 from plainhook.adapters.claude.memory import Memory
 from plainhook.adapters.claude.payload import Payload, ToolUse
 from plainhook.adapters.claude.results import exit_status, slots
-from plainhook.adapters.kit.adapter import Bridge, Options, Root
-from plainhook.adapters.kit.calls import Call
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.tool_mapping import ToolMap, Vocabulary
+from plainhook.adapters.kit import (
+    Adapter,
+    Call,
+    Options,
+    Output,
+    Root,
+    Session,
+    ToolMap,
+    ToolMappings,
+)
 from plainhook.errors import Refused, explain
 from plainhook.files.notes import Note
 from plainhook.host import Host
@@ -34,9 +40,9 @@ _UNFIT = "<tool_use_error>"
 _DISPLAY_PATIENCE_SECONDS = 5
 
 
-def bridge(options: Options, root: Root, tools: ToolMap | None, *, lasting: bool) -> Bridge:
+def bridge(options: Options, root: Root, tools: ToolMap | None, *, lasting: bool) -> Adapter:
     tools = {**_MORE_SHELLS, **(tools or {})}
-    return Bridge(
+    return Adapter(
         "claude", options, root, tools, repairs_edits=False, lasting=lasting, resumes=True
     )
 
@@ -47,7 +53,7 @@ def timeout(host: Host) -> int:
     return 600 + round(max(declared))
 
 
-def answer(bridge: Bridge, event: Payload) -> Json:
+def answer(bridge: Adapter, event: Payload) -> Json:
     """The reply to one event. It waits for async plugins, and turns a fault into a message."""
     if event.name not in HANDLERS or event.tool_name.startswith(OWN_TOOLS):
         return {}
@@ -64,7 +70,7 @@ def answer_unaided(protected: Mapping[str, str], event: Payload) -> Json:
     """The reply when plugins cannot run: refuse the tools that must not run without a plugin."""
     if event.name != "PreToolUse":
         return {}
-    tool = Vocabulary(_MORE_SHELLS).spelling(event.tool_name, event.tool_input).tool
+    tool = ToolMappings(_MORE_SHELLS).find(event.tool_name, event.tool_input).tool
     if tool not in protected:
         return {}
     return _reply("PreToolUse", _denial(str(check_failed_refusal(protected[tool], tool))))
@@ -129,7 +135,8 @@ class _Hook:
         output = {"updatedToolOutput": copy_json(response)}
         places = list(slots(output, "updatedToolOutput"))
         raw = [holder[key] for holder, key in places]
-        texts = await self._call(self._event).completed(raw, exit_status(response))
+        shown = await self._call(self._event).after(Output(raw, metadata=exit_status(response)))
+        texts = list(shown.items)
         for (holder, key), text in zip(places, chain(texts, repeat("")), strict=False):
             holder[key] = text
         changed = output if output["updatedToolOutput"] != response else {}
@@ -197,7 +204,7 @@ class _Hook:
 
     def _call(self, described: ToolUse) -> Call:
         call = Call(self._session, described.tool_use_id)
-        call.recall(described.tool_name, described.tool_input)
+        call.resume(described.tool_name, described.tool_input)
         if not self._host.agent_host.lasting and (rows := self._memory.take(f"notes {call.id}")):
             notes = [Note(*row) for row in rows]
             self._host.call_notes.put(self._session.id, call.id, notes)
@@ -205,7 +212,7 @@ class _Hook:
 
     async def _advice(self, described: ToolUse, error: str) -> str:
         """What plugins add to a failure. Its own text cannot be replaced."""
-        message = await self._call(described).failed(error)
+        message = (await self._call(described).after(Output([error], failed=True))).text
         return message.removeprefix(error).strip() if message.startswith(error) else ""
 
 

@@ -1,12 +1,11 @@
 """Tells plugins what each request used. Hooks carry no token counts; the session's log does."""
 
-from functools import partial
 from pathlib import Path
 
 from plainhook._json_record import Json
 from plainhook.adapters.claude.memory import Memory
 from plainhook.adapters.claude.session_log import entries_after
-from plainhook.adapters.kit.session import Session, Tokens
+from plainhook.adapters.kit import Session, Tokens
 
 
 def begin(memory: Memory, log: Path) -> None:
@@ -28,13 +27,9 @@ async def report(session: Session, memory: Memory, log: Path, *, whole: bool = F
             messages[message["id"]] = message
     memory.put(f"log {log}", [offset, next(reversed(messages), last)])
     for message in messages.values():
-        await session.step_started(partial(_names, message))
+        await session.step_started("anthropic", message.get("model", ""))
         calls_tools = message.get("stop_reason") == "tool_use"
         await session.step_ended(_tokens(message["usage"]), calls_tools)
-
-
-def _names(message: Json) -> tuple[str, str]:
-    return "anthropic", message.get("model", "")
 
 
 def _reply_in(entry: object) -> Json | None:

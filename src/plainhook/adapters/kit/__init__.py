@@ -1,1 +1,61 @@
-"""What an adapter for an agent framework is built from."""
+"""What an adapter is built from. docs/adapters.md has a worked example.
+
+An adapter translates between one agent framework and a `Host`, and decides nothing:
+
+- `Adapter` holds the host, and `Session` reports one conversation's runs and steps to it.
+- `run_tool` takes a tool call through the plugins. `Call` does so in two halves.
+- `send_transcript` takes the outgoing messages through them, as `Turn`s of `Piece`s.
+- `ShownText` takes a streaming reply through them.
+- `ToolMappings` says which of the framework's tools write files or run commands.
+"""
+
+from plainhook._plugins.dispatch import run_sync
+from plainhook.adapters.kit.adapter import Adapter, Options, Root, report_clash
+from plainhook.adapters.kit.calls import Call, Output, run_tool, settled
+from plainhook.adapters.kit.capabilities import Capability
+from plainhook.adapters.kit.citations import Offsets, with_text
+from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
+from plainhook.adapters.kit.session import Session, Tokens, new_id
+from plainhook.adapters.kit.shown_text import ShownText
+from plainhook.adapters.kit.tool_mapping import ToolMap, ToolMapping, ToolMappings
+from plainhook.adapters.kit.transcript import (
+    Piece,
+    Turn,
+    read_arguments,
+    send_transcript,
+    signed_length,
+)
+from plainhook.errors import explain
+from plainhook.events import holds_signature
+
+__all__ = [
+    "ELSEWHERE",
+    "HERE",
+    "Adapter",
+    "Call",
+    "Capability",
+    "Files",
+    "Offsets",
+    "Options",
+    "Output",
+    "Piece",
+    "Root",
+    "Session",
+    "ShownText",
+    "Tokens",
+    "ToolMap",
+    "ToolMapping",
+    "ToolMappings",
+    "Turn",
+    "explain",
+    "holds_signature",
+    "new_id",
+    "read_arguments",
+    "report_clash",
+    "run_sync",
+    "run_tool",
+    "send_transcript",
+    "settled",
+    "signed_length",
+    "with_text",
+]

@@ -1,4 +1,4 @@
-"""What every adapter is built from: a host, and the names of the framework's tools."""
+"""Attaches an agent framework to a `Host`."""
 
 import atexit
 import logging
@@ -11,30 +11,37 @@ from weakref import WeakSet
 
 import attrs
 
-from plainhook._agent_host import AgentHost
+from plainhook import AgentHost, Host, OptionsError
 from plainhook.adapters.kit.paths import FrameworkHost
-from plainhook.adapters.kit.tool_mapping import ToolMap, Vocabulary
-from plainhook.errors import OptionsError
-from plainhook.host import Host
+from plainhook.adapters.kit.tool_mapping import ToolMap, ToolMappings
 
 log = logging.getLogger("plainhook")
 
 Options = Mapping[str, Any] | Host | None
+"""An adapter's first argument: a table of options, or a ready `Host`."""
 Root = str | os.PathLike[str] | None
+"""The project's directory. None means the current one."""
 
 _built_here: WeakSet[Host] = WeakSet()
 
 
-class Bridge:
-    """Builds a host from `options`, or attaches to a ready one, which stays its owner's to close.
+class Adapter:
+    """One framework's attachment to a host. It serves any number of sessions.
 
-    `traits` are the fields of `AgentHost` in which this framework differs from a bare host.
+    The host is built from `options`. A ready `Host` is used as it is, and stays its owner's to
+    close. `tools` maps the user's own file and shell tools. `traits` are the fields of `AgentHost`
+    in which this framework differs from a bare host, such as `repairs_edits=False`.
     """
 
     def __init__(
-        self, name: str, options: Options, root: Root, tools: ToolMap | None, **traits: bool
+        self,
+        name: str,
+        options: Options = None,
+        root: Root = None,
+        tools: ToolMap | None = None,
+        **traits: bool,
     ) -> None:
-        self.vocabulary = Vocabulary(tools)
+        self.tools = ToolMappings(tools)
         self.elsewhere: set[str] = set()
         """Paths that a tool has read although they are not on this disk."""
         self.shown_crlf: set[str] = set()
@@ -55,7 +62,7 @@ class Bridge:
 
 @cache
 def report_clash(name: str) -> None:
-    """Say, once, that a plugin's tool gives way to one of the agent's own."""
+    """Warn, once, that a plugin's tool is withheld because the agent has one of that name."""
     log.warning("the tool %r is withheld: the agent has one of that name; see toolNames", name)
 
 

@@ -1,90 +1,171 @@
 """Takes one of a framework's own tool calls through the before and after hooks."""
 
+import inspect
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 import attrs
 
-from plainhook._json_record import Json
-from plainhook._text.replacements import apply_replacements
+from plainhook import Json, Refused, apply_replacements
+from plainhook.adapters.kit.exit_status import with_exit_status
 from plainhook.adapters.kit.paths import HERE, Files, on_this_disk
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.tool_mapping import Spelling
+from plainhook.adapters.kit.session import Session, new_id
+from plainhook.adapters.kit.tool_mapping import ToolMapping
+from plainhook.errors import explain
 
 _LARGEST_FILE = 5 * 2**20  # Plugins examine none that is larger.
 
 
+@attrs.frozen
+class Output:
+    """What a tool call came to, as the model reads it."""
+
+    items: Sequence[Any]
+    """Strings are text. Any other item, such as an image, passes the plugins unopened."""
+    source: Any = None
+    """The framework's own result or error. Plugins never see it, and a refusal has none."""
+    failed: bool = False
+    metadata: object = None
+    """If it is a dictionary, plugins see it. They read a command's status from `exit`."""
+    verbatim: bool = False
+    """Whether a program will read the text, so that plugins may only add to it."""
+    changed: bool = False
+    """Whether plugins changed `items`. If not, give the framework `source` as it is."""
+    refused: bool = False
+    """Whether a plugin stopped the call from running. The text then says why."""
+
+    @property
+    def text(self) -> str:
+        """The text items, each on a line of its own."""
+        return "\n".join(item for item in self.items if isinstance(item, str))
+
+    @property
+    def value(self) -> Any:
+        """For a result given as JSON text: its value, or the text if that is JSON no more."""
+        with suppress(ValueError):
+            return json.loads(self.text)
+        return self.text
+
+
+async def run_tool(
+    session: Session,
+    tool: str | ToolMapping,
+    arguments: Json,
+    invoke: Callable[[Json], Any],
+    *,
+    call_id: str | None = None,
+    files: Files = HERE,
+    pauses: tuple[type[Exception], ...] = (),
+) -> Output:
+    """Run one call of the agent's own tool with the plugins around it, and return its output.
+
+    `tool` is the framework's name for it. `invoke` runs it with the final arguments, and returns a
+    string or an `Output`, or an awaitable of either. If a plugin refuses the call, `invoke` is not
+    called. What `invoke` raises is reported to plugins as a failure and raised again; the `pauses`,
+    by which a framework waits for approval, are only raised again.
+    """
+    call = Call(session, call_id or new_id("call"), files)
+    try:
+        arguments = await call.before(tool, arguments)
+    except Refused as refusal:
+        return Output([str(refusal)], failed=True, changed=True, refused=True)
+    try:
+        output = await settled(invoke(arguments))
+    except pauses:
+        raise
+    except Exception as error:
+        await call.after(Output([explain(error)], failed=True))
+        raise
+    return await call.after(output if isinstance(output, Output) else Output([output], output))
+
+
+async def settled(outcome: Any) -> Any:
+    """Return what a function returned, having awaited it if the function was async."""
+    return await outcome if inspect.isawaitable(outcome) else outcome
+
+
 @attrs.define
 class Call:
-    """Plugins see a batch of edits or commands as one call for each."""
+    """One tool call, for a framework whose before and after hooks are separate callbacks.
+
+    Plugins see a batch of edits or commands as one call for each.
+    """
 
     session: Session
     id: str
     files: Files = HERE
+    _name: str = attrs.field(default="", init=False)
     _events: list[Json] = attrs.field(factory=list, init=False)
 
-    async def before(self, name: str, arguments: Json) -> Json:
-        """The arguments to run with, in the framework's own names. Raises `Refused`."""
-        spelling = self.session.bridge.vocabulary.spelling(name, arguments)
-        if spelling.batch:
-            return await self._before_batch(spelling, arguments)
-        given = await self.announce(spelling.tool, spelling.to_v2(arguments))
-        return spelling.from_v2(given, arguments)
+    async def before(self, tool: str | ToolMapping, arguments: Json) -> Json:
+        """Return the arguments to run with, in the framework's own names. Raises `Refused`."""
+        mapping = self._mapping(tool, arguments)
+        if mapping.batch:
+            return await self._before_batch(mapping, arguments)
+        final = await self._before_v2(mapping.tool, mapping.to_v2(arguments))
+        return mapping.from_v2(final, arguments)
 
-    def recall(self, name: str, arguments: Json) -> None:
-        """For after hooks that run in another process than their before hooks."""
-        spelling = self.session.bridge.vocabulary.spelling(name, arguments)
-        self._events.append(self._event(spelling.tool, spelling.to_v2(arguments)))
+    def resume(self, tool: str | ToolMapping, arguments: Json) -> None:
+        """Take the place of `before`, where that ran on another `Call` or in another process."""
+        mapping = self._mapping(tool, arguments)
+        self._events.append(self._event(mapping.tool, mapping.to_v2(arguments)))
 
-    async def announce(self, tool: str, given: Json) -> Json:
-        """As `before`, for a call that is in V2's vocabulary already."""
+    async def after(self, output: Output) -> Output:
+        """Return the tool's output as the model is to read it."""
+        if output.failed:
+            message = await self._failed(output.text)
+            items, changed = [message], message != output.text
+        else:
+            items = await self._completed(output)
+            changed = items != list(output.items)
+        return attrs.evolve(output, items=items, changed=True) if changed else output
+
+    def _mapping(self, tool: str | ToolMapping, arguments: Json) -> ToolMapping:
+        if isinstance(tool, ToolMapping):
+            return tool
+        self._name = tool
+        return self.session.adapter.tools.find(tool, arguments)
+
+    async def _before_v2(self, tool: str, given: Json) -> Json:
         path, root = given.get("path"), self.session.host.root
         if isinstance(path, str):
             given = given | {"path": self.files.real(path, root)}
-            if given["path"] in self.session.bridge.elsewhere and self._missing(given["path"]):
+            if given["path"] in self.session.adapter.elsewhere and self._missing(given["path"]):
                 self.files = attrs.evolve(self.files, local=False)
         self._events.append(await self._fire("execute.before", self._event(tool, given)))
         final: Json = self._events[-1]["input"]
         if tool == "edit":
             final = self._with_sent_line_ends(given, final)
-        if isinstance(path, str) and isinstance(real := final.get("path"), str):
-            return final | {"path": path if real == given["path"] else self.files.spelt(real, root)}
+        if isinstance(path, str) and isinstance(final.get("path"), str):
+            is_same = final["path"] == given["path"]
+            return final | {"path": path if is_same else self.files.for_tool(final["path"], root)}
         return final
 
-    async def completed(self, items: Sequence[object], metadata: object = None) -> list[Any]:
-        """What the model is to read. Strings are text; any other item passes unopened."""
+    async def _completed(self, output: Output) -> list[Any]:
         content = [
             {"type": "text", "text": item} if isinstance(item, str) else {"type": "file", "at": at}
-            for at, item in enumerate(items)
+            for at, item in enumerate(output.items)
         ]
-        metadata = metadata if isinstance(metadata, dict) else {}
+        metadata = with_exit_status(output.metadata, self._name, output.text)
+        if output.verbatim:
+            metadata = metadata | {"verbatim": True}
         parts = []
         for event in self._events:
             if event["tool"] == "read" and isinstance(path := event["input"].get("path"), str):
-                self._learn(path, items)
+                self._learn(path, output.text)
             outcome = {"status": "completed", "result": {"content": content, "metadata": metadata}}
             parts += (await self._fire("execute.after", event | outcome))["result"]["content"]
             content = []  # The rest of a batch can only add to the result.
         return [
-            items[part["at"]] if "at" in part else part["text"]
+            output.items[part["at"]] if "at" in part else part["text"]
             for part in parts
             if "at" in part or "text" in part
         ]
 
-    async def completed_json(self, text: str, raw: object, metadata: object = None) -> Any:
-        """The same for a value that is `text` in JSON: `raw` itself, a new value, or text."""
-        shown = "\n".join(await self.completed([text], metadata))
-        if shown == text:
-            return raw
-        with suppress(ValueError):
-            return json.loads(shown)
-        return shown
-
-    async def failed(self, message: str) -> str:
-        """What the model is to read of a failure."""
+    async def _failed(self, message: str) -> str:
         for event in self._events:
             outcome = {"status": "error", "error": {"_tag": "Tool.Error", "message": message}}
             message = (await self._fire("execute.after", event | outcome))["error"]["message"]
@@ -95,19 +176,19 @@ class Call:
         message_id = self.session.message_id or self.id  # Unrelated calls must not share one.
         return {"tool": tool, "input": given, "id": call_id, "messageID": message_id}
 
-    def _learn(self, path: str, read: Sequence[object]) -> None:
+    def _learn(self, path: str, text: str) -> None:
         """Nothing declares where a user's tools keep files, or how they treat line ends."""
         if self._missing(path):
-            self.session.bridge.elsewhere.add(path)
+            self.session.adapter.elsewhere.add(path)
             self.files = attrs.evolve(self.files, local=False)
-        elif any(isinstance(text, str) and "\r\n" in text for text in read):
-            self.session.bridge.shown_crlf.add(path)
+        elif "\r\n" in text:
+            self.session.adapter.shown_crlf.add(path)
 
     def _with_sent_line_ends(self, given: Json, final: Json) -> Json:
         """A tool that reads every line end as LF would find no match for the file's own CRLF."""
         texts = {k: final[k] for k in ("oldString", "newString") if isinstance(final.get(k), str)}
         sent_cr = any("\r" in str(given.get(key)) for key in texts)
-        if sent_cr or str(final.get("path")) in self.session.bridge.shown_crlf:
+        if sent_cr or str(final.get("path")) in self.session.adapter.shown_crlf:
             return final
         return final | {key: text.replace("\r\n", "\n") for key, text in texts.items()}
 
@@ -124,15 +205,18 @@ class Call:
         finally:
             on_this_disk.reset(token)
 
-    async def _before_batch(self, spelling: Spelling, arguments: Json) -> Json:
-        path_key = spelling.keys["path"]
-        path, sent = arguments[path_key], arguments[spelling.batch]
-        edits = [spelling.to_v2(edit) for edit in sent]
-        edits = self._as_one(path, edits) or edits
-        finals = [await self.announce("edit", edit | {"path": path}) for edit in edits]
-        paths = [final.pop("path", path) for final in finals]
-        batch = sent if finals == edits else [spelling.from_v2(final, {}) for final in finals]
-        return arguments | {path_key: paths[0], spelling.batch: batch}
+    async def _before_batch(self, mapping: ToolMapping, arguments: Json) -> Json:
+        sent = arguments[mapping.batch]
+        calls = [mapping.to_v2(each) for each in sent]
+        place = {"path": arguments[mapping.keys["path"]]} if "path" in mapping.keys else {}
+        if mapping.tool == "edit":
+            calls = self._as_one(place["path"], calls) or calls
+        finals = [await self._before_v2(mapping.tool, call | place) for call in calls]
+        if place:
+            paths = [final.pop("path", place["path"]) for final in finals]
+            arguments = arguments | {mapping.keys["path"]: paths[0]}
+        batch = sent if finals == calls else [mapping.from_v2(final, {}) for final in finals]
+        return arguments | {mapping.batch: batch}
 
     def _as_one(self, path: Any, edits: list[Json]) -> list[Json] | None:
         """One edit that does the work of all, so that the file is judged as it will finally be.

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from plainhook._json_record import Json
+from plainhook import Json
 
 MAX_EDITS = 400
 """A line that differs in more tokens counts as replaced whole."""
@@ -27,7 +27,7 @@ class Offsets:
         return new_start + max(0, min(offset - old_start, length))
 
     def end(self, offset: int) -> int:
-        """Where a range ends now, likewise."""
+        """Where a range ends now. Inside a replacement, it takes in all of the new text."""
         index = min(bisect_left(self._ends, offset), len(self._runs) - 1)
         old_start, new_start, length = self._runs[index]
         return new_start + max(0, min(offset - old_start, length))

@@ -2,7 +2,7 @@
 
 import re
 
-from plainhook._json_record import Json
+from plainhook import Json
 
 # OpenAI's sandbox puts a header above the output.
 _SANDBOX_HEADER = re.compile(r"Chunk ID: \w+\nWall time: .*\nProcess exited with code (-?\d+)\n")
@@ -12,11 +12,11 @@ _HARNESS_FAILURE = re.compile(r"\n\[exit code: (-?\d+)\](?:\n\[.*\])?\Z")
 _HARNESS_TIMEOUT = re.compile(r"\n\[Command timed out.*\]\Z")
 
 
-def with_exit_status(metadata: object, tool: str, output: object) -> Json:
+def with_exit_status(metadata: object, tool: str, output: str) -> Json:
     """A result's metadata, with the status under V2's key `exit` if it is known."""
     metadata = metadata if isinstance(metadata, dict) else {}
     status = metadata.get("exit_code")
-    if status is None and isinstance(output, str):
+    if status is None:
         status = _status_in(tool, output)
     return {"exit": status} | metadata if isinstance(status, int) else metadata
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 import attrs
 
-from plainhook._agent_host import AgentHost
+from plainhook import AgentHost
 
 on_this_disk = ContextVar("plainhook_on_this_disk", default=True)
 """Whether the files of the call that is in the hooks are local."""
@@ -14,11 +14,12 @@ on_this_disk = ContextVar("plainhook_on_this_disk", default=True)
 
 @attrs.frozen
 class Files:
-    """By default they are on this disk, and relative paths start at the host's root."""
+    """Where a tool keeps its files."""
 
     local: bool = True
+    """Whether they are on this machine's disk, where plugins can read them."""
     folder: Path | None = None
-    """Where the tool's relative paths start."""
+    """Where the tool's relative paths start. None means the host's root."""
     mount: str = ""
     """The virtual directory that stands for `folder`, such as `/`."""
 
@@ -31,7 +32,7 @@ class Files:
         real = self.folder / path
         return os.fspath(real.relative_to(root) if real.is_relative_to(root) else real)
 
-    def spelt(self, real: str, root: Path) -> str:
+    def for_tool(self, real: str, root: Path) -> str:
         """The path as the tool takes it."""
         if self.folder is None:
             return real
@@ -39,7 +40,9 @@ class Files:
 
 
 HERE = Files()
+"""Files on this disk, under the host's root."""
 ELSEWHERE = Files(local=False)
+"""Files in a sandbox, a database or another machine."""
 
 
 class FrameworkHost(AgentHost):

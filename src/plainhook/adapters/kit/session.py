@@ -3,19 +3,13 @@
 import json
 import os
 import time
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 import attrs
 
-from plainhook._json_record import Json
-from plainhook._tools.types import ToolResult
-from plainhook.adapters.kit.adapter import Bridge
+from plainhook import Host, Json, ToolResult
+from plainhook.adapters.kit.adapter import Adapter
 from plainhook.errors import explain
-from plainhook.host import Host
-
-Names = Callable[[], tuple[str, str]]
-"""Finds a model's provider and id. That can be slow, and mostly no plugin needs them."""
 
 _ERROR_TYPES = {401: "auth", 403: "auth", 408: "transport", 429: "rate-limit"}
 
@@ -42,31 +36,37 @@ class Tokens:
 
 @attrs.define(eq=False)
 class Session:
-    """In a `blocking` session no method suspends, so `run_sync` can run it with no event loop."""
+    """One conversation. It is cheap to build, and plugins know it by `id` alone.
 
-    bridge: Bridge
+    In a `blocking` session no coroutine of the kit suspends, so sync code can call any of them
+    through `run_sync`, with no event loop.
+    """
+
+    adapter: Adapter
     id: str
     agent: str = ""
+    """The name of the agent that is running."""
     blocking: bool = False
     message_id: str = attrs.field(default="", init=False)
-    _names: Names | None = attrs.field(default=None, init=False)
+    """Names the model's latest reply. The calls of one reply may build on one another's edits."""
+    model: Json = attrs.field(factory=dict, init=False)
+    """The model of the latest step, as plugins see it."""
 
     @property
     def host(self) -> Host:
-        return self.bridge.host
+        """The adapter's host."""
+        return self.adapter.host
 
-    @property
-    def model(self) -> Json:
-        return dict(zip(("providerID", "id"), self._names(), strict=True)) if self._names else {}
-
-    def fire(self, hook: str, fields: Json) -> Awaitable[Json]:
-        event = {"sessionID": self.id, "agent": self.agent, **fields}
-        return self.host._dispatch(hook, event, self.blocking)
+    async def fire(self, hook: str, fields: Json) -> Json:
+        """Run any hook of `Host.dispatch` for this session, and return the changed event."""
+        return await self._dispatch(hook, {"sessionID": self.id, "agent": self.agent, **fields})
 
     async def started(self) -> None:
+        """Report that a run has begun. The session is busy until `ended` or `interrupted`."""
         await self._emit("session.execution.started")
 
     async def ended(self, error: BaseException | None = None) -> None:
+        """Report that the run has succeeded, or that `error` has ended it."""
         if error is None:
             await self._emit("session.execution.succeeded")
         elif isinstance(error, Exception):
@@ -75,16 +75,19 @@ class Session:
             await self.interrupted()
 
     async def interrupted(self) -> None:
-        """The run was cancelled, or has paused for the user."""
+        """Report that the run was cancelled, or has paused for the user."""
         await self._emit("session.execution.interrupted", reason="user")
 
-    async def step_started(self, names: Names) -> None:
-        self._names, self.message_id = names, new_id("msg")
+    async def step_started(self, provider: str = "", model: str = "") -> None:
+        """Report that a request is about to go to the model."""
+        self.model = {"providerID": provider, "id": model}
+        self.message_id = new_id("msg")
         if self.host.handles("event"):
             step = {"assistantMessageID": self.message_id, "started": _now()}
             await self._emit("session.step.started", agent=self.agent, model=self.model, **step)
 
     async def step_ended(self, tokens: Tokens, calls_tools: bool, cost: float = 0) -> None:
+        """Report that the model has answered. `cost` is in US dollars."""
         if self.host.handles("event"):
             await self._emit(
                 "session.step.ended",
@@ -95,7 +98,10 @@ class Session:
             )
 
     async def retry(self, error: Exception, failures: int) -> bool:
-        """Whether plugins want a failed request sent again. If so, this waits out their delay."""
+        """Return whether plugins want a failed request sent again, after waiting out their delay.
+
+        `failures` counts the times that this request has failed, including this one.
+        """
         event = {"model": self.model, "error": _describe(error), "attempt": failures + 1}
         decision = (await self.fire("retry", event | {"decision": {"retry": False}}))["decision"]
         if not decision.get("retry"):
@@ -110,24 +116,31 @@ class Session:
         return True
 
     async def idle(self) -> None:
+        """Report that the model has finished. Gates run now, so look at `posts` next."""
         await self.fire("experimental.idle", {"background": []})
 
     def posts(self, *, idle: bool) -> list[str]:
-        """Take the messages that wait for this session. The caller must deliver them."""
+        """Take the messages that plugins have posted. The caller must give them to the model.
+
+        Some wait for the end of the turn, and are taken only if `idle` is true.
+        """
         return self.host.sessions.collect(self.id, idle=idle)
 
-    def give_back(self, posts: list[str]) -> None:
+    def requeue(self, posts: list[str]) -> None:
         """Queue messages again that were taken for a request which then failed."""
         for text in posts:
             self.host.sessions.post(self.id, text)
 
     def shown(self, text: str) -> str:
-        """What the user is to see of a reply that came in one piece."""
+        """Return what the user is to see of a reply that came in one piece."""
         stream = self.host.reply(self.id)
         return stream.feed(text) + stream.finish()
 
     async def call_tool(self, name: str, arguments: Json, *, verbatim: bool = False) -> ToolResult:
-        """Run a plugin's tool. The hooks run inside it, so the adapter must not fire them."""
+        """Run one of `host.tools`. The hooks run inside it, so do not pass it to `run_tool`.
+
+        Ask for a `verbatim` result if a program will read it, as in code mode.
+        """
         work = self.host.call_tool(
             name, arguments, session_id=self.id, agent=self.agent, verbatim=verbatim
         )
@@ -144,10 +157,16 @@ class Session:
         location = {"directory": os.fspath(self.host.root)}
         data["sessionID"] = self.id
         event |= {"location": location, "data": data}
-        await self.host._dispatch("event", event, self.blocking)
+        await self._dispatch("event", event)
+
+    async def _dispatch(self, hook: str, event: Json) -> Json:
+        if self.blocking:
+            return self.host.dispatch(hook, event)
+        return await self.host.adispatch(hook, event)
 
 
 def new_id(prefix: str) -> str:
+    """Return a random id such as `ses_3f9a...`, for what the framework gives none."""
     return f"{prefix}_{os.urandom(12).hex()}"
 
 

@@ -32,19 +32,21 @@ _OPTIONAL = {
 
 
 @attrs.frozen
-class Spelling:
+class ToolMapping:
     """A V2 tool, and what a framework calls each of its arguments."""
 
     tool: str
     keys: Mapping[str, str] = attrs.field(factory=dict)
+    """The framework's name for each of V2's arguments. One that is left out keeps its name."""
     batch: str = ""
-    """The argument that holds a list of edits, in a tool that makes several at once."""
+    """The argument that holds a list of calls, in a tool that makes several at once."""
 
     @cached_property
     def _needed(self) -> set[str]:
         return {own for v2, own in self.keys.items() if v2 in _REQUIRED[self.tool]}
 
     def fits(self, arguments: Json) -> bool:
+        """Whether a call has the arguments that this mapping expects."""
         if not self.batch:
             return self._needed <= arguments.keys()
         edits = arguments.get(self.batch)
@@ -68,37 +70,37 @@ class Spelling:
         return hidden | {self.keys.get(key, key): value for key, value in given.items()}
 
 
-def _spell(tool: str, *keys: str, batch: str = "") -> Spelling:
+def _mapping(tool: str, *keys: str, batch: str = "") -> ToolMapping:
     names = _REQUIRED[tool] + _OPTIONAL.get(tool, ())
-    return Spelling(tool, dict(zip(names, keys, strict=False)), batch)
+    return ToolMapping(tool, dict(zip(names, keys, strict=False)), batch)
 
 
-_WRITES = (_spell("write", "file_path", "content"), _spell("write", "path", "content"))
-_READS = (_spell("read", "file_path"), _spell("read", "path"))
+_WRITES = (_mapping("write", "file_path", "content"), _mapping("write", "path", "content"))
+_READS = (_mapping("read", "file_path"), _mapping("read", "path"))
 _EDITS = (
-    _spell("edit", "path", "old_text", "new_text", batch="replacements"),
-    _spell("edit", "path", "oldText", "newText", batch="edits"),
-    _spell("edit", "file_path", "old_string", "new_string", "replace_all", batch="edits"),
-    _spell("edit", "file_path", "old_string", "new_string", "replace_all"),
-    _spell("edit", "path", "old_string", "new_string", "replace_all"),
-    _spell("edit", "path", "old_text", "new_text"),
+    _mapping("edit", "path", "old_text", "new_text", batch="replacements"),
+    _mapping("edit", "path", "oldText", "newText", batch="edits"),
+    _mapping("edit", "file_path", "old_string", "new_string", "replace_all", batch="edits"),
+    _mapping("edit", "file_path", "old_string", "new_string", "replace_all"),
+    _mapping("edit", "path", "old_string", "new_string", "replace_all"),
+    _mapping("edit", "path", "old_text", "new_text"),
 )
-_SHELLS = (_spell("shell", "command"), _spell("shell", "cmd"))
+_SHELLS = (_mapping("shell", "command"), _mapping("shell", "cmd"))
 _WELL_KNOWN = {
     **dict.fromkeys(("write_file", "write", "Write"), _WRITES),
     **dict.fromkeys(("edit_file", "edit", "Edit", "MultiEdit"), _EDITS),
     **dict.fromkeys(("read_file", "read_text_file", "read", "Read"), _READS),
     **dict.fromkeys(("shell", "bash", "Bash", "execute", "exec_command"), _SHELLS),
     **dict.fromkeys(("run_command", "start_command"), _SHELLS),
-    **dict.fromkeys(("search_files", "Grep"), (_spell("grep", "pattern"),)),
-    **dict.fromkeys(("find_files", "Glob"), (_spell("glob", "pattern"),)),
-    **dict.fromkeys(("ls", "list_directory"), (Spelling("glob"),)),
-    "write_stdin": (_spell("shell", "chars"),),
-    "apply_patch": tuple(_spell("patch", key) for key in ("input", "patch", "patchText")),
+    **dict.fromkeys(("search_files", "Grep"), (_mapping("grep", "pattern"),)),
+    **dict.fromkeys(("find_files", "Glob"), (_mapping("glob", "pattern"),)),
+    **dict.fromkeys(("ls", "list_directory"), (ToolMapping("glob"),)),
+    "write_stdin": (_mapping("shell", "chars"),),
+    "apply_patch": tuple(_mapping("patch", key) for key in ("input", "patch", "patchText")),
 }
 
 
-class Vocabulary:
+class ToolMappings:
     """The well-known tools, and the user's own, which come first."""
 
     def __init__(self, tools: ToolMap | None = None) -> None:
@@ -106,17 +108,17 @@ class Vocabulary:
             raise OptionsError(f"tools must map a tool's name to a table, not {tools!a:.60}")
         self._mapped = {name: _read(name, entry) for name, entry in (tools or {}).items()}
 
-    def spelling(self, name: str, arguments: Json) -> Spelling:
-        """How to show a call to plugins. A tool that is not known keeps its own names."""
+    def find(self, name: str, arguments: Json) -> ToolMapping:
+        """Return how to show a call to plugins. A tool that is not known keeps its own names."""
         if name in self._mapped:
             return self._mapped[name]
         for known in _WELL_KNOWN.get(name, ()):
             if known.fits(arguments):
                 return known
-        return Spelling(name)
+        return ToolMapping(name)
 
 
-def _read(name: str, entry: Any) -> Spelling:
+def _read(name: str, entry: Any) -> ToolMapping:
     if not (isinstance(entry, Mapping) and all(isinstance(v, str) for v in entry.values())):
         raise OptionsError(f"tools.{name} must be a table of strings, not {entry!a:.60}")
     keys = dict(entry)
@@ -129,4 +131,4 @@ def _read(name: str, entry: Any) -> Spelling:
     keys = {key: key for key in _REQUIRED[tool]} | keys
     if len(set(keys.values())) < len(keys):
         raise OptionsError(f"tools.{name}: two keys name the same argument")
-    return Spelling(tool, keys)
+    return ToolMapping(tool, keys)

@@ -6,107 +6,133 @@ from typing import Any
 
 import attrs
 
-from plainhook._json_record import Json
+from plainhook import Json
 from plainhook.adapters.kit.session import Session
 
 _MARK = "plainhookSource"  # Unknown fields come back as they went, wherever plugins move them.
 
 
-# Neither is frozen, which would make them slower to build: each request builds hundreds.
+# Neither class is frozen, which would make it slower to build: each request builds hundreds.
 @attrs.define
 class Piece:
-    """A V2 part, and what it stands for in the framework. One that a plugin added has no source."""
+    """One part of a message: `text`, `reasoning`, `tool-call`, `tool-result` or `opaque`."""
 
-    part: Json
+    kind: str
     source: Any = None
+    """The framework's own object. A piece that a plugin added has none."""
+    text: str | None = None
+    call_id: str = ""
+    name: str = ""
+    """The tool's name, in a call or a result."""
+    arguments: Json | None = None
+    failed: bool = False
+    signed: bool = False
+    """Whether the provider signed it. Plugins leave it, and all before it in its turn, alone."""
     changed: bool = False
+    """Whether plugins changed or added it. If not, send `source` as it is."""
 
 
 @attrs.define
 class Turn:
-    """A V2 message, likewise."""
+    """One message, whose `role` is `user`, `assistant`, `system` or `tool`."""
 
     role: str
     pieces: list[Piece]
     source: Any = None
+    """The framework's own object. A turn that a plugin added has none."""
     changed: bool = False
+    """Whether plugins changed or added it. If not, send `source` as it is."""
 
 
-async def send(
+async def send_transcript(
     session: Session, system: Sequence[str], turns: Sequence[Turn]
 ) -> tuple[list[str], list[Turn]]:
-    """The system prompt and the turns as plugins want them sent. It marks the given parts."""
-    pieces: list[Piece] = []
+    """Return the system prompt's texts and the turns, as plugins want them sent to the model.
+
+    Plugins may change, add, drop or move any of them. No `source` is read or changed.
+    """
+    sent: list[tuple[Piece, Json]] = []
     messages = []
-    for at, turn in enumerate(turns):
-        content = []
-        for each in turn.pieces:
-            each.part[_MARK] = len(pieces)
-            pieces.append(each)
-            content.append(each.part)
-        messages.append({"role": turn.role, "content": content, _MARK: at})
+    for index, turn in enumerate(turns):
+        parts = []
+        for piece in turn.pieces:
+            part = _to_part(piece)
+            part[_MARK] = len(sent)
+            sent.append((piece, part))
+            parts.append(part)
+        messages.append({"role": turn.role, "content": parts, _MARK: index})
 
-    def piece(part: Json) -> Piece:
-        if (at := part.get(_MARK)) is None:
-            return Piece(part, None, True)
-        sent: Piece = pieces[at]
-        return sent if part == sent.part else Piece(part, sent.source, True)
+    def returned_piece(part: Json) -> Piece:
+        if _MARK not in part:
+            return _from_part(part, None)
+        piece, sent_part = sent[part[_MARK]]
+        return piece if part == sent_part else _from_part(part, piece.source)
 
-    def returned(message: Json) -> Turn:
-        at = message.get(_MARK)
-        if at is not None and message == messages[at]:
-            return turns[at]
-        source = None if at is None else turns[at].source
-        return Turn(
-            message.get("role", ""), [*map(piece, message.get("content", ()))], source, True
-        )
+    def returned_turn(message: Json) -> Turn:
+        index = message.get(_MARK)
+        if index is not None and message == messages[index]:
+            return turns[index]
+        source = None if index is None else turns[index].source
+        pieces = [returned_piece(part) for part in message.get("content", ())]
+        return Turn(message.get("role", ""), pieces, source, changed=True)
 
-    prompt = [text_part(text) for text in system]
+    prompt = [{"type": "text", "text": text} for text in system]
     request = {"model": session.model, "system": prompt, "messages": messages}
     event = await session.fire("context", request)
     texts = [part["text"] for part in event["system"] if "text" in part]
-    return texts, [returned(message) for message in event["messages"]]
-
-
-def text_part(text: str) -> Json:
-    return {"type": "text", "text": text}
-
-
-def signed(part: Json, has_signature: object) -> Json:
-    """Marks a part as V2 marks one that its provider signed. The signature stays in the source."""
-    return part | {"providerMetadata": {"signature": True}} if has_signature else part
+    return texts, [returned_turn(message) for message in event["messages"]]
 
 
 def signed_length(signatures: Iterable[object]) -> int:
-    """How many of a message's first parts a signature covers, given which parts have one."""
+    """How many of a message's first parts a signature covers, given which parts have one.
+
+    For example, `[False, True, False]` gives 2.
+    """
     return max((at + 1 for at, has_signature in enumerate(signatures) if has_signature), default=0)
 
 
-def call_part(call_id: str | None, name: str, arguments: object) -> Json:
-    return {"type": "tool-call", "id": call_id, "name": name, "input": arguments}
-
-
-def result_part(call_id: str, name: str, text: str, failed: bool = False) -> Json:
-    error = {"error": {"type": "tool.execution", "message": text}, "content": []}
-    result = {"type": "error", "value": error} if failed else {"type": "text", "value": text}
-    return {"type": "tool-result", "id": call_id, "name": name, "result": result}
-
-
-def read_result(part: Json) -> tuple[str, bool]:
-    """The text of a `tool-result` part, and whether it tells of a failure."""
-    result = part.get("result", {})
-    value = result.get("value", "")
-    if result.get("type") == "content":
-        value = "\n".join(each["text"] for each in value if "text" in each)
-    elif isinstance(value, dict) and isinstance(error := value.get("error"), dict):
-        value = error.get("message", "")
-    return str(value), result.get("type") == "error"
-
-
 def read_arguments(sent: object) -> Json | None:
-    """A call's arguments, which may still be JSON text. None if they are no JSON object."""
+    """Return a call's arguments, which may still be JSON text. None if they are no JSON object."""
     try:
         arguments = json.loads(sent or "{}") if isinstance(sent, str | None) else sent
     except ValueError:
         return None
     return arguments if isinstance(arguments, dict) else None
+
+
+def _to_part(piece: Piece) -> Json:
+    part: Json = {"type": piece.kind}
+    if piece.kind == "tool-call":
+        part |= {"id": piece.call_id, "name": piece.name, "input": piece.arguments}
+    elif piece.kind == "tool-result":
+        result: Json = {"type": "text", "value": piece.text}
+        if piece.failed:
+            error = {"type": "tool.execution", "message": piece.text}
+            result = {"type": "error", "value": {"error": error, "content": []}}
+        part |= {"id": piece.call_id, "name": piece.name, "result": result}
+    elif piece.text is not None:
+        part["text"] = piece.text
+    if piece.signed:
+        part["providerMetadata"] = {"signature": True}  # The signature itself stays in the source.
+    return part
+
+
+def _from_part(part: Json, source: Any) -> Piece:
+    text, result = part.get("text", ""), part.get("result", {})
+    match result:
+        case {"type": "content", "value": blocks}:
+            text = "\n".join(block["text"] for block in blocks if "text" in block)
+        case {"value": {"error": dict(error)}}:
+            text = error.get("message", "")
+        case {"value": value}:
+            text = str(value)
+    return Piece(
+        part.get("type", "opaque"),
+        source,
+        text,
+        call_id=part.get("id", ""),
+        name=part.get("name", ""),
+        arguments=part.get("input"),
+        failed=result.get("type") == "error",
+        changed=True,
+    )

@@ -13,7 +13,7 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
 from langchain_core.tools import BaseTool
 
-from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
+from plainhook.adapters.kit import ELSEWHERE, HERE, Files
 
 log = logging.getLogger("plainhook")
 

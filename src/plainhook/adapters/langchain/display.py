@@ -18,9 +18,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.runnables import RunnableBinding
 
-from plainhook.adapters.kit.citations import with_text
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.shown_text import ShownText
+from plainhook.adapters.kit import Session, ShownText, with_text
 from plainhook.adapters.langchain.messages import blocks_of, fixed_length, is_text
 
 

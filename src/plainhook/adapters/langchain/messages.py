@@ -6,12 +6,16 @@ from typing import Any
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
-from plainhook._json_record import Json
-from plainhook.adapters.kit import transcript
-from plainhook.adapters.kit.citations import with_text
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.transcript import Piece, Turn
-from plainhook.events import holds_signature
+from plainhook import Json
+from plainhook.adapters.kit import (
+    Piece,
+    Session,
+    Turn,
+    holds_signature,
+    send_transcript,
+    signed_length,
+    with_text,
+)
 
 _ROLES = {"ai": "assistant", "AIMessageChunk": "assistant", "system": "system"}
 _KINDS = {"assistant": AIMessage, "system": SystemMessage}
@@ -19,14 +23,15 @@ _REASONING = {"reasoning", "thinking", "redacted_thinking", "reasoning_content"}
 
 
 async def outgoing(session: Session, request: ModelRequest[Any]) -> ModelRequest[Any]:
+    """The request as plugins want it sent."""
     if not session.host.handles("context"):
         return request
     prompt = _pieces(request.system_message) if request.system_message else []
-    blocks = {piece.part["text"]: piece.source for piece in prompt if "text" in piece.part}
+    blocks = {piece.text: piece.source for piece in prompt if piece.text is not None}
     turns = [_turn(message) for message in request.messages]
-    system, new_turns = await transcript.send(session, list(blocks), turns)
+    system, new_turns = await send_transcript(session, list(blocks), turns)
     if system != list(blocks):
-        content = [_as_block(blocks.get(text, text)) for text in system]
+        content = [as_block(blocks.get(text, text)) for text in system]
         request = request.override(system_message=SystemMessage(content))
     if new_turns != turns:
         request = request.override(messages=[m for turn in new_turns for m in _messages(turn)])
@@ -38,10 +43,11 @@ def fixed_length(message: BaseMessage) -> int:
     blocks = blocks_of(message)
     if _has_signed_call(message) or _counts_bytes(message):
         return len(blocks)
-    return transcript.signed_length(map(_is_signed, blocks))
+    return signed_length(map(_is_signed, blocks))
 
 
 def blocks_of(message: BaseMessage) -> list[Any]:
+    """A message's content as a new list, whether it is a string or a list."""
     return [message.content] if isinstance(message.content, str) else list(message.content)
 
 
@@ -70,37 +76,39 @@ def _counts_bytes(message: BaseMessage) -> bool:
 
 
 def is_text(block: Any) -> bool:
+    """Whether a content block is a dictionary that holds text."""
     return isinstance(block, dict) and block.get("type") == "text" and "text" in block
+
+
+def as_block(block: Any) -> Any:
+    """A content block, where a bare string has become one of type `text`."""
+    return {"type": "text", "text": block} if isinstance(block, str) else block
 
 
 def _turn(message: BaseMessage) -> Turn:
     if isinstance(message, ToolMessage):
         text = message.content if isinstance(message.content, str) else str(message.text)
-        failed = message.status == "error"
-        part = transcript.result_part(message.tool_call_id, message.name or "", text, failed)
-        return Turn("tool", [Piece(part, message)], message)
+        piece = Piece("tool-result", message, text, message.tool_call_id, message.name or "")
+        piece.failed = message.status == "error"
+        return Turn("tool", [piece], message)
     calls = [
-        Piece(transcript.call_part(call["id"], call["name"], call["args"]), call)
-        for call in getattr(message, "tool_calls", ())
+        Piece("tool-call", call, call_id=call["id"], name=call["name"], arguments=call["args"])
+        for call in (message.tool_calls if isinstance(message, AIMessage) else ())
     ]
     return Turn(_ROLES.get(message.type, "user"), _pieces(message) + calls, message)
 
 
 def _pieces(message: BaseMessage) -> list[Piece]:
     fixed = fixed_length(message) if isinstance(message, AIMessage) else 0
-    return [
-        Piece(transcript.signed(_json(block), at < fixed), block)
-        for at, block in enumerate(blocks_of(message))
-        if block
-    ]
+    return [_piece(block, at < fixed) for at, block in enumerate(blocks_of(message)) if block]
 
 
-def _json(block: str | Json) -> Json:
+def _piece(block: str | Json, signed: bool) -> Piece:
     if isinstance(block, str):
-        return transcript.text_part(block)
+        return Piece("text", block, block, signed=signed)
     if block.get("type") == "text":
-        return transcript.text_part(block.get("text", ""))
-    return {"type": "reasoning" if block.get("type") in _REASONING else "opaque"}
+        return Piece("text", block, block.get("text", ""), signed=signed)
+    return Piece("reasoning" if block.get("type") in _REASONING else "opaque", block, signed=signed)
 
 
 def _messages(turn: Turn) -> Iterator[Any]:
@@ -110,34 +118,30 @@ def _messages(turn: Turn) -> Iterator[Any]:
     blocks: list[Any] = []
     calls = []
     for piece in turn.pieces:
-        part, source = piece.part, piece.source
-        match part.get("type"):
+        source, text = piece.source, piece.text or ""
+        match piece.kind:
             case "tool-result":
-                yield _result(part, source) if piece.changed else source
+                yield _result(piece) if piece.changed else source
             case "tool-call":
-                call = {"id": part["id"], "name": part["name"], "args": part["input"]}
+                call = {"id": piece.call_id, "name": piece.name, "args": piece.arguments}
                 calls.append({**(source or {}), **call, "type": "tool_call"})
             case "text":
-                text = part.get("text", "")
                 blocks.append(with_text(source, text) if isinstance(source, dict) else text)
             case _ if source:
                 blocks.append(source)
     if turn.role != "tool":
         bare = len(blocks) < 2 and all(isinstance(block, str) for block in blocks)
-        update: Json = {"content": "".join(blocks) if bare else [*map(_as_block, blocks)]}
+        update: Json = {"content": "".join(blocks) if bare else [*map(as_block, blocks)]}
         if turn.role == "assistant":
             update["tool_calls"] = calls
         yield (turn.source or _KINDS.get(turn.role, HumanMessage)("")).model_copy(update=update)
 
 
-def _result(part: Json, source: ToolMessage | None) -> ToolMessage:
-    text, failed = transcript.read_result(part)
+def _result(piece: Piece) -> ToolMessage:
+    source: ToolMessage | None = piece.source
     if source is None:
-        status = "error" if failed else "success"
-        return ToolMessage(text, tool_call_id=part["id"], name=part.get("name"), status=status)
-    files = [piece.source for piece in _pieces(source) if piece.part["type"] != "text"]
-    return source.model_copy(update={"content": [_as_block(text), *files] if files else text})
-
-
-def _as_block(block: Any) -> Any:
-    return {"type": "text", "text": block} if isinstance(block, str) else block
+        status = "error" if piece.failed else "success"
+        return ToolMessage(piece.text, tool_call_id=piece.call_id, name=piece.name, status=status)
+    files = [each.source for each in _pieces(source) if each.kind != "text"]
+    content = [as_block(piece.text), *files] if files else piece.text
+    return source.model_copy(update={"content": content})

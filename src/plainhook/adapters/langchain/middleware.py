@@ -1,11 +1,10 @@
 """The middleware. Each hook has one body, which `invoke` and `ainvoke` share."""
 
-import inspect
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain.agents.middleware import (
     AgentMiddleware,
@@ -19,24 +18,23 @@ from langchain_core.tools import BaseTool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 
-from plainhook._plugins.dispatch import run_sync
-from plainhook.adapters.kit.adapter import Bridge, Options, Root, report_clash
-from plainhook.adapters.kit.session import Session, Tokens
-from plainhook.adapters.kit.tool_mapping import ToolMap
+from plainhook.adapters.kit import (
+    Adapter,
+    Options,
+    Root,
+    Session,
+    Tokens,
+    ToolMap,
+    report_clash,
+    run_sync,
+)
 from plainhook.adapters.langchain import display, messages
 from plainhook.adapters.langchain import run_end as ending
-from plainhook.adapters.langchain.deepagents import Subagents
+from plainhook.adapters.langchain.deepagents import Subagents, files
 from plainhook.adapters.langchain.tools import execute, execute_offered, offer
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _with_signature(hook: F) -> F:
-    """LangSmith asks for a hook's signature at every call, even with tracing off."""
-    vars(hook)["__signature__"] = inspect.signature(hook)
-    return hook
 
 
 class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -45,32 +43,28 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
     def __init__(
         self, options: Options = None, *, root: Root = None, tools: ToolMap | None = None
     ) -> None:
-        self._bridge = Bridge("langchain", options, root, tools)
-        self.host = self._bridge.host
+        self._adapter = Adapter("langchain", options, root, tools)
+        self.host = self._adapter.host
         self.tools = [offer(tool) for tool in self.host.tools]
         self._subagents = Subagents(self)
 
-    @_with_signature
     def wrap_model_call(
         self, request: _Request, handler: Callable[[_Request], _Response]
     ) -> _Response:
         session = self._session(request.state, blocking=True)
         return run_sync(self._step(session, request, _awaitable(handler)))
 
-    @_with_signature
     async def awrap_model_call(
         self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
     ) -> _Response:
         return await self._step(self._session(request.state), request, handler)
 
-    @_with_signature
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
     ) -> Any:
         session = self._session(request.state, blocking=True)
         return run_sync(self._tool(session, request, _awaitable(handler)))
 
-    @_with_signature
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
@@ -92,7 +86,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         if settings.get("ls_agent_type") == "subagent":  # It inherits its parent's thread.
             key += "/" + settings.get("checkpoint_ns", "").rpartition("|")[0]
         agent = config.get("metadata", {}).get("lc_agent_name", "")
-        return Session(self._bridge, key, agent, blocking)
+        return Session(self._adapter, key, agent, blocking)
 
     async def _step(
         self,
@@ -109,7 +103,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         try:
             response = await _ask(session, request, handler)
         except BaseException:
-            session.give_back(posts)
+            session.requeue(posts)
             raise
         return replace(response, result=[*said, *response.result]) if said else response
 
@@ -131,7 +125,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
             session.message_id = reply.id or ""
         if any(request.tool is tool for tool in self.tools):
             return await execute_offered(session, request, handler)
-        return await execute(session, self._subagents.cover(request), handler)
+        return await execute(session, self._subagents.cover(request), handler, files(request))
 
 
 def _awaitable(handler: Callable[[Any], Any]) -> Callable[[Any], Awaitable[Any]]:
@@ -156,7 +150,7 @@ async def _ask(
     if session.host.handles("reply"):
         handler = partial(display.ask, session, handler=handler)
     for attempt in count(1):
-        await session.step_started(partial(_names, request.model))
+        await session.step_started(*_names(request.model))
         try:
             response = await handler(await messages.outgoing(session, request))
             break
@@ -181,8 +175,12 @@ def _first_reply(history: Iterable[object]) -> AIMessage | None:
 
 
 def _names(model: Any) -> tuple[str, str]:
-    known = model._get_ls_params() if hasattr(model, "_get_ls_params") else {}
-    return known.get("ls_provider", ""), known.get("ls_model_name") or type(model).__name__
+    """A model's provider and id. `ChatAnthropic` from `langchain_anthropic` gives `anthropic`."""
+    model = getattr(model, "bound", model)
+    package = type(model).__module__.partition(".")[0]
+    names = (getattr(model, key, None) for key in ("model", "model_name", "model_id"))
+    name = next((each for each in names if isinstance(each, str)), type(model).__name__)
+    return package.removeprefix("langchain_"), name
 
 
 def _tokens(usage: Any) -> Tokens:

@@ -9,8 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp, GraphRecursionError
 
-from plainhook._plugins.dispatch import run_sync
-from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit import Session, run_sync
 
 
 def follow(session: Session) -> None:

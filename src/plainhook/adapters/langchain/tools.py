@@ -11,13 +11,9 @@ from langchain_core.tools import StructuredTool
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command
 
-from plainhook._plugins.dispatch import run_sync
-from plainhook._tools.types import Tool
-from plainhook.adapters.kit.calls import Call
-from plainhook.adapters.kit.exit_status import with_exit_status
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.langchain import deepagents as deep
-from plainhook.errors import Refused, explain
+from plainhook import Json, Tool
+from plainhook.adapters.kit import Files, Output, Session, run_sync, run_tool
+from plainhook.adapters.langchain.messages import as_block, blocks_of, is_text
 
 _Handler = Callable[[ToolCallRequest], Awaitable[Any]]
 
@@ -26,6 +22,8 @@ _running: ContextVar[tuple[Session, ToolCall]] = ContextVar("plainhook_call")
 
 
 def offer(tool: Tool) -> StructuredTool:
+    """A plugin's tool as LangChain's."""
+
     async def run(**_: Any) -> ToolMessage:
         session, call = _running.get()
         result = await session.call_tool(tool.name, call["args"])
@@ -49,6 +47,7 @@ def offer(tool: Tool) -> StructuredTool:
 
 
 async def execute_offered(session: Session, request: ToolCallRequest, handler: _Handler) -> Any:
+    """Run a tool that `offer` made. The hooks run inside it."""
     token = _running.set((session, request.tool_call))
     try:
         return await handler(request)
@@ -56,50 +55,52 @@ async def execute_offered(session: Session, request: ToolCallRequest, handler: _
         _running.reset(token)
 
 
-async def execute(session: Session, request: ToolCallRequest, handler: _Handler) -> Any:
+async def execute(
+    session: Session, request: ToolCallRequest, handler: _Handler, files: Files
+) -> Any:
+    """Run one of the agent's own tools with the plugins around it."""
     sent = request.tool_call
-    call = Call(session, sent["id"] or "", deep.files(request))
-    try:
-        arguments = await call.before(sent["name"], sent["args"])
-    except Refused as refusal:
-        return ToolMessage(str(refusal), tool_call_id=call.id, name=sent["name"], status="error")
-    try:
+
+    async def invoke(arguments: Json) -> Output:
         outcome = await handler(request.override(tool_call={**sent, "args": arguments}))
-    except Exception as error:
-        if not isinstance(error, GraphBubbleUp):
-            await call.failed(explain(error))
-        raise
-    return await _after(call, outcome)
+        message = _message_in(outcome, sent["id"])
+        if message is None:
+            return Output([], outcome)
+        items = [block["text"] if is_text(block) else block for block in blocks_of(message)]
+        return Output(items, outcome, failed=message.status == "error", metadata=message.artifact)
+
+    name, call_id = sent["name"], sent["id"]
+    output = await run_tool(
+        session, name, sent["args"], invoke, call_id=call_id, files=files, pauses=(GraphBubbleUp,)
+    )
+    if output.refused:
+        return ToolMessage(output.text, tool_call_id=call_id, name=name, status="error")
+    message = _message_in(output.source, call_id)
+    if not output.changed or message is None:
+        return output.source
+    is_plain = output.failed or isinstance(message.content, str)
+    update: Json = {"content": output.text if is_plain else [*map(as_block, output.items)]}
+    if message.artifact is None and not output.failed:
+        update["artifact"] = message.content
+    return _swapped(output.source, message, message.model_copy(update=update))
 
 
-async def _after(call: Call, outcome: Any) -> Any:
+def _message_in(outcome: Any, call_id: str | None) -> ToolMessage | None:
     """The call's message may be inside a `Command`, or a list of them."""
     match outcome:
-        case ToolMessage(tool_call_id=call.id):
-            return await _message(call, outcome)
+        case ToolMessage() if outcome.tool_call_id == call_id:
+            return outcome
         case list():
-            return [await _after(call, each) for each in outcome]
-        case Command(update=dict() as update) if "messages" in update:
-            messages = await _after(call, update["messages"])
-            return replace(outcome, update={**update, "messages": messages})
-    return outcome
+            return next(filter(None, (_message_in(each, call_id) for each in outcome)), None)
+        case Command(update={"messages": messages}):
+            return _message_in(messages, call_id)
+    return None
 
 
-async def _message(call: Call, message: ToolMessage) -> ToolMessage:
-    raw = message.content
-    shown: Any
-    if message.status == "error":
-        shown = await call.failed(message.text)
-        return message if shown == message.text else message.model_copy(update={"content": shown})
-    metadata = with_exit_status(message.artifact, message.name or "", raw)
-    if isinstance(raw, str):
-        shown = "\n".join(await call.completed([raw], metadata))
-    else:
-        items = [b["text"] if isinstance(b, dict) and b.get("type") == "text" else b for b in raw]
-        new = await call.completed(items, metadata)
-        blocks = [{"type": "text", "text": item} if isinstance(item, str) else item for item in new]
-        shown = raw if new == items else blocks
-    if shown == raw:
-        return message
-    artifact = raw if message.artifact is None else message.artifact
-    return message.model_copy(update={"content": shown, "artifact": artifact})
+def _swapped(outcome: Any, old: ToolMessage, new: ToolMessage) -> Any:
+    match outcome:
+        case list():
+            return [_swapped(each, old, new) for each in outcome]
+        case Command(update={"messages": messages} as update):
+            return replace(outcome, update={**update, "messages": _swapped(messages, old, new)})
+    return new if outcome is old else outcome

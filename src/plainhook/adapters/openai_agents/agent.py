@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 
 from agents import Agent, Handoff, Model, RunContextWrapper, Tool
 
-from plainhook.adapters.kit.adapter import Bridge, Options, Root, report_clash
-from plainhook.adapters.kit.tool_mapping import ToolMap
+from plainhook import PlainhookError
+from plainhook.adapters.kit import Adapter, Options, Root, ToolMap, report_clash
 from plainhook.adapters.openai_agents.model import HookedModel
 from plainhook.adapters.openai_agents.run import Hooks, Runs
 from plainhook.adapters.openai_agents.tools import hooked, offer
-from plainhook.errors import PlainhookError
 
 A = TypeVar("A", bound=Agent[Any])
 
@@ -29,17 +28,17 @@ def wrap(
     """
     if hasattr(agent, "_plainhook"):
         raise PlainhookError(f"the agent {agent.name!a} is wrapped already")
-    wrapped: A = _Wrapping(Bridge("openai-agents", options, root, tools)).agent(agent, {})
+    wrapped: A = _Wrapping(Adapter("openai-agents", options, root, tools)).agent(agent, {})
     return wrapped
 
 
 class _Wrapping:
     """What the agents of one `wrap` share."""
 
-    def __init__(self, bridge: Bridge) -> None:
-        self._host = bridge.host
-        self._runs = Runs(bridge)
-        self._offered = [offer(tool, self._runs) for tool in bridge.host.tools]
+    def __init__(self, adapter: Adapter) -> None:
+        self._host = adapter.host
+        self._runs = Runs(adapter)
+        self._offered = [offer(tool, self._runs) for tool in adapter.host.tools]
         # `clone` builds a new agent of the same class, so the override has to be on a class.
         self._subclass: Callable[[type], type] = cache(self._make_subclass)
 

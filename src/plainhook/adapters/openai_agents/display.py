@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from plainhook.adapters.kit import transcript
-from plainhook.adapters.kit.citations import Offsets
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.shown_text import ShownText
+from plainhook.adapters.kit import Offsets, Session, ShownText, signed_length
 from plainhook.adapters.openai_agents.items import is_signed
 
 
@@ -20,7 +17,7 @@ class Display:
 
     def output(self, items: list[Any]) -> list[Any]:
         """A whole response. What a signature covers goes into the history as it came."""
-        covered = transcript.signed_length(is_signed(_as_json(item)) for item in items)
+        covered = signed_length(is_signed(_as_json(item)) for item in items)
         return [*items[:covered], *map(self._item, items[covered:])]
 
     def events(self, event: Any) -> Iterator[Any]:

@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from plainhook._json_record import Json
-from plainhook.adapters.kit import transcript
-from plainhook.adapters.kit.citations import with_text
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.transcript import Piece, Turn
-from plainhook.events import holds_signature
+from plainhook import Json
+from plainhook.adapters.kit import (
+    Piece,
+    Session,
+    Turn,
+    holds_signature,
+    read_arguments,
+    send_transcript,
+    with_text,
+)
 
 _TEXTS = ("output_text", "input_text")
 _RUN_HERE = {
@@ -35,7 +39,7 @@ async def outgoing(session: Session, instructions: str | None, items: list[Any])
         # A reply's reasoning, text and calls are items of their own here, but one message in V2.
         for group in [list(run)] if role == "assistant" else [[item] for item in run]:
             turns.append(Turn(role, [piece for item in group for piece in _pieces(item)], group))
-    system, turns = await transcript.send(session, [instructions] if instructions else [], turns)
+    system, turns = await send_transcript(session, [instructions] if instructions else [], turns)
     added = said((text for text in system if text != instructions), "system")
     return added + [item for turn in turns for item in _items(turn)]
 
@@ -54,25 +58,25 @@ def _role(item: Json) -> str:
 
 def _pieces(item: Json) -> Iterator[Piece]:
     """A piece's source is its item, and its block if the item has a list of them."""
-    kind, content = item.get("type", ""), item.get("content")
+    kind, content, signed = item.get("type", ""), item.get("content"), is_signed(item)
+    whole = item, None
     if "role" in item and isinstance(content, list) and content:
         for block in content:
-            is_text = block.get("type") in _TEXTS
-            part = transcript.text_part(block["text"]) if is_text else {"type": "opaque"}
-            yield Piece(transcript.signed(part, is_signed(item)), (item, block))
-        return
-    if "role" in item and isinstance(content, str):
-        part = transcript.text_part(content)
+            text = block["text"] if block.get("type") in _TEXTS else None
+            yield Piece("opaque" if text is None else "text", (item, block), text, signed=signed)
+    elif "role" in item and isinstance(content, str):
+        yield Piece("text", whole, content, signed=signed)
     elif kind == "function_call":
-        arguments = transcript.read_arguments(item["arguments"])
-        part = transcript.call_part(item["call_id"], item["name"], arguments)
+        arguments = read_arguments(item["arguments"])
+        yield Piece(
+            "tool-call", whole, None, item["call_id"], item["name"], arguments, signed=signed
+        )
     elif kind == "function_call_output":
         output = item["output"]
         texts = [output] if isinstance(output, str) else [b["text"] for b in output if "text" in b]
-        part = transcript.result_part(item["call_id"], "", "\n".join(texts))
+        yield Piece("tool-result", whole, "\n".join(texts), item["call_id"])
     else:
-        part = {"type": "reasoning" if kind == "reasoning" else "opaque"}
-    yield Piece(transcript.signed(part, is_signed(item)), (item, None))
+        yield Piece("reasoning" if kind == "reasoning" else "opaque", whole, signed=signed)
 
 
 def _items(turn: Turn) -> Iterator[Any]:
@@ -84,25 +88,29 @@ def _items(turn: Turn) -> Iterator[Any]:
         item, block = pieces[0].source or ({}, None)
         if block is not None:
             yield {**item, "content": [*map(_block, pieces)]}
-        elif new := _item(turn.role, pieces[0].part, item) if pieces[0].changed else item:
+        elif new := _item(turn.role, pieces[0], item) if pieces[0].changed else item:
             yield new
 
 
 def _block(piece: Piece) -> Json:
     block: Json = piece.source[1]
-    return with_text(block, piece.part["text"]) if "text" in piece.part else block
+    return with_text(block, piece.text or "") if piece.kind == "text" else block
 
 
-def _item(role: str, part: Json, item: Json) -> Json:
-    match part.get("type"):
+def _item(role: str, piece: Piece, item: Json) -> Json:
+    match piece.kind:
         case "text":
-            return item | {"role": item.get("role", role), "content": part.get("text", "")}
+            return item | {"role": item.get("role", role), "content": piece.text}
         case "tool-call":
-            call = {"name": part["name"], "arguments": json.dumps(part["input"])}
-            return item | {"type": "function_call", "call_id": part["id"], **call}
+            call = {"name": piece.name, "arguments": json.dumps(piece.arguments)}
+            return item | {"type": "function_call", "call_id": piece.call_id, **call}
         case "tool-result":
-            text, old = transcript.read_result(part)[0], item.get("output", "")
+            old = item.get("output", "")
             files = [] if isinstance(old, str) else [b for b in old if "text" not in b]
-            output = [{"type": "input_text", "text": text}, *files] if files else text
-            return item | {"type": "function_call_output", "call_id": part["id"], "output": output}
+            output = [{"type": "input_text", "text": piece.text}, *files] if files else piece.text
+            return item | {
+                "type": "function_call_output",
+                "call_id": piece.call_id,
+                "output": output,
+            }
     return item

@@ -3,7 +3,6 @@
 The SDK shows the model whatever these raise, `Refused` included, and the run goes on.
 """
 
-import inspect
 import shlex
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,11 +10,17 @@ from typing import Any
 
 from agents import ApplyPatchOperation, ApplyPatchResult, ShellCommandOutput, ShellResult
 
-from plainhook._json_record import Json
-from plainhook.adapters.kit.calls import Call
-from plainhook.adapters.kit.paths import Files
-from plainhook.adapters.kit.session import Session, new_id
-from plainhook.errors import PlainhookError, Refused, explain
+from plainhook import Json, PlainhookError, Refused
+from plainhook.adapters.kit import (
+    HERE,
+    Files,
+    Output,
+    Session,
+    ToolMapping,
+    explain,
+    run_tool,
+    settled,
+)
 
 _HEADERS = {
     "create_file": "*** Add File: ",
@@ -23,10 +28,7 @@ _HEADERS = {
     "delete_file": "*** Delete File: ",
 }
 _BEGIN, _MOVE, _END = "*** Begin Patch\n", "*** Move to: ", "*** End Patch"
-
-
-async def settled(outcome: Any) -> Any:
-    return await outcome if inspect.isawaitable(outcome) else outcome
+_COMMANDS = ToolMapping("shell", batch="commands")
 
 
 async def with_raw(extract: Callable[[Any], Any] | None, done: Any, raws: Json) -> Json:
@@ -36,32 +38,44 @@ async def with_raw(extract: Callable[[Any], Any] | None, done: Any, raws: Json) 
     return {**raw, **((await settled(extract(done)) if extract else None) or {})}
 
 
-async def _run(call: Call, function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return await settled(function(*arguments))
-    except Exception as error:
-        message = str(error) or explain(error)
-        if (told := await call.failed(message)) == message:
-            raise
-        raise PlainhookError(told) from error
+async def _run(
+    session: Session,
+    tool: str | ToolMapping,
+    arguments: Json,
+    invoke: Callable[[Json], Any],
+    call_id: str | None,
+    files: Files = HERE,
+) -> Output:
+    """As `run_tool`, but a refusal or an exception is raised with the text that plugins gave it."""
 
+    async def catching(final: Json) -> Any:
+        try:
+            return await invoke(final)
+        except Exception as error:
+            return Output([str(error) or explain(error)], error, failed=True)
 
-async def _text(call: Call, raw: object) -> str:
-    return "\n".join(await call.completed([str(raw)]))
+    output = await run_tool(session, tool, arguments, catching, call_id=call_id, files=files)
+    if output.refused:
+        raise Refused(output.text)
+    if isinstance(output.source, Exception):
+        raise PlainhookError(output.text) if output.changed else output.source
+    return output
 
 
 def hook_custom(tool: Any, session: Session, files: Files) -> None:
     """Plugins see a custom tool's free text as the argument `input`."""
-    invoke, extract = tool.on_invoke_tool, tool.custom_data_extractor
+    own_invoke, extract = tool.on_invoke_tool, tool.custom_data_extractor
     raws: Json = {}
 
     async def run(context: Any, text: str) -> str:
-        call = Call(session, context.tool_call_id, files)
-        text = (await call.before(tool.name, {"input": text})).get("input", text)
-        raw = str(await _run(call, invoke, context, text))
-        if (shown := await _text(call, raw)) != raw:
-            raws[call.id] = raw
-        return shown
+        async def invoke(final: Json) -> str:
+            return str(await settled(own_invoke(context, final.get("input", text))))
+
+        call_id = context.tool_call_id
+        output = await _run(session, tool.name, {"input": text}, invoke, call_id, files)
+        if output.changed:
+            raws[call_id] = output.source
+        return output.text
 
     tool.on_invoke_tool = run
     tool.custom_data_extractor = lambda done: with_raw(extract, done, raws)
@@ -74,18 +88,19 @@ class Editor:
         self._editor, self._session = editor, session
 
     async def _apply(self, operation: ApplyPatchOperation) -> ApplyPatchResult:
-        call = Call(self._session, operation.call_id or new_id("call"))
-        patch = _as_patch(operation)
-        if (final := (await call.announce("patch", {"patchText": patch}))["patchText"]) != patch:
-            operation = _from_patch(final, operation)
-        result = await _run(call, getattr(self._editor, operation.type), operation)
-        if isinstance(result, dict):
-            result = ApplyPatchResult(result.get("status"), result.get("output"))
-        elif not isinstance(result, ApplyPatchResult):
-            result = ApplyPatchResult(output=result)
-        text = str(result.output or "")
-        shown = await (call.failed(text) if result.status == "failed" else _text(call, text))
-        return ApplyPatchResult(result.status, shown)
+        sent = {"patchText": _as_patch(operation)}
+
+        async def invoke(final: Json) -> Output:
+            changed = operation if final == sent else _from_patch(final["patchText"], operation)
+            result = await settled(getattr(self._editor, operation.type)(changed))
+            if isinstance(result, dict):
+                result = ApplyPatchResult(result.get("status"), result.get("output"))
+            elif not isinstance(result, ApplyPatchResult):
+                result = ApplyPatchResult(output=result)
+            return Output([str(result.output or "")], result, failed=result.status == "failed")
+
+        output = await _run(self._session, ToolMapping("patch"), sent, invoke, operation.call_id)
+        return ApplyPatchResult(output.source.status, output.text)
 
     create_file = update_file = delete_file = _apply
 
@@ -106,37 +121,52 @@ def _from_patch(patch: str, operation: ApplyPatchOperation) -> ApplyPatchOperati
 
 
 def shell(executor: Callable[[Any], Any], session: Session) -> Callable[[Any], Any]:
+    """A `ShellTool`'s executor, whose commands plugins see one by one."""
+
     async def run(request: Any) -> str | ShellResult:
-        call, action = Call(session, request.data.call_id), request.data.action
-        finals = [await call.announce("shell", {"command": each}) for each in action.commands]
-        action = replace(action, commands=[final["command"] for final in finals])
-        request = replace(request, data=replace(request.data, action=action))
-        result = await _run(call, executor, request)
-        if not isinstance(result, ShellResult):
-            return await _text(call, result)
-        outputs = result.output or [ShellCommandOutput()]
-        # Plugins get a batch's output with its first command, whose status would mislead them.
-        status = outputs[0].exit_code if len(action.commands) == 1 else None
-        raw = [text for output in outputs for text in (output.stdout, output.stderr)]
-        texts = await call.completed(raw, {} if status is None else {"exit": status})
-        # Plugins may have joined parts or added some. The last command's streams take up the slack.
-        size = 2 * len(outputs)
-        texts = [*texts[: size - 1], "\n".join(filter(None, texts[size - 1 :])), *[""] * size]
-        streams = zip(outputs, texts[::2], texts[1::2], strict=False)
-        return replace(result, output=[replace(o, stdout=a, stderr=b) for o, a, b in streams])
+        async def invoke(final: Json) -> Output | str:
+            commands = [each["command"] for each in final["commands"]]
+            data = replace(request.data, action=replace(request.data.action, commands=commands))
+            result = await settled(executor(replace(request, data=data)))
+            if not isinstance(result, ShellResult):
+                return str(result)
+            outputs = result.output or [ShellCommandOutput()]
+            # Plugins get a batch's output with its first command, whose status would mislead them.
+            status = outputs[0].exit_code if len(commands) == 1 else None
+            texts = [text for each in outputs for text in (each.stdout, each.stderr)]
+            return Output(texts, result, metadata={} if status is None else {"exit": status})
+
+        sent = {"commands": [{"command": each} for each in request.data.action.commands]}
+        output = await _run(session, _COMMANDS, sent, invoke, request.data.call_id)
+        if not isinstance(output.source, ShellResult):
+            return output.text
+        return _with_streams(output.source, list(output.items))
 
     return run
 
 
+def _with_streams(result: ShellResult, texts: list[str]) -> ShellResult:
+    """Plugins may have joined texts or added some. The last command's streams take up the slack."""
+    outputs = result.output or [ShellCommandOutput()]
+    size = 2 * len(outputs)
+    texts = [*texts[: size - 1], "\n".join(filter(None, texts[size - 1 :])), *[""] * size]
+    streams = zip(outputs, texts[::2], texts[1::2], strict=False)
+    return replace(result, output=[replace(o, stdout=a, stderr=b) for o, a, b in streams])
+
+
 def local_shell(executor: Callable[[Any], Any], session: Session) -> Callable[[Any], Any]:
+    """A `LocalShellTool`'s executor, whose list of words plugins see as one command."""
+
     async def run(request: Any) -> str:
-        call, action = Call(session, request.data.call_id), request.data.action
-        try:
-            final = await call.announce("shell", {"command": shlex.join(action.command)})
-        except Refused as refusal:  # Here alone an exception would end the run.
-            return str(refusal)
-        action = action.model_copy(update={"command": shlex.split(final["command"])})
-        request = replace(request, data=request.data.model_copy(update={"action": action}))
-        return await _text(call, await _run(call, executor, request))
+        async def invoke(final: Json) -> str:
+            action = request.data.action.model_copy(
+                update={"command": shlex.split(final["command"])}
+            )
+            data = request.data.model_copy(update={"action": action})
+            return str(await settled(executor(replace(request, data=data))))
+
+        # Here alone an exception ends the run, so a refusal is returned as text.
+        sent, call_id = {"command": shlex.join(request.data.action.command)}, request.data.call_id
+        return (await run_tool(session, ToolMapping("shell"), sent, invoke, call_id=call_id)).text
 
     return run

@@ -2,7 +2,6 @@
 
 import inspect
 from contextvars import ContextVar
-from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,8 +9,7 @@ import attrs
 from agents import AgentHooks, Model, ModelResponse, RunConfig, RunContextWrapper, Usage
 from agents.models import get_default_model
 
-from plainhook.adapters.kit.adapter import Bridge
-from plainhook.adapters.kit.session import Session, Tokens, new_id
+from plainhook.adapters.kit import Adapter, Session, Tokens, new_id
 from plainhook.adapters.openai_agents import items
 
 _WANTED = {"run_config", "session", "conversation_id", "tool_use_tracker"}
@@ -42,7 +40,7 @@ class Run:
     async def request(self) -> list[Any]:
         """Begin a step, and return what is to be sent."""
         self.idled = False
-        await self.session.step_started(partial(_names, self.model))
+        await self.session.step_started(*_names(self.model))
         whole = list(self.input)
         for earlier, added in reversed(self._added):
             if self.input[: len(earlier)] == earlier:  # Not so if the server keeps the history.
@@ -71,8 +69,8 @@ class Run:
 class Runs:
     """The runs of one `wrap`, by their context."""
 
-    def __init__(self, bridge: Bridge) -> None:
-        self._bridge = bridge
+    def __init__(self, adapter: Adapter) -> None:
+        self._adapter = adapter
         self._default_session = new_id("ses")
         self._runs: WeakKeyDictionary[RunContextWrapper[Any], Run] = WeakKeyDictionary()
         self._current: ContextVar[Run] = ContextVar("plainhook_run")
@@ -92,7 +90,7 @@ class Runs:
             config = given.get("run_config") or RunConfig()
             key = getattr(given.get("session"), "session_id", None) or config.group_id
             key = key or given.get("conversation_id") or self._default_session
-            run = self._runs[context] = run or Run(Session(self._bridge, key), context.usage)
+            run = self._runs[context] = run or Run(Session(self._adapter, key), context.usage)
             run.config, run.owner = config, given.get("tool_use_tracker")
         run.session.agent, run.model = agent.name, run.config.model or agent.model
         self._current.set(run)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,24 +13,30 @@ from agents import (
     LocalShellTool,
     ShellTool,
     ToolGuardrailFunctionOutput,
+    ToolOutputFileContent,
     ToolOutputGuardrail,
     ToolOutputImage,
     ToolOutputText,
 )
-from agents.items import ItemHelpers
 from agents.tool_context import ToolContext
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json, to_jsonable_python
 
-from plainhook._json_record import Json
-from plainhook._tools.types import Tool
-from plainhook.adapters.kit.calls import Call
-from plainhook.adapters.kit.exit_status import with_exit_status
-from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.transcript import read_arguments
+from plainhook import Json, Tool
+from plainhook.adapters.kit import (
+    ELSEWHERE,
+    HERE,
+    Files,
+    Output,
+    Session,
+    read_arguments,
+    run_tool,
+    settled,
+)
 from plainhook.adapters.openai_agents import native
 from plainhook.adapters.openai_agents.run import Runs
-from plainhook.errors import Refused, explain
+
+_BLOCKS = TypeAdapter(list[ToolOutputText | ToolOutputImage | ToolOutputFileContent])
 
 
 @dataclass
@@ -107,28 +114,27 @@ class _Function:
     async def _run(self, context: ToolContext[Any], text: str) -> Any:
         if (sent := read_arguments(text)) is None:
             return await self._invoke(context, text)
-        call = Call(self._session, context.tool_call_id, self._files)
-        try:
-            arguments = await call.before(self._name, sent)
-        except Refused as refusal:
-            self._not_json.add(call.id)
-            return str(refusal)
-        try:
+        call_id = context.tool_call_id
+
+        async def invoke(arguments: Json) -> Output:
             raw = await self._invoke(context, text if arguments == sent else json.dumps(arguments))
-        except Exception as error:
-            await call.failed(explain(error))
-            raise
-        if call.id in self._failed:
-            return await call.failed(str(raw))
-        metadata = with_exit_status(None, self._name, raw)
-        if _is_nested(context):
-            await _completed(call, raw, metadata | {"verbatim": True})
-            return raw
-        shown = await _completed(call, raw, metadata)
-        if shown is not raw:
-            self._raw[call.id] = _jsonable(raw)
-            if isinstance(shown, str) and read_arguments(shown) is None:
-                self._not_json.add(call.id)
+            if call_id in self._failed:
+                return Output([str(raw)], raw, failed=True)
+            return Output(_items(raw), raw, verbatim=_is_nested(context))
+
+        output = await run_tool(
+            self._session, self._name, sent, invoke, call_id=call_id, files=self._files
+        )
+        if output.refused:
+            self._not_json.add(call_id)
+        if output.failed:
+            return output.text
+        if output.verbatim or not output.changed:
+            return output.source
+        self._raw[call_id] = _jsonable(output.source)
+        shown = _changed_value(output)
+        if isinstance(shown, str) and read_arguments(shown) is None:
+            self._not_json.add(call_id)
         return shown
 
     async def _custom_data(self, done: Any) -> Json:
@@ -143,7 +149,7 @@ class _Function:
         prepared = self._invoke.prepare_arguments(json.dumps(arguments), self._name)
         if prepared is not None and not prepared.unchanged:
             return True
-        return await native.settled(self._policy(context, arguments, call_id))
+        return await settled(self._policy(context, arguments, call_id))
 
     def _past_the_schema(self, data: Any) -> ToolGuardrailFunctionOutput:
         """Text that does not fit a declared schema ends the run, unless a guardrail gives it."""
@@ -158,20 +164,29 @@ def _is_nested(context: ToolContext[Any]) -> bool:
     return getattr(caller, "type", None) == "program"
 
 
-async def _completed(call: Call, raw: Any, metadata: Json) -> Any:
-    """`raw` itself if plugins change nothing."""
+def _blocks(raw: Any) -> list[Any]:
+    """A result's text, image and file blocks. Empty if the model is sent it as one string."""
+    blocks = list(raw) if isinstance(raw, list | tuple) else [raw]
+    with suppress(ValidationError):
+        return _BLOCKS.validate_python(blocks) if all(map(_has_type, blocks)) else []
+    return []
+
+
+def _has_type(block: Any) -> bool:
+    return "type" in block if isinstance(block, dict) else hasattr(block, "type")
+
+
+def _items(raw: Any) -> list[Any]:
     if isinstance(raw, str):
-        shown = "\n".join(await call.completed([raw], metadata))
-        return raw if shown == raw else shown
-    blocks: Any = ItemHelpers._convert_tool_output_as_structured(raw)
-    if blocks is None:
-        text = to_json(raw, fallback=str, bytes_mode="base64").decode()
-        return await call.completed_json(text, raw, metadata)
-    given = raw if isinstance(raw, list | tuple) else [raw]
-    items = [block.get("text", item) for block, item in zip(blocks, given, strict=True)]
-    if (new := await call.completed(items, metadata)) == items:
-        return raw
-    return [ToolOutputText(text=item) if isinstance(item, str) else item for item in new]
+        return [raw]
+    blocks = [each.text if isinstance(each, ToolOutputText) else each for each in _blocks(raw)]
+    return blocks or [to_json(raw, fallback=str, bytes_mode="base64").decode()]
+
+
+def _changed_value(output: Output) -> Any:
+    if _blocks(output.source):
+        return [ToolOutputText(text=i) if isinstance(i, str) else i for i in output.items]
+    return output.text if isinstance(output.source, str) else output.value
 
 
 def _jsonable(value: Any) -> Any:

@@ -20,9 +20,7 @@ from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.toolsets import FunctionToolset
 from pydantic_graph import End
 
-from plainhook.adapters.kit.adapter import Bridge, Options, Root
-from plainhook.adapters.kit.session import Session, Tokens
-from plainhook.adapters.kit.tool_mapping import ToolMap
+from plainhook.adapters.kit import Adapter, Options, Root, Session, Tokens, ToolMap
 from plainhook.adapters.pydantic_ai import messages, tools
 from plainhook.adapters.pydantic_ai.display import ShownModel
 
@@ -33,20 +31,20 @@ class Plainhook(AbstractCapability[Any]):
     def __init__(
         self, options: Options = None, *, root: Root = None, tools: ToolMap | None = None
     ) -> None:
-        self._bridge = Bridge("pydantic-ai", options, root, tools)
-        self.host = self._bridge.host
-        self._session = Session(self._bridge, "")
+        self._adapter = Adapter("pydantic-ai", options, root, tools)
+        self.host = self._adapter.host
+        self._session = Session(self._adapter, "")
         self._offered = {tool.name for tool in self.host.tools}
 
     async def for_run(self, ctx: RunContext[Any]) -> Self:
         run = copy.copy(self)
-        run._session = _session(self._bridge, ctx)
+        run._session = _session(self._adapter, ctx)
         return run
 
     def get_toolset(self) -> FunctionToolset[Any] | None:
         if not self._offered:
             return None
-        return tools.toolset(self.host.tools, lambda ctx: _session(self._bridge, ctx))
+        return tools.toolset(self.host.tools, lambda ctx: _session(self._adapter, ctx))
 
     def get_wrapper_model(self, model: Model) -> Model | None:
         return ShownModel(model, self._session) if self.host.handles("reply") else None
@@ -86,7 +84,7 @@ class Plainhook(AbstractCapability[Any]):
     ) -> ModelRequestContext:
         # Unlike `before_model_request`, this fires again on a retry, so a plugin can mend it.
         model = request_context.model
-        await self._session.step_started(lambda: (model.system, model.model_name))
+        await self._session.step_started(model.system, model.model_name)
         if not self.host.handles("context"):
             return request_context
         return await messages.outgoing(self._session, request_context)
@@ -126,6 +124,6 @@ class Plainhook(AbstractCapability[Any]):
         return await tools.execute(self._session, ctx, call, args, handler)
 
 
-def _session(bridge: Bridge, ctx: RunContext[Any]) -> Session:
+def _session(adapter: Adapter, ctx: RunContext[Any]) -> Session:
     name = ctx.agent.name if ctx.agent else None
-    return Session(bridge, ctx.conversation_id or "", name or "")
+    return Session(adapter, ctx.conversation_id or "", name or "")

@@ -19,9 +19,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.models.wrapper import WrapperModel
 
-from plainhook.adapters.kit import transcript
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.shown_text import ShownText
+from plainhook.adapters.kit import Session, ShownText, signed_length
 from plainhook.adapters.pydantic_ai.messages import (
     is_signed,
     moved_citations,
@@ -137,7 +135,7 @@ class _ShownStream:
 
 def _with_texts(response: ModelResponse, texts: list[str]) -> ModelResponse:
     """What a signature covers goes into the history as it came."""
-    covered = transcript.signed_length(map(is_signed, response.parts))
+    covered = signed_length(map(is_signed, response.parts))
     parts, remaining = list(response.parts), iter(texts)
     for at, part in enumerate(parts):
         if isinstance(part, TextPart):

@@ -22,19 +22,23 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import ModelRequestContext
 
-from plainhook._json_record import Json
-from plainhook.adapters.kit import transcript
-from plainhook.adapters.kit.citations import Offsets
-from plainhook.adapters.kit.session import Session
-from plainhook.adapters.kit.transcript import Piece, Turn
-from plainhook.events import holds_signature
+from plainhook import Json
+from plainhook.adapters.kit import (
+    Offsets,
+    Piece,
+    Session,
+    Turn,
+    holds_signature,
+    read_arguments,
+    send_transcript,
+)
 
 
 async def outgoing(session: Session, request: ModelRequestContext) -> ModelRequestContext:
     parameters = request.model_request_parameters
     instructions = {part.content: part for part in parameters.instruction_parts or ()}
     turns = [turn for message in request.messages for turn in _turns(message)]
-    system, new_turns = await transcript.send(session, list(instructions), turns)
+    system, new_turns = await send_transcript(session, list(instructions), turns)
     if system != list(instructions):
         parts = [instructions.get(text) or InstructionPart(text) for text in system]
         request.model_request_parameters = replace(parameters, instruction_parts=parts)
@@ -91,13 +95,12 @@ def _is_open(summary: CompactionPart) -> bool:
 def _turns(message: ModelMessage) -> Iterator[Turn]:
     """One request may hold both tool results and the user's words, which V2 keeps apart."""
     if isinstance(message, ModelResponse):
-        pieces = [Piece(transcript.signed(_json(p), is_signed(p)), p) for p in message.parts]
-        yield Turn("assistant", pieces, message)
+        yield Turn("assistant", [*map(_piece, message.parts)], message)
         return
     if not message.parts:
         yield Turn("user", [], message)
     for role, parts in groupby(message.parts, _role):
-        yield Turn(role, [Piece(_json(part), part) for part in parts], message)
+        yield Turn(role, [*map(_piece, parts)], message)
 
 
 def _role(part: object) -> str:
@@ -106,21 +109,26 @@ def _role(part: object) -> str:
     return "system" if isinstance(part, SystemPromptPart) else "user"
 
 
-def _json(part: Any) -> Json:
+def _piece(part: Any) -> Piece:
     match part:
         case ToolCallPart():
-            arguments = transcript.read_arguments(part.args)
-            return transcript.call_part(part.tool_call_id, part.tool_name, arguments)
+            piece = Piece("tool-call", part, call_id=part.tool_call_id, name=part.tool_name)
+            piece.arguments = read_arguments(part.args)
         case ToolReturnPart():
             text, failed = part.model_response_str(wrap_if_error=False), part.outcome != "success"
-            return transcript.result_part(part.tool_call_id, part.tool_name, text, failed)
+            piece = Piece(
+                "tool-result", part, text, part.tool_call_id, part.tool_name, failed=failed
+            )
         case TextPart() | SystemPromptPart() | UserPromptPart(content=str()):
-            return {"type": "text", "text": part.content}
+            piece = Piece("text", part, str(part.content))
         case ThinkingPart():
-            return {"type": "reasoning", "text": part.content}
+            piece = Piece("reasoning", part, part.content)
         case CompactionPart() if _is_open(part):
-            return {"type": "compaction", "text": part.content}
-    return {"type": "opaque"}
+            piece = Piece("compaction", part, part.content)
+        case _:
+            piece = Piece("opaque", part)
+    piece.signed = is_signed(part)
+    return piece
 
 
 def _message(turns: list[Turn]) -> ModelMessage:
@@ -139,24 +147,22 @@ def _with_parts(message: Any, parts: list[Any]) -> ModelMessage:
 
 
 def _part(piece: Piece, assistant: bool) -> Any:
-    part, source = piece.part, piece.source
+    source, text = piece.source, piece.text or ""
     if not piece.changed:
         return source
-    match part.get("type"):
+    match piece.kind:
         case "text" if isinstance(source, TextPart):
-            return with_text(source, part.get("text", ""))
+            return with_text(source, text)
         case "text" | "compaction" if source:
-            return replace(source, content=part.get("text", ""))
+            return replace(source, content=text)
         case "text":
-            return (TextPart if assistant else UserPromptPart)(part.get("text", ""))
+            return TextPart(text) if assistant else UserPromptPart(text)
         case "tool-call":
-            call = source or ToolCallPart("", tool_call_id=part["id"])
-            return replace(call, tool_name=part["name"], args=part["input"])
+            call = source or ToolCallPart("", tool_call_id=piece.call_id)
+            return replace(call, tool_name=piece.name, args=piece.arguments)
+        case "tool-result" if source:
+            return replace(source, content=[text, *source.files] if source.files else text)
         case "tool-result":
-            text, failed = transcript.read_result(part)
-            if source:
-                return replace(source, content=[text, *source.files] if source.files else text)
-            return ToolReturnPart(
-                part.get("name", ""), text, part["id"], outcome="failed" if failed else "success"
-            )
+            outcome: Any = "failed" if piece.failed else "success"
+            return ToolReturnPart(piece.name, text, piece.call_id, outcome=outcome)
     return source

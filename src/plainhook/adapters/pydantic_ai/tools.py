@@ -24,20 +24,18 @@ from pydantic_ai.toolsets import FunctionToolset
 from pydantic_ai.workspaces.local import LocalWorkspaceBackend
 from pydantic_ai.workspaces.windows import WindowsWorkspaceBackend
 
-from plainhook._json_record import Json
-from plainhook._tools.types import Tool
-from plainhook.adapters.kit.calls import Call
-from plainhook.adapters.kit.exit_status import with_exit_status
-from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
-from plainhook.adapters.kit.session import Session
-from plainhook.errors import Refused, explain
+from plainhook import Json, Tool
+from plainhook.adapters.kit import ELSEWHERE, HERE, Files, Output, Session, run_tool
 
 _ANY: TypeAdapter[Any] = TypeAdapter(Any)
+_PAUSES = (ApprovalRequired, CallDeferred, SkipToolExecution)
 
 
 def toolset(
     offered: Iterable[Tool], session: Callable[[RunContext[Any]], Session]
 ) -> FunctionToolset[Any]:
+    """The plugins' tools as Pydantic AI's."""
+
     def convert(tool: Tool) -> pydantic_ai.Tool[Any]:
         async def run(ctx: RunContext[Any], /, **arguments: Any) -> ToolReturn:
             result = await session(ctx).call_tool(tool.name, arguments, verbatim=_is_nested(ctx))
@@ -67,30 +65,30 @@ async def execute(
     arguments: Json,
     handler: WrapToolExecuteHandler,
 ) -> Any:
-    call = Call(session, part.tool_call_id, await _files(ctx))
-    try:
-        arguments = await _before(call, part, arguments)
-    except Refused as refusal:
-        raise ToolFailed(str(refusal)) from None  # `ModelRetry` would end the run the second time.
-    try:
-        value = await handler(arguments)
-    except (ApprovalRequired, CallDeferred, SkipToolExecution):
-        raise
-    except ToolFailedError as error:
-        error.tool_failed = await _failed(call, error.tool_failed)
-        raise
-    except ToolRetryError as error:
-        error.tool_retry = await _failed(call, error.tool_retry)
-        raise
-    except (ToolFailed, ModelRetry) as error:
-        error.message = await call.failed(error.message)
-        raise
-    except Exception as error:
-        await call.failed(explain(error))
-        raise
-    if _is_nested(ctx):
-        return await _completed_for_script(call, part.tool_name, value)
-    return await _completed(call, part.tool_name, value)
+    """Run one of the agent's own tools with the plugins around it."""
+    # Plugins see JSON. What they leave alone stays the Python value that validation made.
+    plain = {key: _as_json(value) for key, value in arguments.items()}
+
+    async def invoke(final: Json) -> Output:
+        revived = {k: _revive(v, plain.get(k), arguments.get(k)) for k, v in final.items()}
+        try:
+            return _output(await handler(revived), _is_nested(ctx))
+        except (ToolFailed, ModelRetry) as error:
+            return Output([error.message], error, failed=True)
+        except ToolFailedError as error:
+            return Output([str(error.tool_failed.content)], error, failed=True)
+        except ToolRetryError as error:
+            return Output([str(error.tool_retry.content)], error, failed=True)
+
+    call_id, files = part.tool_call_id, await _files(ctx)
+    output = await run_tool(
+        session, part.tool_name, plain, invoke, call_id=call_id, files=files, pauses=_PAUSES
+    )
+    if output.refused:
+        raise ToolFailed(output.text)  # `ModelRetry` would end the run the second time.
+    if output.failed:
+        raise _with_message(output.source, output.text)
+    return _changed_value(output) if output.changed else output.source
 
 
 def _is_nested(ctx: RunContext[Any]) -> bool:
@@ -106,13 +104,6 @@ async def _files(ctx: RunContext[Any]) -> Files:
     if isinstance(ctx.workspace.backend, LocalWorkspaceBackend | WindowsWorkspaceBackend):
         return Files(folder=Path(await ctx.workspace.working_dir()))
     return ELSEWHERE
-
-
-async def _before(call: Call, part: ToolCallPart, arguments: Json) -> Json:
-    """Plugins see JSON. What they leave alone stays the Python value that validation made."""
-    plain = {key: _as_json(value) for key, value in arguments.items()}
-    final = await call.before(part.tool_name, plain)
-    return {key: _revive(value, plain.get(key), arguments.get(key)) for key, value in final.items()}
 
 
 def _as_json(value: Any) -> Any:
@@ -134,43 +125,48 @@ def _revive(new: Any, old: Any, original: Any) -> Any:
     return TypeAdapter(type(original)).validate_python(new)
 
 
-async def _failed(call: Call, part: Any) -> Any:
-    if not isinstance(part.content, str):
-        await call.failed(str(part.content))
-        return part
-    return dataclasses.replace(part, content=await call.failed(part.content))
+def _with_message(error: Exception, message: str) -> Exception:
+    """Set a failure's text. A list of validation errors keeps its structure."""
+    if isinstance(error, ToolFailed | ModelRetry):
+        error.message = message
+    elif isinstance(error, ToolFailedError) and isinstance(error.tool_failed.content, str):
+        error.tool_failed = dataclasses.replace(error.tool_failed, content=message)
+    elif isinstance(error, ToolRetryError) and isinstance(error.tool_retry.content, str):
+        error.tool_retry = dataclasses.replace(error.tool_retry, content=message)
+    return error
 
 
-async def _completed_for_script(call: Call, tool: str, value: Any) -> Any:
-    """The script gets the tool's own value. What plugins add to it goes to the model."""
-    whole = value if isinstance(value, ToolReturn) else ToolReturn(value)
-    text = ToolReturnPart("", whole.return_value).model_response_str()
-    metadata = with_exit_status(whole.metadata, tool, text) | {"verbatim": True}
-    shown = "\n".join(await call.completed([text], metadata))
-    if not (added := shown.startswith(text) and shown.removeprefix(text).strip()):
-        return value
-    own = [whole.content] if isinstance(whole.content, str) else whole.content or []
-    return dataclasses.replace(whole, content=[*own, added])
+def _whole(value: Any) -> ToolReturn:
+    return value if isinstance(value, ToolReturn) else ToolReturn(value)
 
 
-async def _completed(call: Call, tool: str, value: Any) -> Any:
-    whole = value if isinstance(value, ToolReturn) else ToolReturn(value)
+def _has_media(raw: Any) -> bool:
+    return any(map(is_multi_modal_content, raw if isinstance(raw, list | tuple) else [raw]))
+
+
+def _as_text(raw: Any) -> str:
+    return raw if isinstance(raw, str) else ToolReturnPart("", raw).model_response_str()
+
+
+def _output(value: Any, for_script: bool) -> Output:
+    whole = _whole(value)
+    raw = whole.return_value
+    if for_script or not _has_media(raw):
+        return Output([_as_text(raw)], value, metadata=whole.metadata, verbatim=for_script)
+    return Output(raw if isinstance(raw, list | tuple) else [raw], value, metadata=whole.metadata)
+
+
+def _changed_value(output: Output) -> Any:
+    whole = _whole(output.source)
     raw, metadata = whole.return_value, whole.metadata
-    described = with_exit_status(metadata, tool, raw)
-    items = list(raw) if isinstance(raw, list | tuple) else [raw]
-    shown: Any
-    if any(map(is_multi_modal_content, items)):
-        shown = await call.completed(items, described)
-        unchanged = shown == items
-    elif isinstance(raw, str | None):
-        shown = "\n".join(await call.completed([raw or ""], described))
-        unchanged = shown == (raw or "")
-    else:
-        text = ToolReturnPart("", raw).model_response_str()
-        shown = await call.completed_json(text, raw, described)
-        unchanged = shown is raw
-    if unchanged:
-        return value
+    if output.verbatim:  # The script gets the tool's own value, and the model what plugins added.
+        text = _as_text(raw)
+        added = output.text.removeprefix(text).strip() if output.text.startswith(text) else ""
+        own = [whole.content] if isinstance(whole.content, str) else whole.content or []
+        return dataclasses.replace(whole, content=[*own, added]) if added else output.source
+    shown: Any = output.text if isinstance(raw, str | None) else output.value
+    if _has_media(raw):
+        shown = output.items
     if metadata is None:
         metadata = raw
     elif isinstance(metadata, dict):
