@@ -92,7 +92,7 @@ def _turn(message: BaseMessage) -> Turn:
         piece.failed = message.status == "error"
         return Turn("tool", [piece], message)
     calls = [
-        Piece("tool-call", call, call_id=call["id"], name=call["name"], arguments=call["args"])
+        Piece("tool-call", call, None, call["id"] or "", call["name"], call["args"])
         for call in (message.tool_calls if isinstance(message, AIMessage) else ())
     ]
     return Turn(_ROLES.get(message.type, "user"), _pieces(message) + calls, message)

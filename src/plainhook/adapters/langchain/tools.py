@@ -101,6 +101,7 @@ def _swapped(outcome: Any, old: ToolMessage, new: ToolMessage) -> Any:
     match outcome:
         case list():
             return [_swapped(each, old, new) for each in outcome]
-        case Command(update={"messages": messages} as update):
-            return replace(outcome, update={**update, "messages": _swapped(messages, old, new)})
+        case Command(update=dict(update)) if "messages" in update:
+            messages = _swapped(update["messages"], old, new)
+            return replace(outcome, update=update | {"messages": messages})
     return new if outcome is old else outcome
