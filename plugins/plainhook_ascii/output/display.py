@@ -11,7 +11,7 @@ from functools import lru_cache
 import attrs
 
 from plainhook import Context, ReplyText, hookimpl
-from plainhook_ascii.output.replies.blocks import Scanner, lines_of
+from plainhook_ascii.output.replies.blocks import BlockScanner, lines_of
 
 MAX_BLOCK_LENGTH = 32_000
 """A longer block is shown as it is, since the user would wait too long for it."""
@@ -27,7 +27,7 @@ _REFERENCE_LABEL = re.compile(r"\[(?=[^\[\]\n]*[A-Za-z])[^\[\]\n]++\](?!\()")
 class _Progress:
     """What is kept from one piece of a reply to the next."""
 
-    scanner: Scanner = attrs.field(factory=Scanner)
+    scanner: BlockScanner = attrs.field(factory=BlockScanner)
     earlier: list[str] = attrs.field(factory=list)
     """The text that was shown last, as the model wrote it, cut before unindented blocks."""
     block_length: int = 0
@@ -43,8 +43,8 @@ class _Progress:
             self.earlier = [""]
 
 
-class _Piece:
-    """Rewrites the lines of one event."""
+class _EventRewriter:
+    """Rewrites the lines of one event into `shown`, but for an open block, which is `waiting`."""
 
     def __init__(
         self,
@@ -84,6 +84,8 @@ class _Piece:
 
 
 class Display:
+    """Rewrites each piece of a streaming reply."""
+
     order = 700
     project_options = True
 
@@ -94,9 +96,10 @@ class Display:
 
     @hookimpl
     def reply_text(self, event: ReplyText) -> None:
+        """Show the lines whose block is complete, and hold the event while one is not."""
         saved = event.state.get(self._context.name, {"scanner": {}})
-        progress = _Progress(**{**saved, "scanner": Scanner(**saved["scanner"])})
-        piece = _Piece(progress, self._may_change, self._judge)
+        progress = _Progress(**{**saved, "scanner": BlockScanner(**saved["scanner"])})
+        piece = _EventRewriter(progress, self._may_change, self._judge)
         for line in lines_of(event.text):
             piece.read(line)
         if piece.waiting and event.more:

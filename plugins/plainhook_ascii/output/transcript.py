@@ -23,11 +23,15 @@ MAX_CACHED_TEXTS = 4096
 
 
 class Transcript:
+    """Rewrites the assistant's earlier messages and summaries in each request."""
+
     order = 700
     project_options = True
 
     @attrs.frozen
     class Options:
+        """The `transcript` options."""
+
         scope: Literal["safe", "all"] = "safe"
         """`all` also rewrites code, URLs and other languages' punctuation."""
         keep_exact: bool = True
@@ -41,6 +45,7 @@ class Transcript:
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:
+        """Rewrite the text parts that the provider does not need back as they came."""
         if event.continued and self._options.keep_exact:
             return  # After any change the agent host would send the whole history again.
         for message in event.messages:

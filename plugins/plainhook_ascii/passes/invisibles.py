@@ -31,6 +31,7 @@ _NEEDED = "|".join(
 
 @hookimpl
 def register_passes() -> list[RewritePass]:
+    """One pass that deletes invisible characters on every surface."""
     # One character a match, so that a character kept by `map` spares only itself.
     pattern = re.compile(f"(?={_INVISIBLE})(?:({_NEEDED})|.)")
     everywhere: tuple[Surface, ...] = ("transcript", "result", "display", "file")

@@ -17,6 +17,7 @@ _KEPT = (
 
 @hookimpl
 def register_passes() -> list[RewritePass]:
+    """One pass that deletes non-Latin characters from the transcript and from tool results."""
     # One character a match, so that a character kept by `map` spares only itself.
     return [
         RewritePass(

@@ -6,6 +6,7 @@ from importlib import resources
 
 
 def category(name: str) -> dict[str, str]:
+    """AnyAscii's value for each character of a category, such as `arrows`."""
     return dict(_categories()[name])
 
 

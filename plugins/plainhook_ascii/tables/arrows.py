@@ -9,4 +9,5 @@ project_options = True
 
 @hookimpl
 def register_substitutions() -> dict[str, str]:
+    """AnyAscii's values for this category."""
     return category("arrows")

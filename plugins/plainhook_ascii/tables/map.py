@@ -5,11 +5,13 @@ from collections.abc import Mapping
 
 from plainhook import Context, OptionsError, hookimpl
 
-_LONGEST_VALUE = 16
+MAX_VALUE_LENGTH = 16
 _CODE_POINT = re.compile(r"U\+((?:10|0?[0-9A-F])?[0-9A-F]{4})", re.IGNORECASE)
 
 
 class Map:
+    """Adds the table in the user's options."""
+
     order = 170
     project_options = True
     Options = dict[str, str]
@@ -19,11 +21,12 @@ class Map:
 
     @hookimpl
     def register_substitutions(self) -> dict[str, str]:
+        """The user's values."""
         return self._table
 
 
 def user_table(options: Mapping[str, str]) -> dict[str, str]:
-    """The table that the options spell. Raises `OptionsError`, naming a bad key or value."""
+    """The table that the options describe. Raises `OptionsError`, naming a bad key or value."""
     table = {}
     for key, value in options.items():
         character = _character(str(key))
@@ -34,18 +37,18 @@ def user_table(options: Mapping[str, str]) -> dict[str, str]:
             )
         if _character(value) == character:
             table[character] = character
-        elif value.isascii() and value.isprintable() and len(value) <= _LONGEST_VALUE:
+        elif value.isascii() and value.isprintable() and len(value) <= MAX_VALUE_LENGTH:
             table[character] = value
         else:
             raise OptionsError(
                 f"option 'map': the value {value!a:.60} for {key!a} must be at most "
-                f"{_LONGEST_VALUE} printable ASCII characters, or the key itself to keep it"
+                f"{MAX_VALUE_LENGTH} printable ASCII characters, or the key itself to keep it"
             )
     return table
 
 
-def _character(spelling: str) -> str:
-    if code := _CODE_POINT.fullmatch(spelling):
+def _character(written: str) -> str:
+    if code := _CODE_POINT.fullmatch(written):
         return chr(int(code[1], 16))
     # An emoji is usually pasted with a variation selector that the user cannot see.
-    return spelling[:1] + spelling[1:].removesuffix("\N{VARIATION SELECTOR-16}")
+    return written[:1] + written[1:].removesuffix("\N{VARIATION SELECTOR-16}")

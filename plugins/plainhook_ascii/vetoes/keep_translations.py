@@ -16,7 +16,8 @@ _TRANSLATION_PATH = re.compile(
     r"|\.(?:pot?|xlf|xliff|arb|strings|stringsdict|xcstrings)$",
     re.IGNORECASE,
 )
-_FOREIGN_MARK = re.compile(r"[\xa1\xbf\u201e]|\xab[\xa0\u202f]|[\xa0\u202f][!?;\xbb]")
+# Spanish inverted marks, German low quotes, and French spacing inside guillemets or before `!`.
+_NON_ENGLISH_MARK = re.compile(r"[\xa1\xbf\u201e]|\xab[\xa0\u202f]|[\xa0\u202f][!?;\xbb]")
 _WORD = re.compile(r"[^\W\d_]+")
 _LATIN = re.compile(r"[A-Za-z\xc0-\u02ff\u1e00-\u1eff]+")
 # At most two Greek letters without accents, alone or on a unit or a variable.
@@ -24,33 +25,36 @@ _SYMBOL = re.compile(r"[A-Za-z]*[\u0391-\u03a9\u03b1-\u03c9\u03d1\u03d5\u03f5]{1
 _TAG = re.compile(r"[\U000e0001-\U000e007f]")
 
 # Common words that the other side does not have too, as Polish has `to`.
-_ENGLISH = re.compile(
-    r"the|of|and|with|this|that|are|you|your|it|be|will|have|has|which|can|there|they|should"
-)
-_FOREIGN = re.compile(
-    r"le|la|les|une|des|du|est|et|pour|dans|que|qui|pas|vous|nous|avec|sur|ce|cette|sont"  # French
-    r"|der|das|und|ist|nicht|ein|eine|mit|auf|den|dem|wird|sie|zu|auch|oder|ich|wir"  # German
-    r"|el|los|las|una|por|para|como|pero|es|uma"  # Spanish and Portuguese
-    r"|il|gli|che|di|della|sono|het|een|niet|voor|zijn"  # Italian and Dutch
-    r"|och|att|som|ikke|og|nie|yang|dan|untuk"  # Nordic languages, Polish and Indonesian
-)
-_SAMPLE = 100_000  # Characters that tell a file's language.
-_FOREIGN_SHARE = 0.1  # Of a file's words. Less is a quotation or a test's input.
+_COMMON_WORDS = {
+    "English": "the of and with this that are you your it be will have has which can there they"
+    " should",
+    "French": "le la les une des du est et pour dans que qui pas vous nous avec sur ce cette sont",
+    "German": "der das und ist nicht ein eine mit auf den dem wird sie zu auch oder ich wir",
+    "Spanish and Portuguese": "el los las una por para como pero es uma",
+    "Italian and Dutch": "il gli che di della sono het een niet voor zijn",
+    "Nordic, Polish and Indonesian": "och att som ikke og nie yang dan untuk",
+}
+_ENGLISH = frozenset(_COMMON_WORDS["English"].split())
+_NON_ENGLISH = frozenset(" ".join(_COMMON_WORDS.values()).split()) - _ENGLISH
+MAX_SAMPLE_LENGTH = 100_000  # Characters that tell a file's language.
+MIN_NON_ENGLISH_SHARE = 0.1  # Of a file's words. Less is a quotation or a test's input.
 
 
-class _Count(NamedTuple):
+class _WordCount(NamedTuple):
     words: int
     english: int
-    foreign: int
+    non_english: int
     """Common words of other languages, words with accents that are not names, other scripts."""
     other_script: bool
 
     @property
-    def is_foreign(self) -> bool:
-        return self.foreign > max(1, self.english, _FOREIGN_SHARE * self.words)
+    def is_non_english(self) -> bool:
+        return self.non_english > max(1, self.english, MIN_NON_ENGLISH_SHARE * self.words)
 
 
 class KeepTranslations:
+    """Vetoes replacements in translation files, and in text that is not English."""
+
     order = 400
     project_options = ()
 
@@ -59,47 +63,48 @@ class KeepTranslations:
 
     @hookimpl
     def review_file_change(self, event: FileReview) -> None:
+        """Go by the file's path, then by its whole text, then by each line."""
         text = event.change.after
         # Tags carry hidden text, and belong to no language.
         proposed = [r for r in event.replacements if not _TAG.match(text, r.start)]
         if _TRANSLATION_PATH.search(files.within(self._root, event.change.path).as_posix()):
             event.veto(proposed, "the file holds translations")
-        elif _count(text[:_SAMPLE]).is_foreign:
+        elif _count(text[:MAX_SAMPLE_LENGTH]).is_non_english:
             event.veto(proposed, "the text is in another language")
         else:
-            event.veto(_on_foreign_lines(text, proposed), "the line is in another language")
+            event.veto(_on_non_english_lines(text, proposed), "the line is in another language")
 
     review_reply = review_file_change
 
 
-def _on_foreign_lines(text: str, replacements: list[Replacement]) -> Iterator[Replacement]:
-    end, foreign = 0, False
+def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterator[Replacement]:
+    end, non_english = 0, False
     for replacement in replacements:
         if replacement.start >= end:
             start = text.rfind("\n", 0, replacement.start) + 1
             end = text.find("\n", replacement.start) + 1 or len(text)
-            foreign = _is_foreign_line(text[start:end])
-        if foreign:
+            non_english = _is_non_english_line(text[start:end])
+        if non_english:
             yield replacement
 
 
-def _is_foreign_line(line: str) -> bool:
+def _is_non_english_line(line: str) -> bool:
     """A line has few words, so beside an accent one that is not English will do."""
     count = _count(line)
     has_accent = not all(map(str.isascii, _WORD.findall(unicodedata.normalize("NFKC", line))))
-    is_foreign = count.is_foreign or (has_accent and count.foreign > count.english)
-    return is_foreign or count.other_script or bool(_FOREIGN_MARK.search(line))
+    is_non_english = count.is_non_english or (has_accent and count.non_english > count.english)
+    return is_non_english or count.other_script or bool(_NON_ENGLISH_MARK.search(line))
 
 
-def _count(text: str) -> _Count:
+def _count(text: str) -> _WordCount:
     # Signs that Unicode counts as letters, such as the information sign, become ASCII here.
     words = _WORD.findall(unicodedata.normalize("NFKC", text))
     lowered = [word.lower() for word in words]
     unusual = [word for word in words if not word.isascii() and not _SYMBOL.fullmatch(word)]
     other_script = [word for word in unusual if not _LATIN.fullmatch(word)]
     accented = [word for word in unusual if word[0].islower() and _LATIN.fullmatch(word)]
-    common = [word for word in lowered if _FOREIGN.fullmatch(word)]
+    common = [word for word in lowered if word in _NON_ENGLISH]
     # One of them may be a name in code, such as `el`, so they count only if they vary.
-    foreign = len(other_script) + len(accented) + min(len(common), len(set(common)) ** 2)
-    english = sum(bool(_ENGLISH.fullmatch(word)) for word in lowered)
-    return _Count(len(words), english, foreign, bool(other_script))
+    non_english = len(other_script) + len(accented) + min(len(common), len(set(common)) ** 2)
+    english = sum(word in _ENGLISH for word in lowered)
+    return _WordCount(len(words), english, non_english, bool(other_script))

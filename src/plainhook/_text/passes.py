@@ -44,6 +44,7 @@ class RewritePass:
 
 
 def apply_pass(step: RewritePass, text: str, kept: frozenset[str]) -> str:
+    """Apply a pass to a text, sparing the matches that hold a `kept` character."""
     if step.skip_ascii and text.isascii():
         return text
     if any(character in text for character in kept):

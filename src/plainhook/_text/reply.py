@@ -32,7 +32,7 @@ class ReplyStream:
         return self._offer_held(more=False) if self.held else ""
 
     def _offer_held(self, *, more: bool) -> str:
-        # JSON may spell an emoji as two surrogates, and a chunk may end between them.
+        # JSON may escape an emoji as two surrogates, and a chunk may end between them.
         text = self.held.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
         piece = {"sessionID": self._session_id, "text": text, "state": self.state, "more": more}
         event = self._fire(piece)

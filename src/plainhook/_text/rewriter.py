@@ -28,6 +28,7 @@ class Rewriter:
             self._steps[surface] = [*early, ("", table), *late]
 
     def rewrite(self, text: str, surface: Surface) -> str:
+        """Send text through the tables and a surface's passes. A pass that fails is skipped."""
         if surface == "file" and text.startswith(_BOM):
             return apply_replacements(text, self.replacements(text, surface))
         for plugin, step in self._steps_on(surface):

@@ -8,9 +8,9 @@ from functools import cached_property
 from plainhook._text.replacements import Replacement
 from plainhook.errors import PluginError
 
-_CHUNK = 32_768  # Repeated `replace` on larger strings spends its time in page faults.
-_SHORT = 256  # Up to here `translate` is as quick, and needs no compiled pattern.
-_SEARCHES = 48  # A chunk that takes more is cheaper to `translate`.
+CHUNK_LENGTH = 32_768  # Repeated `replace` on larger strings spends its time in page faults.
+MAX_SHORT_LENGTH = 256  # Up to here `translate` is as quick, and needs no compiled pattern.
+MAX_SEARCHES = 48  # A chunk that takes more is cheaper to `translate`.
 _FIRST_ASTRAL = "\U00010000"
 
 
@@ -36,14 +36,16 @@ class Table:
         self._values = {key: value for key, value in entries.items() if key != value}
 
     def apply(self, text: str) -> str:
+        """The text with every mapped character replaced."""
         if text.isascii() or not self._values:
             return text
-        if len(text) <= _SHORT:
+        if len(text) <= MAX_SHORT_LENGTH:
             return text.translate(self._translation)
-        starts = range(0, len(text), _CHUNK)
-        return "".join([self._apply_to_chunk(text[at : at + _CHUNK]) for at in starts])
+        starts = range(0, len(text), CHUNK_LENGTH)
+        return "".join([self._apply_to_chunk(text[at : at + CHUNK_LENGTH]) for at in starts])
 
     def replacements(self, text: str) -> Iterator[Replacement]:
+        """What `apply` does, as one replacement for each character."""
         if text.isascii() or not self._values:
             return
         for match in self._candidates.finditer(text):
@@ -51,12 +53,12 @@ class Table:
                 yield Replacement(match.start(), match.end(), value)
 
     def _apply_to_chunk(self, chunk: str) -> str:
-        if len(self._values.keys() & set(chunk[:_SHORT])) > _SEARCHES:
+        if len(self._values.keys() & set(chunk[:MAX_SHORT_LENGTH])) > MAX_SEARCHES:
             return chunk.translate(self._by_code_point)
         # Python stores four bytes for each character if any is astral.
         narrow = sys.getsizeof(chunk) < 4 * len(chunk)
         search, position = (self._narrow_candidates if narrow else self._candidates).search, 0
-        for _ in range(_SEARCHES):
+        for _ in range(MAX_SEARCHES):
             if chunk.isascii() or not (match := search(chunk, position)):
                 return chunk
             if (value := self._values.get(match[0])) is None:

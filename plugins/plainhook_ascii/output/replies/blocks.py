@@ -32,7 +32,7 @@ def lines_of(text: str) -> list[str]:
 
 
 @attrs.define
-class Scanner:
+class BlockScanner:
     """Where a reply has got to. Its fields are JSON values, so that a stream can store them."""
 
     is_json: bool = False
@@ -97,7 +97,7 @@ class Scanner:
 
 def spans_outside_json(text: str) -> list[tuple[int, int]]:
     """The stretches of a whole reply that are Markdown."""
-    scanner, position = Scanner(), 0
+    scanner, position = BlockScanner(), 0
     spans: list[tuple[int, int]] = []
     for line in lines_of(text):
         scanner.read(line)

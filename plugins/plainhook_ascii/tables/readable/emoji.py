@@ -50,12 +50,8 @@ def decoration(kept: str, symbols: str) -> str:
 def remove(run: re.Match[str]) -> str:
     """What takes the place of a run: the one gap that its neighbours need, if they need any."""
     line, start, end = run.string, run.start(), run.end()
-    before, left, right, after = (
-        line[start - 1 : start],
-        run["left"],
-        run["right"],
-        line[end : end + 1],
-    )
+    before, after = line[start - 1 : start], line[end : end + 1]
+    left, right = run["left"], run["right"]
     # A line must come out the same behind the number that a read gives it, or it is not restored.
     margin = ""
     if left.startswith(" ") and _LINE_NUMBER.search(line, max(0, start - 12), start):

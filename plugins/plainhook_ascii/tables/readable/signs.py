@@ -10,7 +10,7 @@ PATTERN = rf"{_TIMES}|{_DOT}+|[\xab\xbb\u2039\u203a]"
 TIGHT = _TIMES + "\N{MUSIC FLAT SIGN}"
 """Signs that become a letter and yet need no space: `3x4`, `Bb`."""
 
-_REACH = 300
+MAX_CONTEXT = 300
 _ENDS_IN_OPERAND = re.compile(r"(?:\d|\)|\b[^\W\d_]) ?\Z")
 _STARTS_WITH_OPERAND = re.compile(r" ?(?:\d|\(|[^\W\d_]\b(?!['\u2019]| [a-z]{2}))")
 
@@ -18,7 +18,7 @@ _STARTS_WITH_OPERAND = re.compile(r" ?(?:\d|\(|[^\W\d_]\b(?!['\u2019]| [a-z]{2})
 def value_in_place(sign: re.Match[str]) -> str:
     """The value of a sign at its place, or the sign itself to leave it to the table."""
     line, start, end = sign.string, sign.start(), sign.end()
-    before, after = line[max(0, start - _REACH) : start], line[end : end + _REACH]
+    before, after = line[max(0, start - MAX_CONTEXT) : start], line[end : end + MAX_CONTEXT]
     if sign[0] == _TIMES:
         return _times(before, after)
     if sign[0].startswith(_DOT):

@@ -8,13 +8,15 @@ _END = re.compile(rf"{_WORD}(?:\(\)|[)\]}}%*_`+#.!?])*{_QUOTE}?[)*.,:;!?]*\Z")
 _START = re.compile(rf"""[(\[{{*_`"'\u2018\u201c$#@~./-]{{0,4}}{_WORD}""")
 # In code these look like the end of a word, but text begins after them: f" and \n.
 _OPENING = re.compile(r"""(?:\b[bfruBFLRU]{1,2}["']|\\[nrt])\Z""")
-_REACH = 8
+MAX_CONTEXT = 8
 
 
 def word_ends_at(line: str, position: int) -> bool:
-    start = max(0, position - _REACH)
+    """Whether a word ends just before `position`, as in `done`, `**done**` or `run()`."""
+    start = max(0, position - MAX_CONTEXT)
     return bool(_END.search(line, start, position) and not _OPENING.search(line, start, position))
 
 
 def word_starts_at(line: str, position: int) -> bool:
+    """Whether a word starts at `position`, as in `done`, `(done` or `$HOME`."""
     return bool(_START.match(line, position))

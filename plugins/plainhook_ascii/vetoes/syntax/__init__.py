@@ -1,7 +1,8 @@
 """Lets through only the substitutions that are known to be safe where they stand.
 
-`names` tells the language, and `review` gives the verdicts. They load at first use, since most
-writes are ASCII and never need them.
+`detect` tells a file's `language`, and `review` gives the verdicts. In code, `regions` finds each
+comment and string and gives it one of the `rules`; `documents` judges prose; `layout` keeps columns
+and drawings. They load at first use, since most writes are ASCII and never need them.
 """
 
 from collections import defaultdict
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Syntax:
+    """Vetoes a replacement that could change how a file parses, what it does or how it looks."""
+
     order = 400
     project_options = ()
 
@@ -26,17 +29,18 @@ class Syntax:
 
     @hookimpl
     def review_file_change(self, event: FileReview) -> None:
+        """Veto the unsafe replacements, and adjust those that need an escape or padding."""
         from plainhook_ascii.vetoes.syntax.detect import language_of, language_of_fragment
         from plainhook_ascii.vetoes.syntax.language import Purpose
         from plainhook_ascii.vetoes.syntax.review import review
         from plainhook_ascii.vetoes.syntax.rules import LAYOUT
-        from plainhook_ascii.vetoes.syntax.testing import part_in_tests
+        from plainhook_ascii.vetoes.syntax.testing import role_in_tests
 
         change = event.change
         path, text = files.within(self._root, change.path), change.after
         language = language_of_fragment(path) if change.fragment else language_of(path, text)
         purpose = Purpose(
-            change.safe_only, part_in_tests(path, language), frozenset(event.expected)
+            change.safe_only, role_in_tests(path, language), frozenset(event.expected)
         )
         proposed = [event.as_proposed(replacement) for replacement in event.replacements]
         verdicts = review(text, proposed, language, purpose)
@@ -57,6 +61,7 @@ class Syntax:
 
     @hookimpl
     def file_change_reviewed(self, event: FileReview) -> None:
+        """Tell the model the new anchor of each heading that changed."""
         if not event.change.existing:
             path = str(event.change.path)
             event.extra_notes += [Note(path, "relinked", h.old, h.new) for h in relinked(event)]
@@ -80,10 +85,10 @@ def relinked(event: FileReview) -> list["Relinked"]:
 def is_prose(path: Path) -> bool:
     """Whether a file is a document that is no test's data."""
     from plainhook_ascii.vetoes.syntax.detect import language_of
-    from plainhook_ascii.vetoes.syntax.testing import part_in_tests
+    from plainhook_ascii.vetoes.syntax.testing import role_in_tests
 
     language = language_of(path, "")
-    return bool(language.judge) and not part_in_tests(path, language)
+    return bool(language.judge) and not role_in_tests(path, language)
 
 
 @lru_cache(maxsize=2)  # Each step of restoring asks about the same text.
@@ -102,9 +107,9 @@ def string_spans(path: Path, text: str) -> list[tuple[int, int]]:
     Docstrings, heredocs and unquoted config values count. A document has none.
     """
     from plainhook_ascii.vetoes.syntax.detect import language_of
-    from plainhook_ascii.vetoes.syntax.regions import Survey
+    from plainhook_ascii.vetoes.syntax.regions import Regions
 
     body = text.removeprefix(BOM)
     shift = len(text) - len(body)
-    survey = Survey(body, language_of(path, text), thorough=True)
-    return [(start + shift, end + shift) for start, end in survey.string_spans()]
+    regions = Regions(body, language_of(path, text), thorough=True)
+    return [(start + shift, end + shift) for start, end in regions.string_spans()]

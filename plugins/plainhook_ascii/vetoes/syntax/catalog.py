@@ -61,7 +61,7 @@ NAMES = {
     by_alias("awk"): "!awk",
 }
 _BY_NAME = {name: language for language, names in NAMES.items() for name in names.split()}
-# The names that open a code fence and are neither an extension nor an interpreter.
+# The names after a code fence's backticks that are neither an extension nor an interpreter.
 _ALIASES = {
     "csharp": ".cs",
     "c#": ".cs",

@@ -12,20 +12,21 @@ from plainhook_ascii.vetoes.syntax.language import (
     Language,
     Purpose,
     Verdict,
-    by_reasons,
-    judged_further,
+    judge_remaining,
+    verdicts_from,
 )
-from plainhook_ascii.vetoes.syntax.regions import Survey
-from plainhook_ascii.vetoes.syntax.repair import menders
-from plainhook_ascii.vetoes.syntax.rules import CODE, DOCTEST, UNSAFE, Rule, applied, regex
+from plainhook_ascii.vetoes.syntax.regions import Regions
+from plainhook_ascii.vetoes.syntax.repair import repair_candidates
+from plainhook_ascii.vetoes.syntax.rules import CODE, DOCTEST, UNSAFE, Rule, apply_within, regex
 
-_ROUNDS = 3  # A curly string can hide the next one from the parser until it is mended.
+MAX_REPAIR_ROUNDS = 3  # A curly string hides the next from the parser until it is repaired.
 _MARK = r"[^\x00-\x7f\u200d\ufe0f]"
 _NEEDED = "another string in this file needs the character"
 _TEST_DATA = "a test may compare it"
 
 
 def judge_of(language: Language) -> Judge:
+    """A document's own judge, or else the one that goes by the language's comments and strings."""
     return language.judge or partial(_judge, language)
 
 
@@ -34,20 +35,23 @@ def _judge(
 ) -> list[Verdict]:
     narrowed = [_narrowed(text, replacement) for replacement in proposed]
     expected = [index for index, each in enumerate(proposed) if each.start in purpose.expected]
-    rounds = 0 if purpose.safe_only else _ROUNDS
-    return by_reasons(
-        proposed, _Reading(language, text, narrowed, purpose, expected).mended(rounds)
+    rounds = 0 if purpose.safe_only else MAX_REPAIR_ROUNDS
+    return verdicts_from(
+        proposed, _Judgement(language, text, narrowed, purpose, expected).repaired(rounds)
     )
 
 
 def _narrowed(text: str, replacement: Replacement) -> Replacement:
-    """A removal less the blank that it puts back, which may lie outside the value."""
+    """Leave out the blank that a removal keeps, which may lie outside the string or comment.
+
+    In YAML's `key: (emoji) value`, the blank after the colon is code, and the rest is the value.
+    """
     start, end, new = replacement
     keeps_blank = new.isspace() and text.startswith(new, start, end - 1)
     return Replacement(start + len(new), end, "") if keeps_blank else replacement
 
 
-class _Reading:
+class _Judgement:
     """One parse of a text, and the reason against each replacement in it, or an empty string."""
 
     def __init__(
@@ -69,35 +73,36 @@ class _Reading:
 
         # Only a pass that rewrites ASCII can reach into a string that is all ASCII.
         thorough = any(text[start:end].isascii() for start, end, _ in proposed)
-        survey = Survey(text, language, thorough)
-        self.broken = survey.broken
+        regions = Regions(text, language, thorough)
+        self.broken = regions.broken
         places = [self._starts[index] for index in expected]
-        for start, end, rule in survey.stretches(self._rewritten, places):
+        for start, end, rule in regions.regions(self._rewritten, places):
             if isinstance(rule, Embedded):
                 self._judge_embedded(start, end, rule)
             else:
-                self._judge_stretch(start, end, rule)
+                self._judge_region(start, end, rule)
         for index in self._in_strings:
             if not self._reasons[index] and not self._needed.isdisjoint(self._marks(index)):
                 self._reasons[index] = _NEEDED
 
-    def mended(self, rounds: int) -> list[str]:
+    def repaired(self, rounds: int) -> list[str]:
         """The reasons, with none against the replacements in code that make the text parse."""
-        return self._once_mended(rounds) or self._reasons
+        return self._once_repaired(rounds) or self._reasons
 
-    def _once_mended(self, rounds: int) -> list[str] | None:
-        """None if the text does not parse, however it is mended."""
+    def _once_repaired(self, rounds: int) -> list[str] | None:
+        """As `repaired`, but None if the text does not parse even after the repairs."""
         text, proposed = self._text, self._proposed
         in_code = [index for index, reason in enumerate(self._reasons) if reason is CODE]
-        if rounds and (mends := set(menders(text, proposed, in_code, self._language, self.broken))):
-            mended = apply_replacements(text, [proposed[index] for index in sorted(mends)])
-            reading = _Reading(self._language, mended, _others(proposed, mends), self._purpose, ())
-            if (others := reading._once_mended(rounds - 1)) is not None:
+        candidates = repair_candidates(text, proposed, in_code, self._language, self.broken)
+        if rounds and (repairs := set(candidates)):
+            fixed = apply_replacements(text, [proposed[index] for index in sorted(repairs)])
+            again = _Judgement(self._language, fixed, _others(proposed, repairs), self._purpose, ())
+            if (others := again._once_repaired(rounds - 1)) is not None:
                 other = iter(others)
-                return ["" if index in mends else next(other) for index in range(len(proposed))]
+                return ["" if index in repairs else next(other) for index in range(len(proposed))]
         return None if self.broken else self._reasons
 
-    def _judge_stretch(self, start: int, end: int, rule: Rule) -> None:
+    def _judge_region(self, start: int, end: int, rule: Rule) -> None:
         inside = self._inside(start, end)
         if rule.place == "data":
             self._needed.update(regex(_MARK).findall(self._text, start, end))
@@ -127,23 +132,25 @@ class _Reading:
             return
         proposed = self._proposed[inside.start : inside.stop]
         excerpt = Excerpt.of_span(self._text, start, end)
-        verdicts = judged_further(
-            by_reasons(proposed, embedded.rule.judge(self._text, start, end, proposed)),
+        verdicts = judge_remaining(
+            verdicts_from(proposed, embedded.rule.judge(self._text, start, end, proposed)),
             lambda passed: excerpt.judged(judge_of(embedded.language), passed, self._purpose),
         )
         for index, verdict in zip(inside, verdicts, strict=True):
-            # The inner verdict is final: mending is the embedded language's own affair.
+            # Any reason but `CODE`, so that the outer language tries no repair here.
             reason = verdict if isinstance(verdict, str) else ""
             self._reasons[index] = "it is part of embedded code" if reason is CODE else reason
 
     def _inside(self, start: int, end: int) -> range:
         """The indexes of the replacements that lie wholly in a span."""
         low, high = bisect_left(self._starts, start), bisect_left(self._starts, end)
-        return range(low, high - (low < high and self._proposed[high - 1].end > end))
+        if low < high and self._proposed[high - 1].end > end:
+            high -= 1
+        return range(low, high)
 
     def _rewritten(self, start: int, end: int) -> str:
         inside = self._inside(start, end)
-        return applied(self._text, start, end, self._proposed[inside.start : inside.stop])
+        return apply_within(self._text, start, end, self._proposed[inside.start : inside.stop])
 
     def _marks(self, index: int) -> list[str]:
         start, end, _ = self._proposed[index]
@@ -151,7 +158,7 @@ class _Reading:
 
 
 def _others(proposed: Sequence[Replacement], made: set[int]) -> list[Replacement]:
-    """The other replacements, at their places once those at some indexes are made."""
+    """The replacements whose indexes are not in `made`, moved to where they are once those are."""
     others, shift = [], 0
     for index, (start, end, new) in enumerate(proposed):
         if index in made:

@@ -21,25 +21,26 @@ _AFTER_A_BREAK = (r"[\x85\u2028\u2029].*|\r[^\n].*", "it may be past the end of 
 
 
 def opener_at(text: str, start: int) -> str:
+    """The characters that open the comment at `start`, such as `#` or `/*`."""
     match = regex(_OPENER).match(text, start)
     return match[0] if match else ""
 
 
 def is_line(opener: str) -> bool:
-    """Whether a comment that opens so runs to the end of the line."""
+    """Whether a comment with this opener runs to the end of the line."""
     return opener not in _BLOCKS and not opener.startswith("--[")
 
 
 @lru_cache(maxsize=256)
 def rule_for(language: Language, opener: str, certain: bool) -> Rule:
-    """If it is not certain to be a comment, it also takes the rule for files with no grammar."""
-    kept = language.directives
+    """The rule for a comment. After a parse error it is not `certain`, and the rule is stricter."""
+    protected = language.directives
     if is_line(opener):
         suffix = "/{0,2}!?" if opener == "//" else "!?"
         tokens = either(language.line_tokens, rf"^[ \t]*{re.escape(opener)}{suffix}")
-        kept = (_SHEBANG, _AFTER_A_BREAK, *kept)
+        protected = (_SHEBANG, _AFTER_A_BREAK, *protected)
     else:
         level = opener.count("=")
         tokens = _BLOCKS.get(opener) or rf"\A--\[={{{level}}}\[|\]={{{level}}}\]+"
     rule = COMMENT if certain else PLAIN
-    return rule.plus(either(language.comment_tokens, tokens, r"\A."), *kept)
+    return rule.plus(either(language.comment_tokens, tokens, r"\A."), *protected)

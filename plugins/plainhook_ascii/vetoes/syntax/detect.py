@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from plainhook_ascii.vetoes.syntax import catalog, documents, formats, highlighted
 from plainhook_ascii.vetoes.syntax.language import Language
-from plainhook_ascii.vetoes.syntax.rules import regex
+from plainhook_ascii.vetoes.syntax.rules import prefix, regex
 
 _LANGUAGES = {
     name: language
@@ -15,19 +15,20 @@ _SHEBANG = r"\ufeff?#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+|\w+=\S*[ \t]+)*)?
 
 
 def language_of(path: PurePath, text: str) -> Language:
+    """By the whole name, extension, shebang line, Pygments' names and then stem, in that order."""
     name = regex(r"\Arequirements[\w.-]*(?=\.txt\Z)").sub("requirements", path.name.lower())
     _, dot, extension = name.rpartition(".")
     if language := _LANGUAGES.get(name) or (dot and _LANGUAGES.get(dot + extension)):
         return language
     if shebang := regex(_SHEBANG).match(text):
         return _LANGUAGES.get(f"!{shebang[1].lower()}") or highlighted.for_file(name)
-    stem = name[:1] + regex(r"[.-].*").sub("", name[1:])
+    stem = prefix(r".[^.-]*", name)  # `dockerfile` of `dockerfile.dev`, `.env` of `.env.local`
     if (language := highlighted.for_file(name)) is not formats.UNKNOWN:
         return language
     return _LANGUAGES.get(f"{stem}.*", formats.UNKNOWN)
 
 
 def language_of_fragment(path: PurePath) -> Language:
-    """For part of a file, which may begin anywhere, even inside a string."""
+    """The language for part of a file, which may begin anywhere, even inside a string."""
     is_prose = language_of(path, "") in documents.NAMES.keys() - {documents.NOTEBOOK}
     return documents.FRAGMENT if is_prose else formats.UNKNOWN

@@ -1,4 +1,4 @@
-"""Text that a file spells in pieces, such as a code fence in a quotation or a notebook's cell."""
+"""Text that is scattered over a file, such as a code fence in a quotation or a notebook's cell."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -11,67 +11,71 @@ from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict
 from plainhook_ascii.vetoes.syntax.rules import LAYOUT, regex
 
 
-class _Piece(NamedTuple):
+class _Segment(NamedTuple):
     start: int
     end: int
-    """With `start`, where the piece is in the source."""
+    """With `start`, where the segment is in the source."""
     shift: int
     """What to add to a place in the source to get the place in the excerpt."""
 
 
 @attrs.frozen
 class Excerpt:
+    """A text, and where each of its segments lies in the source that it was taken from."""
+
     text: str
     _source: str
-    _pieces: list[_Piece]
+    _segments: list[_Segment]
 
     @classmethod
     def of_span(cls, source: str, start: int, end: int) -> "Excerpt":
-        return cls(source[start:end], source, [_Piece(start, end, -start)])
+        """One span of the source, as it is."""
+        return cls(source[start:end], source, [_Segment(start, end, -start)])
 
     @classmethod
     def decoded(cls, source: str, escapes: Iterable[Replacement]) -> "Excerpt":
         """The source once its escapes are replaced."""
-        escapes, pieces, position, shift = list(escapes), [], 0, 0
+        escapes, segments, position, shift = list(escapes), [], 0, 0
         for start, end, new in escapes:
-            pieces.append(_Piece(position, start, shift))
+            segments.append(_Segment(position, start, shift))
             position, shift = end, shift + len(new) - (end - start)
-        pieces.append(_Piece(position, len(source), shift))
-        return cls(apply_replacements(source, escapes), source, pieces)
+        segments.append(_Segment(position, len(source), shift))
+        return cls(apply_replacements(source, escapes), source, segments)
 
     @classmethod
     def with_line_feeds(cls, source: str) -> "Excerpt":
         """A whole file less its byte order mark, with each line ended by a line feed alone."""
         found = regex(r"\A\ufeff|\r\n" if "\n" in source else r"\A\ufeff|\r").finditer(source)
-        return cls.decoded(source, (Replacement(*m.span(), "\n" * ("\r" in m[0])) for m in found))
+        changes = (Replacement(*m.span(), "" if m[0] == "\ufeff" else "\n") for m in found)
+        return cls.decoded(source, changes)
 
     @classmethod
     def found(cls, source: str, text: str, start: int, end: int) -> "Excerpt":
         """Text that a parser took from a span of the source, less indents and escapes of `|`."""
-        pieces = []
+        segments = []
         for part in regex(r"[^\s|](?:[^\n|]*[^\s|])?").finditer(text):
             if (at := source.find(part[0], start, end)) >= 0:
                 start = at + len(part[0])
-                pieces.append(_Piece(at, start, part.start() - at))
-        return cls(text, source, pieces)
+                segments.append(_Segment(at, start, part.start() - at))
+        return cls(text, source, segments)
 
     @property
     def span(self) -> tuple[int, int]:
-        """From the first piece to the last, in the source."""
-        return (self._pieces[0].start, self._pieces[-1].end) if self._pieces else (0, 0)
+        """From the first segment to the last, in the source."""
+        return (self._segments[0].start, self._segments[-1].end) if self._segments else (0, 0)
 
     def inward(self, replacement: Replacement) -> Replacement | None:
-        """A replacement in the source at its place in the excerpt, if it lies in one piece."""
+        """A replacement in the source at its place in the excerpt, if it lies in one segment."""
         start, end, new = replacement
-        index = bisect_right(self._pieces, end - 1, key=lambda piece: piece.start) - 1
+        index = bisect_right(self._segments, end - 1, key=lambda segment: segment.start) - 1
         if index < 0:
             return None
-        piece = self._pieces[index]
-        low, high = max(start, piece.start), min(end, piece.end)
+        segment = self._segments[index]
+        low, high = max(start, segment.start), min(end, segment.end)
         # A removal takes a blank along, which the parser may have trimmed.
         if low > high or (self._source[start:low] + self._source[high:end]).strip(" "):
             return None
-        return Replacement(low + piece.shift, high + piece.shift, new)
+        return Replacement(low + segment.shift, high + segment.shift, new)
 
     def judged(
         self, judge: Judge, proposed: Sequence[Replacement], purpose: Purpose

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from plainhook_ascii.vetoes.syntax.grammars import CONTINUATION, directive
-from plainhook_ascii.vetoes.syntax.language import Language, Piece, by_pattern, throughout
-from plainhook_ascii.vetoes.syntax.rules import LITERAL, SUBSTITUTION, data, untouched
-from plainhook_ascii.vetoes.syntax.string_usage import Role, Site, in_config
+from plainhook_ascii.vetoes.syntax.language import Language, Node, by_pattern, throughout
+from plainhook_ascii.vetoes.syntax.rules import LITERAL, SUBSTITUTION, data, keep_all
+from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage, in_config
 
 _inexact = partial(Language, exact=False)
 _KEY = data("it is part of a key")
@@ -24,7 +24,7 @@ _lex_toml = by_pattern(
 )
 
 
-def _toml(text: str) -> Iterator[Piece]:
+def _toml(text: str) -> Iterator[Node]:
     try:
         tomllib.loads(text)
     except (ValueError, RecursionError):
@@ -32,9 +32,9 @@ def _toml(text: str) -> Iterator[Piece]:
     yield from _lex_toml(text)
 
 
-def _in_ini(site: Site) -> Role:
+def _in_ini(around: Surroundings) -> Usage:
     """Some readers take `#` or `;` for a comment, even in the middle of a value."""
-    return Role(in_config(site).use, "" if site.opener else r"[#;]|\A[ \t]*[\[=:]")
+    return Usage(in_config(around).kind, "" if around.opener else r"[#;]|\A[ \t]*[\[=:]")
 
 
 TOML = _inexact(_toml, in_config)
@@ -79,4 +79,4 @@ POWERSHELL = _inexact(
     string_tokens=r"`.|[\u2018-\u201e]|\$\w+\?",
     expansions=((r"\$\((?:[^()]|\([^()]*+\))*+\)", SUBSTITUTION[1]),),
 )
-UNKNOWN = throughout(untouched("nothing is known to be safe in this kind of file"))
+UNKNOWN = throughout(keep_all("nothing is known to be safe in this kind of file"))

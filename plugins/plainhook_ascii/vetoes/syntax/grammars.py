@@ -8,7 +8,7 @@ from plainhook_ascii.vetoes.syntax.language import (
     Kind,
     Language,
     Lexer,
-    Piece,
+    Node,
     by_grammar,
     by_pattern,
 )
@@ -18,7 +18,7 @@ from plainhook_ascii.vetoes.syntax.rules import (
     LITERAL,
     MARKUP,
     SUBSTITUTION,
-    Kept,
+    Protected,
     Rule,
     either,
     regex,
@@ -33,15 +33,16 @@ from plainhook_ascii.vetoes.syntax.string_usage import (
 )
 
 
-def directive(*patterns: str) -> Kept:
+def directive(*patterns: str) -> Protected:
+    """Protect the parts of a comment that a tool reads, such as `//go:embed logo.png`."""
     return either(*patterns), "it is part of a directive"
 
 
-def _doctest(*patterns: str) -> Kept:
+def _doctest(*patterns: str) -> Protected:
     return either(*patterns), DOCTEST
 
 
-def _expansion(pattern: str) -> Kept:
+def _expansion(pattern: str) -> Protected:
     return pattern, "it is part of an expression in the string"
 
 
@@ -51,13 +52,15 @@ def _lexer(
     comments: str = "comment",
     strings: str = "string",
     literals: str = "",
-    holes: str = "",
+    interpolations: str = "",
     patterns: str = "",
     **others: Kind,
 ) -> Lexer:
-    """Each argument lists node kinds. Nothing is replaced in `literals`."""
+    """Each argument lists node kinds, parted by spaces. Nothing is replaced in `literals`."""
     kinds: dict[str, Kind] = {comments: "comment", strings: "string", literals: LITERAL}
-    return by_grammar(grammar, {**kinds, holes: "hole", patterns: "pattern", **others})
+    return by_grammar(
+        grammar, {**kinds, interpolations: "interpolation", patterns: "pattern", **others}
+    )
 
 
 CONTINUATION = r"\\[ \t]*(?:\r?\n|\r?\Z)"
@@ -73,7 +76,7 @@ _lex_macro = by_pattern(
 )
 
 
-def _unslash(string: re.Match[str]) -> str:
+def _hide_comment_openers(string: re.Match[str]) -> str:
     return string[0].replace("//", "__").replace("/*", "__")
 
 
@@ -87,9 +90,10 @@ def _c_family(grammar: str, strings: str) -> Language:
     }
     parse = by_grammar(grammar, kinds)
 
-    def lex(text: str) -> Iterator[Piece]:
+    def lex(text: str) -> Iterator[Node]:
         """The grammar does not look into a macro's body, and sees comments in its strings."""
-        masked = regex(_DEFINE).sub(lambda line: regex(_SLASHED).sub(_unslash, line[0]), text)
+        in_strings = regex(_SLASHED).sub
+        masked = regex(_DEFINE).sub(lambda line: in_strings(_hide_comment_openers, line[0]), text)
         macro_end = 0
         for start, end, kind in parse(masked):
             if kind is _MACRO:
@@ -113,7 +117,7 @@ def _javascript(grammar: str, patterns: str = "", **jsx: Any) -> Language:
             grammar,
             strings="string template_string",
             literals="regex hash_bang_line",
-            holes="template_substitution",
+            interpolations="template_substitution",
             patterns=patterns,
             **jsx,
         ),
@@ -121,7 +125,7 @@ def _javascript(grammar: str, patterns: str = "", **jsx: Any) -> Language:
             directive(r"///\s*<(?:reference|amd).*|source(?:Mapping)?URL=.*|webpack[A-Z]\w+:.*"),
         ),
         string_tokens=r"&[^\x00-\x7f]",  # In a JSX attribute it may begin an entity.
-        strays=QUOTES + DASHES + INVISIBLES,
+        stray_characters=QUOTES + DASHES + INVISIBLES,
     )
 
 
@@ -133,7 +137,7 @@ BASH = Language(
         "bash",
         strings="string raw_string ansi_c_string",
         literals="regex",
-        holes="command_substitution arithmetic_expansion",
+        interpolations="command_substitution arithmetic_expansion",
         patterns="test_command subscript",
         expansion=LITERAL,
         heredoc_body="heredoc",
@@ -141,7 +145,7 @@ BASH = Language(
     in_shell,
     directives=(directive(r"#(?:SBATCH|PBS|compdef)\b.*"),),
     expansions=(SUBSTITUTION,),
-    strays=QUOTES,
+    stray_characters=QUOTES,
     pairs_only=True,
 )
 C = _c_family("c", "string_literal")
@@ -152,7 +156,7 @@ CSHARP = Language(
         strings="string_literal verbatim_string_literal raw_string_literal"
         " interpolated_string_expression",
         literals="character_literal interpolation_format_clause preproc_arg",
-        holes="interpolation",
+        interpolations="interpolation",
         patterns="constant_pattern",
     ),
 )
@@ -168,13 +172,15 @@ DART = Language(
         " raw_string_literal_double_quotes raw_string_literal_single_quotes"
         " raw_string_literal_double_quotes_multiple raw_string_literal_single_quotes_multiple",
         patterns="constant_pattern",
-        holes="template_substitution",
+        interpolations="template_substitution",
     ),
     string_tokens=r"\A\w",  # It would lengthen the `$name` before it.
 )
 ELIXIR = Language(
     _lexer(
-        "elixir", literals="sigil charlist char quoted_atom quoted_keyword", holes="interpolation"
+        "elixir",
+        literals="sigil charlist char quoted_atom quoted_keyword",
+        interpolations="interpolation",
     ),
     in_elixir,
     directives=(_doctest(rf"iex(?:\(\d+\))?>{_UNTIL_BLANK}"),),
@@ -211,7 +217,7 @@ HCL = Language(
         "hcl",
         strings="string_lit quoted_template",
         literals="heredoc_start heredoc_identifier",
-        holes="template_interpolation template_directive",
+        interpolations="template_interpolation template_directive",
         heredoc_template="heredoc",
     ),
     in_hcl,
@@ -235,20 +241,20 @@ KOTLIN = Language(
         comments="line_comment multiline_comment",
         strings="string_literal",
         literals="character_literal shebang_line",
-        holes="interpolated_expression",
+        interpolations="interpolated_expression",
         patterns="when_condition",
     )
 )
 LUA = Language(
     _lexer("lua", literals="hash_bang_line"),
     line_tokens=r"^[ \t]*--\[=*\[",
-    strays=QUOTES + DASHES + SPACES + INVISIBLES,
+    stray_characters=QUOTES + DASHES + SPACES + INVISIBLES,
 )
 NIX = Language(
     _lexer(
         "nix",
         strings="string_expression indented_string_expression",
-        holes="interpolation",
+        interpolations="interpolation",
         patterns="attrpath",
     ),
     directives=(directive(r"#! ?nix.*"),),
@@ -266,21 +272,26 @@ PHP_CODE = Language(
     expansions=(_expansion(r"\{\$[^{}]*+\}|\$(?:\w|->|[^\x00-\x7f])++(?:\[[^\[\]]*+\])?"),),
 )
 PYTHON = Language(
-    _lexer("python", literals="format_specifier", holes="interpolation", patterns="case_pattern"),
+    _lexer(
+        "python",
+        literals="format_specifier",
+        interpolations="interpolation",
+        patterns="case_pattern",
+    ),
     in_python,
     comment_tokens=r"^[ \t]*>>>|coding[:=][ \t]*[-\w.]+",
     directives=(
         _doctest(rf">>>(?<![^\s\"']>>>)(?<!# >>>) {_UNTIL_BLANK}"),
         directive(r"# type: (?!ignore).*", r"# /// \w+\r?\n(?:#(?! ///).*\n)*"),
     ),
-    strays=INVISIBLES + "\ufeff",
+    stray_characters=INVISIBLES + "\ufeff",
 )
 RUBY = Language(
     _lexer(
         "ruby",
         literals="regex character subshell delimited_symbol string_array symbol_array"
         " uninterpreted heredoc_end",
-        holes="interpolation",
+        interpolations="interpolation",
         patterns="pattern",
         heredoc_body="heredoc",
     ),
@@ -310,7 +321,7 @@ SCALA = Language(
         comments="comment block_comment",
         strings="string interpolated_string",
         literals="character_literal",
-        holes="interpolation",
+        interpolations="interpolation",
     ),
     directives=(directive(r"//> using.*"),),
     string_tokens=r"\A\w",
@@ -324,7 +335,7 @@ SWIFT = Language(
         comments="comment multiline_comment",
         strings="line_string_literal multi_line_string_literal raw_string_literal",
         literals="regex_literal shebang_line",
-        holes="interpolated_expression",
+        interpolations="interpolated_expression",
         patterns="switch_pattern",
     )
 )
@@ -341,7 +352,7 @@ YAML = Language(
 )
 
 
-def _lex_zig(text: str) -> Iterator[Piece]:
+def _lex_zig(text: str) -> Iterator[Node]:
     """Each line of a long string has an opener of its own."""
     for start, end, kind in _parse_zig(text):
         if kind == "heredoc":

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from plainhook_ascii.vetoes.syntax.formats import UNKNOWN
 from plainhook_ascii.vetoes.syntax.grammars import CONTINUATION, directive
-from plainhook_ascii.vetoes.syntax.language import Language, Piece
+from plainhook_ascii.vetoes.syntax.language import Language, Node
 from plainhook_ascii.vetoes.syntax.rules import COMMENT, either, regex
 
 MAX_LENGTH = 512_000
@@ -56,11 +56,13 @@ def for_file(name: str) -> Language:
 
 
 def for_fence(word: str) -> Language:
+    """The language that Pygments knows by a code fence's info word. A diagram's has none."""
     return by_alias(word) if word in _aliases() and word not in _DIAGRAMS else UNKNOWN
 
 
 @cache
 def by_alias(alias: str) -> Language:
+    """The language of one of Pygments' lexers, such as `cmake`."""
     return Language(partial(_lex, alias))
 
 
@@ -82,11 +84,12 @@ def _aliases() -> set[str]:
     return {alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases}
 
 
-def _lex(alias: str, text: str) -> Iterator[Piece]:
+def _lex(alias: str, text: str) -> Iterator[Node]:
     for start, end in _comments(alias, text) if len(text) <= MAX_LENGTH else ():
         start = end - len(text[start:end].lstrip())
         # In a batch file, the first colon of `::` is lexed as a label's.
-        start -= text.startswith("::", max(start - 1, 0), start + 1)
+        if start and text.startswith("::", start - 1):
+            start -= 1
         if regex(_BLOCK_OPENER).match(text, start):
             if _stands_apart(alias, text, start):
                 end = start + len(text[start:end].rstrip())

@@ -6,11 +6,11 @@ from typing import Literal, TypeAlias
 import attrs
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.rules import Kept, Rule, regex
-from plainhook_ascii.vetoes.syntax.string_usage import Role, Site, in_code
+from plainhook_ascii.vetoes.syntax.rules import Protected, Rule, regex
+from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage, in_code
 
 Verdict: TypeAlias = Replacement | str
-"""A replacement, perhaps respelt, as `\\-` for `-` in Markdown, or a veto's reason."""
+"""A replacement that is allowed, perhaps escaped as `\\-` in Markdown, or the reason for a veto."""
 
 
 @attrs.frozen
@@ -21,7 +21,7 @@ class Purpose:
     """Whether only comments, docstrings and the prose of documents may change."""
     in_tests: Literal["", "code", "data"] = ""
     expected: frozenset[int] = frozenset()
-    """Where those replacements start that the same words got in an earlier file."""
+    """The starts of the replacements that were made in the same words in an earlier file."""
 
 
 Judge: TypeAlias = Callable[[str, Sequence[Replacement], Purpose], list[Verdict]]
@@ -42,19 +42,19 @@ Kind: TypeAlias = (
         "string",  # with its delimiters
         "heredoc",  # its body
         "bare",  # a value with no delimiters
-        "hole",  # code inside a string
+        "interpolation",  # code inside a string
         "pattern",  # code whose strings are all data
         "error",
     ]
     | Rule
     | Embedded
 )
-Piece: TypeAlias = tuple[int, int, Kind]
-Lexer: TypeAlias = Callable[[str], Iterable[Piece]]
-"""Gives pieces in order, an outer one before those inside it. All the rest is code."""
+Node: TypeAlias = tuple[int, int, Kind]
+Lexer: TypeAlias = Callable[[str], Iterable[Node]]
+"""Gives nodes in order, an outer one before those inside it. All the rest is code."""
 
 
-def _nothing(text: str) -> Iterable[Piece]:
+def _nothing(text: str) -> Iterable[Node]:
     return ()
 
 
@@ -66,31 +66,32 @@ class Language:
     judge: Judge | None = attrs.field(default=None, kw_only=True)
     """Judges the whole text in place of `lex` and the rules. Its lines end in a line feed alone."""
     underlines_titles: bool = attrs.field(default=False, kw_only=True)
-    role: Callable[[Site], Role] = in_code
+    usage: Callable[[Surroundings], Usage] = in_code
     exact: bool = True
     """False with no grammar: `lex` may take code for a string, so no operator is put in one."""
     comment_tokens: str = ""
+    """What has a meaning in any comment, such as Python's `coding:`. See `Rule.tokens`."""
     line_tokens: str = ""
     """Tokens in comments that run to the end of the line."""
-    directives: tuple[Kept, ...] = ()
+    directives: tuple[Protected, ...] = ()
     """The parts of comments and docstrings that a tool reads."""
     preamble: str = ""
-    """Matches after a comment that is compiled."""
+    """What follows a comment that is compiled, such as Go's `import "C"`."""
     string_tokens: str = ""
-    expansions: tuple[Kept, ...] = ()
-    """Code inside strings that `lex` does not report as a hole."""
-    strays: str = ""
+    expansions: tuple[Protected, ...] = ()
+    """Code inside strings that `lex` does not report, such as `$(date)` in a shell string."""
+    stray_characters: str = ""
     """Characters that the grammar accepts in code, though they are a mistake."""
     pairs_only: bool = False
-    """Whether a curly quote in code is a stray only as one of a pair."""
+    """Whether a curly quote in code is a mistake only as one of a pair."""
 
 
 def by_grammar(grammar: str, kinds: dict[str, Kind]) -> Lexer:
-    """Find pieces with one of ast-grep's grammars. A key lists node kinds, parted by spaces."""
+    """Find nodes with one of ast-grep's grammars. A key lists node kinds, parted by spaces."""
     meanings = {name: kind for names, kind in kinds.items() for name in names.split()}
     meanings["ERROR"] = "error"
 
-    def lex(text: str) -> Iterator[Piece]:
+    def lex(text: str) -> Iterator[Node]:
         from ast_grep_py import SgRoot
 
         # A lone surrogate becomes one question mark, so positions hold.
@@ -103,10 +104,10 @@ def by_grammar(grammar: str, kinds: dict[str, Kind]) -> Lexer:
 
 
 def by_pattern(*choices: tuple[str, Kind]) -> Lexer:
-    """Find pieces with patterns, each of which has one group: the piece."""
+    """Find nodes with patterns, each of which has one group: the node."""
     pattern = "|".join(pattern for pattern, _ in choices)
 
-    def lex(text: str) -> Iterator[Piece]:
+    def lex(text: str) -> Iterator[Node]:
         for match in regex(pattern).finditer(text):
             group = match.lastindex or 0
             yield match.start(group), match.end(group), choices[group - 1][1]
@@ -119,12 +120,12 @@ def throughout(rule: Rule) -> Language:
     return Language(lambda text: [(0, len(text), rule)])
 
 
-def by_reasons(proposed: Sequence[Replacement], reasons: Iterable[str]) -> list[Verdict]:
+def verdicts_from(proposed: Sequence[Replacement], reasons: Iterable[str]) -> list[Verdict]:
     """Verdicts from the reason against each replacement, which is empty if there is none."""
     return [reason or each for each, reason in zip(proposed, reasons, strict=True)]
 
 
-def judged_further(
+def judge_remaining(
     verdicts: Sequence[Verdict], judge: Callable[[list[Replacement]], Iterable[Verdict]]
 ) -> list[Verdict]:
     """Put the replacements that have passed so far to one more judge."""

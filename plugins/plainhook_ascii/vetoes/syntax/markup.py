@@ -7,9 +7,9 @@ from functools import partial
 import attrs
 
 from plainhook_ascii.vetoes.syntax import grammars, rules, strings
-from plainhook_ascii.vetoes.syntax.language import Embedded, Language, Piece
+from plainhook_ascii.vetoes.syntax.language import Embedded, Language, Node
 from plainhook_ascii.vetoes.syntax.rules import COMMENT, LITERAL, MARKUP, Rule, either, regex
-from plainhook_ascii.vetoes.syntax.string_usage import TEXT, Site, role_of_name
+from plainhook_ascii.vetoes.syntax.string_usage import TEXT, Surroundings, usage_of_name
 
 _ATTRIBUTES = r"""(?:=\s*"[^"]*+"?|=\s*'[^']*+'?|\{[^{}]*+\}|[^>])*+"""
 _NODE = either(
@@ -33,7 +33,7 @@ _ELEMENT = Rule("it would end the script or style element", r"(?i:</?s(?:cript|t
 _EXPRESSION = (r"\{[^{}]*+\}", rules.TEMPLATE[1])
 
 
-def _lex(text: str, comment: Rule, words: Rule) -> Iterator[Piece]:
+def _lex(text: str, comment: Rule, words: Rule) -> Iterator[Node]:
     for node in regex(_NODE).finditer(text):
         match node.lastgroup:
             case "text":
@@ -48,23 +48,25 @@ def _lex(text: str, comment: Rule, words: Rule) -> Iterator[Piece]:
                 yield *node.span("code"), Embedded(language, _ELEMENT)
 
 
-def _attributes(text: str, tag: re.Match[str], words: Rule) -> Iterator[Piece]:
+def _attributes(text: str, tag: re.Match[str], words: Rule) -> Iterator[Node]:
+    """A `title` is text, an `href` or `onclick` is data, and any other goes by how it reads."""
     for attribute in regex(_ATTRIBUTE).finditer(text, *tag.span("attributes")):
         name, group = attribute[1], attribute.lastindex or 1
         if group == 1:
             continue
-        role = role_of_name(name)
+        usage = usage_of_name(name)
         if regex(_SHOWN).fullmatch(name):
             rule = words
-        elif role or regex(_ACTIVE).fullmatch(name):
+        elif usage or regex(_ACTIVE).fullmatch(name):
             rule = rules.DATA
         else:
-            rule = strings.rule_for(attribute[group], TEXT, Site("", "", [], '"'))
-            rule = rule if rule.kept and not rule.tokens else words
+            rule = strings.rule_for(attribute[group], TEXT, Surroundings("", "", [], '"'))
+            rule = rule if rule.protected and not rule.tokens else words
         yield *attribute.span(group), rule
 
 
 def _language_in(element: re.Match[str]) -> Language | None:
+    """The language of a `script` or `style` element, by its `type` or `lang` attribute."""
     declared = regex(r"""(?i)(?<![\w-])(?:type|lang)\s*=\s*["']?([^\s"']*)""").search(
         element["its"]
     )
@@ -93,7 +95,7 @@ _PHP_BLOCK = (
 )
 
 
-def _lex_php(text: str) -> list[Piece]:
+def _lex_php(text: str) -> list[Node]:
     """The grammar reads only code, so the code and the page are each read with the other blank."""
     code: list[str] = []
     page: list[str] = []
@@ -103,12 +105,12 @@ def _lex_php(text: str) -> list[Piece]:
         page += text[position : block.start()], "\0" * len(block[0])
         position = block.end()
     html = "".join([*page, text[position:]])
-    pieces = list(grammars.PHP_CODE.lex("".join(code)))
+    nodes = list(grammars.PHP_CODE.lex("".join(code)))
     for start, end, kind in HTML.lex(html):
         # PHP may print anything into a script, so that its strings and comments are not known.
         known = LITERAL if isinstance(kind, Embedded) and "\0" in html[start:end] else kind
-        pieces += [(*part.span(), known) for part in regex(r"[^\0]+").finditer(html, start, end)]
-    return sorted(pieces, key=lambda piece: piece[0])
+        nodes += [(*part.span(), known) for part in regex(r"[^\0]+").finditer(html, start, end)]
+    return sorted(nodes, key=lambda node: node[0])
 
 
 PHP = attrs.evolve(grammars.PHP_CODE, lex=_lex_php)

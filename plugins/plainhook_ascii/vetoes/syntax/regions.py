@@ -1,4 +1,4 @@
-"""Cuts a file into stretches and gives each its rule."""
+"""Finds the regions of a file that are not code, such as comments, and gives each its rule."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -9,17 +9,17 @@ from typing import TypeAlias
 import attrs
 
 from plainhook_ascii.vetoes.syntax import comments, rules, strings
-from plainhook_ascii.vetoes.syntax.language import Embedded, Kind, Language, Piece
+from plainhook_ascii.vetoes.syntax.language import Embedded, Kind, Language, Node
 from plainhook_ascii.vetoes.syntax.rules import Rule, either, regex
-from plainhook_ascii.vetoes.syntax.string_usage import DATA, Role, Site, in_code, in_python
+from plainhook_ascii.vetoes.syntax.string_usage import DATA, Surroundings, Usage, in_code, in_python
 
-Stretch: TypeAlias = tuple[int, int, Rule | Embedded]
+Region: TypeAlias = tuple[int, int, Rule | Embedded]
 Rewritten: TypeAlias = Callable[[int, int], str]
 """Gives a span of the text as it would be with no veto."""
 
 _STRINGS = ("string", "heredoc", "bare")
-_BEFORE, _AFTER, _FRAME = 160, 80, 64  # How much of the outline tells a string's role.
-_FRAMES = 4
+# How much of the outline tells a string's usage.
+MAX_BEFORE, MAX_AFTER, MAX_FRAME_LENGTH, MAX_FRAMES = 160, 80, 64, 4
 _CODE = (in_code, in_python)  # In a config file, two values that are alike never become keys.
 _TWIN = rules.data("the same string is a key or is compared in this file")
 _MERGED = rules.data("the string would become the same as another in this file")
@@ -37,30 +37,30 @@ class _String:
     last: int = 0
     in_pattern: bool = False
     parts: list[tuple[int, int]] = attrs.field(factory=list)
-    """Its content, less the holes."""
+    """Its content, without the interpolations."""
 
 
-class Survey:
-    """One pass over a file's pieces, with a stack of its own so that depth costs nothing.
+class Regions:
+    """The comments and strings of one text, and the outline of the code between them.
 
-    Unless `thorough`, it leaves out strings that are all ASCII.
+    Unless `thorough`, strings that are all ASCII are left out.
     """
 
     def __init__(self, text: str, language: Language, thorough: bool) -> None:
         self._text, self._language, self._thorough = text, language, thorough
         self._outline: list[str] = []
         self._strings: list[_String] = []
-        self._plain: set[str] = set()
+        self._ascii_strings: set[str] = set()
         """The strings that were left out."""
         self._comments: list[tuple[int, int, str]] = []
-        self._others: list[Stretch] = []
+        self._others: list[Region] = []
         self._certain_until = len(text)
         self.broken = False
         """Whether the parser found an error."""
         self._walk(list(language.lex(text)))
 
-    def stretches(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Stretch]:
-        """The stretches, in no order. They do not overlap, and what lies between them is code.
+    def regions(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Region]:
+        """The regions, in no order. They do not overlap, and what lies between them is code.
 
         A string that holds one of the sorted `expected` is judged as the copy of a message.
         """
@@ -68,22 +68,24 @@ class Survey:
         preamble = self._language.preamble
         for start, end, opener in self._comments:
             if preamble and regex(preamble).match(self._text, end):
-                yield start, end, rules.untouched("the comment is compiled")
+                yield start, end, rules.keep_all("the comment is compiled")
             else:
                 certain = start < self._certain_until
                 yield start, end, comments.rule_for(self._language, opener, certain)
-        yield from self._string_stretches(rewritten, expected)
+        yield from self._string_regions(rewritten, expected)
 
     def string_spans(self) -> list[tuple[int, int]]:
+        """Where the content of each string is, in order."""
         return sorted(part for string in self._strings for part in string.parts)
 
-    def _walk(self, pieces: list[Piece]) -> None:
+    def _walk(self, nodes: list[Node]) -> None:
+        """Visit the nodes with a stack, since a file may nest them too deep for recursion."""
         text, outline, size = self._text, self._outline, len(self._text)
-        # Each open piece: its end, what it is, and whether it is inside a pattern.
-        stack: list[tuple[int, Kind | _String, bool]] = [(size + 1, "hole", False)]
+        # Each open node: its end, what it is, and whether it is inside a pattern.
+        stack: list[tuple[int, Kind | _String, bool]] = [(size + 1, "interpolation", False)]
         position = 0
-        pieces.append((size, size, "hole"))
-        for index, (start, end, kind) in enumerate(pieces):
+        nodes.append((size, size, "interpolation"))
+        for index, (start, end, kind) in enumerate(nodes):
             while stack[-1][0] <= start:
                 stop, owner, _ = stack.pop()
                 self._take(owner, position, stop)
@@ -91,13 +93,13 @@ class Survey:
                 if isinstance(owner, _String):
                     outline.append('"')
                     owner.last = len(outline)
-                elif owner == "hole" and isinstance(stack[-1][1], _String):
+                elif owner == "interpolation" and isinstance(stack[-1][1], _String):
                     outline.append(")")
             _, outer, in_pattern = stack[-1]
             self.broken |= kind == "error"
             if start < position or start == end or isinstance(outer, Rule):
                 continue
-            if outer == "hole":
+            if outer == "interpolation":
                 outline.append(text[position:start])
             else:
                 self._take(outer, position, start)
@@ -106,21 +108,21 @@ class Survey:
                 self._add_comment(start, end)
                 position = end
             elif kind in _STRINGS:
-                is_leaf = pieces[index + 1][0] >= end
+                is_leaf = nodes[index + 1][0] >= end
                 if is_leaf and not self._thorough and (literal := text[start:end]).isascii():
-                    self._plain.add(word := literal.strip("\"'"))
+                    self._ascii_strings.add(word := literal.strip("\"'"))
                     outline.append(f'"{word}"' if _is_name(word) else '""')
                     position = end
                 else:
                     stack.append((end, self._add_string(start, end, kind, in_pattern), in_pattern))
             else:
-                if kind == "hole" and isinstance(outer, _String):
+                if kind == "interpolation" and isinstance(outer, _String):
                     outline.append("(")
                 stack.append((end, kind, in_pattern or kind == "pattern"))
-        outline.append(text[position : position + _AFTER])
+        outline.append(text[position : position + MAX_AFTER])
 
     def _take(self, owner: Kind | _String, start: int, end: int) -> None:
-        """Give text to the innermost piece that holds it."""
+        """Give text to the innermost node that holds it."""
         if isinstance(owner, _String):
             start, end = max(start, owner.start), min(end, owner.end)
             if start < end:
@@ -159,58 +161,58 @@ class Survey:
         self._strings.append(string)
         return string
 
-    def _string_stretches(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Stretch]:
+    def _string_regions(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Region]:
         text, language = self._text, self._language
-        judged: list[tuple[_String, str, Role, Site]] = []
-        for string, site in self._sites():
+        judged: list[tuple[_String, str, Usage, Surroundings]] = []
+        for string, around in self._sites():
             content = "{}".join([text[start:end] for start, end in string.parts])
             if string.parts and string.parts[0][0] > string.start:
                 content = "{}" + content
             if string.parts and string.parts[-1][1] < string.end:
                 content += "{}"
             judged.append(
-                (string, content, DATA if string.in_pattern else language.role(site), site)
+                (string, content, DATA if string.in_pattern else language.usage(around), around)
             )
-        data = {content for _, content, role, _ in judged if role.use == "data"}
-        items = [(string, site) for string, _, role, site in judged if role.use == "text"]
-        merged = self._merging(items, rewritten) if language.role in _CODE else set()
+        data = {content for _, content, usage, _ in judged if usage.kind == "data"}
+        items = [(string, around) for string, _, usage, around in judged if usage.kind == "text"]
+        merged = self._merging(items, rewritten) if language.usage in _CODE else set()
         has_heredoc = any(string.opener == "<<" for string in self._strings)
         heredoc_ends = strings.heredoc_ends(text) if has_heredoc else ""
 
-        for string, content, role, site in judged:
+        for string, content, usage, around in judged:
             if self.broken and not string.opener:
-                continue  # A bare value cannot be told from the code that needs mending.
-            if role.use in ("printed", "doc") and string.start > self._certain_until:
-                role = role._replace(use="text")
-            is_twin = role.use == "text" and content in data
-            rule = _TWIN if is_twin else strings.rule_for(content, role, site)
-            rule = _MERGED if role.use == "text" and string.start in merged else rule
+                continue  # A bare value cannot be told from the code that needs a repair.
+            if usage.kind in ("printed", "doc") and string.start > self._certain_until:
+                usage = usage._replace(kind="text")
+            is_twin = usage.kind == "text" and content in data
+            rule = _TWIN if is_twin else strings.rule_for(content, usage, around)
+            rule = _MERGED if usage.kind == "text" and string.start in merged else rule
             is_expected = bisect_left(expected, string.start) < bisect_left(expected, string.end)
-            if is_expected and role.use not in ("doc", "command"):
+            if is_expected and usage.kind not in ("doc", "command"):
                 rule = strings.rule_for_copy(content)
-            tokens = either(role.tokens, heredoc_ends) if string.opener == "<<" else role.tokens
+            tokens = either(usage.tokens, heredoc_ends) if string.opener == "<<" else usage.tokens
             for part in string.parts:
-                for start, end, own in strings.stretches(text, *part, rule):
+                for start, end, own in strings.regions(text, *part, rule):
                     yield (
                         start,
                         end,
                         strings.enclosed(own, language, string.opener, string.closer, tokens),
                     )
 
-    def _merging(self, items: list[tuple[_String, Site]], rewritten: Rewritten) -> set[int]:
+    def _merging(self, items: list[tuple[_String, Surroundings]], rewritten: Rewritten) -> set[int]:
         """Where the strings start that differ from another only until they are rewritten."""
-        spellings = defaultdict(set)
+        originals = defaultdict(set)
         results = [rewritten(item.start, item.end) for item, _ in items]
         for (item, _), result in zip(items, results, strict=True):
-            spellings[result].add(self._text[item.start : item.end])
+            originals[result].add(self._text[item.start : item.end])
         return {
             item.start
-            for (item, site), result in zip(items, results, strict=True)
+            for (item, around), result in zip(items, results, strict=True)
             # Outside a set, an ASCII twin is more likely this very message, converted earlier.
-            if len(spellings[result]) > 1 or (result in self._plain and _is_member(site))
+            if len(originals[result]) > 1 or (result in self._ascii_strings and _is_member(around))
         }
 
-    def _sites(self) -> Iterator[tuple[_String, Site]]:
+    def _sites(self) -> Iterator[tuple[_String, Surroundings]]:
         if not self._strings:
             return
         outline = "".join(self._outline)
@@ -224,15 +226,21 @@ class Survey:
                 elif opened:
                     opened.pop()
             position = start
-            frames = [outline[max(0, at - _FRAME) : at] for at in opened[: -_FRAMES - 1 : -1]]
-            before, after = outline[max(0, start - _BEFORE) : start], outline[end : end + _AFTER]
-            yield string, Site(before, after, frames, string.opener)
+            innermost = reversed(opened[-MAX_FRAMES:])
+            frames = [outline[max(0, at - MAX_FRAME_LENGTH) : at] for at in innermost]
+            before = outline[max(0, start - MAX_BEFORE) : start]
+            yield (
+                string,
+                Surroundings(before, outline[end : end + MAX_AFTER], frames, string.opener),
+            )
 
 
-def _is_member(site: Site) -> bool:
-    in_braces = bool(site.frames) and site.frames[0].endswith("{")
-    return in_braces and site.before.rstrip().endswith(("{", ","))
+def _is_member(around: Surroundings) -> bool:
+    """Whether a string is an item of a set, as in `{"a", "b"}`."""
+    in_braces = bool(around.frames) and around.frames[0].endswith("{")
+    return in_braces and around.before.rstrip().endswith(("{", ","))
 
 
 def _is_name(word: str) -> bool:
-    return len(word) <= _FRAME // 2 and word.replace("-", "_").isidentifier()
+    """Whether a string is one short word, which the outline keeps since it may be a key."""
+    return len(word) <= MAX_FRAME_LENGTH // 2 and word.replace("-", "_").isidentifier()

@@ -1,4 +1,4 @@
-"""Finds the replacements in code that could mend a file which does not parse."""
+"""Finds the replacements in code that could repair a file, such as curly quotes round a string."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -25,18 +25,21 @@ _DELIMITERS = either(
 )
 
 
-def menders(
+def repair_candidates(
     text: str, proposed: Sequence[Replacement], in_code: list[int], language: Language, broken: bool
 ) -> Iterator[int]:
-    """The indexes of the replacements to try. `in_code` holds those outside every stretch."""
-    if not in_code or not (broken or language.strays):
+    """The indexes of the replacements to try. `in_code` holds those outside every region.
+
+    Quotes come in pairs. A dash counts as a minus sign unless it joins two words.
+    """
+    if not in_code or not (broken or language.stray_characters):
         return
     quotes = {start: i for i, (start, _, new) in enumerate(proposed) if new in ("'", '"')}
     quoted_until = 0
     for index in in_code:
         start, end, new = proposed[index]
         old = text[start:end].strip(" ")
-        if start < quoted_until or not old or not (broken or old[0] in language.strays):
+        if start < quoted_until or not old or not (broken or old[0] in language.stray_characters):
             continue
         if old in QUOTES:
             pair = regex(_PAIR if language.pairs_only else _DELIMITERS).match(text, start)

@@ -10,20 +10,21 @@ from plainhook_ascii.vetoes.syntax.language import (
     Language,
     Purpose,
     Verdict,
-    by_reasons,
-    judged_further,
+    judge_remaining,
     throughout,
+    verdicts_from,
 )
 from plainhook_ascii.vetoes.syntax.rules import PLAIN
 
-_RECORDING = throughout(PLAIN)
+_RECORDING = throughout(PLAIN)  # A program's recorded output, such as `run.golden`.
 
 
 def review(
     text: str, proposed: Sequence[Replacement], language: Language, purpose: Purpose
 ) -> list[Verdict]:
+    """A verdict for each replacement that is proposed in a whole text."""
     copies = purpose.expected if purpose.in_tests == "code" else ()
-    verdicts = by_reasons(proposed, subjects.reasons(text, proposed, copies))
+    verdicts = verdicts_from(proposed, subjects.reasons(text, proposed, copies))
     if purpose.in_tests == "data":
         verdicts = [
             verdict if each.start in purpose.expected else "the file is a test's data"
@@ -34,13 +35,15 @@ def review(
 
     def settle(replacements: list[Replacement]) -> list[Verdict]:
         """A language may allow two only as a pair, so it looks again if the layout takes one."""
-        in_language = body.judged(judge, layout.with_arrowheads(text, replacements), purpose)
-        laid_out = judged_further(in_language, lambda passed: layout.kept(text, passed, language))
-        if sum(isinstance(v, str) for v in in_language) == sum(
-            isinstance(v, str) for v in laid_out
-        ):
+        in_language = body.judged(judge, layout.shorten_arrows(text, replacements), purpose)
+        laid_out = judge_remaining(in_language, lambda passed: layout.kept(text, passed, language))
+        if _count_vetoes(in_language) == _count_vetoes(laid_out):
             return laid_out
         reasons = (verdict if isinstance(verdict, str) else "" for verdict in laid_out)
-        return judged_further(by_reasons(replacements, reasons), settle)
+        return judge_remaining(verdicts_from(replacements, reasons), settle)
 
-    return judged_further(verdicts, settle)
+    return judge_remaining(verdicts, settle)
+
+
+def _count_vetoes(verdicts: Sequence[Verdict]) -> int:
+    return sum(isinstance(verdict, str) for verdict in verdicts)

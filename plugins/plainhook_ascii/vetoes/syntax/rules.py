@@ -1,7 +1,7 @@
-r"""What may be replaced in one stretch of a file, such as a comment or a string.
+r"""What may be replaced in one region of a file, such as a comment or a string.
 
 Every pattern in this package is compiled by `regex`: `^` and `$` are line ends, `\w` and `\s` are
-ASCII, and in a rule `\A` and `\Z` are the ends of the stretch.
+ASCII, and in a rule `\A` and `\Z` are the ends of the region.
 """
 
 import re
@@ -13,52 +13,63 @@ import attrs
 
 from plainhook import Replacement
 
-Kept = tuple[str, str]
+Protected = tuple[str, str]
 """A pattern in whose matches nothing is replaced, and the reason."""
 
-_CONTEXT = 48  # Characters on each side of a replacement that can join it in a token.
+MAX_TOKEN_REACH = 48  # Characters on each side of a replacement that can join it in a token.
 
 
 @lru_cache(maxsize=1024)
 def regex(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern at its first use, since a file needs few of this package's patterns."""
     return re.compile(pattern, re.ASCII | re.MULTILINE)
 
 
+def prefix(pattern: str, text: str) -> str:
+    """What a pattern matches at the start of a text, or an empty string."""
+    match = regex(pattern).match(text)
+    return match[0] if match else ""
+
+
 def either(*patterns: str) -> str:
+    """A pattern for any of these. Empty ones are left out."""
     return "|".join(filter(None, patterns))
 
 
 @attrs.frozen(eq=False, slots=False)
 class Rule:
-    """Allows the replacements that leave every token as it is and touch nothing that is kept."""
+    """Allows the replacements that change no token and touch nothing protected.
+
+    In a C comment `*/` is a token, so an asterisk operator before a slash is not replaced.
+    """
 
     reason: str
     """Why a replacement that makes, changes or removes a token is refused."""
     tokens: str = ""
     """What has a meaning here, as a pattern with no capturing group."""
-    kept: tuple[Kept, ...] = ()
+    protected: tuple[Protected, ...] = ()
     place: Literal["comment", "printed", "message", "data", "text"] = "text"
     """A docstring counts as a comment. `printed`, `message` and `data` are kinds of string."""
 
-    def plus(self, tokens: str = "", *kept: Kept) -> "Rule":
-        """A stricter rule."""
-        return _stricter(self, tokens, kept)
+    def plus(self, tokens: str = "", *protected: Protected) -> "Rule":
+        """A stricter rule, with more tokens and protected patterns."""
+        return _stricter(self, tokens, protected)
 
     def judge(self, text: str, start: int, end: int, proposed: Sequence[Replacement]) -> list[str]:
-        """For each replacement in a stretch of text, the reason against it, or an empty string."""
-        stretch = text[start:end]
+        """For each replacement in a region of text, the reason against it, or an empty string."""
+        region = text[start:end]
         reasons = [""] * len(proposed)
         allowed = proposed
-        if self.kept and self._kept.search(stretch):
-            reasons = list(self._kept_reasons(stretch, start, proposed))
+        if self.protected and self._protected.search(region):
+            reasons = list(self._protected_reasons(region, start, proposed))
             allowed = [r for r, reason in zip(proposed, reasons, strict=True) if not reason]
         if not self.tokens:
             return reasons
-        tokens = self._tokens.findall(stretch)
-        if tokens == self._tokens.findall(applied(text, start, end, allowed)):
+        tokens = self._tokens.findall(region)
+        if tokens == self._tokens.findall(apply_within(text, start, end, allowed)):
             return reasons
         harmless = list(self._harmless(text, start, end, allowed))
-        if tokens != self._tokens.findall(applied(text, start, end, harmless)):
+        if tokens != self._tokens.findall(apply_within(text, start, end, harmless)):
             harmless = []  # A token too long to see from one replacement.
         safe = set(harmless)
         return [
@@ -66,26 +77,29 @@ class Rule:
             for replacement, reason in zip(proposed, reasons, strict=True)
         ]
 
-    def _kept_reasons(
-        self, stretch: str, offset: int, proposed: Sequence[Replacement]
+    def _protected_reasons(
+        self, region: str, offset: int, proposed: Sequence[Replacement]
     ) -> Iterator[str]:
-        matches = self._kept.finditer(stretch)
+        matches = self._protected.finditer(region)
         match = next(matches, None)
         for start, end, _ in proposed:
             while match and match.end() + offset <= start:
                 match = next(matches, None)
-            inside = match and match.start() + offset < end
-            yield self.kept[(match.lastindex or 1) - 1][1] if match and inside else ""
+            if match and match.start() + offset < end:
+                _, reason = self.protected[(match.lastindex or 1) - 1]
+                yield reason
+            else:
+                yield ""
 
     def _harmless(
         self, text: str, start: int, end: int, proposed: Sequence[Replacement]
     ) -> Iterator[Replacement]:
-        """Take the replacements from the left, each beside what the earlier ones have written."""
+        """The replacements that change no token nearby, each tried after the earlier ones."""
         find, left, position = self._tokens.findall, "", start
         for run in _runs(proposed):
             low, high = run[0].start, run[-1].end
-            left = (left + text[position:low])[-_CONTEXT:]
-            right = text[high : min(end, high + _CONTEXT)]
+            left = (left + text[position:low])[-MAX_TOKEN_REACH:]
+            right = text[high : min(end, high + MAX_TOKEN_REACH)]
             old, new = text[low:high], run[0].text * len(run)
             if find(left + old + right) == find(left + new + right):
                 yield from run
@@ -98,17 +112,18 @@ class Rule:
         return regex(self.tokens)
 
     @cached_property
-    def _kept(self) -> re.Pattern[str]:
+    def _protected(self) -> re.Pattern[str]:
         # An empty group ends each choice, to tell which one matched.
-        return regex("|".join(f"(?:{pattern})()" for pattern, _ in self.kept))
+        return regex("|".join(f"(?:{pattern})()" for pattern, _ in self.protected))
 
 
 @lru_cache(maxsize=1024)
-def _stricter(rule: Rule, tokens: str, kept: tuple[Kept, ...]) -> Rule:
-    return Rule(rule.reason, either(tokens, rule.tokens), (*kept, *rule.kept), rule.place)
+def _stricter(rule: Rule, tokens: str, protected: tuple[Protected, ...]) -> Rule:
+    return Rule(rule.reason, either(tokens, rule.tokens), (*protected, *rule.protected), rule.place)
 
 
-def applied(text: str, position: int, end: int, replacements: Sequence[Replacement]) -> str:
+def apply_within(text: str, position: int, end: int, replacements: Sequence[Replacement]) -> str:
+    """The text from `position` to `end`, with the replacements that lie there applied."""
     pieces: list[str] = []
     for low, high, new in replacements:
         pieces += text[position:low], new
@@ -129,13 +144,14 @@ def _runs(replacements: Sequence[Replacement]) -> Iterator[list[Replacement]]:
         yield run
 
 
-def untouched(reason: str) -> Rule:
-    return Rule(reason, kept=((r"(?s:.+)", reason),))
+def keep_all(reason: str) -> Rule:
+    """A rule that allows no replacement."""
+    return Rule(reason, protected=((r"(?s:.+)", reason),))
 
 
 def data(reason: str) -> Rule:
-    """For a literal that the program reads, so that its characters matter in other strings too."""
-    return attrs.evolve(untouched(reason), place="data")
+    """A rule that allows no replacement, here or of the same characters in any other string."""
+    return attrs.evolve(keep_all(reason), place="data")
 
 
 CONTROL = r"[\x00-\x08\n-\x1f\x7f\x85\u2028\u2029]"
@@ -150,11 +166,11 @@ EXPANSION = either(
 )
 
 _IN_URL = r"[^\s<>\"`()\[\]\xa0\xab\xbb\u2000-\u200a\u201c\u201d\u202f\u3000]"
-URL: Kept = (
+URL: Protected = (
     rf"(?:://|www\.|mailto:)(?:{_IN_URL}|\({_IN_URL}*+\))*(?<![\u2019\u2026.,;:!?])",
     "it is part of a link target",
 )
-TEMPLATE: Kept = (
+TEMPLATE: Protected = (
     r"\{\{[^{}]*+\}\}|\{%[^{}%]*+%\}|<%[^%]*+%>|\$\{[^{}\n]*+\}",
     "it is part of a template expression",
 )
@@ -165,7 +181,9 @@ LAYOUT = "it would change the layout"
 UNSAFE = "it could change what a program does"
 DATA = data("the string is a key, pattern, path or other data")
 LITERAL = data("it is part of a literal that is not a message")
-PROSE = Rule("", kept=(URL,))
+
+# From the most lenient rule to the strictest.
+PROSE = Rule("", protected=(URL,))
 COMMENT = Rule("it would end or extend the comment", CONTROL, (URL,), "comment")
 PRINTED = Rule(
     "it would be syntax inside the string",
@@ -176,7 +194,7 @@ PRINTED = Rule(
 MESSAGE = Rule(
     "it would be syntax inside the string, or in a command made from it",
     either(PRINTED.tokens, OPERATOR, r"(?<= )--?[A-Za-z]"),
-    PRINTED.kept,
+    PRINTED.protected,
     "message",
 )
 PLAIN = Rule(
@@ -189,9 +207,9 @@ MARKUP = Rule(
     either(r"&#?\w*;?|<[\w/]|\]\]>|\A\s*\Z", QUOTING, OPERATOR, CONTROL),
     (URL, TEMPLATE),
 )
-SUBSTITUTION: Kept = (r"`[^`]*+`|\$\([^()]*+\)", "it is part of a command")
-ECHOED = MESSAGE.plus(r"""[()\[\]~]|printf\s+["']?-""", SUBSTITUTION)
-COMMAND = ECHOED.plus(
+SUBSTITUTION: Protected = (r"`[^`]*+`|\$\([^()]*+\)", "it is part of a command")
+# In a string that is run as a command, only the words of an `echo`, `printf` or comment may change.
+COMMAND = MESSAGE.plus(r"""[()\[\]~]|printf\s+["']?-""", SUBSTITUTION).plus(
     "",
     (r"(?:\A|(?<=[\n|;&>]))(?![ \t@]*(?:echo\s|printf\s|#))[^\n|;&>]+", "it is part of a command"),
 )

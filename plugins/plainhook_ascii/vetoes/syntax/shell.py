@@ -1,61 +1,63 @@
-"""What a string is for in a shell command, told from the same outline as in `roles`."""
+"""What a string is for in a shell command, told from the outline that `string_usage` describes."""
 
-from plainhook_ascii.vetoes.syntax.rules import regex
+from plainhook_ascii.vetoes.syntax import word_lists
+from plainhook_ascii.vetoes.syntax.rules import prefix, regex
 from plainhook_ascii.vetoes.syntax.string_usage import (
     COMMAND,
     DATA,
     PRINTED,
     TEXT,
-    Role,
-    Site,
-    role_of_name,
+    Surroundings,
+    Usage,
+    usage_of_name,
 )
 
-_START = r"(?s:.*)(?:[\n;|(`{]|(?<!>)&)"
+_EARLIER_COMMANDS = r"(?s:.*)(?:[\n;|(`{]|(?<!>)&)"
+# What may come before a program's name: `if ! sudo LANG=C `.
 _PREFIXES = r"(?:[\s@+!-]+|(?:if|then|elif|else|while|until|do|time|sudo|command)\s|\w+=\S*\s)*+"
-_READS = (
-    r"\[\[?|test|case|[ef]?grep|rg|sed|g?awk|jq|yq|tr|cut|find|expr|date|cd|pushd|ls|cp|mv|rm|ln|cat"
-    r"|tee|touch|mkdir|rmdir|chmod|chown|stat|tar|zip|unzip|rsync|head|tail|wc|diff|source|\.|open"
-    r"|python[\d.]*|node|perl|ruby|psql|mysql|sqlite3"
-)
-_RUNS = r"(?:ba|z|da|k)?sh|eval|ssh|su|trap|alias|watch|xargs"
-_LOGS = r"(?i)(?:\w+_)?(?:echo|log|print|say|die|info|warn(?:ing)?|error|fail|success)(?:_\w+)?"
-_PASSED_ON = r"(?<!\|)\|(?!\|)|>(?!&|\s*/dev/(?:std|tty|null))"
-_TO_SOURCE = r"(?:>|\btee(?: -a)? ) *[^\s<>]*\.(?!(?:txt|md|rst|log)\b)\w+(?!\S)"
-_OPTION = r"\A-"
+_LOGS = rf"(?i)printf|(?:\w+_)?{word_lists.PRINTING_PROGRAMS}(?:_\w+)?"  # also `log_step`
+_PASSED_ON = r"(?<!\|)\|(?!\|)|>(?!&|\s*/dev/(?:std|tty|null))"  # `| sort`, `> out`; not `>&2`
+_TO_SOURCE = r"(?:>|\btee(?: -a)? ) *[^\s<>]*\.(?!(?:txt|md|rst|log)\b)\w+(?!\S)"  # `> app.py`
+_OPTION = r"\A-"  # A word that gains a leading hyphen becomes an option.
 
 
-def in_shell(site: Site) -> Role:
-    before = _flattened(site.before)
-    after = regex(r"(?:>&|[^\n;&])*").match(_flattened(site.after))[0]  # type: ignore[index]
-    captured = any(frame.endswith(("$(", "<(")) for frame in site.frames) or before.count("`") % 2
-    if site.opener == "<<":
-        line = before.rstrip().rpartition("\n")[2]
-        if not regex(r"\b(?:cat|tee|read)\b").search(line) or regex(r"\|(?! *tee)").search(line):
-            return DATA
-        if regex(_TO_SOURCE).search(line):
-            return DATA
-        return TEXT if captured or regex(rf"{_PASSED_ON}|\btee|\bread").search(line) else PRINTED
+def in_shell(around: Surroundings) -> Usage:
+    """A string's usage by the program that gets it: `echo` prints, `grep` reads, `ssh` runs."""
+    before = _flattened(around.before)
+    in_substitution = any(frame.endswith(("$(", "<(")) for frame in around.frames)
+    is_captured = in_substitution or before.count("`") % 2 == 1
+    if around.opener == "<<":
+        return _in_heredoc(before.rstrip().rpartition("\n")[2], is_captured)
 
-    start = regex(_START).match(before)
-    command = before[start.end() if start else 0 :]
-    words = regex(_PREFIXES).sub("", command, count=1).split()
+    command = before.removeprefix(prefix(_EARLIER_COMMANDS, before))
+    words = command.removeprefix(prefix(_PREFIXES, command)).split()
+    in_array = bool(around.frames) and around.frames[0].endswith("=(")
     if not words or command.rstrip().endswith((">", "<", " =", "==", "!=", "=~")):
-        is_item = site.frames and site.frames[0].endswith("=(")
-        return TEXT if is_item else DATA
+        return TEXT if in_array else DATA
     # A case label comes before its command, on the same line.
     program = next((word for word in words if not word.endswith(")")), "").rpartition("/")[2]
-    if regex(_LOGS).fullmatch(program) or program == "printf":
-        printed = not (captured or "-v" in words or regex(_PASSED_ON).search(command + after))
-        tokens = _OPTION if words[-1] == "printf" else ""
-        return Role("printed" if printed else "text", tokens)
-    if regex(_READS).fullmatch(program):
+    if regex(_LOGS).fullmatch(program):
+        rest = prefix(r"(?:>&|[^\n;&])*", _flattened(around.after))
+        is_reused = is_captured or "-v" in words or regex(_PASSED_ON).search(command + rest)
+        return Usage("text" if is_reused else "printed", _OPTION if words[-1] == "printf" else "")
+    if regex(word_lists.READING_PROGRAMS).fullmatch(program):
         return DATA
-    if regex(_RUNS).fullmatch(program):
+    if regex(word_lists.RUNNING_PROGRAMS).fullmatch(program):
         return COMMAND
-    if command.endswith("=") or words[-1].startswith("--"):
-        return role_of_name(words[-1]) or (TEXT if command.endswith("=") else Role("text", _OPTION))
-    return TEXT if site.frames and site.frames[0].endswith("=(") else Role("text", _OPTION)
+    if command.endswith("="):  # `LOG_FILE="..."`
+        return usage_of_name(words[-1]) or TEXT
+    if words[-1].startswith("--"):  # `--output-dir "..."`
+        return usage_of_name(words[-1]) or Usage("text", _OPTION)
+    return TEXT if in_array else Usage("text", _OPTION)
+
+
+def _in_heredoc(command: str, is_captured: bool) -> Usage:
+    """`cat <<E` prints its body, `cat > notes.txt <<E` stores text, and `python <<E` reads data."""
+    copies_it = regex(r"\b(?:cat|tee|read)\b").search(command)
+    if not copies_it or regex(rf"\|(?! *tee)|{_TO_SOURCE}").search(command):
+        return DATA
+    is_stored = is_captured or regex(rf"{_PASSED_ON}|\btee|\bread").search(command)
+    return TEXT if is_stored else PRINTED
 
 
 def _flattened(outline: str) -> str:

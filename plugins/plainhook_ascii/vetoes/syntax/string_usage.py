@@ -8,10 +8,13 @@ of patterns serves them all, and no question costs a walk up the tree.
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from plainhook_ascii.vetoes.syntax.rules import either, regex
+from plainhook_ascii.vetoes.syntax import word_lists
+from plainhook_ascii.vetoes.syntax.rules import either, prefix, regex
 
 
-class Site(NamedTuple):
+class Surroundings(NamedTuple):
+    """The outline before and after one string."""
+
     before: str
     after: str
     frames: list[str]
@@ -20,87 +23,54 @@ class Site(NamedTuple):
     """The opening delimiter: empty for a bare value, `<<` for a heredoc."""
 
 
-class Role(NamedTuple):
-    use: Literal["data", "command", "text", "printed", "doc"]
+class Usage(NamedTuple):
+    """What a program does with a string. `text` is any use that is not known."""
+
+    kind: Literal["data", "command", "text", "printed", "doc"]
     tokens: str = ""
     """What would change the structure around the string."""
 
 
-DATA, COMMAND, TEXT = Role("data"), Role("command"), Role("text")
-PRINTED, DOC = Role("printed"), Role("doc")
+DATA, COMMAND, TEXT = Usage("data"), Usage("command"), Usage("text")
+PRINTED, DOC = Usage("printed"), Usage("doc")
 
-# The last word of a variable, key or template tag.
-_DATA_NAME = (
-    r"pattern|regexp?|re|rx|glob|match|matcher|selector|path|file|filename|dir|directory|folder|cwd"
-    r"|ur[il]|href|src|id|sql|query|gql|graphql|sep|separator|delim|delimiter|sentinel|char|charset"
-    r"|alphabet|password|secret|token|family|expected|enum|include|exclude|ref|class|classname"
-    r"|if|expr|expression"
-)
-_COMMAND_NAME = r"cmd|command|run|script|sh|bash|shell|exec|entrypoint|argv"
-
-# What is called, in lower case, with dots between its parts and no underscores.
-_PRINTS = either(
-    r"(?:^|\.)(?:e?print(?:ln|f)?|pprint|puts|s?echo|putstr(?:ln)?|perror|nslog|alert|panicf?|die)$",
-    r"(?:^|\.)(?:log\w*|warn(?:ing)?|error|info|debug|trace|fatal|critical|success)(?:f|ln)?$",
-    r"(?:error|exception|warning)$",
-    r"(?:^|\.)(?:abort|bail|anyhow|todo|unreachable|unimplemented|revert|raise|throw|fail)$",
-    r"(?:console|log|logger|logging)\.\w+$|(?:stdout|stderr|console\.\w+)\.write\w*$",
-    r"^(?:errors\.new|sys\.exit)$",
-)
-_RUNS = either(
-    r"(?:^|\.)(?:system|popen|exec(?:sync|file\w*|[lv]p?e?)?|spawn\w*|shellexec|passthru|sh|cmd)$",
-    r"subprocess\.|shlex\.|os\.execute$|exec\.command|process(?:builder|\.start|\.run)$",
-    r"(?:^|\.)(?:check(?:call|output)|command\.new|args?)$",
-)
-_READS = either(
-    r"(?:^|\.)(?:re|regexp?|pattern|path|paths|filepath|fs|files?|shutil|strings|bytes|os)\.\w+$",
-    r"(?:regexp?|regularexpression)$|(?:^|\.)(?:preg|assert\w*(?:eq|ne$|in$|match|regex|is$))",
-    r"(?:^|\.)(?:compile|(?:full|g)?match(?:es|all|er)?|search|g?subn?|scan|regcomp|fnmatch|glob)$",
-    r"(?:^|\.)(?:str)?(?:replace\w*|r?split\w*|r?partition|explode|[lr]?strip\w*|trim\w*|join)$",
-    r"(?:^|\.)(?:(?:starts?|ends?)with|(?:has|remove)(?:prefix|suffix|key)|includes?|contains\w*)$",
-    r"(?:^|\.)(?:r?find(?:all|iter)?|r?index|(?:last)?indexof|count|equals?\w*|eq|compare\w*)$",
-    r"(?:^|\.)(?:strn?(?:case)?cmp|memcmp|strstr|strpos|strtok|[sf]?scanf|\w+equal|inarray)$",
-    r"\.(?:to(?:be|contain|match|throw|have)\w*|test)$|(?:^|\.)(?:get|find|query)(?:all)?by\w+$",
-    r"(?:^|\.)(?:f?open|path|file|url|fetch|import|load|eval|(?:read|include)(?:file|str)\w*)$",
-    r"(?:^|\.)(?:execute\w*|query\w*|prepare\w*|str[fp]time|encode|sha\d+|md5|symbol(?:\.for)?)$",
-    r"^$|^t$|\.t$|(?:^|\.)(?:tr|\w*gettext\w*|translate|nslocalizedstring)$",  # `_` has no letters
-)
-# As it is spelt: `_READS` would take these for a separator and a path.
+# Writes to a file and joins, which the word lists would take for a path and a separator.
 _TAKES_TEXT = r'(?:""\.join|\b(?:file|path)\.write(?:_text|lines)?)\Z'
-_LOOKS_UP = (
-    r"(?:^|\.)(?:get|set|has|put|pop|delete|remove|insert|entry|require)"
-    r"(?:attr|item|env|\w*default)?$"
-)
-
+# What precedes a compared string: `x == `, `$x -like `, `case `.
 _COMPARED = (
     r"(?:[=!]=|[=!]~|~=|/=|<>|-[ci]?(?:eq|ne|(?:not)?(?:match|like|contains)|replace|split)"
-    r"|\b(?:case|when|is|eq|ne|import|from|require(?:_\w+)?|include(?:_once)?|export|LIKE|like))\Z"
+    rf"|\b{word_lists.COMPARING_KEYWORDS})\Z"
 )
+# What follows one: ` == x`, ` in names`, `] = 1`, `.equals(x)`.
 _COMPARING = (
     r"\s*(?:[=!]=|[=!]~|~=|/=)"
     r"|[ \t]*(?:=(?!>)|\]\s*=(?!>)|-[ci]?(?:eq|ne)\b|(?:not )?in\b|to\b|eq\b|ne\b)"
     r"|\(|\.(?:[eE]quals|compareTo|includes|indexOf|contains|join|r\b|toRegex|encode)"
 )
+# What follows a key or a case label: `: 1`, ` => 1`, `, "b" -> 1`.
 _LABEL = r'(?:\s*[,|]\s*"\w*")*[ \t]*(?:=>|->|:(?![:=]))'
 _STATEMENT_PRINTS = either(
-    r"\b(?:puts|print|printf|say|echo|warn|die|abort|raise|throw|error|fail|trace|putStr(?:Ln)?"
-    r"|[Ll]ogger\.\w+|Write-(?:Host|Output|Warning|Error|Verbose))(?: [^\n;=|]*[,+.$>?:])?\Z",
+    rf"\b{word_lists.PRINTING_STATEMENTS}(?: [^\n;=|]*[,+.$>?:])?\Z",  # `puts name + `
     r"\b(?:cout|cerr|clog)\b[^;]*<<\Z",
-    r"\bassert [^\n;]*[,:]\Z",
+    r"\bassert [^\n;]*[,:]\Z",  # an assertion's message
 )
-_STATEMENT_RUNS = r"\b(?:system|exec|sh|eval|Invoke-Expression|iex)\Z"
-_TO_A_FILE = r"[^\n]*\bfile=(?!sys\.std)"
+_STATEMENT_RUNS = rf"\b{word_lists.RUNNING_STATEMENTS}\Z"
+_TO_A_FILE = r"[^\n]*\bfile=(?!sys\.std)"  # `print("...", file=report)`
+# Read from right to left: an assignment, perhaps a type, then the name, as in `url: str = `.
+_ASSIGNED_NAME = r'(?:(?:>?=[:+]?|:)\s*(?:[\w&\[\]]+ ?:)?(?:\]\d*\[)?"?)?([\w-]+)'
+MAX_NAME_LENGTH = 64
 
 
-def in_code(site: Site) -> Role:
-    before = site.before.rstrip()
-    if _is_key(site, before):
+def in_code(around: Surroundings) -> Usage:
+    """A string's usage in any language: the nearest key, name, call or statement decides."""
+    before = around.before.rstrip()
+    if _is_key(around, before):
         return DATA
-    if role := _named(before):
-        return role
-    for frame in site.frames:
-        if role := _in_bracket(frame, site, before):
-            return role
+    if usage := _named(before):
+        return usage
+    for frame in around.frames:
+        if usage := _in_bracket(frame, around, before):
+            return usage
         if frame.endswith("{"):
             break
     if regex(_STATEMENT_RUNS).search(before[-20:]):
@@ -108,34 +78,40 @@ def in_code(site: Site) -> Role:
     return PRINTED if regex(_STATEMENT_PRINTS).search(before) else TEXT
 
 
-def in_python(site: Site) -> Role:
-    """A string that is a whole statement is a docstring."""
-    alone = not site.frames and regex(r"[ \t]*(?:[\r\n;]|\Z)").match(site.after)
+def in_python(around: Surroundings) -> Usage:
+    """As `in_code`, but a string that is a whole statement is a docstring."""
+    alone = not around.frames and regex(r"[ \t]*(?:[\r\n;]|\Z)").match(around.after)
     # A raw one on one line is a pattern, which is how parser generators are given their tokens.
-    if alone and regex(r"""[uU]?["']+\Z|[rR]["']{3}""").match(site.opener):
-        line = site.before.rpartition("\n")
-        continued = line[0].rstrip("\r").endswith("\\")
-        if regex(r"\s*(?:(?:async +)?(?:def|class) .*:\s*)?\Z").match(line[2]) and not continued:
+    if alone and regex(r"""[uU]?["']+\Z|[rR]["']{3}""").match(around.opener):
+        above, _, line = around.before.rpartition("\n")
+        is_continued = above.rstrip("\r").endswith("\\")
+        if regex(r"\s*(?:(?:async +)?(?:def|class) .*:\s*)?\Z").match(line) and not is_continued:
             return DOC
-    return in_code(site)
+    return in_code(around)
 
 
-def in_elixir(site: Site) -> Role:
-    return DOC if site.before.endswith(("@doc ", "@moduledoc ", "@typedoc ")) else in_code(site)
+def in_elixir(around: Surroundings) -> Usage:
+    """As `in_code`, but `@doc "..."` is a docstring."""
+    return DOC if around.before.endswith(("@doc ", "@moduledoc ", "@typedoc ")) else in_code(around)
 
 
-def in_hcl(site: Site) -> Role:
-    is_label = regex(r'(?:[ \t]+"[\w-]*")*[ \t]*\{').match(site.after)
-    return DATA if is_label else in_code(site)
+def in_hcl(around: Surroundings) -> Usage:
+    """As `in_code`, but a block's labels are data: `resource "type" "name" {`."""
+    is_label = regex(r'(?:[ \t]+"[\w-]*")*[ \t]*\{').match(around.after)
+    return DATA if is_label else in_code(around)
 
 
-def in_config(site: Site) -> Role:
-    if regex(r"[ \t]*[:=.]").match(site.after):
+def in_config(around: Surroundings) -> Usage:
+    """A key is data. A value goes by its key: `path = "..."` is data, `title = "..."` is text."""
+    if regex(r"[ \t]*[:=.]").match(around.after):
         return DATA
-    key = site.before[: max(site.before.rfind(":"), site.before.rfind("=")) + 1]
-    frame = site.frames[0] if site.frames else ""
+    key = around.before[: max(around.before.rfind(":"), around.before.rfind("=")) + 1]
+    if own := _named(key):
+        return own
+    # The key of an enclosing list counts, as in `paths = ["..."]`, but that of a table seldom does.
+    frame = around.frames[0] if around.frames else ""
     outer = _named(frame[:-1].rstrip())
-    return _named(key) or (outer if outer and (outer is COMMAND or frame[-1] == "[") else TEXT)
+    return outer if outer and (outer is COMMAND or frame.endswith("[")) else TEXT
 
 
 _YAML_MARKER = r"^(?:---|\.\.\.)(?!\S)"
@@ -148,51 +124,52 @@ _YAML_PLAIN = either(
 )
 
 
-def in_yaml(site: Site) -> Role:
-    in_mapping = site.frames and site.frames[0].endswith("{")
-    if site.before.endswith("? ") or (in_mapping and site.before.rstrip().endswith(("{", ","))):
+def in_yaml(around: Surroundings) -> Usage:
+    """As `in_config`, with the tokens that would change a scalar's type or end it, such as ` #`."""
+    in_mapping = around.frames and around.frames[0].endswith("{")
+    if around.before.endswith("? ") or (in_mapping and around.before.rstrip().endswith(("{", ","))):
         return DATA
-    if site.opener:
-        tokens = _YAML_BLOCK if site.opener[0] in "|>" else _YAML_MARKER
+    if around.opener:
+        tokens = _YAML_BLOCK if around.opener[0] in "|>" else _YAML_MARKER
     else:
-        tokens = either(_YAML_PLAIN, r"[,\[\]:?]" if site.frames else "")
-    return Role(in_config(site).use, tokens)
+        tokens = either(_YAML_PLAIN, r"[,\[\]:?]" if around.frames else "")
+    return Usage(in_config(around).kind, tokens)
 
 
 @lru_cache(maxsize=4096)
-def role_of_name(name: str) -> Role | None:
+def usage_of_name(name: str) -> Usage | None:
     """What the name of a variable, key or attribute says of its value, if anything."""
     words = [word.lower() for word in regex(r"[A-Z]?[a-z]+|[A-Z]+").findall(name)]
     if words[-1:] == ["name"]:  # As in `className`.
         words.pop()
     last = words[-1] if words else ""
     # Alone, `key` is as often a placeholder as a name.
-    if regex(f"(?:{_DATA_NAME})s?").fullmatch(last) or (last == "key" and len(words) > 1):
+    if regex(f"{word_lists.DATA_NAMES}s?").fullmatch(last) or (last == "key" and len(words) > 1):
         return DATA
-    return COMMAND if regex(f"(?:{_COMMAND_NAME})s?").fullmatch(last) else None
+    return COMMAND if regex(f"{word_lists.COMMAND_NAMES}s?").fullmatch(last) else None
 
 
-def _is_key(site: Site, before: str) -> bool:
+def _is_key(around: Surroundings, before: str) -> bool:
     """Whether the string is a key or a case label, or is compared or imported."""
-    if _compares(before) or regex(_COMPARING).match(site.after):
+    if _compares(before) or regex(_COMPARING).match(around.after):
         return True
-    if _in_compound_key(site):
+    if _in_compound_key(around):
         return True
-    if not before or before[-1] in "{[(,;|" or "\n" in site.before[len(before) :]:
-        is_value = before.endswith(("?", "=>", "->", "+", "="))
-        listed = before.endswith(('",', '" |')) and regex(r'\b(?:case|when) [\w",| ]*\Z').search(
-            before
-        )
-        return bool(listed or (not is_value and regex(_LABEL).match(site.after)))
-    return False
-
-
-def _in_compound_key(site: Site) -> bool:
-    """As in Python's `{("a", 1): x}` and JavaScript's `{["a"]: x}`."""
-    if len(site.frames) < 2 or not site.frames[1].endswith("{"):
+    starts_line = "\n" in around.before[len(before) :]
+    if before and before[-1] not in "{[(,;|" and not starts_line:
         return False
-    starts_entry = site.frames[0][:-1].rstrip().endswith(("{", ","))
-    return starts_entry and bool(regex(r"[^()\[\]{}\n]*[)\]] *:").match(site.after))
+    if before.endswith(('",', '" |')) and regex(r'\b(?:case|when) [\w",| ]*\Z').search(before):
+        return True  # `case "a", "b"`
+    is_value = before.endswith(("?", "=>", "->", "+", "="))
+    return not is_value and bool(regex(_LABEL).match(around.after))
+
+
+def _in_compound_key(around: Surroundings) -> bool:
+    """As in Python's `{("a", 1): x}` and JavaScript's `{["a"]: x}`."""
+    if len(around.frames) < 2 or not around.frames[1].endswith("{"):
+        return False
+    starts_entry = around.frames[0][:-1].rstrip().endswith(("{", ","))
+    return starts_entry and bool(regex(r"[^()\[\]{}\n]*[)\]] *:").match(around.after))
 
 
 def _compares(before: str) -> bool:
@@ -201,55 +178,65 @@ def _compares(before: str) -> bool:
     return bool(regex(_COMPARED).search(before[-14:]))
 
 
-def _named(before: str) -> Role | None:
-    """The role given by a name that the string is assigned to or tagged with."""
-    # Matched backwards: an operator, perhaps a type, then the name.
-    name = regex(r'(?:(?:>?=[:+]?|:)\s*(?:[\w&\[\]]+ ?:)?(?:\]\d*\[)?"?)?([\w-]+)').match(
-        before[:-65:-1]
-    )
-    return role_of_name(name[1][::-1]) if name else None
+def _named(before: str) -> Usage | None:
+    """The usage given by a name that the string is assigned to or tagged with: `url = `, `sql`."""
+    name = regex(_ASSIGNED_NAME).match(before[-MAX_NAME_LENGTH:][::-1])
+    return usage_of_name(name[1][::-1]) if name else None
 
 
-def _in_bracket(frame: str, site: Site, before: str) -> Role | None:
-    """The role given by an open bracket, or None if it passes its text on."""
+def _trailing(characters: str, text: str) -> str:
+    """The run at the end of a text. A search would start over at every character."""
+    return prefix(f"[{characters}]*", text[::-1])[::-1]
+
+
+def _in_bracket(frame: str, around: Surroundings, before: str) -> Usage | None:
+    """The usage given by an open bracket, or None if it passes its text on."""
     bracket, head = frame[-1], frame[:-1]
-    callee = regex(r"[\w.:>$@?!-]*").match(head[::-1])[0][::-1]  # type: ignore[index]
+    callee = _trailing(r"\w.:>$@?!-", head)
     if bracket == "[" and (callee[-1:] not in "!:>" or head.endswith((")", "]", "?."))):
-        return DATA
+        return DATA  # A subscript, as in `table["..."]`, and not a list, as in `vec!["..."]`.
     if bracket == "(" and regex(_TAKES_TEXT).search(head[-20:]):
         return None
     if bracket == "(" and regex(r"\w[!?]?\Z").search(callee[-2:]):
-        role = _role_of_callee(callee, before.endswith("("))
-        if role is TEXT and regex(r"(?i)regex \w+\Z").search(head):
-            return DATA
-        if role is TEXT and regex(r"\b(?:raise|throw(?: new)?) [\w.:]+\Z").search(head):
-            return PRINTED
-        if role is TEXT and regex(r"(?i)printf?(?:ln)?\((?:os\.)?std(?:err|out),\Z").search(before):
-            return PRINTED
-        return TEXT if role is PRINTED and regex(_TO_A_FILE).match(site.after) else role
+        return _in_call(head, _usage_of_callee(callee, before.endswith("(")), around, before)
     head = head.rstrip()
     if _compares(head):
         return DATA
     if bracket == "{":
         return _named(head) if head.endswith(("=", ":")) else None
-    return _named(head) or (_role_of_spaced_call(head) if bracket == "(" else None)
+    return _named(head) or (_usage_of_spaced_call(head) if bracket == "(" else None)
 
 
-def _role_of_spaced_call(head: str) -> Role | None:
+def _in_call(head: str, by_callee: Usage, around: Surroundings, before: str) -> Usage:
+    """Correct what a callee's name says by the words and arguments beside the name."""
+    if by_callee is PRINTED and regex(_TO_A_FILE).match(around.after):
+        return TEXT
+    if by_callee is not TEXT:
+        return by_callee
+    if regex(r"(?i)regex \w+\Z").search(head):  # `std::regex words("...")`
+        return DATA
+    is_raised = regex(r"\b(?:raise|throw(?: new)?) [\w.:]+\Z").search(head)
+    to_terminal = regex(r"(?i)printf?(?:ln)?\((?:os\.)?std(?:err|out),\Z").search(before)
+    return PRINTED if is_raised or to_terminal else TEXT
+
+
+def _usage_of_spaced_call(head: str) -> Usage | None:
     """As in `printf ("...")`, where the word may just as well be `return`."""
-    word = regex(r"[\w.]*").match(head[::-1])[0][::-1]  # type: ignore[index]
-    role = _role_of_callee(word, first=True) if word else TEXT
-    return None if role is TEXT else role
+    word = _trailing(r"\w.", head)
+    usage = _usage_of_callee(word, first=True) if word else TEXT
+    return None if usage is TEXT else usage
 
 
 @lru_cache(maxsize=4096)
-def _role_of_callee(callee: str, first: bool) -> Role:
+def _usage_of_callee(callee: str, first: bool) -> Usage:
     name = ".".join(regex(r"\w+").findall(callee.lower())).replace("_", "")
     name = f".{name}" if callee.startswith(".") else name
-    if regex(_PRINTS).search(name):
+    if regex(word_lists.PRINTING_CALLS).search(name):
         return PRINTED
-    if regex(_RUNS).search(name):
+    if regex(word_lists.RUNNING_CALLS).search(name):
         return COMMAND
-    if regex(_READS).search(name) or (first and regex(_LOOKS_UP).search(name)):
+    is_gettext = not name  # `_("...")`
+    is_lookup = first and regex(word_lists.LOOKUP_CALLS).search(name)
+    if is_gettext or is_lookup or regex(word_lists.READING_CALLS).search(name):
         return DATA
     return TEXT

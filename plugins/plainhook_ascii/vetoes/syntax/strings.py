@@ -1,4 +1,4 @@
-"""The rule for a string, from its delimiters, its role and how it reads."""
+"""The rule for a string, from its delimiters, its usage and how it reads."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import attrs
 from plainhook_ascii.vetoes.syntax import rules
 from plainhook_ascii.vetoes.syntax.language import Language
 from plainhook_ascii.vetoes.syntax.rules import Rule, either, regex
-from plainhook_ascii.vetoes.syntax.string_usage import Role, Site
+from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage
 
 _OPENER = either(
     r'\w{0,2}R"[^\s()"]{0,16}\(',  # C++
@@ -24,7 +24,8 @@ _MIRROR = str.maketrans("([{<", ")]}>")
 
 _FRAME = r"[\u2500-\u257f]"
 _BANNER = _FRAME + "{4}"
-_DRAWING = r"\s*[*+]|\.repeat\b|\)?:rep\("
+_DRAWING = r"\s*[*+]|\.repeat\b|\)?:rep\("  # What follows a character that draws a line: ` * 40`.
+# Signs of a regular expression: an escape such as `\d`, a class of marks, `[a-z`, `(?:` and `.*`.
 _PATTERN = either(
     r"""\\(?![nrt"'`$\r\n]|033|x1[bB]|e\[|u[0-9a-fA-F{]|\Z)""",
     r"\[(?![^\]]{0,40}[a-z]{2})[^\[\]]{0,40}[^\x00-\x7f][^\[\]]{0,40}\]",
@@ -33,7 +34,8 @@ _PATTERN = either(
 )
 _STATUS_MARK = r"\A\s*\[[\u2600-\u27bf]\ufe0f?\] "
 _FILE_NAME = r"\.(?<=\S\.)[a-z][a-z0-9]{1,4}\Z(?<!\.com)"
-_MENTION = r"(?i)\n|\b(?:see|check|edit|run|open|read|to|in|into|from|at) \S+\Z"
+_MENTION = r"(?i)\n|\b(?:see|check|edit|run|open|read|to|in|into|from|at) \S+\Z"  # `see a.log`
+# An anchored pattern, a path, a URL or SQL.
 _STARTS_AS_DATA = either(
     r"\^|(?:\.{0,2}|~|[A-Za-z]:|[a-z_.-]{3,}|\{\})/[^\s{]|\w+://",
     r'\w+:\\?"',  # a Go struct tag
@@ -47,7 +49,7 @@ _COPY_IN_PATTERN = _COPY.plus(r"[][()|*+?^]")
 _DOCSTRING = Rule(
     "it would end the docstring or change how it is read",
     either(r"\\(?:x\w{0,2}|[0-7]+|(?s:.))?", rules.CONTROL),
-    rules.COMMENT.kept,
+    rules.COMMENT.protected,
     "comment",
 )
 
@@ -74,18 +76,18 @@ def _closer(opener: str) -> str:
     return regex(r"^[\w@$#]*").sub("", opener) + "#" * opener.count("#")
 
 
-def rule_for(content: str, role: Role, site: Site) -> Rule:
-    """The rule for a string's content, in which each hole is written `{}`."""
-    if role.use == "data":
+def rule_for(content: str, usage: Usage, around: Surroundings) -> Rule:
+    """The rule for a string's content, in which each interpolation is written `{}`."""
+    if usage.kind == "data":
         return rules.DATA
-    if role.use == "doc":
+    if usage.kind == "doc":
         return _DOCSTRING
-    if role.use == "command":
+    if usage.kind == "command":
         return rules.COMMAND
     has_word = regex(r"[A-Za-z]{2}").search(content)
     has_space = " " in content or "\xa0" in content
     drawn = regex(rf"(?:{_FRAME}|\{{\}}|\\n| )+").fullmatch(content)
-    if role.use == "printed" and (has_word or has_space or drawn):
+    if usage.kind == "printed" and (has_word or has_space or drawn):
         return rules.PRINTED
     if _reads_as_data(content):
         return rules.DATA
@@ -93,7 +95,7 @@ def rule_for(content: str, role: Role, site: Site) -> Rule:
         # Some lines of a longer text may be a banner, and others a script.
         whole = "\n" not in content.strip() or regex(rf"(?:\s|\\n?)*{_FRAME}").match(content)
         return _DRAWN if whole else _PARTLY_BANNER
-    if drawn and ("{}" in content or regex(_DRAWING).match(site.after) or _is_added(site)):
+    if drawn and ("{}" in content or regex(_DRAWING).match(around.after) or _is_added(around)):
         return _DRAWN
     return rules.MESSAGE if has_word and has_space else _NOT_A_MESSAGE
 
@@ -112,14 +114,14 @@ def _reads_as_data(content: str) -> bool:
     )
 
 
-def _is_added(site: Site) -> bool:
-    return site.before.rstrip().endswith("+")
+def _is_added(around: Surroundings) -> bool:
+    return around.before.rstrip().endswith("+")
 
 
 _PARTLY_BANNER = Rule("")
 
 
-def stretches(text: str, start: int, end: int, rule: Rule) -> Iterator[tuple[int, int, Rule]]:
+def regions(text: str, start: int, end: int, rule: Rule) -> Iterator[tuple[int, int, Rule]]:
     """Part of a string, cut into lines if only some of them are a banner."""
     if rule is not _PARTLY_BANNER:
         yield start, end, rule
@@ -139,10 +141,10 @@ def enclosed(rule: Rule, language: Language, opener: str, closer: str, tokens: s
         own = f"[{re.escape(opener[-1] + closer)}]"
     elif closer:
         own = rf"{re.escape(closer)}+|{re.escape(closer[0])}\Z"
-    kept = language.expansions + (language.directives if rule is _DOCSTRING else ())
+    protected = language.expansions + (language.directives if rule is _DOCSTRING else ())
     inner = language.comment_tokens if rule is _DOCSTRING else ""
     operator = "" if language.exact else rules.OPERATOR
-    return rule.plus(either(tokens, inner, language.string_tokens, own, operator), *kept)
+    return rule.plus(either(tokens, inner, language.string_tokens, own, operator), *protected)
 
 
 def heredoc_ends(text: str) -> str:

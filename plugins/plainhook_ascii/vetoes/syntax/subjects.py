@@ -1,4 +1,4 @@
-"""Finds the characters that matter as themselves, in any kind of file."""
+"""Finds the characters that a text is about, or that are meant exactly, in any kind of file."""
 
 import unicodedata
 from collections.abc import Container, Iterator, Sequence
@@ -9,13 +9,15 @@ from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.rules import Rule, either
 
 _SUBJECT = "the character itself is meant"
-_REACH = 120  # How far along its line a character's name may stand.
+MAX_NAME_DISTANCE = 120  # How far along its line a character's name may stand.
 
 _MARK = r"[^\x00-\x7f\u2500-\u257f]\ufe0f?"  # Not a frame: `"-" * 40` draws a line.
 _SIGN = r"[\xab\xb1\xb7\xbb\xd7\xf7\u2010-\u2025\u2030-\u205e\u2190-\u22ff]"
 _ABOUT = either(
+    # One mark alone in quotes or parentheses.
     *(rf"(?<={a}){_MARK}(?={b})" for a, b in ('""', "''", "``", "\u201c\u201d", "\u2018\u2019")),
     rf"(?<=\()(?!\u2026){_MARK}(?=\))",
+    # A quotation mark that stands alone, and a list of signs.
     r"(?<![^\s(])[\u2018-\u201f]{1,2}(?=[,.)]?(?:[ \r\n]|\Z))(?<=[ (].)",
     rf"(?<![^\s(]){_SIGN}(?:(?:, ?{_SIGN})++|(?: {_SIGN}){{2,}}+)(?![^\s,.)])",
 )
@@ -25,13 +27,14 @@ _TRAIL = (
     r"\u2018-\u201a\u201c-\u201e\u2020-\u2022\u2026\u2030\u2039\u203a\u20ac\u2122]"
 )
 _MOJIBAKE = rf"[\xc2\xc3]{_TRAIL}|[\xe2\xe3\xef]{_TRAIL}{{2}}|\xf0{_TRAIL}{{3}}"
+# A dash in place of the hyphens of `--force`. Nobody can tell whether it was one hyphen or two.
 _OPTION = (
     r"(?:(?<![^\s\[])|(?<=\s`))-?[\u2010-\u2015\u2212]{1,2}-?"
     r"(?=[A-Za-z][\w-]*+(?![^\s=`\]|'\"]))(?<!^.)"
 )
 _EVERYWHERE = Rule(
     "",
-    kept=(
+    protected=(
         (_MOJIBAKE, "it is part of wrongly decoded text"),
         (_ABOUT, _SUBJECT),
         (_OPTION, "it opens a command's option"),
@@ -62,8 +65,8 @@ def _is_named(mark: str, text: str, at: int) -> bool:
     """Whether its line gives the character's name, its code point or its entity."""
     if mark.isascii():
         return False
-    before = text[max(0, at - _REACH) : at].rpartition("\n")[2]
-    line = (before + text[at : at + _REACH].partition("\n")[0]).lower()
+    before = text[max(0, at - MAX_NAME_DISTANCE) : at].rpartition("\n")[2]
+    line = (before + text[at : at + MAX_NAME_DISTANCE].partition("\n")[0]).lower()
     return any(name in line for name in _names(mark))
 
 

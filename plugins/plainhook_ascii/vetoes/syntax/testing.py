@@ -20,8 +20,11 @@ _NOT_PROGRAMS = (
 )
 
 
-def part_in_tests(path: PurePath, language: Language) -> Literal["", "code", "data"]:
-    """Below a folder of tests, what is neither named as a test nor directly in it is data."""
+def role_in_tests(path: PurePath, language: Language) -> Literal["", "code", "data"]:
+    """Whether a file is a test's `code`, a test's `data` or neither.
+
+    `tests/test_a.py` and `tests/util.py` are code. `tests/a.json` and `tests/inputs/a.py` are data.
+    """
     name, folders = path.name.lower(), [part.lower() for part in path.parts[:-1]]
     if regex(_DATA_FILE).search(name) or any(map(regex(_DATA_FOLDER).fullmatch, folders)):
         return "data"

@@ -1,4 +1,4 @@
-"""Documents, and the names of their files. Each reader loads when a file first needs it."""
+"""The languages of documents, and their files' names. A reader loads when a file first needs it."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -29,7 +29,7 @@ class Relinked(NamedTuple):
 
 
 def anchor_of(heading: str) -> str:
-    """By GitHub's rule: punctuation and symbols go, and each space becomes a hyphen."""
+    """A heading's anchor as on GitHub: punctuation and symbols go, and spaces become hyphens."""
     tokens = inline.parser().parseInline(heading.strip())[0].children or ()
     shown = "".join(token.content for token in tokens if token.type in ("text", "code_inline"))
     kept = (c for c in shown.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
@@ -42,7 +42,10 @@ def linked_in(text: str) -> set[str]:
     return anchors | {regex(r"-\d+\Z").sub("", anchor) for anchor in anchors}
 
 
-def relinked(document: blocks.Document, proposed: Sequence[Replacement]) -> Iterator[Relinked]:
+def relinked(
+    document: blocks.ParsedMarkdown, proposed: Sequence[Replacement]
+) -> Iterator[Relinked]:
+    """The headings whose anchors would change, as from `a--b` to `a---b` with a dash."""
     ends = [replacement.end for replacement in proposed]
     for kind, content, _ in document.leaves():
         if "heading" in kind:

@@ -17,6 +17,7 @@ _ENTRY = r":(?!\S)|="  # With none, it is text between two rules.
 
 
 def new_parser(*, mdx: bool) -> MarkdownIt:
+    """A parser of GitHub's Markdown. MDX has no indented code."""
     parser = MarkdownIt("gfm-like2", {"linkify": False}).disable("linkify")
     return parser.disable("code") if mdx else parser
 
@@ -37,7 +38,9 @@ class Leaf(NamedTuple):
 
 
 @attrs.frozen
-class Document:
+class ParsedMarkdown:
+    """A Markdown text, parsed into blocks. Their inline content is not parsed."""
+
     text: str
     line_starts: list[int]
     tokens: list[Token]
@@ -50,12 +53,15 @@ class Document:
         return [*blocks, *((each["map"], label) for label, each in self.references.items())]
 
     def leaves(self) -> Iterator[Leaf]:
+        """The blocks that hold text, in order."""
         if self.front_matter:
             yield self.front_matter
         position = 0
         for index, token in enumerate(self.tokens):
             if token.map and token.type in ("inline", "fence", "html_block"):
-                first, last = token.map[0] + (token.type == "fence"), token.map[1]
+                first, last = token.map
+                if token.type == "fence":
+                    first += 1  # The line that opens it.
                 start, end = max(position, self.line_starts[first]), self.line_starts[last]
                 content = Excerpt.found(self.text, token.content, start, end)
                 position = max(position, content.span[1])
@@ -73,8 +79,8 @@ class Document:
 
 
 @lru_cache(maxsize=2)  # Several plugins ask about the same text.
-def read(text: str, *, mdx: bool = False) -> Document:
-    """`text` ends its lines with a line feed alone."""
+def read(text: str, *, mdx: bool = False) -> ParsedMarkdown:
+    """Parse a text whose lines end in a line feed alone."""
     body, front_matter = text, None
     if (front := regex(_FRONT_MATTER).match(text)) and regex(_ENTRY).search(front[2]):
         body = "\n" * front[0].count("\n") + text[front.end() :]
@@ -84,4 +90,4 @@ def read(text: str, *, mdx: bool = False) -> Document:
     # The parser would take a stray carriage return for a line's end.
     tokens = _block_parser(mdx=mdx).parse(body.replace("\r", " "), found)
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    return Document(text, starts, tokens, found.get("references", {}), front_matter)
+    return ParsedMarkdown(text, starts, tokens, found.get("references", {}), front_matter)

@@ -10,12 +10,12 @@ from markdown_it.token import Token
 
 from plainhook import Replacement, apply_replacements
 from plainhook_ascii.vetoes.syntax.documents.blocks import new_parser
-from plainhook_ascii.vetoes.syntax.language import Verdict, by_reasons, judged_further
+from plainhook_ascii.vetoes.syntax.language import Verdict, judge_remaining, verdicts_from
 from plainhook_ascii.vetoes.syntax.layout.drawings import FRAME
 from plainhook_ascii.vetoes.syntax.rules import CODE, CONTROL, TEMPLATE, URL, Rule, either, regex
 
 RESTRUCTURES = "it would change the document's structure"
-_MOST_PARSES = 200  # For one block. A longer search would take the square of its length.
+MAX_PARSES = 200  # For one block. A longer search would take the square of its length.
 
 _MATH = either(
     r"\$\$(?s:.*?)(?:\$\$|\Z)",
@@ -48,7 +48,7 @@ class _Shape(NamedTuple):
 
 @cache
 def parser(*, mdx: bool = False) -> MarkdownIt:
-    """One that adds each stretch of running text to `env["running"]`, if that is there."""
+    """A parser that adds each stretch of running text to `env["running"]`, if that is there."""
 
     def text(state: StateInline, silent: bool) -> bool:
         start, found = state.pos, rules_inline.text(state, silent)
@@ -70,6 +70,7 @@ class Paragraph:
         self._parses = 0
 
     def judge(self, proposed: Sequence[Replacement]) -> list[Verdict]:
+        """Allow the replacements in running text that leave its elements as they are."""
         running = self._running_text()
         by_rule = (_MDX if self._mdx else _EXTENSIONS).judge(
             self._text, 0, len(self._text), proposed
@@ -78,7 +79,7 @@ class Paragraph:
             reason if any(running[start:end]) else "it is part of code, a link target or a tag"
             for (start, end, _), reason in zip(proposed, by_rule, strict=True)
         )
-        return judged_further(by_reasons(proposed, reasons), self._fit)
+        return judge_remaining(verdicts_from(proposed, reasons), self._fit)
 
     def _running_text(self) -> bytearray:
         """For each character, whether it is running text."""
@@ -87,26 +88,31 @@ class Paragraph:
         running = bytearray(len(self._text))
         for source, start, end in stretches:
             # An image's description is parsed on its own.
-            shift = 0 if source == self._text else self._text.find(f"![{source}]") + 2
-            if shift != 1:
-                running[shift + start : shift + end] = b"\1" * (end - start)
+            shift = 0
+            if source != self._text:
+                if (image := self._text.find(f"![{source}]")) < 0:
+                    continue
+                shift = image + len("![")
+            running[shift + start : shift + end] = b"\1" * (end - start)
         return running
 
     def _fit(self, proposed: list[Replacement]) -> list[Verdict]:
         before = self._shape(self._text)
         made: dict[Replacement, Replacement] = {}
 
-        def attempt(spellings: dict[Replacement, Replacement]) -> bool:
-            trial = made | spellings
+        def attempt(candidates: dict[Replacement, Replacement]) -> bool:
+            trial = made | candidates
             growth = sum(_length(new) - _length(self._text[a:b]) for a, b, new in trial)
             after = self._shape(apply_replacements(self._text, sorted(trial.values())))
             if fits := after == (before.elements, before.length + growth):
-                made.update(spellings)
+                made.update(candidates)
             return fits
 
         def search(group: list[Replacement]) -> None:
             """Make all at once, or else each half in turn, down to one, which may be escaped."""
-            if self._parses > _MOST_PARSES or attempt({r: self._spelt(r) for r in group}):
+            if self._parses > MAX_PARSES:
+                return
+            if attempt({each: self._with_certain_escapes(each) for each in group}):
                 return
             if len(group) > 1:
                 search(group[: len(group) // 2])
@@ -119,8 +125,8 @@ class Paragraph:
             search(proposed)
         return [made.get(replacement, RESTRUCTURES) for replacement in proposed]
 
-    def _spelt(self, replacement: Replacement) -> Replacement:
-        """With the escapes that are needed for certain."""
+    def _with_certain_escapes(self, replacement: Replacement) -> Replacement:
+        """Escape what is markup for certain, such as a `-` that starts a line."""
         start, end, new = replacement
         if self._mdx:
             new = new.replace("<", "\\<")

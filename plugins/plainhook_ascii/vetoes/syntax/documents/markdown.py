@@ -13,17 +13,18 @@ from plainhook_ascii.vetoes.syntax.catalog import language_named
 from plainhook_ascii.vetoes.syntax.code import judge_of
 from plainhook_ascii.vetoes.syntax.documents import anchors, blocks
 from plainhook_ascii.vetoes.syntax.documents.inline import RESTRUCTURES, Paragraph
-from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict, judged_further
+from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict, judge_remaining
 from plainhook_ascii.vetoes.syntax.layout.drawings import FRAME, STROKE
-from plainhook_ascii.vetoes.syntax.rules import CODE, regex
+from plainhook_ascii.vetoes.syntax.rules import CODE, prefix, regex
 
 _NO_LANGUAGE = ("", "text", "txt", "plain", "plaintext", "console", "tree", "ascii")
-_MOST_RETRIES = 8
+MAX_RETRIES = 8
 
 
 def judge(
     text: str, proposed: Sequence[Replacement], purpose: Purpose, *, mdx: bool = False
 ) -> list[Verdict]:
+    """Judge each block alone, then the headings' anchors, then the structure of the whole."""
     document = blocks.read(text, mdx=mdx)
     purpose = attrs.evolve(purpose, expected=frozenset())  # No test compares an example's keys.
     verdicts: list[Verdict] = [CODE] * len(proposed)
@@ -34,23 +35,24 @@ def judge(
         if low < high:
             own = _judge_of(leaf, document, mdx=mdx)
             verdicts[low:high] = leaf.content.judged(own, proposed[low:high], purpose)
-    verdicts = judged_further(verdicts, partial(_keeping_anchors, document, purpose))
-    return judged_further(verdicts, partial(_keeping_blocks, document, mdx=mdx))
+    verdicts = judge_remaining(verdicts, partial(_keeping_anchors, document, purpose))
+    return judge_remaining(verdicts, partial(_keeping_blocks, document, mdx=mdx))
 
 
-def _judge_of(leaf: blocks.Leaf, document: blocks.Document, *, mdx: bool) -> Judge:
+def _judge_of(leaf: blocks.Leaf, document: blocks.ParsedMarkdown, *, mdx: bool) -> Judge:
     if leaf.kind == "html_block":
         return judge_of(markup.SVELTE if mdx else markup.HTML)  # Both have `{code}` in text.
     if leaf.kind != "fence":
         paragraph = Paragraph(leaf.kind, leaf.content.text, document.references, mdx=mdx)
         return lambda text, proposed, purpose: paragraph.judge(proposed)
-    word = regex(r"[^\s,:]*").match(leaf.info.strip().lower())[0]  # type: ignore[index]
+    word = prefix(r"[^\s,:]*", leaf.info.strip().lower())
     if word in ("md", "markdown"):
         return judge
     return _drawings_only if word in _NO_LANGUAGE else judge_of(language_named(word))
 
 
 def _drawings_only(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
+    """A fence with no language may hold anything, so only the strokes of a drawing change."""
     is_drawing = regex(FRAME).search(text)
     return [
         each if is_drawing and regex(STROKE).match(text, each.start) else CODE for each in proposed
@@ -58,7 +60,7 @@ def _drawings_only(text: str, proposed: Sequence[Replacement], purpose: Purpose)
 
 
 def _keeping_anchors(
-    document: blocks.Document, purpose: Purpose, proposed: list[Replacement]
+    document: blocks.ParsedMarkdown, purpose: Purpose, proposed: list[Replacement]
 ) -> list[Verdict]:
     reasons: dict[Replacement, str] = {}
     if relinked := list(anchors.relinked(document, proposed)):
@@ -74,11 +76,11 @@ def _keeping_anchors(
 
 
 def _keeping_blocks(
-    document: blocks.Document, proposed: list[Replacement], *, mdx: bool
+    document: blocks.ParsedMarkdown, proposed: list[Replacement], *, mdx: bool
 ) -> list[Verdict]:
     """Each block was judged alone. Parse the whole, and withdraw from where it first differs."""
     before, made = document.structure(), proposed
-    for _ in range(_MOST_RETRIES):
+    for _ in range(MAX_RETRIES):
         after = blocks.read(apply_replacements(document.text, made), mdx=mdx).structure()
         pairs = zip_longest(before, after, fillvalue=(None,))
         differing = [old[0] or new[0] for old, new in pairs if old != new]

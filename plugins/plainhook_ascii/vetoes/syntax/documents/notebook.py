@@ -14,10 +14,11 @@ from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict
 from plainhook_ascii.vetoes.syntax.rules import regex
 
 _SOURCE = rf'"source"\s*:\s*({STRING}|\[(?:\s*{STRING}\s*,?)*+\s*\])|{STRING}'
-_SPELLING = r'\A[^"]*"|"[^"]*(?:"|\Z)|\\(?:u....|.)'
+_JSON_SYNTAX = r'\A[^"]*"|"[^"]*(?:"|\Z)|\\(?:u....|.)'
 
 
 def judge(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
+    """Judge each cell's `source`. Nothing changes in a notebook that is not valid."""
     verdicts: list[Verdict] = ["it is not part of a cell's text"] * len(proposed)
     judges, starts = _judges_by_source(text), [each.start for each in proposed]
     for match in regex(_SOURCE).finditer(text) if judges else ():
@@ -44,7 +45,7 @@ def _judges_by_source(text: str) -> dict[str, Judge]:
 
 
 def _in_json(own: Judge) -> Judge:
-    """A judge of a JSON string or a list of them, from the judge of the text that they spell."""
+    """Turn the judge of a cell's text into a judge of the JSON strings that encode it."""
 
     def judge(literal: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
         return [
@@ -58,7 +59,7 @@ def _in_json(own: Judge) -> Judge:
 def _decoded(literal: str) -> Excerpt:
     escapes = (
         Replacement(*match.span(), json.loads(f'"{match[0]}"') if match[0][0] == "\\" else "")
-        for match in regex(_SPELLING).finditer(literal)
+        for match in regex(_JSON_SYNTAX).finditer(literal)
     )
     return Excerpt.decoded(literal, escapes)
 

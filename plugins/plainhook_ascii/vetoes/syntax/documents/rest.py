@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.language import Purpose, Verdict, by_reasons
+from plainhook_ascii.vetoes.syntax.language import Purpose, Verdict, verdicts_from
 from plainhook_ascii.vetoes.syntax.layout.titles import ADORNMENT
 from plainhook_ascii.vetoes.syntax.rules import (
     CODE,
@@ -18,6 +18,7 @@ from plainhook_ascii.vetoes.syntax.rules import (
     URL,
     Rule,
     either,
+    prefix,
     regex,
 )
 
@@ -55,6 +56,7 @@ _NEUTRAL = "\u2010\u2011\u2012\u2013\u2014\u2018\u2019\u201c\u201d"
 
 
 def judge(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
+    """Allow the replacements in lines of prose that touch no markup and no linked title."""
     reasons = _PROSE.judge(text, 0, len(text), proposed)
     lines, end, is_prose, line = _lines(text), -1, False, ""
     for index, replacement in enumerate(proposed):
@@ -66,7 +68,7 @@ def judge(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[
             reasons[index] = _PROSE.reason
         elif regex(rf"\n{ADORNMENT}[ \t]*$").match(text, end):
             reasons[index] = reasons[index] or _in_title(text, line, replacement, purpose)
-    return by_reasons(proposed, reasons)
+    return verdicts_from(proposed, reasons)
 
 
 def _lines(text: str) -> Iterator[tuple[str, int, bool]]:
@@ -86,7 +88,7 @@ def _lines(text: str) -> Iterator[tuple[str, int, bool]]:
             pass  # A literal block may be quoted with punctuation, and not indented.
         else:
             literal_beyond, has_body = None, False
-            lead = len(regex(_BULLETS).match(line)[0])  # type: ignore[index]
+            lead = len(prefix(_BULLETS, line))
             if directive := regex(_DIRECTIVE).match(line):
                 in_options = not regex(_ADMONITIONS).fullmatch(directive["name"])
                 if not regex(_HOLDS_PROSE).fullmatch(directive["name"]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.language import Purpose, Verdict, by_reasons
+from plainhook_ascii.vetoes.syntax.language import Purpose, Verdict, verdicts_from
 from plainhook_ascii.vetoes.syntax.rules import PLAIN, PROSE, UNSAFE, Rule, either, regex
 
 _FIELD = r"(?:[^\s|=]++| (?! ))++"
@@ -19,16 +19,18 @@ _COMMIT_MESSAGE = Rule(
             "it is part of a trailer",
         ),
         (r"^# -+ >8 -+$(?s:.*)|^#.*", "git drops it"),
-        *_SENTENCES.kept,
+        *_SENTENCES.protected,
     ),
 )
 
 
 def judge_readme(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
+    """A README is written for people, so its sentences may always change."""
     return _in_sentences(text, proposed, _SENTENCES)
 
 
 def judge_text(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
+    """Any other text file may be a program's input, so no change to it counts as a safe fix."""
     if purpose.safe_only:
         return [UNSAFE for _ in proposed]
     return _in_sentences(text, proposed, _SENTENCES)
@@ -37,31 +39,31 @@ def judge_text(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> 
 def judge_commit_message(
     text: str, proposed: Sequence[Replacement], purpose: Purpose
 ) -> list[Verdict]:
-    """No program reads a message for its fields, so one word will do for a sentence."""
-    return _in_sentences(text, proposed, _COMMIT_MESSAGE, least_words=1)
+    """Judge a commit message. No program reads it for fields, so one word counts as a sentence."""
+    return _in_sentences(text, proposed, _COMMIT_MESSAGE, min_words=1)
 
 
 def judge_fragment(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
-    """It may lie in a code fence, so no quote or operator is put in."""
+    """Judge part of a document. It may lie in a code fence, so no quote or operator is put in."""
     return _in_sentences(text, proposed, PLAIN.plus(r"^[ \t]*[-+]", _QUOTED_CODE))
 
 
 def _in_sentences(
-    text: str, proposed: Sequence[Replacement], rule: Rule, least_words: int = 2
+    text: str, proposed: Sequence[Replacement], rule: Rule, min_words: int = 2
 ) -> list[Verdict]:
     by_rule = rule.judge(text, 0, len(text), proposed)
     words = _words_around(text, proposed)
-    return by_reasons(
+    return verdicts_from(
         proposed,
         (
-            reason or ("" if count >= least_words else "it is not in a sentence")
+            reason or ("" if count >= min_words else "it is not in a sentence")
             for reason, count in zip(by_rule, words, strict=True)
         ),
     )
 
 
 def _words_around(text: str, proposed: Sequence[Replacement]) -> Iterator[int]:
-    """The words in each replacement's field. Beside words, numbers or a bullet are one more."""
+    """How many words share each replacement's field, which tabs, bars, `=` or wide gaps end."""
     fields, end, count = regex(_FIELD).finditer(text), 0, 0
     for replacement in proposed:
         while end < replacement.end and (field := next(fields, None)):
@@ -69,5 +71,7 @@ def _words_around(text: str, proposed: Sequence[Replacement]) -> Iterator[int]:
                 parts = field[0].split()
                 words = sum(bool(regex(r"[A-Za-z]").search(part)) for part in parts)
                 numbers = sum(bool(regex(r"\d").match(part)) for part in parts)
-                count = words + (words > 0 and (numbers > 1 or parts[0] == "\N{BULLET}"))
+                count = words
+                if words and (numbers > 1 or parts[0] == "\N{BULLET}"):
+                    count += 1  # "pages 3 to 5" and a list item of one word read as sentences.
         yield count

@@ -1,20 +1,20 @@
 """Keeps drawings and quotations whole, columns aligned and titles underlined."""
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.language import Language, Verdict, judged_further
+from plainhook_ascii.vetoes.syntax.language import Language, Verdict, judge_remaining
 from plainhook_ascii.vetoes.syntax.layout import columns, drawings, quotations, titles
-from plainhook_ascii.vetoes.syntax.layout.drawings import with_arrowheads
-from plainhook_ascii.vetoes.syntax.layout.page import Page
+from plainhook_ascii.vetoes.syntax.layout.drawings import shorten_arrows
+from plainhook_ascii.vetoes.syntax.layout.page import NumberedLines
 
-__all__ = ["kept", "with_arrowheads"]
+__all__ = ["kept", "shorten_arrows"]
 
 
 def kept(text: str, proposed: list[Replacement], language: Language) -> list[Verdict]:
     """The verdicts that keep the layout. A replacement may grow to take in padding."""
-    page = Page(text)
+    page = NumberedLines(text)
     verdicts = quotations.paired(text, proposed)
-    verdicts = judged_further(verdicts, lambda passed: drawings.whole(page, passed))
-    verdicts = judged_further(verdicts, lambda passed: columns.aligned(page, passed))
+    verdicts = judge_remaining(verdicts, lambda passed: drawings.whole(page, passed))
+    verdicts = judge_remaining(verdicts, lambda passed: columns.aligned(page, passed))
     if language.underlines_titles:
-        verdicts = judged_further(verdicts, lambda passed: titles.underlined(page, passed))
+        verdicts = judge_remaining(verdicts, lambda passed: titles.underlined(page, passed))
     return verdicts

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.language import Verdict
-from plainhook_ascii.vetoes.syntax.layout.page import Page, width
+from plainhook_ascii.vetoes.syntax.layout.page import NumberedLines, width
 from plainhook_ascii.vetoes.syntax.rules import either, regex
 
 _UPRIGHT = r"[\u2502\u2503\u2506\u2507\u250a-\u254b\u254e\u254f\u2551-\u2570]"
@@ -20,8 +20,8 @@ _STOP = either(_BORDER, r"(?<=  )(?<![.?!]  )(?P<word>[^\s|]+)")
 _DELIMITER_ROW = r'[ \t>"]*+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)? *+(?:\\n",?)?'
 # Between a replacement and its padding a string may end, but none may begin.
 _REACHABLE = r"""(?:[^"'`]|(?<=\w)'(?=\w))*+(?:["'`][,;:)\]}]*+)?"""
-_LONGEST_LINE = 1000
-_ALIGNED_SHARE = 0.8  # Of a Markdown table's rows. Its header and a few more align by habit.
+MAX_LINE_LENGTH = 1000
+MIN_ALIGNED_SHARE = 0.8  # Of a Markdown table's rows. Its header and a few more align by habit.
 _MISALIGNED = "its columns would no longer line up"
 
 Measure: TypeAlias = Callable[[str], int]
@@ -37,7 +37,8 @@ class _Stop(NamedTuple):
     is_border: bool
 
 
-def aligned(page: Page, proposed: Sequence[Replacement]) -> list[Verdict]:
+def aligned(page: NumberedLines, proposed: Sequence[Replacement]) -> list[Verdict]:
+    """Pad the replacements that would move a column, or veto their whole block."""
     by_line, done = page.by_line(proposed), -1
     # Whoever padded the text counted either a terminal's cells or characters.
     grids = [_Grid(page, width), _Grid(page, len)]
@@ -45,7 +46,7 @@ def aligned(page: Page, proposed: Sequence[Replacement]) -> list[Verdict]:
     for number in list(by_line):
         if number <= done or not any(grid.shifts(number, by_line[number]) for grid in grids):
             continue
-        block = max((grid.block(number, done) for grid in grids), key=_Block.size)
+        block = max((grid.block(number, done) for grid in grids), key=_AlignedBlock.size)
         inside, done = [each for line in block.lines for each in by_line[line]], block.lines[-1]
         padding = block.padding(by_line)
         verdicts |= (
@@ -57,7 +58,7 @@ def aligned(page: Page, proposed: Sequence[Replacement]) -> list[Verdict]:
 class _Grid:
     """A page's stops, by one way to measure."""
 
-    def __init__(self, page: Page, measure: Measure) -> None:
+    def __init__(self, page: NumberedLines, measure: Measure) -> None:
         self.page, self._measure = page, measure
         self._stops = cache(self._find_stops)
 
@@ -70,12 +71,12 @@ class _Grid:
         first = next(filter(self.growth, replacements), None)
         return first is not None and any(stop.at >= first.end for stop in self._stops(number))
 
-    def block(self, number: int, done: int) -> "_Block":
+    def block(self, number: int, done: int) -> "_AlignedBlock":
         """The lines after `done` that share columns with one."""
         line = self.page.line
         rows = self.page.run(number, lambda a, b: a > done and "|" in line(a) and "|" in line(b))
         if len(rows) > 1 and regex(_DELIMITER_ROW).fullmatch(line(rows[1])):
-            return _Block(self, rows, self._table_columns(rows), delimiter_row=rows[1])
+            return _AlignedBlock(self, rows, self._table_columns(rows), delimiter_row=rows[1])
         lines = self.page.run(number, lambda a, b: a > done and self._share_a_column(a, b))
         columns = [
             [stop]
@@ -83,7 +84,7 @@ class _Grid:
             for stop in self._stops(own)
             if self._continues(stop, own - 1) or self._continues(stop, own + 1)
         ]
-        return _Block(self, lines, columns)
+        return _AlignedBlock(self, lines, columns)
 
     def _table_columns(self, rows: range) -> list[list[_Stop]]:
         columns = defaultdict(list)
@@ -92,7 +93,7 @@ class _Grid:
                 s for s in self._stops(row) if self.page.text[s.at] == "|"
             ):
                 columns[max(stop.edges), index].append(stop)
-        enough = _ALIGNED_SHARE * len(rows)
+        enough = MIN_ALIGNED_SHARE * len(rows)
         return [stops for _, stops in sorted(columns.items()) if len(stops) >= enough]
 
     def _share_a_column(self, above: int, below: int) -> bool:
@@ -109,14 +110,14 @@ class _Grid:
 
     def _find_stops(self, number: int) -> list[_Stop]:
         line, stops = self.page.line(number), []
-        for found in regex(_STOP).finditer(line if len(line) <= _LONGEST_LINE else ""):
+        for found in regex(_STOP).finditer(line if len(line) <= MAX_LINE_LENGTH else ""):
             column, word = self._measure(line[: found.start()]), found["word"]
             edges = frozenset([column, -column - self._measure(word)] if word else [column])
             stops.append(_Stop(number, self.page.starts[number] + found.start(), edges, not word))
         return stops
 
 
-class _Block(NamedTuple):
+class _AlignedBlock(NamedTuple):
     grid: _Grid
     lines: range
     columns: list[list[_Stop]]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.language import Verdict
-from plainhook_ascii.vetoes.syntax.layout.page import Page
+from plainhook_ascii.vetoes.syntax.layout.page import NumberedLines
 from plainhook_ascii.vetoes.syntax.rules import regex
 
 FRAME = r"[\u2500-\u257f]"
@@ -15,7 +15,7 @@ _CONNECTORS = rf"[ \t#/*]*+(?:{STROKE}[ \t]*+)++"  # A line of arrowheads betwee
 _PART = "the rest of the drawing must stay"
 
 
-def with_arrowheads(text: str, proposed: Sequence[Replacement]) -> list[Replacement]:
+def shorten_arrows(text: str, proposed: Sequence[Replacement]) -> list[Replacement]:
     """An arrow at the end of a drawn line needs only its head, and so keeps its width."""
     return [_head(text, each) if each.text in ("->", "<-") else each for each in proposed]
 
@@ -25,7 +25,9 @@ def _head(text: str, arrow: Replacement) -> Replacement:
     return arrow._replace(text=arrow.text.strip("-")) if regex(FRAME).match(shaft) else arrow
 
 
-def whole(page: Page, proposed: Sequence[Replacement]) -> list[Verdict]:
+def whole(page: NumberedLines, proposed: Sequence[Replacement]) -> list[Verdict]:
+    """Veto the strokes of each drawing in which some frame character would stay."""
+
     def is_drawn(number: int) -> bool:
         line = page.line(number)
         return bool(regex(FRAME).search(line) or regex(_CONNECTORS).fullmatch(line))

@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.rules import applied, regex
+from plainhook_ascii.vetoes.syntax.rules import apply_within, regex
 
 
-class Page:
+class NumberedLines:
+    """A text whose lines are numbered from 0."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         breaks = regex(r"\n" if "\n" in text else r"\r").finditer(text)
@@ -24,13 +26,14 @@ class Page:
         return self.text[self.starts[number] : end].rstrip("\r\n")
 
     def by_line(self, replacements: Sequence[Replacement]) -> defaultdict[int, list[Replacement]]:
+        """Group replacements by the number of the line on which they start."""
         lines = defaultdict(list)
         for replacement in replacements:
             lines[bisect_right(self.starts, replacement.start) - 1].append(replacement)
         return lines
 
     def run(self, number: int, are_joined: Callable[[int, int], bool]) -> range:
-        """The lines round one, as far as each is joined to the next."""
+        """The lines above and below line `number`, as far as each is joined to the next."""
         first = last = number
         while first > 0 and are_joined(first - 1, first):
             first -= 1
@@ -50,7 +53,9 @@ class Page:
         for replacement, group in groups.items():
             group.sort()
             start, end = group[0].start, group[-1].end
-            folded[replacement] = Replacement(start, end, applied(self.text, start, end, group))
+            folded[replacement] = Replacement(
+                start, end, apply_within(self.text, start, end, group)
+            )
         return folded
 
 

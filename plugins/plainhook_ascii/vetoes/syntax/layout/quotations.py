@@ -11,6 +11,7 @@ _ALONE = "the other quotation mark must stay"
 
 
 def paired(text: str, proposed: Sequence[Replacement]) -> list[Verdict]:
+    """Veto one mark of a quotation if the other is not among the replacements."""
     starts = {replacement.start for replacement in proposed}
     pairs = ({found.start(), found.end() - 1} for found in regex(_QUOTATION).finditer(text))
     alone = {at for pair in pairs if not pair <= starts for at in pair}
