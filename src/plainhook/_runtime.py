@@ -38,6 +38,7 @@ class Runtime:
         self.agent_host = agent_host
         self.permission = permission
         self.plugin_options = plugin_options
+        self.substitutions: dict[str, str] = {}
         self.manager = Manager()
         self.background = Background()
         self.sessions = Sessions(root, lambda: self.agent_host, self.background)
@@ -51,12 +52,11 @@ class Runtime:
     def start(self, tool_options: ToolOptions) -> None:
         """Collect the plugins' tools, tables and passes. Call it once every plugin is built."""
         self.toolbox = Toolbox(self.manager.records("register_tools", Tool), tool_options)
-        tables = self.manager.collect("register_substitutions", checked_table)
-        fused = {character: value for _, table in tables for character, value in table.items()}
-        self.rewriter = Rewriter(
-            {character: value for character, value in fused.items() if value is not None},
-            self.manager.records("register_passes", RewritePass),
-        )
+        for _, table in self.manager.collect("register_substitutions", checked_table):
+            fused = {**self.substitutions, **table}
+            self.substitutions = {key: value for key, value in fused.items() if value is not None}
+        passes = self.manager.records("register_passes", RewritePass)
+        self.rewriter = Rewriter(self.substitutions, passes)
         runners = [tool.name for tool in self.toolbox.registered if tool.effect == "command"]
         self.manager.read_running_info(runners)
         if self.announcements:

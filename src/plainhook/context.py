@@ -4,6 +4,7 @@ import copy
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
@@ -57,8 +58,11 @@ class Context:
 
     @property
     def substitutions(self) -> Mapping[str, str]:
-        """The value of each character, from all the plugins' tables together."""
-        return self._runtime.rewriter.substitutions
+        """The value of each character, from all the plugins' tables together.
+
+        In `register_substitutions` it holds the tables of the earlier plugins alone.
+        """
+        return MappingProxyType(self._runtime.substitutions)
 
     @property
     def tools(self) -> list[Tool]:

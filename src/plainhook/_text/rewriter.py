@@ -1,7 +1,6 @@
 """The whole rewrite of a text: early passes, the table, then the other passes."""
 
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 
 from plainhook._plugins import faults
 from plainhook._text.passes import SURFACES, RewritePass, Surface, apply_pass, pass_replacements
@@ -17,7 +16,6 @@ class Rewriter:
     def __init__(
         self, substitutions: Mapping[str, str], passes: Sequence[tuple[str, RewritePass]]
     ) -> None:
-        self.substitutions = MappingProxyType(substitutions)
         self._kept = frozenset(key for key, value in substitutions.items() if key == value)
         table = Table(substitutions)
         self._steps: dict[str, list[tuple[str, RewritePass | Table]]] = {}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from plainhook import Context, RewritePass, Surface, hookimpl
-from plainhook_ascii.tables.map import user_table
+from plainhook_ascii.tables.anyascii import category
 from plainhook_ascii.tables.readable import emoji, signs, spacing, values
 
 _EVERYWHERE: tuple[Surface, ...] = ("transcript", "result", "display", "file")
@@ -14,27 +14,33 @@ _LABEL = rf"\[(?P<boxed>{_LABELLED})\](?![(\[])|{_LABELLED}(?=\(|:\s*+\S{{1,200}
 
 
 class Readable:
+    """Improves the values of the categories that earlier plugins have contributed."""
+
     order = 160
     project_options = True
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._categories: set[str] = set()
         self._table: dict[str, str | None] = {}
         self._spared: set[str] = set()
         """The characters that get no value, and so keep their selectors and strokes."""
+
+    @hookimpl
+    def register_substitutions(self) -> dict[str, str | None]:
+        """Our values for each category whose characters are in the table so far."""
         for name in values.CATEGORIES:
-            if self._is_on(name):
+            if category(name).keys() <= self._context.substitutions.keys():
+                self._categories.add(name)
                 self._table |= values.of(name)
             else:
                 self._spared |= values.of(name).keys()
         self._spared |= {character for character, value in self._table.items() if value is None}
-
-    @hookimpl
-    def register_substitutions(self) -> dict[str, str | None]:
         return self._table
 
     @hookimpl
     def register_passes(self) -> list[RewritePass]:
+        """Passes for the characters whose value depends on their neighbours."""
         lettered = "".join(c for c, value in self._table.items() if value and value[0].isalpha())
         early = [
             ("sequences", emoji.SEQUENCE, self._shorten_sequence),
@@ -47,10 +53,9 @@ class Readable:
             RewritePass(*each, surfaces=_EVERYWHERE, before_tables=True, skip_ascii=True)
             for each in early
         ]
-        if self._is_on("emojis"):
+        if "emojis" in self._categories:
             # After the tables, so that whatever any of them gives a value is no decoration.
-            table = user_table(self._context.options_of("map") or {})
-            kept = "".join(key for key in table if table[key] == key)
+            kept = "".join(c for c, value in self._context.substitutions.items() if value == c)
             symbols = "".join(c for c, value in values.of("emojis").items() if value is None)
             run = emoji.decoration(kept, symbols)
             passes.append(
@@ -58,28 +63,25 @@ class Readable:
             )
         return passes
 
-    def _is_on(self, plugin: str) -> bool:
-        return self._context.options_of(plugin) is not None
-
     def _shorten_sequence(self, match: re.Match[str]) -> str:
         """Drop the selectors, skin tones and joined parts that would outlive their character."""
         base, substitutions = match["base"], self._context.substitutions
         if base in substitutions:
             return base
         if not match["picture"]:
-            return base if self._is_on("emojis") and base not in self._spared else match[0]
+            return base if "emojis" in self._categories and base not in self._spared else match[0]
         first, *joined = match[0].split(emoji.JOINER)
         return emoji.JOINER.join([first, *(p for p in joined if p[0] not in substitutions)])
 
     def _join_stroke(self, match: re.Match[str]) -> str:
-        """Decomposed text spells a negation as the plain relation and a combining stroke."""
+        """Decomposed text writes "not equal" as `=` and a combining stroke, which becomes `!=`."""
         base, substitutions = match[1], self._context.substitutions
         if (negation := unicodedata.normalize("NFC", match[0][:2])) in substitutions:
             return negation
         is_letter = base.isalnum() and base not in substitutions
-        if is_letter or base in self._spared or not self._is_on("math"):
+        if is_letter or base in self._spared or "math" not in self._categories:
             return match[0]
-        # Even a stray stroke is spelt out: a removal could bring it up against a relation.
+        # Even a stray stroke gets a value: a removal could bring it up against a relation.
         return f"!{base}" if base in substitutions else f"{base}!"
 
     def _fit_label(self, match: re.Match[str]) -> str:
@@ -108,4 +110,4 @@ class Readable:
             return f" {character} " if left and right and not is_range else match[0]
         if self._table[character] not in values.OPERATOR_WORDS:
             left, right = before.isalnum(), after.isalnum()
-        return " " * left + match[0] + " " * right
+        return (" " if left else "") + match[0] + (" " if right else "")
