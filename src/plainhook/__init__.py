@@ -28,6 +28,7 @@ from plainhook.events import (
     ReplyText,
     Retry,
 )
+from plainhook.files.edit import FileEdit
 from plainhook.files.leftovers import Leftovers, WriteRefused, describe_refusals
 from plainhook.files.notes import Note
 from plainhook.files.review import FileChange, FileReview, Refusal, Veto
@@ -44,6 +45,7 @@ __all__ = [
     "Context",
     "ContextShown",
     "FileChange",
+    "FileEdit",
     "FileReview",
     "Finding",
     "Host",

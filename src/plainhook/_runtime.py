@@ -18,7 +18,9 @@ from plainhook._tools.permission import PermissionCallback
 from plainhook._tools.toolbox import Toolbox, ToolOptions
 from plainhook._tools.types import Tool
 from plainhook.files.leftovers import settle_leftovers
+from plainhook.files.pending import PendingCalls
 from plainhook.files.review import FileChange, FileReview, run_vetoes
+from plainhook.files.text import Workspace
 
 
 class Runtime:
@@ -48,6 +50,12 @@ class Runtime:
         """The runtime whose plugins review a file. Another, if the file has its own options."""
         self.announcements: list[str] = []
         """The sentences to show the user once every plugin is built."""
+        self.pending_calls = PendingCalls()
+
+    @property
+    def workspace(self) -> Workspace:
+        """The files of the call that is in the hooks."""
+        return Workspace(self.root, self.agent_host.local_files)
 
     def start(self, tool_options: ToolOptions) -> None:
         """Collect the plugins' tools, tables and passes. Call it once every plugin is built."""

@@ -3,6 +3,7 @@
 import copy
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -20,9 +21,11 @@ from plainhook._text.replacements import Replacement, apply_replacements
 from plainhook._tools.permission import requests_for
 from plainhook._tools.types import Tool, ToolCall
 from plainhook.errors import Refused
-from plainhook.events import BeforeTool
+from plainhook.events import BeforeTool, ToolEvent
+from plainhook.files.edit import FileEdit, parse_edits
 from plainhook.files.leftovers import WriteRefused, describe_refusals
 from plainhook.files.review import FileChange, FileReview
+from plainhook.files.text import Workspace
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -81,6 +84,11 @@ class Context:
         """Send text through the tables and the passes of a surface."""
         return self._runtime.rewriter.rewrite(text, surface)
 
+    def would_rewrite(self, text: str, surface: Surface) -> bool:
+        """Whether `rewrite` would change the text. For a long text this is quicker."""
+        head = text[: max(text.find("\n", _SAMPLE_LENGTH), 0)]  # The first lines usually decide.
+        return any(self.rewrite(part, surface) != part for part in (head, text) if part)
+
     def replacements(self, text: str, surface: Surface) -> list[Replacement]:
         """What `rewrite` would do, as ordered replacements at positions in `text`."""
         return self._runtime.rewriter.replacements(text, surface)
@@ -105,11 +113,20 @@ class Context:
 
     def needs_review(self, text: str) -> bool:
         """Whether `review` could change or refuse this text. If not, a writer can skip it."""
-        if self.reviews_leftovers and not text.isascii():
-            return True
-        # The first lines of a long text usually decide, which saves rewriting all of it.
-        head = text[: max(text.find("\n", _SAMPLE_LENGTH), 0)]
-        return any(self.rewrite(part, "file") != part for part in (head, text) if part)
+        return (self.reviews_leftovers and not text.isascii()) or self.would_rewrite(text, "file")
+
+    @property
+    def workspace(self) -> Workspace:
+        """Resolves and reads the files that tool calls name. Ask for it in each hook."""
+        return self._runtime.workspace
+
+    def file_edits(self, event: ToolEvent) -> list[FileEdit]:
+        """What a `write`, `edit` or `patch` call does to each file. Any other call has no edit."""
+        workspace, ids = self.workspace, (event.session_id, event.message_id, event.id)
+        edits = parse_edits(workspace, event.tool, event.input)
+        for edit in edits:
+            edit.pending = partial(self._runtime.pending_calls.edits, workspace, *ids)
+        return edits
 
     def review(self, change: FileChange) -> FileReview:
         """As `Host.review`.

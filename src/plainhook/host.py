@@ -29,6 +29,7 @@ from plainhook._ui.finding import Finding
 from plainhook._ui.terminal import Sprite, View
 from plainhook.context import Context
 from plainhook.errors import OptionsError, PluginError, Refused
+from plainhook.files.edit import merge_edits
 from plainhook.files.notes import CallNotes
 from plainhook.files.review import FileChange, FileReview
 
@@ -160,6 +161,16 @@ class Host:
         """Whether, in this file, a plugin escapes or refuses what no substitution removes."""
         return bool(self._runtime.for_file(path).manager.implementations("review_leftovers"))
 
+    def merge_edits(self, path: str, edits: Iterable[Json]) -> Json | None:
+        """Turn a batch of edits to one file into one edit, so that plugins judge the final text.
+
+        Each edit, and the result, has an `oldString` and a `newString`. The result is None if an
+        edit does not fit exactly one place. Then dispatch the edits one by one.
+        """
+        workspace = self._runtime.workspace
+        file = workspace.resolve(path)
+        return merge_edits(workspace.read(file).text, self.read_view(file), edits)
+
     def read_view(self, path: Path | None = None) -> Rewrite | None:
         """What is done to a file's text on its way to the model. None means nothing.
 
@@ -260,6 +271,7 @@ class Host:
             return await self._dispatcher.run(hook, event, awaiter)
         own = self._toolbox.own_name(offered)
         result = await self._dispatcher.run(hook, {**event, "tool": own}, awaiter)
+        self._runtime.pending_calls.observe(hook, result)
         result["tool"] = offered
         return result
 

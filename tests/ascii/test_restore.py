@@ -321,7 +321,7 @@ def test_an_odd_path_is_left_for_the_tool_to_judge(bench, path, caplog):
 
 def test_an_overwrite_is_refused_if_restoring_fails(bench, monkeypatch):
     file = bench("a \u2014 b\n")
-    monkeypatch.setattr("plainhook_ascii.restore.carry.align", None)
+    monkeypatch.setattr("plainhook_ascii.restore.restorer.align", None)
     with pytest.raises(Refused, match="restore check failed"):
         file.write("a - c\n")
 

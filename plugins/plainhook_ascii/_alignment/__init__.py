@@ -11,18 +11,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
-from plainhook_ascii._alignment.lines import Block, Lines, Run
+from plainhook_ascii._alignment.lines import Block, Lines, SharedRun
 from plainhook_ascii._alignment.sequences import common, gaps, rising, unique
 from plainhook_ascii._alignment.skimming import Skim, shared
 from plainhook_ascii._alignment.words import Words
 
-__all__ = ["Alignment", "Run", "TooDifferent", "align"]
+__all__ = ["Alignment", "SharedRun", "TooDifferent", "align"]
 
 _WORD = re.compile(r"\w+")
 _MARGIN = 400  # So much of a long line is compared on each side of the change.
-_LEAST_MOVED = 3  # A shorter line turns up elsewhere by chance.
-_LEAST_SKIMMED = 250_000  # Characters on changed lines, old and new together.
-_MOST_COMPARED = 1_000_000
+_MIN_MOVED = 3  # A shorter line turns up elsewhere by chance.
+_MIN_SKIMMED = 250_000  # Characters on changed lines, old and new together.
+_MAX_COMPARED = 1_000_000
 
 
 class TooDifferent(Exception):
@@ -33,14 +33,14 @@ class TooDifferent(Exception):
 class Alignment:
     """The runs that two texts share, in the old text's order."""
 
-    runs: list[Run]
+    runs: list[SharedRun]
 
-    def find(self, start: int, end: int) -> Run | None:
+    def find(self, start: int, end: int) -> SharedRun | None:
         """What became of a span of the old text, if it is still there in one piece."""
         index = bisect_left(self.runs, (start + 1,)) - 1
         if index < 0 or end > (run := self.runs[index]).old + run.size:
             return None
-        return Run(start, run.new + start - run.old, end - start, run.certain)
+        return SharedRun(start, run.new + start - run.old, end - start, run.certain)
 
     def reversed(self) -> "Alignment":
         return Alignment(sorted(run._replace(old=run.new, new=run.old) for run in self.runs))
@@ -50,24 +50,24 @@ def align(old: str, new: str, wanted: Sequence[int]) -> Alignment:
     """Align two texts, whatever their line endings, as far as the `wanted` old positions need."""
     head = shared(old, new)
     if head == len(old) == len(new):
-        return Alignment([Run(0, 0, head, True)])
+        return Alignment([SharedRun(0, 0, head, True)])
     head = max(old.rfind("\n", 0, head) + 1, head - _MARGIN)
     tail = shared(old[head:][::-1], new[head:][::-1])
     line_end = old.find("\n", len(old) - tail)
     tail = max(len(old) - line_end - 1 if line_end >= 0 else -1, tail - _MARGIN)
-    runs = [Run(0, 0, head - (old[head - 1] == "\n"), True)] if head else []
+    runs = [SharedRun(0, 0, head - (old[head - 1] == "\n"), True)] if head else []
     if tail >= 0:
-        runs.append(Run(len(old) - tail, len(new) - tail, tail, True))
+        runs.append(SharedRun(len(old) - tail, len(new) - tail, tail, True))
     if bisect_left(wanted, head) < bisect_right(wanted, len(old) - max(tail, 0)):
         runs += _align_lines(Lines.of(old, head, tail), Lines.of(new, head, tail), wanted)
     return Alignment(sorted(runs))
 
 
-def _align_lines(old: Lines, new: Lines, wanted: Sequence[int]) -> Iterator[Run]:
+def _align_lines(old: Lines, new: Lines, wanted: Sequence[int]) -> Iterator[SharedRun]:
     pairs = common(old.texts, new.texts)
     blocks = [(a, b) for a, b in gaps(pairs, len(old.texts), len(new.texts)) if a or b]
     for i, j in pairs:
-        yield Run(old.starts[i], new.starts[j], len(old.texts[i]), True)
+        yield SharedRun(old.starts[i], new.starts[j], len(old.texts[i]), True)
 
     added = defaultdict(list)
     for _, b in reversed(blocks):
@@ -77,21 +77,21 @@ def _align_lines(old: Lines, new: Lines, wanted: Sequence[int]) -> Iterator[Run]
         i: added[old.texts[i]].pop()
         for a, _ in blocks
         for i in a
-        if added.get(old.texts[i]) and len(old.texts[i].strip()) >= _LEAST_MOVED
+        if added.get(old.texts[i]) and len(old.texts[i].strip()) >= _MIN_MOVED
     }
     for i, j in moved.items():
-        yield Run(old.starts[i], new.starts[j], len(old.texts[i]), False)
+        yield SharedRun(old.starts[i], new.starts[j], len(old.texts[i]), False)
 
     changed = _without(moved, blocks)
     if not (any(b for _, b in changed) and any(old.hold(a, wanted) for a, _ in changed)):
         return
-    if _size(old, new, changed) < _LEAST_SKIMMED:
+    if _size(old, new, changed) < _MIN_SKIMMED:
         strays = _moved_and_changed(old.texts, new.texts, changed)
         own = [([i], [j]) for i, j in strays.items()]
         yield from Words(old, new).align(_without(strays, changed) + own)
         return
     skim = Skim(old, new, changed, wanted)
-    if _size(skim.old, skim.new, skim.blocks) > _MOST_COMPARED:
+    if _size(skim.old, skim.new, skim.blocks) > _MAX_COMPARED:
         raise TooDifferent
     yield from skim.runs
     # A block's first and last pieces carry on from the runs around it.

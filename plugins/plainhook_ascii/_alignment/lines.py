@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import attrs
 
-from plainhook_ascii._text_files import BOM
+from plainhook.files import BOM
 
 Block = tuple[list[int], list[int]]
 """The numbers of some old lines, and of the new ones that stand in their place."""
 
 
-class Run(NamedTuple):
+class SharedRun(NamedTuple):
     """`size` equal characters, at `old` in one text and at `new` in the other."""
 
     old: int

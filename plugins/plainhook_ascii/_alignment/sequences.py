@@ -10,13 +10,13 @@ from itertools import count
 
 Pair = tuple[int, int]
 
-_MOST_CELLS = 10_000
-_MOST_DEPTH = 3
+_MAX_CELLS = 10_000
+_MAX_DEPTH = 3
 
 
 def common(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
     """Indices of equal items, rising on both sides."""
-    return list(_common(old, new, 0, 0, _MOST_DEPTH))
+    return list(_common(old, new, 0, 0, _MAX_DEPTH))
 
 
 def gaps(pairs: Sequence[Pair], old_size: int, new_size: int) -> Iterator[tuple[range, range]]:
@@ -45,7 +45,7 @@ def _common(old: Sequence[str], new: Sequence[str], x: int, y: int, depth: int) 
     x, y = x + head, y + head
     if set(old).isdisjoint(new):
         pass
-    elif len(old) * len(new) <= _MOST_CELLS and depth >= _MOST_DEPTH - 1:
+    elif len(old) * len(new) <= _MAX_CELLS and depth >= _MAX_DEPTH - 1:
         from difflib import SequenceMatcher
 
         for i, j, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():

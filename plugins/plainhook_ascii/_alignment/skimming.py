@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from string import ascii_letters
 
-from plainhook_ascii._alignment.lines import Block, Lines, Run
+from plainhook_ascii._alignment.lines import Block, Lines, SharedRun
 
 _ANCHOR = 16  # So many equal characters are no accident.
 _PROBES = 8
@@ -15,7 +15,7 @@ class Skim:
     """The long `runs` of some blocks, and the `blocks` of `old` and `new` pieces between them."""
 
     def __init__(self, old: Lines, new: Lines, blocks: list[Block], wanted: Sequence[int]) -> None:
-        self.runs: list[Run] = []
+        self.runs: list[SharedRun] = []
         self.old, self.new, self.blocks = Lines(), Lines(), list[Block]()
         for a, b in blocks:
             if b and old.hold(a, wanted):
@@ -28,7 +28,7 @@ class Skim:
                 self.blocks.append((old.copy(x, i, self.old), new.copy(y, j, self.new)))
             x, y = i + size, j + size
             for piece in old.text[i:x].split("\n") if size > 0 else ():
-                self.runs.append(Run(old.place(i), new.place(j), len(piece), False))
+                self.runs.append(SharedRun(old.place(i), new.place(j), len(piece), False))
                 i, j = i + len(piece) + 1, j + len(piece) + 1
 
 

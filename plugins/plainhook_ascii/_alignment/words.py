@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import attrs
 
-from plainhook_ascii._alignment.lines import Block, Lines, Run
+from plainhook_ascii._alignment.lines import Block, Lines, SharedRun
 from plainhook_ascii._alignment.sequences import Pair, common, unique
 
 _TOKEN = re.compile(r"[A-Z][a-z]+|[A-Z]+|[a-z]+|[0-9]+|.")
@@ -50,7 +50,7 @@ class Words:
         self._old, self._new = _Tokens(old), _Tokens(new)
         self._in_place: set[Pair] = set()
 
-    def align(self, blocks: Iterable[Block]) -> Iterator[Run]:
+    def align(self, blocks: Iterable[Block]) -> Iterator[SharedRun]:
         pairs: list[Pair] = []
         for a, b in blocks:
             x, y = len(self._old.texts), len(self._new.texts)
@@ -66,7 +66,7 @@ class Words:
             if old.texts[i] == _CLOSES or places.get(i + 1) != places[i] + 1:
                 end = old.starts[i] + len(old.texts[i].rstrip(_CLOSES))
                 start = old.starts[first]
-                yield Run(start, new.starts[places[first]], end - start, False)
+                yield SharedRun(start, new.starts[places[first]], end - start, False)
                 first = None
 
     def _moved(self, places: dict[int, int]) -> list[Pair]:

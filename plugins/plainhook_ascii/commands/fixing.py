@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 import attrs
 
+from plainhook import files
 from plainhook.files import FileChangedError, deferred_signals, replace_file
-from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands.selection import FileSelection
 from plainhook_ascii.commands.source import Source, lines
 
@@ -43,8 +43,8 @@ def _fix_same_lines_of_working_file(staged: Source, fixed: Source, unsafe: bool)
     """Unstaged work is not touched."""
     if not staged.path.is_file() or staged.path.is_symlink():
         return
-    data = text_files.read(staged.path)
-    working = attrs.evolve(staged, text=text_files.decode(data))
+    data = files.read_bytes(staged.path)
+    working = attrs.evolve(staged, text=files.decode_text(data))
     changed = {old for old, new in zip_longest(lines(staged.text), lines(fixed.text)) if old != new}
     rows = {row for row, line in enumerate(lines(working.text)) if line in changed}
     working, count = working.fixed(unsafe=unsafe, only=rows)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import attrs
 
-from plainhook_ascii import _text_files as text_files
+from plainhook import files
 from plainhook_ascii.commands.attributes import Attributes
 from plainhook_ascii.commands.git import ChangedFile, GitError, Repository
 from plainhook_ascii.commands.source import lines
 
-_READ_LIMIT = text_files.MOST_BYTES + 1
+_READ_LIMIT = files.MAX_FILE_BYTES + 1
 
 
 @attrs.frozen
@@ -26,14 +26,14 @@ class History:
     def current(self, change: ChangedFile) -> str:
         """The text in the index or in the working tree."""
         if self.staged or change.deleted:
-            return text_files.decode(self._read(change, change.new_blob))
-        return text_files.decode(text_files.read(change.path))
+            return files.decode_text(self._read(change, change.new_blob))
+        return files.decode_text(files.read_bytes(change.path))
 
     def previous(self, change: ChangedFile) -> str:
         """The text in the revision that is compared with."""
         data = self._read(change, change.old_blob)
         if len(data) == _READ_LIMIT:
-            raise text_files.Unexamined(f"{text_files.TOO_LARGE} in the revision")
+            raise files.Unexamined(f"{files.TOO_LARGE} in the revision")
         return _decode(data)
 
     def removed_lines(self) -> set[str]:
@@ -45,7 +45,7 @@ class History:
             try:
                 if old := _non_ascii_lines(self.previous(change)):
                     removed.update(old - _non_ascii_lines(self.current(change)))
-            except (text_files.Unexamined, OSError, GitError):
+            except (files.Unexamined, OSError, GitError):
                 continue  # The selection reports it, if the user asked about this file.
         return removed
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import attrs
 
 from plainhook.files import repository_top
-from plainhook_ascii._char_names import name, quote
 from plainhook_ascii.commands.selection import Skip
 from plainhook_ascii.commands.source import Occurrence
+from plainhook_ascii.output.char_names import name, quote
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})

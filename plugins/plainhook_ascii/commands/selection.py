@@ -10,10 +10,9 @@ from pathlib import Path
 import attrs
 import click
 
-from plainhook import Host, PlainhookError
+from plainhook import Host, PlainhookError, files
 from plainhook.cli import Settings, project_root
 from plainhook.files import walk_files
-from plainhook_ascii import _text_files as text_files
 from plainhook_ascii.commands import attributes
 from plainhook_ascii.commands.git import ChangedFile, GitError, Repository
 from plainhook_ascii.commands.history import History
@@ -83,7 +82,7 @@ class FileSelection:
         """Read one of the selection's files as it is now."""
         host, change = self._targets[path].host, self._targets[path].change
         if not change:
-            return Source(host, path, text_files.decode(text_files.read(path)))
+            return Source(host, path, files.decode_text(files.read_bytes(path)))
         text = self._history.current(change)
         old_lines = self._moved_lines
         if not_added := self._history.lines_not_added(change, text):
@@ -103,7 +102,7 @@ class FileSelection:
     def noting_faults(self, path: Path) -> Iterator[None]:
         try:
             yield
-        except text_files.Unexamined as error:
+        except files.Unexamined as error:
             self.skips.append(Skip(path, str(error)))
         except OSError as error:
             self.skips.append(Skip(path, error.strerror or str(error), failed=True))
@@ -114,7 +113,7 @@ class FileSelection:
         with self.noting_faults(target.path):
             try:
                 source = self.load(target.path)
-            except text_files.Binary:
+            except files.Binary:
                 if target.named:
                     raise
             else:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import attrs
 
 from plainhook import FileChange, FileReview, Host, Replacement, Veto, apply_replacements
-from plainhook_ascii._text_files import BOM
+from plainhook.files import BOM
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MAX_ROUNDS = 8

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import PurePath
 
 from plainhook import AfterTool, Note, Part, hookimpl
-from plainhook_ascii._char_names import name, quote
+from plainhook_ascii.output.char_names import name, quote
 
 _MOST_REASONS = 2
 _MOST_CHARACTERS = 120

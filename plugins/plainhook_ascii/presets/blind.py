@@ -6,6 +6,8 @@ defaults = {
     "readable": False,
     "invisibles": False,
     "restore": False,
+    "write": {"blind": True},
+    "edit": {"blind": True},
     "patch": {"addedLines": False},
     "preserve": False,
     "seen": False,

@@ -1,10 +1,15 @@
-"""Finds the real text that a call means, where the model knows a file in another spelling."""
+"""Finds the real text that a call means, when the model knows a file only in a rewritten form.
+
+`calls` sends each kind of call to `paths`, `edits` or `patches`, which find the place in the file.
+`restorer` then puts the file's own characters back into the call's new text.
+"""
+
+import os
 
 from plainhook import BeforeTool, Context, ReadView, hookimpl
-from plainhook_ascii import _files as files
 
-_FILE_TOOLS = ("read", "grep", "glob", "write", "edit", "patch")
-_OVERWRITES = ("write", "edit", "patch")
+_WRITING_TOOLS = ("write", "edit", "patch")
+_FILE_TOOLS = ("read", "grep", "glob", *_WRITING_TOOLS)
 
 
 class Restore:
@@ -16,18 +21,19 @@ class Restore:
 
     @property
     def protects(self) -> tuple[str, ...]:
-        """While reads are rewritten, a change that is not restored would lose characters."""
-        return _OVERWRITES if self._context.read_view() else ()
+        """While reads are rewritten, a write that is not restored would lose characters."""
+        return _WRITING_TOOLS if self._context.read_view() else ()
 
     @hookimpl
     def read_view(self, event: ReadView) -> None:
-        agent_host, path = self._context.agent_host, event.path
-        if agent_host.local_files and agent_host.repairs_edits:
-            event.restorable = path is None or not files.is_unexamined(self._context, path)
+        workspace, path = self._context.workspace, event.path
+        if workspace.is_local and self._context.agent_host.repairs_edits:
+            is_file = path is not None and not os.path.isdir(path)  # noqa: PTH112 (never raises)
+            event.restorable = not (path and is_file and workspace.read(path).unexamined)
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
-        if event.tool in _FILE_TOOLS and self._context.agent_host.local_files:
+        if event.tool in _FILE_TOOLS and self._context.workspace.is_local:
             from plainhook_ascii.restore.calls import restore_call  # Most commands never need it.
 
             restore_call(self._context, event)

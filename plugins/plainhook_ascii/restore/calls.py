@@ -1,83 +1,53 @@
-"""Restores the paths and texts in one call of a file tool."""
+"""Restores the paths and then the texts of one call of a file tool."""
 
-from pathlib import Path
-
-from plainhook import BeforeTool, Context, Refused
-from plainhook_ascii import _files as files
-from plainhook_ascii import _patch_text as patch_text
+from plainhook import BeforeTool, Context, FileEdit, Refused
+from plainhook.files import BOM, PatchEdit, StringEdit
 from plainhook_ascii._alignment import TooDifferent
-from plainhook_ascii._patch_text import Line, PatchText, Section, file_lines, joined
-from plainhook_ascii._text_files import BOM
-from plainhook_ascii.restore.carry import Carrier
 from plainhook_ascii.restore.edits import restore_edit
-from plainhook_ascii.restore.patches import Update
-from plainhook_ascii.restore.paths import real_path
+from plainhook_ascii.restore.patches import SectionRestorer
+from plainhook_ascii.restore.paths import restore_paths
+from plainhook_ascii.restore.restorer import Restorer
 
 
 def restore_call(context: Context, event: BeforeTool) -> None:
+    """Put the real characters into a call's arguments, or raise `Refused` rather than guess."""
+    restore_paths(context, event)
+    edits = context.file_edits(event)
     try:
-        if event.tool == "patch":
-            _patch(context, event)
-        else:
-            _call(context, event)
+        for edit in edits:
+            _restore_text(Restorer(context, event, edit.source), edit)
     except TooDifferent:
         raise Refused(
             "This changes too much at once to put back the characters that were shown to you "
             "rewritten. Change the file in smaller parts, or delete it first to start afresh."
         ) from None
+    if edits and isinstance(edits[-1], PatchEdit):
+        edits[-1].save()  # The sections share one patch.
 
 
-def _call(context: Context, event: BeforeTool) -> None:
-    if not isinstance(name := event.input.get("path"), str):
-        return
-    event.input["path"] = name = real_path(context, event, name)
-    if event.tool not in ("write", "edit") or (file := files.examine(context, name)).unexamined:
-        return
-    if event.tool == "edit":
-        restore_edit(context, event, file)
-    elif isinstance(content := event.input.get("content"), str):
-        event.input["content"] = _overwrite(context, event, file, content)
+def _restore_text(restorer: Restorer, edit: FileEdit) -> None:
+    if isinstance(edit, StringEdit):
+        restore_edit(restorer, edit)
+    elif not isinstance(edit, PatchEdit):
+        edit.write_back([_restore_whole_file(restorer, edit)])
+    elif edit.section.action == "Add File":
+        *lines, unfinished_line = _restore_whole_file(restorer, edit).split("\n")
+        if unfinished_line and lines:
+            raise Refused(f"Use Update File for {edit.path.name}: it ends in text not shown.")
+        if lines != [line.text for line in edit.section.added]:
+            edit.write_back(lines)
+    elif edit.section.action == "Update File" and edit.file.text:
+        SectionRestorer(restorer, edit.section, edit.file.text).restore()
 
 
-def _overwrite(context: Context, event: BeforeTool, file: files.File, content: str) -> str:
-    text, carrier = file.text or "", Carrier(context, event, file.path)
-    if not (text and (shown := carrier.lenses.shown)):
+def _restore_whole_file(restorer: Restorer, edit: FileEdit) -> str:
+    """The new content of a file that is overwritten, with what it repeats of the old restored."""
+    content, shown = edit.added, restorer.rewrites.shown
+    if not (shown and (text := edit.file.text)):
         return content
-    # A read shows the BOM after a line number, where a pass may take it.
+    # A read shows the BOM after a line number, where a pass may delete it.
     hidden_bom = text.startswith(BOM) and bool(shown(f" {BOM}"))
-    if not (hidden_bom or files.rewritable(context, text, "result")):
+    if not (hidden_bom or restorer.context.would_rewrite(text, "result")):
         return content
     bom = BOM if hidden_bom or content.startswith(BOM) else ""
-    return bom + carrier.carry(text.removeprefix(BOM), content.removeprefix(BOM), shown, str)
-
-
-def _patch(context: Context, event: BeforeTool) -> None:
-    if not isinstance(text := event.input.get("patchText"), str):
-        return
-    patch, written = PatchText(text), dict[Path, files.File]()
-    for section in patch.sections:
-        for line in filter(None, (section.path, section.destination)):
-            line.text = real_path(context, event, line.text)
-        if section.action == "Delete File":
-            continue
-        path = files.resolve(context, section.path.text)
-        file = written.get(path) or files.examine(context, section.path.text)
-        if not file.unexamined:
-            _section(context, event, section, file)
-        if section is not patch.sections[-1] and not file.unexamined:
-            lines = patch_text.apply(section, file_lines(file.text or ""))
-            path = files.resolve(context, (section.destination or section.path).text)
-            written[path] = files.File(path, file.text if lines is None else joined(lines))
-    event.input["patchText"] = str(patch)
-
-
-def _section(context: Context, event: BeforeTool, section: Section, file: files.File) -> None:
-    lines: list[Line] = section.added
-    if section.action == "Add File":
-        restored = _overwrite(context, event, file, joined(lines)).split("\n")
-        if restored.pop() and lines:
-            raise Refused(f"Use Update File for {file.path.name}: it ends in text not shown.")
-        for line, text in zip(lines, restored, strict=True):
-            line.text = text
-    elif file.text:
-        Update(Carrier(context, event, file.path), section, file.text).restore()
+    return bom + restorer.restore(text.removeprefix(BOM), content.removeprefix(BOM), shown)

@@ -1,82 +1,96 @@
-"""Spells a patch's context and removed lines as the file does, and what its added lines repeat."""
+"""Gives the lines of a patch's `Update File` section the file's own characters."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property
 
 from plainhook import Refused, Rewrite, apply_replacements
-from plainhook_ascii import _patch_text as patch_text
-from plainhook_ascii._patch_text import Finder, Hunk, Line, Section, file_lines, joined, texts
-from plainhook_ascii._text_files import mostly_crlf
-from plainhook_ascii.restore.carry import Carrier
+from plainhook.files import (
+    Hunk,
+    LineFinder,
+    PatchLine,
+    Section,
+    file_lines,
+    join_lines,
+    mostly_crlf,
+)
+from plainhook_ascii.restore.restorer import Restorer
 
 
-class Update:
-    """One `Update File` section, and the text that it is to be applied to."""
+class SectionRestorer:
+    """Restores a section's context and removed lines, and what its added lines repeat of them."""
 
-    def __init__(self, carrier: Carrier, section: Section, text: str) -> None:
-        self._carrier, self._section = carrier, section
+    def __init__(self, restorer: Restorer, section: Section, text: str) -> None:
+        self._restorer, self._section = restorer, section
         self._lines = file_lines(text)
-        self._ending = "\r" * mostly_crlf(text)
-        self._exact = Finder(self._lines, tolerances=1)
-        self._quoted = joined([line for hunk in section.hunks for line in hunk.old])
+        self._ending = "\r" if mostly_crlf(text) else ""
+        self._exact = LineFinder(self._lines, tolerances=1)
+        self._quoted = join_lines(line for hunk in section.hunks for line in hunk.old)
+        self._finder_under = cache(
+            lambda rewrite: LineFinder(_rewrite_lines(self._lines, rewrite), tolerances=3)
+        )
 
     def restore(self) -> None:
-        first, changed = 0, []
+        """Change the section in place. At a hunk that fits nowhere, leave the rest to the tool."""
+        first = 0
+        changed: list[tuple[Hunk, Rewrite]] = []
         for hunk in self._section.hunks:
             if hunk.anchor:
-                if not (found := self._find([hunk.anchor.text], first, False)):
+                places, _ = self._find([hunk.anchor], first, at_end=False)
+                if not places:
                     return
-                first = found[0][0] + 1
-                if hunk.anchor.text.strip() != self._lines[first - 1].strip():
-                    hunk.anchor.text = self._lines[first - 1]
+                if hunk.anchor.text.strip() != self._lines[places[0]].strip():
+                    hunk.anchor.text = self._lines[places[0]]
+                first = places[0] + 1
             if not hunk.old:
                 continue
-            for fitting in (hunk, patch_text.without_spare_blank(hunk)):
-                if found := self._find(texts(fitting.old), first, hunk.at_end):
+            for reading in hunk.readings():
+                places, rewrite = self._find(reading.old, first, hunk.at_end)
+                if places:
                     break
             else:
                 return
-            at = self._only(fitting, found[0])
-            first = at + len(fitting.old)
-            if found[1] and self._respell(fitting, self._lines[at:first]):
-                changed.append((fitting, found[1]))
+            self._refuse_a_guess(reading, places)
+            first = places[0] + len(reading.old)
+            if rewrite and self._restore_old(reading, self._lines[places[0] : first]):
+                changed.append((reading, rewrite))
         if changed:
-            self._restore_added([hunk for hunk, _ in changed], changed[0][1])
+            self._restore_added([hunk for hunk, _ in changed], rewrite=changed[0][1])
 
     @cached_property
-    def _views(self) -> list[tuple[Rewrite, "_Seen"]]:
-        anchors = joined([hunk.anchor for hunk in self._section.hunks if hunk.anchor])
-        lenses = self._carrier.lenses.for_quote(anchors + self._quoted)
-        return [(lens, _Seen(self._lines, lens)) for lens in lenses]
+    def _rewrites(self) -> list[Rewrite]:
+        anchors = join_lines(hunk.anchor for hunk in self._section.hunks if hunk.anchor)
+        return list(self._restorer.rewrites.for_quote(anchors + self._quoted))
 
     def _find(
-        self, wanted: list[str], first: int, at_end: bool
-    ) -> tuple[list[int], Rewrite | None] | None:
-        """Where lines fit, and through which lens. With none, they are spelt as in the file."""
-        at = next(self._exact.find(wanted, first, at_end), None)
-        if at is not None and self._carrier.lenses.is_spelt_out("\n".join(wanted)):
-            return [at], None
-        for lens, view in self._views:
-            if places := sorted(view.finder.find(_through(wanted, lens), first, at_end)):
-                return places, lens
-        return None
+        self, lines: list[PatchLine], first: int, at_end: bool
+    ) -> tuple[list[int], Rewrite | None]:
+        """Where lines fit, and under which rewrite. With no rewrite, they match as they are."""
+        wanted = [line.text for line in lines]
+        exact = self._exact.find(wanted, first, at_end)
+        if exact and self._restorer.rewrites.is_literal("\n".join(wanted)):
+            return exact, None
+        for rewrite in self._rewrites:
+            finder = self._finder_under(rewrite)
+            if places := finder.find(_rewrite_lines(wanted, rewrite), first, at_end, limit=None):
+                return places, rewrite
+        return [], None
 
-    def _only(self, hunk: Hunk, places: list[int]) -> int:
-        """A hunk takes the first place that fits. Unless an anchor picks it, that is a guess."""
-        wanted = _stripped(texts(hunk.old))
-        spellings = (_stripped(self._lines[at : at + len(wanted)]) for at in places)
-        if len(places) > 1 and not hunk.anchor and any(lines != wanted for lines in spellings):
+    def _refuse_a_guess(self, hunk: Hunk, places: list[int]) -> None:
+        """A hunk takes the first place that fits. Among look-alikes that needs an anchor."""
+        wanted = [line.text.strip() for line in hunk.old]
+        found = (_stripped(self._lines[at : at + len(wanted)]) for at in places)
+        if len(places) > 1 and not hunk.anchor and any(lines != wanted for lines in found):
             raise Refused(
-                f"A hunk fits {len(places)} places in {self._carrier.path.name}, whose "
+                f"A hunk fits {len(places)} places in {self._restorer.path.name}, whose "
                 "characters differ from it only in looks. Add more context lines or an @@ line to "
                 "make it unique:\n" + "\n".join(wanted[:3])
             )
-        return places[0]
 
-    def _respell(self, hunk: Hunk, real: Sequence[str]) -> bool:
-        if _stripped(texts(hunk.old)) == _stripped(real) and (
-            texts(hunk.old) == real or all(map(str.isascii, real))
-        ):
+    def _restore_old(self, hunk: Hunk, real: list[str]) -> bool:
+        """Make the hunk quote the `real` lines, and return whether that changed it."""
+        quoted = [line.text for line in hunk.old]
+        differs_in_spaces = _stripped(quoted) == _stripped(real) and all(map(str.isascii, real))
+        if quoted == real or differs_in_spaces:
             return False
         for line, text in zip(hunk.old, real, strict=True):
             line.mark, line.text = line.mark or " ", text
@@ -84,42 +98,33 @@ class Update:
             line.end = self._ending or line.end
         return True
 
-    def _restore_added(self, hunks: list[Hunk], lens: Rewrite) -> None:
-        # All the hunks at once, since a line may move from one to another.
+    def _restore_added(self, hunks: list[Hunk], rewrite: Rewrite) -> None:
+        """Restore all the hunks at once, since a line may move from one to another."""
         new = [line for hunk in hunks for line in hunk.new]
-        whole = partial(self._whole, new)
-        real = joined([line for hunk in hunks for line in hunk.old])
-        _respell_added(new, self._carrier.carry(real, joined(new), lens, whole, self._quoted))
+        real = join_lines(line for hunk in hunks for line in hunk.old)
 
-    def _whole(self, lines: list[Line], text: str) -> str:
-        """The file that the section leaves if some of its lines are spelt as in `text`."""
-        _respell_added(lines, text)
-        return joined(patch_text.apply(self._section, self._lines) or [])
+        def set_added_lines(text: str) -> None:
+            for line, restored in zip(new, text.split("\n")[:-1], strict=True):
+                if line.mark == "+":
+                    line.text = restored
 
+        def whole_file(text: str) -> str:
+            set_added_lines(text)
+            return join_lines(self._section.apply(self._lines) or [])
 
-class _Seen:
-    """A file's lines through a lens, made when first searched."""
-
-    def __init__(self, lines: list[str], lens: Rewrite) -> None:
-        self._lines, self._lens = lines, lens
-
-    @cached_property
-    def finder(self) -> Finder:
-        return Finder(_through(self._lines, self._lens), tolerances=3)
+        sent = join_lines(new)
+        set_added_lines(self._restorer.restore(real, sent, rewrite, whole_file, self._quoted))
 
 
 def _stripped(lines: Sequence[str]) -> list[str]:
     return [line.strip() for line in lines]
 
 
-def _through(lines: list[str], lens: Rewrite) -> list[str]:
+def _rewrite_lines(lines: list[str], rewrite: Rewrite) -> list[str]:
     text = "\n".join(lines)
-    # A pass that breaks a line must not shift the numbers of the later ones.
-    flat = (r._replace(text=r.text.replace("\n", " ")) if "\n" in r.text else r for r in lens(text))
-    return apply_replacements(text, flat).split("\n")
-
-
-def _respell_added(lines: Sequence[Line], text: str) -> None:
-    for line, restored in zip(lines, text.split("\n")[:-1], strict=True):
-        if line.mark == "+":
-            line.text = restored
+    # A pass that breaks a line must not shift the numbers of the later lines.
+    unbroken = (
+        each._replace(text=each.text.replace("\n", " ")) if "\n" in each.text else each
+        for each in rewrite(text)
+    )
+    return apply_replacements(text, unbroken).split("\n")

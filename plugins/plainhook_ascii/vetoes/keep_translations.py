@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from plainhook import Context, FileReview, Replacement, hookimpl
-from plainhook_ascii import _files as files
+from plainhook.files import relative_path
 
 _LOCALE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
 _TRANSLATION_PATH = re.compile(
@@ -67,7 +67,7 @@ class KeepTranslations:
         text = event.change.after
         # Tags carry hidden text, and belong to no language.
         proposed = [r for r in event.replacements if not _TAG.match(text, r.start)]
-        if _TRANSLATION_PATH.search(files.within(self._root, event.change.path).as_posix()):
+        if _TRANSLATION_PATH.search(relative_path(self._root, event.change.path).as_posix()):
             event.veto(proposed, "the file holds translations")
         elif _count(text[:MAX_SAMPLE_LENGTH]).is_non_english:
             event.veto(proposed, "the text is in another language")

@@ -1,32 +1,55 @@
 """Characters that are already in a file are the user's: only new ones are substituted."""
 
-from plainhook import FileReview, hookimpl
+import re
 
-order = 400
-project_options = ()
+from plainhook import Context, FileChange, FileReview, hookimpl
+from plainhook.files import with_lf
 
 _REASON = "already in the file"
+_SHAFTS = re.compile(r"-(?=[->])|(?<=<)-")  # `--`, `->` and `<-` are typed for one character.
 
 
-@hookimpl
-def review_file_change(event: FileReview) -> None:
-    before, after = event.change.before, event.change.after
-    if not before or any(veto.reason == _REASON for veto in event.vetoes):
-        return  # When it is asked again, the answer is the same.
-    pieces = {after[start:end] for start, end, _ in event.replacements}
-    if before.isascii() and not any(map(str.isascii, pieces)):
-        return
-    from plainhook_ascii._alignment import TooDifferent, align  # Most commands never need it.
+class Preserve:
+    order = 400
+    project_options = ()
 
-    try:
-        alignment = align(after, before, [r.start for r in event.replacements])
-    except TooDifferent:
-        event.veto(event.replacements, "too much has changed to tell new text from old")
-        return
+    def __init__(self, context: Context) -> None:
+        self._context = context
 
-    def is_old(start: int, end: int) -> bool:
-        # A pass may also take the spaces or letters around the character that it is after.
-        own = [at for at in range(start, end) if not after[at].isascii()] if end - start > 1 else []
-        return any(alignment.find(at, at + 1) for at in own) or bool(alignment.find(start, end))
+    @hookimpl
+    def review_file_change(self, event: FileReview) -> None:
+        before, after = event.change.before, event.change.after
+        if not before or any(veto.reason == _REASON for veto in event.vetoes):
+            return  # Asked again, it would give the same answer.
+        if self._changes_only_typography(event.change):
+            event.veto(event.replacements, "the edit changes only typography", quiet=True)
+            return
+        pieces = {after[start:end] for start, end, _ in event.replacements}
+        if before.isascii() and not any(map(str.isascii, pieces)):
+            return
+        from plainhook_ascii._alignment import TooDifferent, align  # Most commands never need it.
 
-    event.veto([r for r in event.replacements if is_old(r.start, r.end)], _REASON, quiet=True)
+        try:
+            alignment = align(after, before, [each.start for each in event.replacements])
+        except TooDifferent:
+            event.veto(event.replacements, "too much has changed to tell new text from old")
+            return
+
+        def is_old(start: int, end: int) -> bool:
+            # A replacement may also take in the spaces or letters round its character.
+            own = (at for at in range(start, end) if not after[at].isascii())
+            return bool(alignment.find(start, end)) or any(alignment.find(at, at + 1) for at in own)
+
+        old = [each for each in event.replacements if is_old(each.start, each.end)]
+        event.veto(old, _REASON, quiet=True)
+
+    def _changes_only_typography(self, change: FileChange) -> bool:
+        """Whether an edit does no more than turn `'` into a curly quote, say. That is meant."""
+        if not (change.quoted and change.quoted[0]):
+            return False
+        texts = [with_lf(text) for text in change.quoted]
+        table = self._context.substitutions
+        rewritten = [self._context.rewrite(text, "file") for text in texts]
+        by_table = ["".join(table.get(each, each) for each in text) for text in texts]
+        pairs = (rewritten, by_table)
+        return any(_SHAFTS.sub("", old) == _SHAFTS.sub("", new) for old, new in pairs)

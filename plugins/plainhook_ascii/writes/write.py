@@ -1,24 +1,25 @@
 """Substitutes in the content of a `write`, judged beside the file that it replaces."""
 
-from plainhook import BeforeTool, Context, FileChange, apply_replacements, hookimpl
-from plainhook_ascii import _files as files
+import attrs
+
+from plainhook import BeforeTool, Context, hookimpl
+from plainhook_ascii.writes.review import review_edits
 
 
 class Write:
     order = 300
     project_options = True
 
+    @attrs.frozen
+    class Options:
+        blind: bool = False
+        """Whether to substitute also in a file that cannot be examined."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
-        context, content = self._context, event.input.get("content")
-        if event.tool != "write" or not isinstance(content, str):
-            return
-        if files.rewritable(context, content, "file"):
-            file = files.examine(context, event.input.get("path"))
-            change = FileChange(file.path, file.text or "", content)
-            content = apply_replacements(content, files.allowed(context, event, file, change))
-            event.input["content"] = content
-        files.expect(context, event, lambda _: content)
+        context = self._context
+        if event.tool == "write":
+            review_edits(context, event, context.file_edits(event), blind=context.options.blind)

@@ -4,7 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from plainhook import AfterTool, BeforeTool, Context, Refused
-from plainhook_suite.guard.changes import Change, change_in_diff, changes_of, listed_files, writes
+from plainhook_suite.guard.changes import (
+    TextChange,
+    changes_in_diff,
+    changes_of,
+    listed_files,
+    writes,
+)
 from plainhook_suite.guard.options import FloorOptions
 from plainhook_suite.guard.storage import GateStore
 from plainhook_suite.guard.test_markers import TestMarkers, markers_in
@@ -35,11 +41,12 @@ class FloorGuard:
         if not isinstance(plan, str) or writes(self._context, event.tool):
             return
         diffs = [(each["file"], str(each.get("patch", ""))) for each in listed_files(event)]
-        if faults := self._faults(change_in_diff(self._context, *each) for each in diffs):
+        changes = (change for each in diffs for change in changes_in_diff(self._context, *each))
+        if faults := self._faults(changes):
             with self._sessions.open(event.session_id) as state:
                 state.plans = dict([*state.plans.items(), (plan, faults)][-_MAX_PLANS:])
 
-    def _faults(self, changes: Iterable[Change]) -> str:
+    def _faults(self, changes: Iterable[TextChange]) -> str:
         """Marks are summed over the call, so that code can move from one file to another."""
         before, after = TestMarkers(), TestMarkers()
         for change in changes:

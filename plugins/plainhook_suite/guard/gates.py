@@ -54,7 +54,7 @@ class Gates:
             touched = self._snapshots.finish(event)
             wrote = bool(touched)
         else:
-            touched = [] if event.failed else files_of(event, self._context.root)
+            touched = [] if event.failed else files_of(event, self._context)
             # Some tools write only their own state.
             wrote = bool(touched) and writes(self._context, event.tool)
         if event.failed and not wrote:

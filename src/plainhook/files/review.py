@@ -32,6 +32,8 @@ class FileChange:
     """Whether the text is already in the project, as for `check` and `fix`, and not a model's."""
     safe_only: bool = attrs.field(default=False, kw_only=True)
     """Whether to leave out what could change a program or a link, as `fix` does by default."""
+    quoted: tuple[str, str] | None = attrs.field(default=None, kw_only=True)
+    """For an edit or a patch: the text that it quotes from the file, and the text in its place."""
     substitute: bool = attrs.field(default=True, kw_only=True)
     """False proposes no replacement. A plugin may still escape or refuse non-ASCII text."""
 

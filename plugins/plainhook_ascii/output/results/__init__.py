@@ -12,7 +12,6 @@ from typing import Literal
 import attrs
 
 from plainhook import AfterTool, Context, Part, ReadView, Replacement, apply_replacements, hookimpl
-from plainhook_ascii import _files as files
 from plainhook_ascii.output.json_text import is_json, rewrite_json
 from plainhook_ascii.output.results import reports, sources
 
@@ -69,7 +68,7 @@ class Results:
 
     def _under_all(self, event: AfterTool, text: str) -> str:
         """A text of a result as the scope `all` shows it."""
-        if not files.rewritable(self._context, text, "result"):
+        if not self._context.would_rewrite(text, "result"):
             return text
         if self._options.blind:
             return self._keeping_json(text, self._rewrite)
@@ -89,7 +88,9 @@ class Results:
     def _matches_of_one_file(self, text: str) -> str:
         """One file's part of a `grep` result, which begins with its path and a colon."""
         name = text.partition("\n")[0].removesuffix(":")
-        rewrite = not text.isascii() and self._context.read_view(files.resolve(self._context, name))
+        rewrite = not text.isascii() and self._context.read_view(
+            self._context.workspace.resolve(name)
+        )
         return apply_replacements(text, rewrite(text)) if rewrite else text
 
     def _keeping_json(self, text: str, rewrite: Callable[[str], str]) -> str:

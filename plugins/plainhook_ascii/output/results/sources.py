@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 
 from plainhook import AfterTool, Context
-from plainhook_ascii import _files as files
 
 FILE_TOOLS = ("read", "grep", "glob", "shell")
 """Text from any other tool may go back through a tool whose calls are not restored."""
@@ -34,7 +33,7 @@ def quoted_files(context: Context, event: AfterTool, text: str) -> list[Path] | 
     """The files that a result may quote, as far as can be told. None if it is not file text."""
     if event.tool == "read":
         name = event.input.get("path")
-        return [files.resolve(context, name)] if isinstance(name, str) else []
+        return [context.workspace.resolve(name)] if isinstance(name, str) else []
     if event.tool in ("grep", "glob"):
         return []
     if event.tool != "shell":
@@ -56,7 +55,7 @@ def _existing(context: Context, folders: list[str], names: list[str]) -> list[Pa
     def candidates() -> Iterator[str]:
         for name in dict.fromkeys(names):
             for folder in folders:
-                path = os.fspath(files.resolve(context, str(Path(folder, name))))
+                path = os.fspath(context.workspace.resolve(str(Path(folder, name))))
                 yield path
                 if "*" in name and "\0" not in path:
                     yield from glob.iglob(path)  # noqa: PTH207 (the pattern is absolute)

@@ -23,7 +23,7 @@ from plainhook import (
     Replacement,
     hookimpl,
 )
-from plainhook_ascii import _files as files
+from plainhook.files import relative_path
 from plainhook_ascii.vetoes import syntax
 from plainhook_ascii.vetoes.seen import phrases, sources
 from plainhook_ascii.vetoes.seen.phrases import Fate, Phrase
@@ -68,9 +68,9 @@ class Seen:
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
-        if event.tool in sources.WRITERS:
-            self._learn(sources.removed_by(self._context, event))
-            self._learn_links(sources.strings(event.input))
+        edits = self._context.file_edits(event)
+        self._learn([sources.removed_by(edit) for edit in edits])
+        self._learn_links(edit.new for edit in edits)
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:
@@ -101,7 +101,7 @@ class Seen:
         if change.existing or (change.fragment and self._context.agent_host.local_files):
             return
         kept = [veto.replacement for veto in event.vetoes if not veto.quiet]
-        if kept and syntax.is_prose(files.within(self._context.root, change.path)):
+        if kept and syntax.is_prose(relative_path(self._context.root, change.path)):
             kept = []  # What a document must keep, such as inline code, binds no other file.
         for fate, replacements in ((Fate.KEPT, kept), (Fate.SUBSTITUTED, event.replacements)):
             comparable = _outside_comments(change, sorted(replacements))

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from plainhook import BeforeTool, Context, ModelRequest
-from plainhook_ascii import _files as files
-from plainhook_ascii._patch_text import PatchText
+from plainhook import FileEdit, ModelRequest
 
 WRITERS = ("write", "edit", "patch")
 
@@ -76,25 +74,13 @@ def in_request(event: ModelRequest, known: set[int]) -> Iterator[str]:
                 yield part.text
 
 
-def removed_by(context: Context, event: BeforeTool) -> list[str]:
-    """The text that an edit or a patch takes out of a file, which a later call may paste."""
-    old, patch = event.input.get("oldString"), event.input.get("patchText")
-    quoted: list[tuple[object, str]] = []
-    if event.tool == "edit" and isinstance(old, str) and not old.isascii():
-        quoted = [(event.input.get("path"), old)]
-    elif event.tool == "patch" and isinstance(patch, str) and not patch.isascii():
-        quoted = [
-            (section.path.text, "\n".join(line.text for hunk in section.hunks for line in hunk.old))
-            for section in PatchText(patch).sections
-        ]
-    return [_really_there(context, name, text) for name, text in quoted if not text.isascii()]
-
-
-def _really_there(context: Context, name: object, quoted: str) -> str:
-    """The file's own lines that hold the lines of `quoted`. The model may have misquoted."""
-    if not context.agent_host.local_files:
+def removed_by(edit: FileEdit) -> str:
+    """The lines that an edit takes out of its file, which a later call may paste elsewhere."""
+    quoted = edit.old
+    if quoted.isascii() or not edit.workspace.is_local:
         return quoted
-    text, lines = files.examine(context, name).text or "", []
+    # The model may have misquoted, and only what the file really holds is the user's.
+    text, lines = edit.file.text, []
     for piece in map(str.strip, quoted.split("\n")):
         if not piece.isascii() and (at := text.find(piece)) >= 0:
             start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)

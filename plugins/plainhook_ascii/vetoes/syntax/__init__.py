@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plainhook import Context, FileReview, Note, Replacement, hookimpl
-from plainhook_ascii import _files as files
-from plainhook_ascii._text_files import BOM
+from plainhook.files import BOM, relative_path
 
 if TYPE_CHECKING:
     from plainhook_ascii.vetoes.syntax.documents.anchors import Relinked
@@ -37,7 +36,7 @@ class Syntax:
         from plainhook_ascii.vetoes.syntax.testing import role_in_tests
 
         change = event.change
-        path, text = files.within(self._root, change.path), change.after
+        path, text = relative_path(self._root, change.path), change.after
         language = language_of_fragment(path) if change.fragment else language_of(path, text)
         purpose = Purpose(
             change.safe_only, role_in_tests(path, language), frozenset(event.expected)

@@ -9,14 +9,12 @@ from typing import Any
 
 import attrs
 
-from plainhook import Json, Refused, apply_replacements
+from plainhook import Json, Refused
 from plainhook.adapters.kit.exit_status import with_exit_status
 from plainhook.adapters.kit.paths import HERE, Files, on_this_disk
 from plainhook.adapters.kit.session import Session, new_id
 from plainhook.adapters.kit.tool_mapping import ToolMapping
 from plainhook.errors import explain
-
-_LARGEST_FILE = 5 * 2**20  # Plugins examine none that is larger.
 
 
 @attrs.frozen
@@ -209,33 +207,13 @@ class Call:
         sent = arguments[mapping.batch]
         calls = [mapping.to_v2(each) for each in sent]
         place = {"path": arguments[mapping.keys["path"]]} if "path" in mapping.keys else {}
-        if mapping.tool == "edit":
-            calls = self._as_one(place["path"], calls) or calls
+        if mapping.tool == "edit" and len(calls) > 1 and self.files.local:
+            host = self.session.host
+            merged = host.merge_edits(self.files.real(str(place["path"]), host.root), calls)
+            calls = [merged] if merged else calls
         finals = [await self._before_v2(mapping.tool, call | place) for call in calls]
         if place:
             paths = [final.pop("path", place["path"]) for final in finals]
             arguments = arguments | {mapping.keys["path"]: paths[0]}
         batch = sent if finals == calls else [mapping.from_v2(final, {}) for final in finals]
         return arguments | {mapping.batch: batch}
-
-    def _as_one(self, path: Any, edits: list[Json]) -> list[Json] | None:
-        """One edit that does the work of all, so that the file is judged as it will finally be.
-
-        None unless each fits one place, both in the file and in what the model was shown of it.
-        """
-        host = self.session.host
-        if len(edits) == 1 or not (self.files.local and host.agent_host.local_files):
-            return None
-        with suppress(OSError, ValueError, TypeError, KeyError):  # The tool reports those itself.
-            file = host.root / self.files.real(str(path), host.root)
-            if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
-                return None
-            before = after = file.read_bytes().decode("utf-8-sig")
-            rewrite = host.read_view(file)
-            shown = apply_replacements(before, rewrite(before)) if rewrite else before
-            for edit in edits:
-                if after.count(old := edit["oldString"]) != 1 or shown.count(old) > 1:
-                    return None
-                after = after.replace(old, edit["newString"])
-            return [{"oldString": before, "newString": after}]
-        return None

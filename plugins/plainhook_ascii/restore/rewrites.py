@@ -1,4 +1,4 @@
-"""The ways in which the model may have come to quote a file differently than it is."""
+"""The reasons why the model may quote a file with other characters than the file has."""
 
 import re
 from collections.abc import Iterator
@@ -7,29 +7,29 @@ from functools import partial
 import attrs
 
 from plainhook import Context, Replacement, Rewrite
-from plainhook_ascii._matching import TYPOGRAPHY
+from plainhook.files import TYPOGRAPHY
 
 _TYPOGRAPHY = re.compile(f"[{''.join(map(chr, TYPOGRAPHY))}]")
 
 
 @attrs.frozen
-class Lenses:
-    """The rewrites through which the model may know one file."""
+class KnownRewrites:
+    """The rewrites that may stand between one file and the model's idea of it."""
 
     context: Context
     shown: Rewrite | None
     """What a read does to the file's text, if anything."""
 
-    def is_spelt_out(self, quoted: str) -> bool:
-        """Whether `quoted` means just what it says, as it cannot stem from a rewritten read."""
+    def is_literal(self, quoted: str) -> bool:
+        """Whether `quoted` means just what it says, since no rewritten read can have shown it."""
         return self.shown is None or bool(self.shown(quoted))
 
     def for_quote(self, quoted: str) -> Iterator[Rewrite]:
-        """The rewrites through which to look for `quoted`, the likeliest first."""
+        """The rewrites under which to look for `quoted` in the file, the likeliest first."""
         if self.shown:
             yield self.shown
-        if self.context.rewrite(quoted, "file") != quoted:
-            # The model remembers what it sent, and the file has what that became.
+        if self.context.would_rewrite(quoted, "file"):
+            # The model quotes the em dash that it once sent, and the file has the hyphen.
             yield partial(self.context.replacements, surface="file")
         # The model typed `"` for a curly quote. OpenCode would match that, and flatten the line.
         yield self._flattened
@@ -37,5 +37,9 @@ class Lenses:
     def _flattened(self, text: str) -> list[Replacement]:
         shown = self.shown(text) if self.shown else []
         taken = {at for start, end, _ in shown for at in range(start, end)}
-        typed = (match for match in _TYPOGRAPHY.finditer(text) if match.start() not in taken)
-        return sorted(shown + [Replacement(*m.span(), TYPOGRAPHY[ord(m[0])]) for m in typed])
+        typed = [
+            Replacement(match.start(), match.end(), TYPOGRAPHY[ord(match[0])])
+            for match in _TYPOGRAPHY.finditer(text)
+            if match.start() not in taken
+        ]
+        return sorted(shown + typed)

@@ -1,12 +1,12 @@
-"""Where an agent host finds an `oldString` or a patch's lines. OpenCode is the most tolerant."""
+"""Finds an edit's `oldString` in a file as OpenCode does, which is the most tolerant agent host."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-
-from plainhook import Replacement, apply_replacements
+from itertools import accumulate
 
 Span = tuple[int, int]
+"""The start and the end of a piece of text, as for a slice."""
 
 TYPOGRAPHY = {
     **dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-"),
@@ -14,25 +14,31 @@ TYPOGRAPHY = {
     **dict.fromkeys(range(0x201C, 0x2020), '"'),
     **dict.fromkeys([0xA0, *range(0x2002, 0x200B), 0x202F, 0x205F, 0x3000], " "),
 }
-"""What OpenCode flattens on both sides when nothing matches exactly."""
+"""The dashes, quotes and spaces that OpenCode takes for ASCII when nothing matches exactly."""
 
 
 def flatten(text: str) -> str:
+    """Replace each character of `TYPOGRAPHY`. No position in the text moves."""
     return text if text.isascii() else text.translate(TYPOGRAPHY)
 
 
 def with_lf(text: str) -> str:
+    """The text with LF for each CRLF."""
     return text.replace("\r\n", "\n")
 
 
-def from_lf(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Spans of `with_lf(text)` as spans of `text`."""
+def spans_from_lf(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Convert spans of `with_lf(text)` into spans of `text`."""
     ends = [match.start() - count for count, match in enumerate(re.finditer("\r\n", text))]
-    return [(a + bisect_left(ends, a), b + bisect_left(ends, b)) for a, b in spans]
+    return [
+        (start + bisect_left(ends, start), end + bisect_left(ends, end)) for start, end in spans
+    ]
 
 
 def occurrences(text: str, piece: str) -> list[Span]:
-    spans, start = [], text.find(piece) if piece else -1
+    """Where `piece` stands in `text`, from left to right and without overlap."""
+    spans = []
+    start = text.find(piece) if piece else -1
     while start >= 0:
         spans.append((start, start + len(piece)))
         start = text.find(piece, start + len(piece))
@@ -40,34 +46,33 @@ def occurrences(text: str, piece: str) -> list[Span]:
 
 
 def line_occurrences(text: str, piece: str) -> list[Span]:
-    """Where `piece` stands as whole lines, whatever spaces end them."""
+    """Where `piece` stands in `text` as whole lines, whatever spaces end the lines."""
+    if not piece.strip():
+        return []
     lines, wanted = text.split("\n"), piece.removesuffix("\n").split("\n")
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line) + 1)
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     spans: list[Span] = []
-    for at in LineIndex(lines, str.rstrip).find(wanted) if piece.strip() else ():
-        end = starts[at + len(wanted)] - (not piece.endswith("\n"))
-        if end <= len(text) and (not spans or spans[-1][1] <= starts[at]):
-            spans.append((starts[at], end))
+    for number in LineIndex(lines, str.rstrip).find(wanted):
+        start, end = starts[number], starts[number + len(wanted)]
+        if not piece.endswith("\n"):
+            end -= 1
+        if end <= len(text) and (not spans or spans[-1][1] <= start):
+            spans.append((start, end))
     return spans
 
 
 def find_edit(text: str, old: str) -> list[Span]:
-    """The spans of a file that an edit would replace."""
+    """The spans of a file that match an edit's `oldString`: exactly, or else loosely."""
     plain, old = with_lf(text), with_lf(old)
-    if not (spans := occurrences(plain, old)):
+    spans = occurrences(plain, old)
+    if not spans:
         plain, old = flatten(plain), flatten(old)
         spans = occurrences(plain, old) or line_occurrences(plain, old)
-    return from_lf(text, spans)
-
-
-def replace_spans(text: str, spans: Iterable[Span], new: str) -> str:
-    return apply_replacements(text, (Replacement(start, end, new) for start, end in spans))
+    return spans_from_lf(text, spans)
 
 
 class LineIndex:
-    """Finds runs of lines that are equal under `key`, by one string search."""
+    """Finds a sequence of lines in a file with one string search. Lines are compared by `key`."""
 
     def __init__(self, lines: Sequence[str], key: Callable[[str], str]) -> None:
         self._key = key
@@ -75,7 +80,7 @@ class LineIndex:
         self._starts = [match.start() for match in re.finditer("\n", self._text)]
 
     def find(self, lines: Sequence[str], first: int = 0) -> Iterator[int]:
-        """The number of each line from `first` on where `lines` begin."""
+        """The number of each line, from `first` on, where `lines` begin."""
         piece = "\n".join(["", *map(self._key, lines), ""])
         start = self._starts[min(first, len(self._starts) - 1)]
         while (start := self._text.find(piece, start)) >= 0:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from plainhook import Replacement, Rewrite, apply_replacements
 
 
-class View:
-    """`real` seen through a lens. Text that the lens deletes is hidden between two characters."""
+class RewrittenText:
+    """`text` is `real` after a rewrite. Deleted text counts as hidden between two characters."""
 
-    def __init__(self, real: str, lens: Rewrite) -> None:
+    def __init__(self, real: str, rewrite: Rewrite) -> None:
         self.real = real
-        self.replacements = list(_merge_hidden(lens(real)))
+        self.replacements = list(_merge_hidden(rewrite(real)))
         self.text = apply_replacements(real, self.replacements)
         self.starts: list[int] = []
         """Where each replacement begins in `text`."""

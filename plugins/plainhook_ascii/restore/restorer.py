@@ -11,17 +11,17 @@ from typing import NamedTuple
 import attrs
 
 from plainhook import BeforeTool, Context, Note, Refused, Replacement, Rewrite, apply_replacements
-from plainhook_ascii._alignment import Alignment, Run, TooDifferent, align
-from plainhook_ascii.restore.lenses import Lenses
-from plainhook_ascii.restore.view import View
+from plainhook_ascii._alignment import Alignment, SharedRun, TooDifferent, align
+from plainhook_ascii.restore.rewrites import KnownRewrites
+from plainhook_ascii.restore.rewritten import RewrittenText
 from plainhook_ascii.vetoes.syntax import parses
 
 _ESCAPABLE = frozenset("\"'`\\")
 _EMPTY = ('""', "''", "``", "><", "\n\n")
 _OPERATOR = frozenset("-<>=")
-_MOST_RESTORED = 400_000
-_MOST_QUOTED = 200
-_LONGEST_WORD = 40
+_MAX_RESTORED = 400_000
+_MAX_QUOTED = 200
+_MAX_WORD_LENGTH = 40
 
 
 class _Restoration(NamedTuple):
@@ -30,7 +30,7 @@ class _Restoration(NamedTuple):
 
 
 @attrs.frozen
-class Carrier:
+class Restorer:
     """Restores the new text of one call to one file."""
 
     context: Context
@@ -38,18 +38,24 @@ class Carrier:
     path: Path
 
     @cached_property
-    def lenses(self) -> Lenses:
-        return Lenses(self.context, self.context.read_view(self.path))
+    def rewrites(self) -> KnownRewrites:
+        """The rewrites through which the model may know the file."""
+        return KnownRewrites(self.context, self.context.read_view(self.path))
 
-    def carry(
-        self, real: str, sent: str, lens: Rewrite, whole: Callable[[str], str], quoted: str = ""
+    def restore(
+        self,
+        real: str,
+        sent: str,
+        rewrite: Rewrite,
+        whole: Callable[[str], str] = str,
+        quoted: str = "",
     ) -> str:
         """Restore in `sent` what it repeats of `real`, for which the model wrote `quoted`.
 
         `whole` gives the file that a new text would leave.
         """
-        old, new = View(real, lens), View(sent, lens)
-        if len(old.replacements) > _MOST_RESTORED:
+        old, new = RewrittenText(real, rewrite), RewrittenText(sent, rewrite)
+        if len(old.replacements) > _MAX_RESTORED:
             raise TooDifferent
         remembered = set(quoted).difference(real) if quoted else set()
         alignment = align(old.text, new.text, range(len(old.text)) if remembered else old.starts)
@@ -69,7 +75,7 @@ class Carrier:
             for (text, shown), count in counts.items()
         ]
 
-    def _refuse_a_guessed_deletion(self, old: View, alignment: Alignment) -> None:
+    def _refuse_a_guessed_deletion(self, old: RewrittenText, alignment: Alignment) -> None:
         """Of two neighbouring lines that only look alike, nothing tells which one is to go."""
         lines = zip(re.finditer("(?m)^.*", old.text), old.real.split("\n"), strict=False)
         for (upper, first), (lower, second) in pairwise(lines):
@@ -78,11 +84,11 @@ class Carrier:
                 raise Refused(
                     f"This removes one of several lines in {self.path.name} that were shown to you "
                     f"alike. Quote them as they really are:\n"
-                    f"{first[:_MOST_QUOTED]}\n{second[:_MOST_QUOTED]}"
+                    f"{first[:_MAX_QUOTED]}\n{second[:_MAX_QUOTED]}"
                 )
 
     def _hidden(
-        self, old: View, new: View, alignment: Alignment, quoted: str
+        self, old: RewrittenText, new: RewrittenText, alignment: Alignment, quoted: str
     ) -> Iterator[_Restoration]:
         """Put back text that the model never saw, or refuse if its place is gone."""
         spelt = {text for start, end, text in new.pieces() if start == end}
@@ -111,10 +117,10 @@ class Carrier:
         """Whether it is something that would be deleted from a file too, such as a bidi mark."""
         return not self.context.rewrite(text, "file").strip(" \ufe0e\ufe0f\ufeff")
 
-    def _unseen(self, old: View, at: int) -> str:
+    def _unseen(self, old: RewrittenText, at: int) -> str:
         position = old.position(at, after_hidden=False) or 0
-        start = max(old.real.rfind("\n", 0, position) + 1, position - _MOST_QUOTED // 2)
-        line = old.real[start : start + _MOST_QUOTED].partition("\n")[0].rstrip("\r")
+        start = max(old.real.rfind("\n", 0, position) + 1, position - _MAX_QUOTED // 2)
+        line = old.real[start : start + _MAX_QUOTED].partition("\n")[0].rstrip("\r")
         return (
             f"This would drop text in {self.path.name} that was removed from what you were shown. "
             "Keep that line as you saw it, or change it first with an edit that quotes it as it "
@@ -140,7 +146,7 @@ class Carrier:
         return everything  # The fault is in the model's own text.
 
 
-def _shown(old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]:
+def _shown(old: RewrittenText, new: RewrittenText, alignment: Alignment) -> Iterator[_Restoration]:
     for start, end, text in old.pieces():
         if start == end:
             continue
@@ -159,12 +165,14 @@ def _shown(old: View, new: View, alignment: Alignment) -> Iterator[_Restoration]
         yield _Restoration(Replacement(span[0] - added, span[1], text), run.certain)
 
 
-def _in_changed_word(old: str, new: str, alignment: Alignment, start: int, end: int) -> Run | None:
+def _in_changed_word(
+    old: str, new: str, alignment: Alignment, start: int, end: int
+) -> SharedRun | None:
     """A value such as the `v` of `stepvdone`, if its end of the word is still there."""
     if not old[start:end].isalnum():
         return None
-    first = start - _word_length(old[max(start - _LONGEST_WORD, 0) : start][::-1])
-    last = end + _word_length(old[end : end + _LONGEST_WORD])
+    first = start - _word_length(old[max(start - _MAX_WORD_LENGTH, 0) : start][::-1])
+    last = end + _word_length(old[end : end + _MAX_WORD_LENGTH])
     # It takes a letter beside it as proof: `v` is a check mark, and also begins `very`.
     head = first, min(end + (first == start), last)
     tail = max(start - (last == end), first), last
@@ -172,7 +180,7 @@ def _in_changed_word(old: str, new: str, alignment: Alignment, start: int, end: 
         if high - low > end - start and (anchor := alignment.find(edge, edge)):
             shift = anchor.new - edge
             if low + shift >= 0 and new.startswith(old[low:high], low + shift):
-                return Run(start, start + shift, end - start, False)
+                return SharedRun(start, start + shift, end - start, False)
     return None
 
 
@@ -181,7 +189,7 @@ def _word_length(text: str) -> int:
 
 
 def _remembered(
-    old: View, new: View, backwards: Alignment, characters: set[str]
+    old: RewrittenText, new: RewrittenText, backwards: Alignment, characters: set[str]
 ) -> Iterator[_Restoration]:
     """Where the model repeats a character that it once sent, the file has its value."""
     for (start, end, text), (a, b, _) in zip(new.pieces(), new.replacements, strict=True):
@@ -190,7 +198,7 @@ def _remembered(
             yield _Restoration(Replacement(a, b, old.real[span[0] : span[1]]), run.certain)
 
 
-def _grew(old: View, new: View, run: Run) -> bool:
+def _grew(old: RewrittenText, new: RewrittenText, run: SharedRun) -> bool:
     """Whether the model made a longer sign of it, as `->` of an arrow that it saw as `>`."""
     start, end, stop = run.old, run.old + run.size, run.new + run.size
     was = old.text[max(start - 1, 0) : start], old.text[end : end + 1]
