@@ -4,7 +4,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from plainhook import Host
-from support import Agent
+
+pytest.register_assert_rewrite("support")
+
+from support import Agent  # noqa: E402
 
 pytest_plugins = ["support.conformance"]
 

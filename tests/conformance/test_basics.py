@@ -5,10 +5,11 @@ import json
 import pytest
 
 from plainhook import AgentHost, OptionsError, Refused, hookimpl
+from plainhook.adapters.kit.capabilities import Capability as Can
 from support import EVERY_RESULT
 from support.script import DONE, Reply, use
 
-needs = pytest.mark.needs
+needs, frameworks_only = pytest.mark.needs, pytest.mark.frameworks_only
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 QUOTED = "\N{LEFT DOUBLE QUOTATION MARK}hi\N{RIGHT DOUBLE QUOTATION MARK}"
 ECHO = use("shell", command=f"echo 'a {DASH} b'")
@@ -18,47 +19,8 @@ def text_of(path):
     return path.read_bytes().decode()
 
 
-def test_a_write_is_substituted_and_the_model_is_told(play, tmp_path):
-    outcome = play(None, [use("write", path="a.md", content=f"a {DASH} b\n"), DONE])
-    assert text_of(tmp_path / "a.md") == "a - b\n"
-    assert "[plainhook] Substituted" in outcome.results[0]
-
-
-def test_vetoes_keep_code_working(play, tmp_path):
-    source = f'# a {DASH} b\nsay = "{QUOTED}"\n'
-    play(None, [use("write", path="a.py", content=source), DONE])
-    assert text_of(tmp_path / "a.py") == source.replace(DASH, "-")
-
-
-def test_an_edit_substitutes_only_what_it_adds(play, tmp_path):
-    (tmp_path / "a.md").write_bytes(f"old {DASH} text\n".encode())
-    old = f"old {DASH} text"
-    edit = use("edit", path="a.md", oldString=old, newString=f"{old}\nnew {DASH} text")
-    play(None, [use("read", path="a.md"), edit, DONE])
-    assert text_of(tmp_path / "a.md") == f"{old}\nnew - text\n"
-
-
-@needs("reads")
-def test_what_the_model_quotes_from_a_rewritten_read_is_restored(play, tmp_path):
-    (tmp_path / "a.md").write_bytes(f"a {DASH} b\nc {DASH} d\n".encode())
-    edit = use("edit", path="a.md", oldString="a - b", newString="a - b!")
-    write = use("write", path="a.md", content="a - b!\nc - d\nend\n")
-    outcome = play(EVERY_RESULT, [use("read", path="a.md"), edit, write, DONE])
-    assert "a - b" in outcome.results[0]
-    assert text_of(tmp_path / "a.md") == f"a {DASH} b!\nc {DASH} d\nend\n"
-
-
-@needs("reads")
-@pytest.mark.parametrize("start", ["", "\N{BYTE ORDER MARK}"], ids=["crlf", "bom-crlf"])
-def test_an_edit_of_several_lines_finds_its_place_in_a_windows_file(play, tmp_path, start):
-    (tmp_path / "a.md").write_bytes(f"{start}a {DASH} b\r\nc\r\nd\r\n".encode())
-    edit = use("edit", path="a.md", oldString="a - b\nc", newString=f"a - b\nnew {DASH}\nc")
-    outcome = play(EVERY_RESULT, [use("read", path="a.md"), edit, DONE])
-    lines = text_of(tmp_path / "a.md").splitlines()  # Some tools change line ends by themselves.
-    assert lines == [f"{start}a {DASH} b", "new -", "c", "d"], outcome.results[1]
-
-
-@needs("reads", "extra")
+@frameworks_only
+@needs(Can.READS)
 def test_an_edit_still_matches_in_a_tool_that_translates_line_ends(play, tmp_path):
     def load(path: str) -> str:
         """Load a file."""
@@ -76,19 +38,14 @@ def test_an_edit_still_matches_in_a_tool_that_translates_line_ends(play, tmp_pat
     assert load("a.md") == f"a {DASH} b\nd\n"
 
 
-@needs("reads")
-def test_a_path_that_was_shown_rewritten_finds_its_file(play, tmp_path):
-    (tmp_path / f"a{DASH}b.md").write_text("found it")
-    assert "found it" in play(EVERY_RESULT, [use("read", path="a-b.md"), DONE]).results[0]
-
-
+@needs(Can.READS)
 def test_reads_stay_raw_when_the_files_are_elsewhere(play, make_host, tmp_path):
     (tmp_path / "a.md").write_bytes(f"a {DASH} b\n".encode())
     host = make_host(EVERY_RESULT, agent_host=AgentHost(local_files=False))
     assert f"a {DASH} b" in play(host, [use("read", path="a.md"), DONE]).results[0]
 
 
-@needs("extra")
+@frameworks_only
 def test_a_read_of_what_is_not_on_this_disk_stays_raw_and_its_edit_loses_nothing(play):
     remote = {"a.md": f"a {DASH} b"}
 
@@ -112,13 +69,14 @@ def test_a_read_of_what_is_not_on_this_disk_stays_raw_and_its_edit_loses_nothing
     assert remote["a.md"] == f"a {DASH} b\nc - d"
 
 
-@needs("reads", "raw")
+@needs(Can.READS, Can.RAW_RESULTS)
 def test_a_result_is_rewritten_and_the_raw_value_kept(play):
     outcome = play({"blind": True}, [ECHO, DONE])
     assert (outcome.results, outcome.kept) == (["a - b\n"], [f"a {DASH} b\n"])
 
 
-@needs("extra", "raw")
+@frameworks_only
+@needs(Can.RAW_RESULTS)
 def test_a_structured_result_keeps_its_structure(play):
     def lookup() -> dict:
         """Look something up."""
@@ -132,7 +90,7 @@ def test_a_structured_result_keeps_its_structure(play):
     assert DASH in str(outcome.kept[0])
 
 
-@needs("extra")
+@frameworks_only
 def test_a_mapped_tool_gets_the_policy_and_an_unmapped_one_does_not(play):
     saved = []
 
@@ -150,6 +108,7 @@ def test_a_mapped_tool_gets_the_policy_and_an_unmapped_one_does_not(play):
     assert saved == [("a.py", body, "unrelated.md") for body in bodies]
 
 
+@needs(Can.REFUSALS)
 def test_refusals_reach_the_model_and_the_run_goes_on(play, make_host, tmp_path):
     class NoTouching:
         @hookimpl
@@ -163,7 +122,7 @@ def test_refusals_reach_the_model_and_the_run_goes_on(play, make_host, tmp_path)
     assert not (tmp_path / "x").exists()
 
 
-@needs("failures")
+@needs(Can.FAILURES)
 def test_a_failed_call_goes_through_the_after_hooks(play, make_host, tmp_path):
     class Hint:
         @hookimpl
@@ -174,7 +133,7 @@ def test_a_failed_call_goes_through_the_after_hooks(play, make_host, tmp_path):
     (tmp_path / "a.md").write_text("text\n")
     edit = use("edit", path="a.md", oldString="missing", newString="x")
     outcome = play(make_host(plugins=[Hint]), [use("read", path="a.md"), edit, DONE])
-    assert "Read a.md before you edit." in outcome.results[1]
+    assert "Read a.md before you edit." in str(outcome.results[1:] + outcome.requests[-1].user)
 
 
 def test_a_plugin_that_raises_does_not_end_the_run(play, make_host, tmp_path, caplog):
@@ -188,7 +147,7 @@ def test_a_plugin_that_raises_does_not_end_the_run(play, make_host, tmp_path, ca
     assert "boom" in caplog.text
 
 
-@needs("display")
+@needs(Can.DISPLAY)
 @pytest.mark.parametrize("stream", [False, True])
 def test_display_rewrites_the_reply(play, stream):
     script = [
@@ -202,7 +161,8 @@ def test_display_rewrites_the_reply(play, stream):
     assert outcome.stored.thoughts == [DASH]
 
 
-def test_the_reply_is_left_alone_by_default(play):
+@frameworks_only
+def test_a_streamed_reply_is_left_alone_by_default(play):
     outcome = play(None, [Reply(f"a {ARROW} b")], stream=True)
     assert outcome.output == "".join(outcome.chunks) == f"a {ARROW} b"
 

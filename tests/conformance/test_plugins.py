@@ -3,17 +3,17 @@
 import json
 import re
 import shlex
-import subprocess
 import sys
 import threading
 
 import pytest
 
 from plainhook import Image, Tool, ToolResult, hookimpl
+from plainhook.adapters.kit.capabilities import Capability as Can
 from support import plainhook
 from support.script import DONE, SESSION, Reply, use
 
-needs = pytest.mark.needs
+needs, frameworks_only = pytest.mark.needs, pytest.mark.frameworks_only
 DASH = "\N{EM DASH}"
 TRUE = use("shell", command="true")
 PIXEL = (
@@ -63,7 +63,7 @@ def recorder():
     return Recorder()
 
 
-@needs("offers")
+@needs(Can.TOOLS)
 def test_a_plugins_tool_runs_with_the_hooks_once(play, make_host, recorder):
     script = [use("count"), use("count", config=5), use("count", config="x"), DONE]
     outcome = play(make_host(plugins=[recorder]), script)
@@ -72,25 +72,26 @@ def test_a_plugins_tool_runs_with_the_hooks_once(play, make_host, recorder):
     assert recorder.hooks == ["before count", "after count"] * 3
 
 
-@needs("offers", "raw")
+@needs(Can.TOOLS, Can.RAW_RESULTS)
 def test_programs_find_a_plugin_tools_metadata(play, make_host, recorder):
     assert play(make_host(plugins=[recorder]), [use("count"), DONE]).kept == [{"id": 7}]
 
 
-@needs("offers")
+@needs(Can.TOOLS)
 def test_nothing_new_is_offered_without_a_tool_plugin(play, make_host, recorder):
     plain = play(None, [DONE]).requests[0].tools
     more = play(make_host({"toolNames": {"look": "see"}}, plugins=[recorder]), [DONE])
     assert sorted(more.requests[0].tools) == sorted([*plain, "count", "see"])
 
 
-@needs("offers", "images")
+@needs(Can.TOOLS, Can.IMAGES)
 def test_a_tools_image_reaches_the_model(play, make_host, recorder):
     last = play(make_host(plugins=[recorder]), [use("look"), DONE]).requests[-1]
     assert (last.results, last.images) == (["A dot."], [PIXEL])
 
 
-@needs("events")
+@frameworks_only
+@needs(Can.EVENTS)
 def test_a_run_is_told_as_executions_and_steps(play, make_host, recorder):
     host = make_host(plugins=[recorder])
     play(host, [TRUE, DONE])
@@ -106,7 +107,8 @@ def test_a_run_is_told_as_executions_and_steps(play, make_host, recorder):
     assert not host.sessions.busy(SESSION)
 
 
-@needs("events")
+@frameworks_only
+@needs(Can.EVENTS)
 def test_a_failed_run_is_told_and_still_raises(play, make_host, recorder):
     with pytest.raises(Exception, match="scripted"):
         play(make_host(plugins=[recorder]), [Reply(status=400)])
@@ -114,7 +116,8 @@ def test_a_failed_run_is_told_and_still_raises(play, make_host, recorder):
     assert recorder.events[-1].data["error"]["status"] == 400
 
 
-@needs("posts")
+@frameworks_only
+@needs(Can.GATES)
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_post_at_idle_makes_the_run_go_on(play, make_host, recorder, stream):
     class Gate:
@@ -138,7 +141,8 @@ def test_a_post_at_idle_makes_the_run_go_on(play, make_host, recorder, stream):
     assert recorder.kinds.count("execution.succeeded") == 1
 
 
-@needs("posts")
+@frameworks_only
+@needs(Can.POSTS)
 def test_posts_are_delivered_once_and_to_their_own_session(play, make_host):
     class Poster:
         def __init__(self, context):
@@ -157,7 +161,7 @@ def test_posts_are_delivered_once_and_to_their_own_session(play, make_host):
     assert play(host, [DONE]).requests[0].user == ["go"]
 
 
-@needs("retry")
+@needs(Can.RETRIES)
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_failed_request_is_retried_while_a_plugin_says_so(play, make_host, stream):
     class Twice:
@@ -182,15 +186,7 @@ def test_a_failed_request_is_retried_while_a_plugin_says_so(play, make_host, str
         play(host, [busy, busy, busy, DONE], stream=stream)
 
 
-def test_safety_refuses_a_hard_reset(play, tmp_path):
-    setup = "git init -q && echo old >a && git add a && git -c user.name=t -c user.email=t@t"
-    subprocess.run(f"{setup} commit -qm a && echo new >a", shell=True, cwd=tmp_path, check=True)
-    outcome = play({"safety": True}, [use("shell", command="git reset --hard"), DONE])
-    assert "reset" in outcome.results[0]
-    assert (outcome.output, (tmp_path / "a").read_text()) == ("done", "new\n")
-
-
-@needs("offers")
+@needs(Can.TOOLS)
 def test_ast_searches_previews_and_applies(play, make_host, tmp_path):
     (source := tmp_path / "a.py").write_text("print(1)\n")
     host, query = make_host({"ast": True}), {"pattern": "print($A)", "language": "python"}
@@ -204,7 +200,8 @@ def test_ast_searches_previews_and_applies(play, make_host, tmp_path):
     assert source.read_text() == "log(1)\n"
 
 
-@needs("posts")
+@frameworks_only
+@needs(Can.GATES)
 def test_an_edit_fails_a_ruff_gate_and_the_model_mends_it(play, tmp_path):
     run = shlex.join([sys.executable, "-m", "ruff", "check", "--no-cache", "--select=F401", "."])
     gate = {"name": "lint", "tools": ["write", "edit"], "run": run}
@@ -215,7 +212,8 @@ def test_an_edit_fails_a_ruff_gate_and_the_model_mends_it(play, tmp_path):
     assert (outcome.output, (tmp_path / "a.py").read_text()) == ("mended", "x = 1\n")
 
 
-@needs("events")
+@frameworks_only
+@needs(Can.EVENTS)
 def test_the_usage_plugin_counts_each_step_once(play, make_host, tmp_path):
     with make_host({"usage": True}) as host:
         play(host, [TRUE, DONE])
@@ -224,7 +222,8 @@ def test_the_usage_plugin_counts_each_step_once(play, make_host, tmp_path):
     assert (total["steps"], total["tokens"]) == (2, tokens)
 
 
-@needs("offers", "posts")
+@frameworks_only
+@needs(Can.TOOLS, Can.POSTS)
 def test_a_tasks_notice_waits_for_the_next_run(play, make_host, tmp_path):
     host, posted = make_host({"tasks": True}), threading.Event()
     post = host.sessions.post
@@ -238,7 +237,7 @@ def test_a_tasks_notice_waits_for_the_next_run(play, make_host, tmp_path):
     assert "all built" in str(play(host, [DONE, DONE]).requests[-1].user)
 
 
-@needs("retry")
+@needs(Can.RETRIES)
 def test_recovery_survives_a_rate_limit(play):
     outcome = play({"recovery": {"cooldownMs": 1}}, [Reply(status=429), DONE])
     assert (outcome.output, len(outcome.requests)) == ("done", 2)

@@ -3,9 +3,10 @@
 import pytest
 
 from plainhook import Part, hookimpl
+from plainhook.adapters.kit.capabilities import Capability as Can
 from support.script import DONE, Reply, use
 
-pytestmark = pytest.mark.needs("transcript")
+pytestmark = pytest.mark.needs(Can.TRANSCRIPT)
 DASH = "\N{EM DASH}"
 ECHO = use("shell", command="echo a")
 

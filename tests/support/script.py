@@ -1,7 +1,7 @@
 """What the conformance suite asks of an adapter's driver, and what it gets back.
 
 A driver is a module in `drivers/` with a list `DRIVERS`. Its `run(options, script, ...)` plays a
-script through the real framework and returns an `Outcome`:
+script through the real framework or program and returns an `Outcome`:
 
     options   the adapter's first argument: a table or a `Host`
     script    the model's replies, in order
@@ -11,7 +11,11 @@ script through the real framework and returns an `Outcome`:
     **rest    goes to the adapter, such as `tools=`
 
 A script names `read`, `write`, `edit` and `shell` and their arguments as V2 does, and the driver
-spells them its own way. The session is `SESSION`, and each reply costs `USAGE`.
+translates each into one call of the host's own. Any other name is a plugin's tool. The session is
+`SESSION`, and each reply costs `USAGE`.
+
+A driver that is not `embedded` gets only a table of options, `script` and `root`. It fills in
+`Outcome.output`, and `said`, `results` and `user` of each request.
 """
 
 import subprocess
@@ -20,22 +24,10 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
+import pytest
+
 SESSION = "5e551011-0000-4000-8000-000000000001"
 USAGE = {"input": 100, "output": 10, "cached": 30}
-
-CAPABILITIES = {
-    "transcript": "fires the context hook",
-    "reads": "lets results that show a file's text be rewritten, and edits be repaired",
-    "extra": "takes the `extra` tools",
-    "raw": "keeps a raw result",
-    "display": "rewrites the reply",
-    "offers": "offers the plugins' tools",
-    "images": "passes on their images",
-    "failures": "lets plugins change a failed call's message",
-    "events": "reports executions and steps",
-    "posts": "delivers posts and goes on",
-    "retry": "retries a failed request",
-}
 
 
 @dataclass
@@ -77,11 +69,11 @@ class Request:
 class Outcome:
     requests: list
     output: str
-    stored: Request
+    stored: Request = field(default_factory=Request)
     """The history that the framework keeps."""
-    kept: list
+    kept: list = field(default_factory=list)
     """For each tool result, what programs find beside it: the raw value, or metadata."""
-    chunks: list
+    chunks: list = field(default_factory=list)
 
     @property
     def results(self):
@@ -91,13 +83,30 @@ class Outcome:
 @dataclass(frozen=True)
 class Driver:
     name: str
+    """The id in the names of tests."""
+    host: str
+    """The name of its row in docs/hosts.md."""
     run: Callable
-    can: frozenset = frozenset(CAPABILITIES)
+    can: frozenset
+    """The adapter's own `CAPABILITIES`."""
+    program: bool = False
+    """Whether `run` starts a real agent host, which takes seconds."""
     embedded: bool = True
-    """Whether plainhook runs in the test's own process. If not, it plays only the stories."""
+    """Whether plainhook runs in the test's own process, so that a test can give it plugins."""
+    patches: bool = False
+    """Whether `run` can play a call of `patch`."""
+
+    def marks(self, needs):
+        """The marks of a test of this driver that needs these capabilities."""
+        marks = [pytest.mark.agent_host] if self.program else []
+        if missing := sorted(capability.name for capability in needs - self.can):
+            reason = f"{self.host} does not declare {', '.join(missing)}"
+            marks.append(pytest.mark.skip(reason=reason))
+        return marks
 
 
 def drivers():
+    """Those of every module in tests/conformance/drivers."""
     files = sorted((Path(__file__).parents[1] / "conformance" / "drivers").glob("*.py"))
     return [d for f in files for d in import_module(f"conformance.drivers.{f.stem}").DRIVERS]
 

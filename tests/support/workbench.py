@@ -94,14 +94,11 @@ class Workbench(Agent):
         return self.run("patch", self.prepare("patch", patchText=text))
 
 
-class Project(Agent):
-    """A git repository in which tools really run, with the hooks around them."""
+class Folder:
+    """Files by name, byte for byte, and commands that run among them."""
 
-    def __init__(self, host, files=()):
-        super().__init__(host)
-        for name, text in dict(files).items():
-            self.put(name, text)
-        self.run("chmod -R +x bin; git init -q && git add -A && git commit -qm start --allow-empty")
+    def __init__(self, root):
+        self.root = root
 
     def __getitem__(self, name):
         return (self.root / name).read_bytes().decode()
@@ -123,6 +120,16 @@ class Project(Agent):
             encoding="utf-8",
             timeout=60,
         )
+
+
+class Project(Agent, Folder):
+    """A git repository in which tools really run, with the hooks around them."""
+
+    def __init__(self, host, files=()):
+        super().__init__(host)
+        for name, text in dict(files).items():
+            self.put(name, text)
+        self.run("chmod -R +x bin; git init -q && git add -A && git commit -qm start --allow-empty")
 
     def call(self, tool, result="Done.", **arguments):
         """Make one call. Return what the model is shown; of a read, only the file's lines."""

@@ -8,12 +8,15 @@ from typing import Any
 
 from plainhook._plugins.extras import needs_extra
 from plainhook._tools.types import Tool
+from plainhook.adapters.kit.capabilities import Capability
 from plainhook.host import Host
 
 with needs_extra("mcp"):
     from mcp import types
     from mcp.server import Server
     from mcp.server.stdio import stdio_server
+
+CAPABILITIES = frozenset({Capability.TOOLS, Capability.IMAGES})
 
 
 async def serve(host: Host) -> None:

@@ -13,7 +13,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_core.tools import StructuredTool, ToolException
 
-from plainhook.adapters.langchain import PlainhookMiddleware
+from plainhook.adapters.langchain import CAPABILITIES, PlainhookMiddleware
 from support.script import (
     SESSION,
     USAGE,
@@ -129,7 +129,7 @@ def run(options, script, *, root, extra=(), stream=False, mode="sync", **keyword
 
 
 DRIVERS = [
-    Driver("langchain", run),
-    Driver("langchain-async", partial(run, mode="async")),
-    Driver("deepagents", partial(run, mode="deep")),
+    Driver("langchain", "LangChain", run, CAPABILITIES),
+    Driver("langchain-async", "LangChain", partial(run, mode="async"), CAPABILITIES),
+    Driver("deepagents", "LangChain", partial(run, mode="deep"), CAPABILITIES),
 ]

@@ -6,7 +6,7 @@ from agents import Agent, RunConfig, Runner, Usage, function_tool
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
 from openai.types.responses import ResponseReasoningItem
 
-from plainhook.adapters.openai_agents import wrap
+from plainhook.adapters.openai_agents import CAPABILITIES, wrap
 from support.script import (
     SESSION,
     USAGE,
@@ -102,4 +102,4 @@ def run(options, script, *, root, extra=(), stream=False, **keywords):
     return play(wrap(agent, options, root=root, **keywords), model, stream=stream)
 
 
-DRIVERS = [Driver("openai-agents", run)]
+DRIVERS = [Driver("openai-agents", "OpenAI Agents", run, CAPABILITIES)]

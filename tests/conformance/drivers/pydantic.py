@@ -11,7 +11,7 @@ from pydantic_ai.models.function import DeltaThinkingPart, DeltaToolCall, Functi
 from pydantic_ai.usage import RequestUsage
 from pydantic_ai_harness import FileSystem
 
-from plainhook.adapters.pydantic_ai import Plainhook
+from plainhook.adapters.pydantic_ai import CAPABILITIES, Plainhook
 from support.script import SESSION, USAGE, Driver, Outcome, Request, plain_tools, spelt
 
 os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", PYDANTIC_AI_NO_BANNER="1")
@@ -88,4 +88,4 @@ def run(options, script, *, root, extra=(), stream=False, **keywords):
     return Outcome(requests, result.output, seen(history), kept, chunks)
 
 
-DRIVERS = [Driver("pydantic-ai", run)]
+DRIVERS = [Driver("pydantic-ai", "Pydantic AI", run, CAPABILITIES)]

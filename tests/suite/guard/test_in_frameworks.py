@@ -5,11 +5,12 @@ import sys
 
 import pytest
 
+from plainhook.adapters.kit.capabilities import Capability
 from support.script import DONE, Reply, drivers, use
 
 RUFF = f"{shlex.quote(sys.executable)} -m ruff check --isolated ."
 GUARD = {"hooks": [{"name": "lint", "tools": ["edit", "write"], "run": RUFF}], "floorGuard": True}
-ABLE = [driver for driver in drivers() if "posts" in driver.can]
+ABLE = [driver for driver in drivers() if Capability.GATES in driver.can and not driver.program]
 
 
 @pytest.mark.parametrize("driver", ABLE, ids=lambda driver: driver.name)

@@ -7,10 +7,11 @@ import attrs
 import pytest
 
 from plainhook import AgentHost, OptionsError
+from plainhook.adapters.kit.capabilities import Capability
 from support.rig import wait_for
 from support.script import DONE, Reply, drivers, use
 
-ABLE = [driver for driver in drivers() if "retry" in driver.can]
+ABLE = [driver for driver in drivers() if Capability.RETRIES in driver.can and not driver.program]
 STOP = {"retry": False}
 RESET = {"message": "read ECONNRESET"}
 TOO_LONG = {"message": "prompt is too long: 210000 tokens > 200000 maximum", "status": 400}

@@ -7,7 +7,7 @@ from support.rig.network import Network
 from support.rig.opencode import OpenCode
 from support.rig.opencode_v1 import OpenCodeV1
 from support.rig.programs import npm_program, require
-from support.rig.sandbox import Sandbox
+from support.rig.sandbox import Sandbox, installed, sandboxed
 from support.rig.waiting import wait_for
 
 # Marks for a test that uses the `opencode` fixture, which otherwise runs V2.
@@ -21,8 +21,10 @@ __all__ = [
     "OpenCodeV1",
     "Sandbox",
     "both_versions",
+    "installed",
     "npm_program",
     "on_v1",
     "require",
+    "sandboxed",
     "wait_for",
 ]

@@ -23,6 +23,7 @@ class Claude:
             "ANTHROPIC_BASE_URL": server.url,
             "ANTHROPIC_API_KEY": "unused",
             "ANTHROPIC_MODEL": "m",
+            "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "DISABLE_AUTOUPDATER": "1",
@@ -32,7 +33,7 @@ class Claude:
     def run(self, *flags, cwd=None, prompt="go"):
         """Send one prompt from the command line, and return the messages that it prints."""
         argv = [BINARY, "-p", prompt, "--output-format", "stream-json", "--verbose", *flags]
-        done = self.sandbox.run(argv, cwd=cwd, timeout=240)
+        done = self.sandbox.run(argv, cwd=cwd)
         assert done.returncode == 0, done.stdout + done.stderr
         return [json.loads(line) for line in done.stdout.splitlines()]
 

@@ -6,7 +6,7 @@ import secrets
 
 from support.rig.network import HOST
 from support.rig.programs import npm_program
-from support.rig.waiting import wait_for
+from support.rig.waiting import PATIENCE, wait_for
 
 VERSION = "2.2.5"
 
@@ -78,13 +78,13 @@ class OpenCode:
         files = sorted(self.home.glob(".local/share/opencode/log/*.log"))
         return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
 
-    def run(self, prompt="go", *flags, timeout=90):
+    def run(self, prompt="go", *flags, timeout=PATIENCE):
         """One headless turn, as a CompletedProcess; on the server from `serve()` if it is up."""
         done = self.sandbox.run([*self._command("run"), prompt, *flags], timeout=timeout)
         self.model.check()
         return done
 
-    def serve(self, timeout=60):
+    def serve(self, timeout=PATIENCE):
         """Start the server that `api`, `say` and `stored` talk to. Its process is `server`."""
         self.port = self.network.free_port()
         self.url = f"http://{HOST}:{self.port}"
@@ -105,7 +105,7 @@ class OpenCode:
             return False
         return True
 
-    def api(self, method, path, body=None, timeout=60):
+    def api(self, method, path, body=None, timeout=PATIENCE):
         """The decoded answer to one request. An error status raises RuntimeError."""
         login = base64.b64encode(f"opencode:{self.env['OPENCODE_PASSWORD']}".encode()).decode()
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}

@@ -1,9 +1,17 @@
 """A throwaway home and project, and the programs started in them."""
 
+import json
 import os
 import shutil
 import signal
 import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from support.rig.network import Network
+from support.rig.waiting import PATIENCE
 
 
 class Sandbox:
@@ -39,10 +47,16 @@ class Sandbox:
         self._processes.append(process)
         return process
 
-    def run(self, argv, *, cwd=None, timeout=90):
+    def run(self, argv, *, cwd=None, timeout=PATIENCE):
         process = self.spawn(argv, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         stdout, stderr = process.communicate(timeout=timeout)
         return subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
+
+    def plainhook(self, *arguments, cwd=None, python=sys.executable):
+        """Run our command, which must succeed, and return what it printed."""
+        done = self.run([python, "-P", "-m", "plainhook", *arguments], cwd=cwd)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
 
     def close(self):
         while self._processes:
@@ -60,3 +74,24 @@ class Sandbox:
 
     def __exit__(self, *exc_info):
         self.close()
+
+
+@contextmanager
+def sandboxed(project):
+    """A sandbox with a network of its own, around a project that already exists."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Network() as network,
+        Sandbox(Path(folder), network) as sandbox,
+    ):
+        sandbox.project = project
+        yield sandbox
+
+
+@contextmanager
+def installed(project, options, *arguments):
+    """The same, after `plainhook install *arguments` in its home has also saved `options`."""
+    settings = [f"--set={key}={json.dumps(value)}" for key, value in (options or {}).items()]
+    with sandboxed(project) as sandbox:
+        sandbox.plainhook("install", *arguments, *settings, cwd=sandbox.home)
+        yield sandbox

@@ -2,6 +2,9 @@
 
 import time
 
+PATIENCE = 600
+"""Seconds that a whole session may take. Only a hang should reach this, not a busy machine."""
+
 
 def wait_for(predicate, timeout=30):
     """Return the first true value of `predicate()`, or raise TimeoutError."""

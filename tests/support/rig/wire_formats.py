@@ -97,6 +97,9 @@ def responses(turn, number=1):
 def gemini(turn, number=1):
     for piece in turn["text"]:
         yield {"candidates": [{"content": {"role": "model", "parts": [{"text": piece}]}}]}
+    if "tool" in turn:
+        call = {"functionCall": {"name": turn["tool"][0], "args": turn["tool"][1]}}
+        yield {"candidates": [{"content": {"role": "model", "parts": [call]}}]}
     yield {"candidates": [{"finishReason": "STOP"}], "responseId": f"gemini_{number}"}
 
 

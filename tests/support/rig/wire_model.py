@@ -28,7 +28,7 @@ PROVIDERS = {
 
 
 class WireModel:
-    """Serves `turns` to an OpenCode that is given `config`."""
+    """Serves `turns` at `url`. An OpenCode finds them if it is given `config`."""
 
     def __init__(self, network, transport, turns=(), title="Mock title"):
         self.turns, self._title = list(turns), title
@@ -36,7 +36,7 @@ class WireModel:
         self.socket_requests = []
         self._numbers = itertools.count(1)
         server = network.serve(_Handler)
-        server.model = self
+        server.model, self.url = self, server.url
         name, package, settings, self.format = PROVIDERS[transport]
         provider = {
             "package": f"@opencode/ai/providers/{package}",

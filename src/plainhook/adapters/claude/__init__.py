@@ -5,10 +5,27 @@ The command hook shares this package and starts for every event, so the SDK is i
 
 from typing import TYPE_CHECKING, Any
 
+from plainhook.adapters.kit.capabilities import Capability
+
 if TYPE_CHECKING:
     from plainhook.adapters.claude.sdk import hooks, mcp_servers
 
-__all__ = ["hooks", "mcp_servers"]
+CAPABILITIES = frozenset(
+    {
+        Capability.WRITES,
+        Capability.REFUSALS,
+        Capability.RESULTS,
+        Capability.FAILURES,
+        Capability.DISPLAY,
+        Capability.TOOLS,
+        Capability.IMAGES,
+        Capability.GATES,
+        Capability.POSTS,
+        Capability.EVENTS,
+    }
+)
+
+__all__ = ["CAPABILITIES", "hooks", "mcp_servers"]
 
 
 def __getattr__(name: str) -> Any:
