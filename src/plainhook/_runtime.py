@@ -1,6 +1,7 @@
 """The running parts of one `Host`, which its plugins reach through their `Context`."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,7 @@ class Runtime:
         self.manager = Manager()
         self.background = Background()
         self.sessions = Sessions(root, lambda: self.agent_host, self.background)
+        self.rewritten: Counter[str] = Counter()
         self.closers: list[tuple[str, Callable[[], object]]] = []
         """What to call on closing, each with the name of the plugin that asked."""
         self.for_file: Callable[[Path], Runtime] = lambda path: self

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import attrs
 
@@ -17,7 +17,7 @@ from plainhook._sessions.sessions import Sessions
 from plainhook._sessions.store import Store
 from plainhook._text.passes import Surface
 from plainhook._text.read_view import Rewrite
-from plainhook._text.replacements import Replacement, apply_replacements
+from plainhook._text.replacements import Replacement, apply_replacements, count_non_ascii
 from plainhook._tools.permission import requests_for
 from plainhook._tools.types import Tool, ToolCall
 from plainhook.errors import Refused
@@ -92,6 +92,12 @@ class Context:
     def replacements(self, text: str, surface: Surface) -> list[Replacement]:
         """What `rewrite` would do, as ordered replacements at positions in `text`."""
         return self._runtime.rewriter.replacements(text, surface)
+
+    def count_rewrite(self, place: Literal["results", "replies"], before: str, after: str) -> None:
+        """Add a rewritten text to `Host.rewritten`. Files are counted from their notes."""
+        if before != after:
+            removed = count_non_ascii(before) - count_non_ascii(after)
+            self._runtime.rewritten[place] += max(0, removed)
 
     def read_view(self, path: Path | None = None) -> Rewrite | None:
         """As `Host.read_view`: how a file is shown to the model, or None if as it is."""

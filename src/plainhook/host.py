@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from collections import Counter
 from collections.abc import Awaitable, Iterable, Mapping
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -79,7 +80,7 @@ class Host:
         self._runtime = Runtime(self.root, agent_host or AgentHost(), permission, own_options)
         self.sessions = self._runtime.sessions
         self._manager = self._runtime.manager
-        self._dispatcher = Dispatcher(self._manager)
+        self._dispatcher = Dispatcher(self._manager, self._runtime.rewritten)
         by_file = FileRuntimes(self._runtime, available, options, options_for, _build)
         self._runtime.for_file = by_file.for_file
         try:
@@ -243,6 +244,20 @@ class Host:
     def handles(self, hook: str) -> bool:
         """Whether any plugin implements a hook, named as for `dispatch`."""
         return bool(self._manager.implementations(HOOKS[hook][0]))
+
+    @property
+    def is_incremental(self) -> bool:
+        """Whether the `context` hook needs only the messages that a session has added.
+
+        If so, an adapter may leave out the messages that it sent before, and reuse their result.
+        """
+        readers = {each.plugin for each in self._manager.implementations("session_context")}
+        return all(plugin.info.incremental for plugin in self.plugins if plugin.name in readers)
+
+    @property
+    def rewritten(self) -> Counter[str]:
+        """How many non-ASCII characters were replaced in `files`, `results` and `replies`."""
+        return self._runtime.rewritten.copy()
 
     def reply(self, session_id: str = "") -> ReplyStream:
         """A stream for one text part of a reply. It is needed only if `handles("reply")`."""

@@ -110,6 +110,7 @@ class Display:
         if event.text.strip() and not progress.has_shown_text:
             event.hold = event.more  # If nothing follows, a lone emoji is better than no reply.
             return
+        self._context.count_rewrite("replies", event.text, piece.shown)
         event.text = piece.shown
         event.state[self._context.name] = attrs.asdict(progress)
 

@@ -27,6 +27,7 @@ class Transcript:
 
     order = 700
     project_options = True
+    incremental = True
 
     @attrs.frozen
     class Options:
@@ -41,7 +42,7 @@ class Transcript:
         self._context = context
         self._options: Transcript.Options = context.options
         # Every request repeats the whole transcript, and a review parses its text.
-        self._rewrite = lru_cache(MAX_CACHED_TEXTS)(self._rewrite_uncached)
+        self._rewrite = lru_cache(MAX_CACHED_TEXTS)(self._rewrite_and_count)
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:
@@ -61,6 +62,11 @@ class Transcript:
         if not self._options.keep_exact:
             return message.content
         return message.content[message.signed_length :]
+
+    def _rewrite_and_count(self, text: str) -> str:
+        rewritten = self._rewrite_uncached(text)
+        self._context.count_rewrite("replies", text, rewritten)
+        return rewritten
 
     def _rewrite_uncached(self, text: str) -> str:
         everywhere = self._context.rewrite(text, "transcript")

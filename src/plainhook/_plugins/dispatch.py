@@ -1,6 +1,7 @@
 """Carries one event through the plugins, one at a time."""
 
 import inspect
+from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from plainhook import events
 from plainhook._json_record import Json, Record, copy_json
 from plainhook._plugins import faults
 from plainhook._plugins.manager import Manager
+from plainhook._text.replacements import count_non_ascii
 from plainhook.errors import Refused
 from plainhook.files.notes import CallNotes, Note
 
@@ -38,8 +40,9 @@ Awaiter = Callable[[Awaitable[Any]], Awaitable[Any]]
 class Dispatcher:
     """Each plugin gets a fresh event, so a failure leaves the JSON as it was before that plugin."""
 
-    def __init__(self, manager: Manager) -> None:
+    def __init__(self, manager: Manager, rewritten: Counter[str]) -> None:
         self._manager = manager
+        self._rewritten = rewritten
         self.call_notes = CallNotes()
 
     def protected_tools(self) -> dict[str, str]:
@@ -83,6 +86,8 @@ class Dispatcher:
 
         if guarding:
             self.call_notes.put(*call, notes)
+            made = (note for note in notes if note.outcome == "substituted")
+            self._rewritten["files"] += sum(count_non_ascii(note.old) * note.count for note in made)
         return copy_json(data) if data is given else data
 
     def _refuse_without(self, call: Json, *broken: str) -> None:

@@ -26,6 +26,7 @@ class PluginInfo:
     project_options: Literal[True] | tuple[str, ...] | None = None
     protects: tuple[str, ...] = ()
     timeout: float = 0
+    incremental: bool = False
 
     @classmethod
     def read(cls, plugin: object) -> Self:

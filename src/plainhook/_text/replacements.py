@@ -56,3 +56,8 @@ def compose(
         text = apply_replacements(middle[low:high], inner)
         composed.append(Replacement(start, high - shift, text))
     return composed
+
+
+def count_non_ascii(text: str) -> int:
+    """How many characters of `text` are outside ASCII."""
+    return len(text) - len(text.encode("ascii", "ignore"))

@@ -6,10 +6,8 @@ from collections.abc import Callable, Mapping
 from importlib import metadata
 from typing import Any
 
-from plainhook._plugins.extras import needs_extra
-from plainhook._tools.types import Tool
-from plainhook.adapters.kit.capabilities import Capability
-from plainhook.host import Host
+from plainhook import Host, Tool, needs_extra
+from plainhook.adapters.kit import Capability
 
 with needs_extra("mcp"):
     from mcp import types

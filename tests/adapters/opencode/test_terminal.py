@@ -109,9 +109,9 @@ def test_whatever_a_view_returns_fits_a_toast(tmp_path, chatty):
 
 def test_the_count_has_only_what_was_really_rewritten_and_has_it_once(tmp_path):
     script = r"""
-        const content = () => [{ type: "text", text: "a \u2014 b" }]
-        const said = (id) => ({ id, role: "assistant", content: content() })
-        const user = { role: "user", content: content() }
+        const content = (id) => [{ type: "text", text: `${id} \u2014 b` }]
+        const said = (id) => ({ id, role: "assistant", content: content(id) })
+        const user = { role: "user", content: content("c") }
         for (const ids of ["a", "a", "ab"]) {
           const messages = [user, ...[...ids].map(said)]
           await fire("context", { sessionID: "s", system: [], tools: {}, messages })

@@ -228,3 +228,41 @@ def test_what_the_model_was_shown_outlasts_a_restart(tmp_path):
 def test_writes_stay_protected_after_a_restart_with_unreadable_options(tmp_path):
     spoil = "(await import('node:fs')).writeFileSync('pyproject.toml', '<<<<<<< [tool.plainhook]')"
     assert "restore check is down" in run_shim(tmp_path, f"{spoil}\n{FORGET_HOOKS}{RESTART}")
+
+
+COUNTING = """
+    from plainhook import Part, hookimpl
+
+    incremental = %s
+
+    @hookimpl
+    def session_context(event):
+        event.system.append(Part("text", str(len(event.messages))))
+"""
+
+
+@pytest.mark.parametrize(
+    ("incremental", "counts"), [(True, [2, 1, 0, 2, 1, 1, 1]), (False, [2, 3, 3, 3, 1, 2, 1])]
+)
+def test_incremental_plugins_get_only_new_messages_and_the_request_is_the_same(
+    tmp_path, incremental, counts
+):
+    script = r"""
+        const said = (text) => ({ role: "assistant", content: [{ type: "text", text }] })
+        const requests = []
+        for (const [sessionID, ...words] of ["sab", "sabc", "sabc", "saxc", "ta", "sab", "sc"]) {
+          const messages = words.map((word) => said(`${word} \u2014 z`))
+          await fire("context", requests[requests.push({ sessionID, system: [], messages }) - 1])
+        }
+        return requests.map(({ system, messages }) => [
+          Number(system[0].text), messages.map(({ content }) => content[0].text).join(),
+        ])
+    """
+    points = "[plainhook]\ncounting = counting"
+    python = python_with(tmp_path / "python", "counting", COUNTING % incremental, points)
+
+    sent, texts = zip(*run_shim(tmp_path, script, python=python), strict=True)
+
+    assert list(sent) == counts
+    expected = ["ab", "abc", "abc", "axc", "a", "ab", "c"]
+    assert list(texts) == [",".join(f"{word} - z" for word in words) for words in expected]

@@ -60,11 +60,11 @@ class Results:
         if event.failed or event.result.verbatim or event.tool in options.skip_tools:
             return
         if options.scope == "all":
-            was_altered = _rewrite_parts(event, partial(self._under_all, event))
+            was_altered = _rewrite_parts(self._context, event, partial(self._under_all, event))
             if was_altered and not options.blind:
                 event.result.content.append(Part("text", NOTICE))
         elif reports.is_report(event, options.programs):
-            _rewrite_parts(event, partial(reports.plain_decoration, self._context))
+            _rewrite_parts(self._context, event, partial(reports.plain_decoration, self._context))
 
     def _under_all(self, event: AfterTool, text: str) -> str:
         """A text of a result as the scope `all` shows it."""
@@ -107,10 +107,11 @@ class Results:
         ]
 
 
-def _rewrite_parts(event: AfterTool, rewrite: Callable[[str], str]) -> bool:
+def _rewrite_parts(context: Context, event: AfterTool, rewrite: Callable[[str], str]) -> bool:
     """Rewrite each text of a result, and return whether any changed."""
     changed = False
     for part in event.result.content:
         if part.type == "text" and part.text and (text := rewrite(part.text)) != part.text:
+            context.count_rewrite("results", part.text, text)
             part.text, changed = text, True
     return changed

@@ -42,6 +42,7 @@ _COMMENT_MARKER = re.compile(r"#|//|/\*|<!--|^\s*(?:\*|--|;)")
 class Seen:
     order = 400
     project_options = ()
+    incremental = True
 
     def __init__(self, context: Context) -> None:
         self._context = context

@@ -8,11 +8,8 @@ from typing import Any
 
 import attrs
 
-from plainhook._agent_host import AgentHost
-from plainhook._json_record import Json
-from plainhook._options.adapter_options import AdapterOptions
-from plainhook._sessions.outbox import Post
-from plainhook._tools.permission import PermissionRequest
+from plainhook import AgentHost, Json, PermissionRequest, Post
+from plainhook.adapters.kit.process import AdapterOptions
 from plainhook.adapters.opencode import headless
 from plainhook.adapters.opencode.channel import Channel
 
@@ -24,6 +21,8 @@ _SAVED_FOR_ALL = ("read", "edit", "webfetch")
 
 @attrs.define(eq=False, kw_only=True)
 class OpenCode(AgentHost):
+    """OpenCode can be woken, resumes its sessions, and has permission rules of its own."""
+
     channel: Channel
     options: AdapterOptions
     name: str = "opencode"

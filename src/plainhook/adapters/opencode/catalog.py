@@ -1,14 +1,11 @@
-"""The worker's half of shim/catalog.js."""
+"""Gives shim/catalog.js the plugins' agents, skills and slash commands."""
 
-from plainhook._json_record import Json
-from plainhook._ui.catalog import Agent, Command, checked_tools, reading_tools
+from plainhook import Agent, BeforeTool, Command, Host, Json, Refused
 from plainhook.adapters.opencode.agent_host import OpenCode
-from plainhook.errors import Refused
-from plainhook.events import BeforeTool
-from plainhook.host import Host
 
 
 def attach(host: Host, opencode: OpenCode) -> Json:
+    """Describe the catalog, and serve the check of a read-only agent's tool calls."""
     catalog, tools = host.catalog, host.tools
     agents = {agent.name: agent for agent in catalog.agents}
 
@@ -23,8 +20,8 @@ def attach(host: Host, opencode: OpenCode) -> Json:
     def described(agent: Agent) -> Json:
         fields: Json = {"name": agent.name, "description": agent.description, "mode": agent.mode}
         if agent.read_only:
-            fields["uncheckedTools"] = reading_tools(tools)
-            fields["tools"] = [*reading_tools(tools), *checked_tools(agent)]
+            fields["uncheckedTools"] = agent.reading_tools(tools)
+            fields["tools"] = [*agent.reading_tools(tools), *agent.checked_tools]
         return {**fields, "system": agent.prompt}
 
     opencode.channel.methods["vet"] = vet

@@ -14,8 +14,8 @@ from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from plainhook._json_record import Json
-from plainhook.errors import PlainhookError, explain
+from plainhook import Json, PlainhookError
+from plainhook.adapters.kit import explain
 
 log = logging.getLogger("plainhook")
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from plainhook._options.schema import merge
-from plainhook._ui.finding import Finding
+from plainhook import Finding
+from plainhook.adapters.kit.process import merge_options
 from plainhook.adapters.opencode import install
 from plainhook.adapters.opencode.install import Launch
 
@@ -140,7 +140,7 @@ def _settings(files: Iterable[Path]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for file in files:
         with suppress(OSError, ValueError, AttributeError):  # OpenCode reports these itself.
-            settings = merge(settings, read_jsonc(file))
+            settings = merge_options(settings, read_jsonc(file))
     return settings
 
 

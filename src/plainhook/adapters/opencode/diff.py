@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plainhook._json_record import Json
+from plainhook import Json
 
 
 def changes(old: Any, new: Any, path: tuple[str | int, ...] = ()) -> Iterator[Json]:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import attrs
 
-from plainhook._sessions.store import state_directory
-from plainhook.errors import PlainhookError
+from plainhook import PlainhookError
+from plainhook.adapters.kit.process import state_directory
 
 _SHIM = Path(__file__).with_name("shim")
 _LAUNCH = "launch.json"

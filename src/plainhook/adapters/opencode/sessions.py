@@ -1,11 +1,12 @@
-"""The worker's half of shim/sessions.js."""
+"""Follows the sessions that shim/sessions.js reports on."""
 
-from plainhook._json_record import Json
+from plainhook import Host, Json
 from plainhook.adapters.opencode.agent_host import OpenCode
-from plainhook.host import Host
 
 
 def attach(host: Host, opencode: OpenCode) -> Json:
+    """Serve bus events, and deliver waiting messages once the shim can take them."""
+
     def event(params: Json) -> None:
         host.dispatch("event", params)
 

@@ -3,21 +3,25 @@
 import logging
 import time
 
-from plainhook._json_record import Json
-from plainhook._options.adapter_options import AdapterOptions
-from plainhook._ui.terminal import Sprite, View
+from plainhook import Host, Json, Sprite, View
+from plainhook.adapters.kit import explain
+from plainhook.adapters.kit.process import AdapterOptions
 from plainhook.adapters.opencode.agent_host import OpenCode
-from plainhook.adapters.opencode.stats import CountingHost
-from plainhook.errors import explain
 
 log = logging.getLogger("plainhook")
 
-_MOST_CHARACTERS = 1000  # A toast cannot scroll.
+_MAX_CHARACTERS = 1000  # A toast cannot scroll.
 
 
-def attach(host: CountingHost, opencode: OpenCode) -> Json:
+def attach(host: Host, opencode: OpenCode) -> Json:
+    """Serve the views and the sprite. The shim is told which notifications the user wants."""
+    started = time.strftime("%b %d %H:%M")
+
     def views() -> list[View]:
-        return [*host.views, View("plainhook", "Status of plainhook", lambda: _status(host))]
+        return [
+            *host.views,
+            View("plainhook", "Status of plainhook", lambda: _status(host, started)),
+        ]
 
     def describe(_: Json) -> Json:
         return {"views": [*map(_view, views())], "sprite": _sprite(host.sprite())}
@@ -56,17 +60,17 @@ def _show(views: list[View], path: list[str]) -> Json:
 
 
 def _for_a_toast(text: str) -> str:
-    if len(text) > _MOST_CHARACTERS:
-        text = f"{text[: _MOST_CHARACTERS - 3]}..."
+    if len(text) > _MAX_CHARACTERS:
+        text = f"{text[: _MAX_CHARACTERS - 3]}..."
     # The text may quote the model, whose escape sequences must not reach the terminal.
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
-def _status(host: CountingHost) -> str:
-    counts, since = host.rewritten, time.strftime("%b %d %H:%M", time.localtime(host.since))
+def _status(host: Host, started: str) -> str:
+    counts = host.rewritten
     lines = [
-        f"Characters rewritten since {since}: {counts.total():,}",
-        ", ".join(f"{count:,} in {place}" for place, count in counts.items()),
+        f"Characters rewritten since {started}: {counts.total():,}",
+        ", ".join(f"{counts[place]:,} in {place}" for place in ("files", "results", "replies")),
         "",
         f"On: {', '.join(plugin.name for plugin in host.plugins if not plugin.fault) or 'nothing'}",
     ]

@@ -13,15 +13,16 @@ from typing import Any, BinaryIO
 
 import attrs
 
-from plainhook._json_record import Json
-from plainhook._options import config
-from plainhook._options.adapter_options import AdapterOptions
-from plainhook._options.schema import split
+from plainhook import Host, Json, PlainhookError
+from plainhook.adapters.kit.process import (
+    AdapterOptions,
+    ConfigFiles,
+    protected_tools,
+    split_options,
+)
 from plainhook.adapters.opencode import catalog, hooks, reply, sessions, terminal, tools
 from plainhook.adapters.opencode.agent_host import OpenCode
 from plainhook.adapters.opencode.channel import Channel
-from plainhook.adapters.opencode.stats import CountingHost
-from plainhook.errors import PlainhookError
 
 log = logging.getLogger("plainhook")
 
@@ -31,10 +32,12 @@ _CLOSING_SECONDS = 8
 
 
 class Worker:
+    """Builds the host when the shim says `start`, and connects each feature to the channel."""
+
     def __init__(self, output: BinaryIO) -> None:
         self.channel = Channel(output, self._spawn)
         self.channel.methods["start"] = self._start
-        self.host: CountingHost | None = None
+        self.host: Host | None = None
         self.started = False
 
     def _spawn(self, work: Awaitable[Any]) -> Future[Any]:
@@ -46,15 +49,15 @@ class Worker:
         root, given = Path(params["directory"]), params.get("options") or {}
         file = Path(params["config"]) if params.get("config") else None
         try:
-            files = config.ConfigFiles(file, given)
-            own, rest = split(AdapterOptions, files.options(root))
+            files = ConfigFiles(file, given)
+            own, rest = split_options(AdapterOptions, files.options(root))
             opencode = OpenCode(channel=self.channel, options=own, lasting=not params.get("trial"))
-            self.host = CountingHost(
+            self.host = Host(
                 rest, root=root, agent_host=opencode, options_for=files.options_for(root)
             )
         except (PlainhookError, OSError) as error:
             log.error("not started in %s: %s", root, error)
-            protected = config.protected(file, given)
+            protected = protected_tools(file, given)
             return {"faults": [f"plainhook is off: {error}"], "protected": protected}
         hello: Json = {"timeout": own.hook_timeout_ms}
         for feature in _FEATURES:
@@ -95,6 +98,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def main() -> None:
+    """Serve the shim on the standard streams until it closes them."""
     lines, output = _take_pipes()
     # OpenCode signals its whole process group before it lets plugins close. A handler, unlike
     # SIG_IGN, is not inherited by the commands that plugins run.

@@ -7,11 +7,10 @@ next piece, so a worker that was restarted goes on in mid-line.
 import json
 from functools import partial
 
-from plainhook._json_record import Json
+from plainhook import Host, Json
 from plainhook.adapters.opencode.agent_host import OpenCode
 from plainhook.adapters.opencode.reply import formats, sse
 from plainhook.adapters.opencode.reply.relay import Relay
-from plainhook.host import Host
 
 # A title is made from the user's own words.
 _REQUEST_KINDS = ("primary", "compaction", "generate")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from plainhook._json_record import Json
+from plainhook import Json
 
 DISPENSABLE = ("response.output_text.done", "response.content_part.done")
 """Events that only say what a later one says again."""

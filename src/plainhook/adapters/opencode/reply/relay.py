@@ -1,8 +1,7 @@
 """Carries the text of a reply's events through the host, and holds back the current line."""
 
-from plainhook._json_record import Json, copy_json
+from plainhook import Host, Json, copy_json
 from plainhook.adapters.opencode.reply import formats
-from plainhook.host import Host
 
 
 class Relay:

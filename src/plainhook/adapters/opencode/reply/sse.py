@@ -3,7 +3,7 @@
 import json
 import re
 
-from plainhook._json_record import Json
+from plainhook import Json
 
 # A carriage return at the very end may yet be followed by its line feed.
 _BLANK_LINE = re.compile(rb"(?:\r\n|\n|\r(?=[^\n])){2}")

@@ -2,7 +2,7 @@
 // builds on. A session's calls that write one file therefore take turns.
 import { resolve } from "node:path"
 
-const LONGEST_WAIT_MS = 10_000 // The call ahead may be waiting for the user.
+const MAX_WAIT_MS = 10_000 // The call ahead may be waiting for the user.
 
 export class Queue {
   #directory
@@ -22,7 +22,7 @@ export class Queue {
     const place = { sessionID, id, file }
     place.left = new Promise((resolve) => (place.go = resolve))
     this.#places.add(place)
-    const timer = setTimeout(() => ahead.forEach((other) => this.leave(other)), LONGEST_WAIT_MS)
+    const timer = setTimeout(() => ahead.forEach((other) => this.leave(other)), MAX_WAIT_MS)
     await Promise.all(ahead.map(({ left }) => left))
     clearTimeout(timer)
   }

@@ -6,8 +6,8 @@ import { Child, Died } from "./child.js"
 
 const START_MS = 30_000
 const RESTART_PAUSE_MS = 5_000
-const MOST_LOG_BYTES = 1024 * 1024
-const MOST_WARNINGS = 5
+const MAX_LOG_BYTES = 1024 * 1024
+const MAX_WARNINGS = 5
 
 /** Emits `hello` after each start, and `tell` with `{text, warning}` for the user. */
 export class Worker extends EventEmitter {
@@ -88,7 +88,7 @@ export class Worker extends EventEmitter {
   }
 
   #tell(notice) {
-    if (notice.warning) this.warnings = [...this.warnings, notice.text].slice(-MOST_WARNINGS)
+    if (notice.warning) this.warnings = [...this.warnings, notice.text].slice(-MAX_WARNINGS)
     else this.notices.push(notice.text)
     this.emit("tell", notice)
   }
@@ -118,7 +118,7 @@ export class Worker extends EventEmitter {
     try {
       fs.mkdirSync(dirname(path), { recursive: true })
       const size = fs.statSync(path, { throwIfNoEntry: false })?.size
-      if (size > MOST_LOG_BYTES) fs.renameSync(path, `${path}.old`)
+      if (size > MAX_LOG_BYTES) fs.renameSync(path, `${path}.old`)
       log = fs.openSync(path, "a", 0o600)
     } catch {
       return use("ignore") // Rewriting goes on without a log; `plainhook doctor` reports it.

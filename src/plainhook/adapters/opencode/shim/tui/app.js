@@ -2,7 +2,7 @@
 import { Mood } from "./mood.js"
 
 const RETRY_MS = 2_000
-const MOST_TRIES = 30
+const MAX_TRIES = 30
 
 export class App {
   /** The project's directory, as the server spells it. */
@@ -33,7 +33,7 @@ export class App {
   }
 
   /** Asks the server what to offer, again and again while the server is still starting. */
-  connect(tries = MOST_TRIES) {
+  connect(tries = MAX_TRIES) {
     clearTimeout(this.#retry)
     if (tries > 1) this.#retry = setTimeout(() => this.connect(tries - 1), RETRY_MS)
     this.#ui

@@ -1,7 +1,7 @@
 // V1's `edit` accepts a block whose first and last lines match, whatever stands between them.
 import { readFile, stat } from "node:fs/promises"
 
-const MOST_BYTES = 5 * 1024 * 1024
+const MAX_BYTES = 5 * 1024 * 1024
 const NOT_FOUND =
   "Could not find oldString in the file. It must match exactly, including whitespace and indentation."
 
@@ -14,7 +14,7 @@ export async function refuseGuess(path, oldString) {
   const quoted = trimmed(oldString.replace(/\n$/, ""))
   if (oldString.split("\n").length < 3) return
   const found = await stat(path).catch(() => {})
-  if (!found?.isFile() || found.size > MOST_BYTES) return
+  if (!found?.isFile() || found.size > MAX_BYTES) return
   const lf = (text) => text.replaceAll("\r\n", "\n")
   const real = lf(await readFile(path, "utf8"))
   if (real.includes(lf(oldString))) return

@@ -1,7 +1,7 @@
 // OpenCode V1's entry: builds a V2 plugin context on V1's hooks, and runs the shim in it.
 import { dirname } from "node:path"
 import { readLaunch, setup } from "../setup.js"
-import * as guests from "./guests.js"
+import * as v2Plugins from "./v2_plugins.js"
 import { Host } from "./host.js"
 
 /** The options of each open directory. V1 calls every install, as often as it finds it. */
@@ -24,7 +24,7 @@ export async function server(input, options) {
         attach(_, worker) {
           host.report = (text) => worker.fault(text)
           worker.on("tell", ({ text, warning }) => host.toast(text, warning))
-          return guests.start(host, plugins, guests.baseOf(config, given) ?? input.directory)
+          return v2Plugins.start(host, plugins, v2Plugins.baseOf(config, given) ?? input.directory)
         },
       }
       // The others' hooks come first, so that ours judge a call as it will finally run.

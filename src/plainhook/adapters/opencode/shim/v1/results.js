@@ -5,7 +5,7 @@ import { relative } from "node:path"
 const SHELL_CUT = /^\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n/
 const SHELL_NOTE = /\n\n(?=<shell_metadata>\n[^<]*<\/shell_metadata>$)/
 const HEAD_CUT = /\n\n\.\.\.\d+ (?:bytes|lines) truncated\.\.\.\n\n.*\n.*$/
-const MOST_UNCUT_BYTES = 5 * 1024 * 1024
+const MAX_UNCUT_BYTES = 5 * 1024 * 1024
 
 export const text = (value) => ({ type: "text", text: value })
 export const isText = ({ type }) => type === "text"
@@ -43,7 +43,7 @@ export async function openResult(tool, output, directory) {
   // V2 cuts the end off a long result only after the hooks, and not if one has cut it already.
   const cut = HEAD_CUT.exec(output.output)
   const size = (await stat(file).catch(() => {}))?.size
-  if (!cut || !(size <= MOST_UNCUT_BYTES)) return { result, save }
+  if (!cut || !(size <= MAX_UNCUT_BYTES)) return { result, save }
   result.content[0].text = await readFile(file, "utf8")
   delete metadata.truncated
   const cutAndSave = ({ content, metadata }) => {
