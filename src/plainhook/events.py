@@ -115,6 +115,7 @@ class AfterTool(ToolEvent):
 
     @property
     def failed(self) -> bool:
+        """Whether the call has an `error` and no `result`."""
         return self.status == "error"
 
 
@@ -176,4 +177,5 @@ class BusEvent(Record):
 
     @property
     def session_id(self) -> str:
+        """The session that the event is about, or "" if there is none."""
         return str(self.data.get("sessionID", ""))

@@ -1,4 +1,4 @@
-"""What a tool asks the agent host for, spelt the way that the host's rules expect."""
+"""What a tool asks the agent host for, in the form that the agent host's rules expect."""
 
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping

@@ -29,6 +29,8 @@ _BUILT_IN = {
 
 @attrs.frozen
 class ToolOptions:
+    """The top-level options that rename the plugins' tools and limit which are offered."""
+
     tool_names: Mapping[str, str] = attrs.field(factory=dict)
     tool_allowlist: str | tuple[str, ...] | None = None
 
@@ -73,9 +75,11 @@ class Toolbox:
         ]
 
     def offered_name(self, own_name: str) -> str:
+        """What the model calls a tool."""
         return self._renames.get(own_name, own_name)
 
     def own_name(self, offered_name: str) -> str:
+        """What plugins call a tool."""
         entry = self._named.get(offered_name)
         return entry[1].name if entry else offered_name
 

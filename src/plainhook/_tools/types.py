@@ -23,7 +23,7 @@ class Image:
 
 @attrs.frozen
 class ToolResult:
-    """What a tool call came to. The model sees `text` and `images`; programs read `metadata`."""
+    """The outcome of a tool call. The model sees `text` and `images`; programs read `metadata`."""
 
     text: str
     is_error: bool = False
@@ -33,7 +33,7 @@ class ToolResult:
     images: tuple[Image, ...] = attrs.field(default=(), kw_only=True)
 
     def to_json(self) -> Json:
-        """The V2 `result`."""
+        """The `result` of an `execute.after` event."""
         files = [
             {"type": "file", "uri": f"data:{image.mime};base64,{image.data}", "mime": image.mime}
             for image in self.images
@@ -43,6 +43,7 @@ class ToolResult:
 
     @classmethod
     def from_json(cls, result: Json) -> Self:
+        """The reverse of `to_json`."""
         parts, metadata = result["content"], dict(result["metadata"])
         verbatim = metadata.pop("verbatim", False)
         text = "\n".join(part["text"] for part in parts if part["type"] == "text")
@@ -52,7 +53,7 @@ class ToolResult:
 
 @attrs.frozen
 class ToolCall:
-    """One call. Its `arguments` fit the tool's schema and have its defaults filled in."""
+    """One call of a tool. Its `arguments` fit the tool's schema and have its defaults filled in."""
 
     name: str
     arguments: Json
