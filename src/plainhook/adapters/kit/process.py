@@ -1,8 +1,8 @@
 """For an adapter that runs as a process of its own, and so takes its options from config files."""
 
 from plainhook._options.adapter_options import AdapterOptions
+from plainhook._options.config import ConfigFiles, project_root
 from plainhook._options.config import load as load_options
-from plainhook._options.config import project_root
 from plainhook._options.config import protected as protected_tools
 from plainhook._options.schema import merge as merge_options
 from plainhook._options.schema import split as split_options
@@ -13,6 +13,7 @@ from plainhook._ui.checkup import missing_extras
 __all__ = [
     "HOOKS",
     "AdapterOptions",
+    "ConfigFiles",
     "check_failed_refusal",
     "load_options",
     "merge_options",
