@@ -1,9 +1,8 @@
 """Keeps a coding agent's text plain ASCII without harming a file."""
 
-from plainhook._agent_host import AgentHost
+from plainhook._agent_host import AgentHost, Post
+from plainhook._extras import needs_extra
 from plainhook._json_record import Json, copy_json
-from plainhook._plugins.extras import needs_extra
-from plainhook._sessions.outbox import Post
 from plainhook._sessions.store import Store, StoreError
 from plainhook._text.passes import RewritePass, Surface
 from plainhook._text.read_view import ReadView, Rewrite

@@ -1,14 +1,32 @@
-"""The agent host that plainhook runs in, as plugins see it."""
+"""The agent host that plainhook runs in, as plugins see it, and the messages that it delivers."""
 
 import logging
+import os
+import time
 
 import attrs
 
-from plainhook._sessions.outbox import Post
 from plainhook._tools.permission import PermissionRequest
 from plainhook.errors import PlainhookError
 
 log = logging.getLogger("plainhook")
+
+
+@attrs.frozen
+class Post:
+    """A message for a session, which the model reads as the user's."""
+
+    key: str
+    session_id: str
+    text: str
+    when_idle: bool = attrs.field(default=False, converter=bool)
+    failures: int = 0
+    """How many attempts to deliver it have failed."""
+    wakes: bool = attrs.field(default=True, converter=bool)
+    """False once the user has stopped the session: then it is read with their next prompt."""
+    id: str = attrs.field(factory=lambda: os.urandom(7).hex())
+    """The same in every attempt, so that an agent host can tell a repeat."""
+    queued: float = attrs.field(factory=lambda: time.time())
 
 
 @attrs.define(eq=False)

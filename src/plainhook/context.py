@@ -12,7 +12,7 @@ import attrs
 
 from plainhook._agent_host import AgentHost
 from plainhook._plugins.dispatch import current_event
-from plainhook._runtime import Runtime
+from plainhook._plugins.runtime import Runtime
 from plainhook._sessions.sessions import Sessions
 from plainhook._sessions.store import Store
 from plainhook._text.passes import Surface

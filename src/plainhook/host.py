@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import attrs
 
 from plainhook._agent_host import AgentHost
-from plainhook._file_runtimes import FileRuntimes, OptionsForFile
+from plainhook._faults import report_fault
 from plainhook._json_record import Json
 from plainhook._options.schema import option_keys, split
-from plainhook._plugins import faults
+from plainhook._plugins.checkup import missing_extras
 from plainhook._plugins.discovery import Plugin, check_keys, discover, select
 from plainhook._plugins.dispatch import HOOKS, Dispatcher, run_sync
-from plainhook._runtime import Runtime
+from plainhook._plugins.file_runtimes import FileRuntimes, OptionsForFile
+from plainhook._plugins.runtime import Runtime
 from plainhook._text.passes import Surface
 from plainhook._text.read_view import Rewrite
 from plainhook._text.reply import ReplyStream
@@ -25,7 +26,6 @@ from plainhook._tools.permission import PermissionCallback
 from plainhook._tools.toolbox import ToolOptions
 from plainhook._tools.types import Tool, ToolCall, ToolResult
 from plainhook._ui.catalog import Agent, Catalog, Command, Skill
-from plainhook._ui.checkup import missing_extras
 from plainhook._ui.finding import Finding
 from plainhook._ui.terminal import Sprite, View
 from plainhook.context import Context
@@ -144,7 +144,7 @@ class Host:
                 if sprite is not None:
                     raise PluginError("it must return a Sprite or None")
             except BaseException as error:
-                faults.report(implementation.plugin, "in terminal_sprite", error)
+                report_fault(implementation.plugin, "in terminal_sprite", error)
         return None
 
     def rewrite(self, text: str, surface: Surface = "transcript") -> str:

@@ -3,7 +3,7 @@
 import pytest
 
 from plainhook import OptionsError
-from plainhook._options.config import ConfigFiles
+from plainhook._config import ConfigFiles
 from plainhook.files import write_file
 from support import Agent
 

@@ -1,1 +1,1 @@
-"""Finds plugins, reads what they declare, and calls their hooks one at a time."""
+"""Finds plugins, reads what they declare, keeps them running, and calls their hooks in order."""

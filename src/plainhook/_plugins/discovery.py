@@ -7,8 +7,8 @@ from typing import Any, get_origin
 
 import attrs
 
+from plainhook._faults import report_fault
 from plainhook._options.schema import merge, structure, unknown_option
-from plainhook._plugins import faults
 from plainhook._plugins.info import NoOptions, PluginInfo
 from plainhook.errors import OptionsError, PluginError, explain
 
@@ -63,7 +63,7 @@ class Plugin:
     def fail(self, doing: str, error: BaseException) -> None:
         """Log a failure, and mark the plugin as broken."""
         if explain(error) != self.fault:  # One cause often fails several hooks.
-            faults.report(self.name, doing, error)
+            report_fault(self.name, doing, error)
         self.fault = explain(error)
 
     def read_options(self, setting: object) -> Any:

@@ -7,8 +7,8 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from plainhook import events
+from plainhook._faults import report_fault
 from plainhook._json_record import Json, Record, copy_json
-from plainhook._plugins import faults
 from plainhook._plugins.manager import Manager
 from plainhook._text.replacements import count_non_ascii
 from plainhook.errors import Refused
@@ -78,7 +78,7 @@ class Dispatcher:
             except BaseException as error:
                 if guarding and isinstance(error, Refused):
                     raise
-                faults.report(implementation.plugin, f"in {spec}", error)
+                report_fault(implementation.plugin, f"in {spec}", error)
                 if guarding:
                     self._refuse_without(data, implementation.plugin)
             finally:

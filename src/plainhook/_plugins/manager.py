@@ -7,8 +7,8 @@ import attrs
 import pluggy
 
 from plainhook import hookspecs
+from plainhook._faults import report_fault
 from plainhook._options.schema import nearest
-from plainhook._plugins import faults
 from plainhook._plugins.discovery import Plugin
 from plainhook._plugins.info import PluginInfo
 from plainhook.errors import OptionsError, PluginError
@@ -93,7 +93,7 @@ class Manager:
             try:
                 implementation(event)
             except BaseException as error:
-                faults.report(implementation.plugin, f"in {hook}", error)
+                report_fault(implementation.plugin, f"in {hook}", error)
 
     def collect(self, hook: str, check: Callable[[Any], T]) -> Iterator[tuple[str, T]]:
         """Each plugin's answer to a `register_*` hook, as `check` returns it."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import attrs
 
+from plainhook._agent_host import Post
 from plainhook._sessions.store import Store
 
 log = logging.getLogger("plainhook")
@@ -28,23 +29,6 @@ CREATE TABLE post (
 );
 CREATE TABLE once (name TEXT PRIMARY KEY, queued REAL NOT NULL)
 """
-
-
-@attrs.frozen
-class Post:
-    """A message for a session, which the model reads as the user's."""
-
-    key: str
-    session_id: str
-    text: str
-    when_idle: bool = attrs.field(default=False, converter=bool)
-    failures: int = 0
-    """How many attempts to deliver it have failed."""
-    wakes: bool = attrs.field(default=True, converter=bool)
-    """False once the user has stopped the session: then it is read with their next prompt."""
-    id: str = attrs.field(factory=lambda: os.urandom(7).hex())
-    """The same in every attempt, so that an agent host can tell a repeat."""
-    queued: float = attrs.field(factory=lambda: time.time())
 
 
 class Outbox:

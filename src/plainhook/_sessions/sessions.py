@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plainhook._agent_host import AgentHost
+from plainhook._agent_host import AgentHost, Post
 from plainhook._json_record import Json
 from plainhook._sessions.loop import Background
-from plainhook._sessions.outbox import LEASE_SECONDS, Outbox, Post
+from plainhook._sessions.outbox import LEASE_SECONDS, Outbox
 from plainhook.errors import PlainhookError, explain
 
 if TYPE_CHECKING:

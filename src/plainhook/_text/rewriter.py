@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from plainhook._plugins import faults
+from plainhook._faults import report_fault
 from plainhook._text.passes import SURFACES, RewritePass, Surface, apply_pass, pass_replacements
 from plainhook._text.replacements import Replacement, apply_replacements, compose
 from plainhook._text.table import Table
@@ -36,7 +36,7 @@ class Rewriter:
             try:
                 text = apply_pass(step, text, self._kept)
             except BaseException as error:
-                faults.report(plugin, f"in its pass {step.name!r}", error)
+                report_fault(plugin, f"in its pass {step.name!r}", error)
         return text
 
     def replacements(self, text: str, surface: Surface) -> list[Replacement]:
@@ -58,7 +58,7 @@ class Rewriter:
                     found = list(pass_replacements(step, current, self._kept))
                     rewritten = apply_replacements(current, found)
                 except BaseException as error:
-                    faults.report(plugin, f"in its pass {step.name!r}", error)
+                    report_fault(plugin, f"in its pass {step.name!r}", error)
                     continue
             composed, current = compose(composed, current, found), rewritten
         return composed

@@ -10,8 +10,8 @@ from typing import Any
 
 import attrs
 
+from plainhook._faults import report_fault
 from plainhook._options.schema import nearest
-from plainhook._plugins import faults
 from plainhook._tools.arguments import checked_arguments, schema_fault
 from plainhook._tools.types import Tool, ToolCall, ToolError, ToolResult
 from plainhook.errors import PlainhookError, Refused, explain
@@ -102,7 +102,7 @@ class Toolbox:
         except (ToolError, Refused, PlainhookError) as error:
             return ToolResult(str(error), is_error=True)
         except BaseException as error:
-            faults.report(plugin, f"in its tool {tool.name}", error)
+            report_fault(plugin, f"in its tool {tool.name}", error)
             return ToolResult(f"{call.name} failed: {explain(error)}", is_error=True)
 
     @cached_property

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from plainhook._options import config
+from plainhook import _config as config
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude import settings as claude
 from plainhook.cli.extras import warn_of_missing_extras

@@ -10,8 +10,8 @@ from pathlib import Path
 import attrs
 import click
 
+from plainhook import _config as config
 from plainhook._agent_host import AgentHost
-from plainhook._options import config
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude.payload import Payload
 from plainhook.cli.settings import Settings, pass_settings

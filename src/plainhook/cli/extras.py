@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import click
 
+from plainhook._plugins.checkup import missing_extras
 from plainhook._plugins.discovery import Plugin
-from plainhook._ui.checkup import missing_extras
 
 
 def warn_of_missing_extras(plugins: Iterable[Plugin], *, mcp: bool = False) -> None:

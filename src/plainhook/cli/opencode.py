@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from plainhook._options import config
+from plainhook import _config as config
 from plainhook.adapters.opencode import install as installer
 from plainhook.cli.extras import warn_of_missing_extras
 from plainhook.cli.settings import Settings, pass_settings

@@ -9,8 +9,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import attrs
 import click
 
+from plainhook import _config as config
 from plainhook._agent_host import AgentHost
-from plainhook._options import config
 from plainhook._options.adapter_options import AdapterOptions
 from plainhook._options.schema import merge, split
 from plainhook.errors import OptionsError

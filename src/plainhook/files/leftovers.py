@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from itertools import groupby
 
-from plainhook._plugins import faults
+from plainhook._faults import report_fault
 from plainhook._text.replacements import Replacement
 from plainhook.errors import Refused
 from plainhook.files.review import FileReview, Refusal
@@ -114,7 +114,7 @@ def settle_leftovers(review: FileReview, user_text_hooks: Hooks, review_hooks: H
         try:
             hook(leftovers)
         except BaseException as error:
-            faults.report(plugin, f"in reviewing {review.change.path}", error)
+            report_fault(plugin, f"in reviewing {review.change.path}", error)
             leftovers.refuse(leftovers.positions, f"the {plugin} check failed")
 
 

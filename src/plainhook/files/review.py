@@ -10,7 +10,7 @@ from pathlib import Path
 
 import attrs
 
-from plainhook._plugins import faults
+from plainhook._faults import report_fault
 from plainhook._text.replacements import Replacement, apply_replacements
 from plainhook.files.notes import Note
 
@@ -221,5 +221,5 @@ def _run_veto(review: FileReview, plugin: str, hook: Callable[[FileReview], obje
     try:
         hook(review)
     except BaseException as error:
-        faults.report(plugin, f"in reviewing {review.change.path}", error)
+        report_fault(plugin, f"in reviewing {review.change.path}", error)
         review.veto(review.replacements, f"the {plugin} check failed")

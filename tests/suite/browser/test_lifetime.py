@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from plainhook import OptionsError
-from plainhook._plugins.extras import install_command
+from plainhook._extras import install_command
 from support.rig import wait_for
 from support.rig.web import APP_PAGES, Chromium
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from plainhook import Host, OptionsError, Refused, Tool, hookimpl
-from plainhook._options import config
+from plainhook import _config as config
 
 RESET = "git reset --hard"
 NO_RM = {"name": "no-rm-root", "pattern": r"rm\s+-rf\s+/(?:$|\s)", "reason": "Not the root."}

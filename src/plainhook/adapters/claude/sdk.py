@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from plainhook._plugins.extras import needs_extra
+from plainhook._extras import needs_extra
 from plainhook.adapters.claude import events
 from plainhook.adapters.claude.payload import Payload
 from plainhook.adapters.kit.adapter import Options, Root

@@ -1,14 +1,14 @@
 """For an adapter that runs as a process of its own, and so takes its options from config files."""
 
+from plainhook._config import ConfigFiles, project_root
+from plainhook._config import load as load_options
+from plainhook._config import protected as protected_tools
 from plainhook._options.adapter_options import AdapterOptions
-from plainhook._options.config import ConfigFiles, project_root
-from plainhook._options.config import load as load_options
-from plainhook._options.config import protected as protected_tools
 from plainhook._options.schema import merge as merge_options
 from plainhook._options.schema import split as split_options
+from plainhook._plugins.checkup import missing_extras
 from plainhook._plugins.dispatch import HOOKS, check_failed_refusal, run_sync
 from plainhook._sessions.store import state_directory
-from plainhook._ui.checkup import missing_extras
 
 __all__ = [
     "HOOKS",

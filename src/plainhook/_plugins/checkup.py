@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from plainhook._extras import install_command, is_installed
 from plainhook._plugins.discovery import Plugin
-from plainhook._plugins.extras import install_command, is_installed
 from plainhook._ui.finding import Finding
 
 

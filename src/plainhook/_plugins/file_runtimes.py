@@ -12,7 +12,7 @@ from plainhook import hookspecs
 from plainhook._options.overrides import Override, apply_overrides, read_overrides
 from plainhook._options.schema import merge
 from plainhook._plugins.discovery import Plugin, check_keys, select
-from plainhook._runtime import Runtime
+from plainhook._plugins.runtime import Runtime
 from plainhook._tools.toolbox import ToolOptions
 from plainhook.errors import OptionsError
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from plainhook._plugins.extras import MissingExtra
+from plainhook._extras import MissingExtra
 from plainhook.errors import explain
 
 log = logging.getLogger("plainhook")
@@ -11,7 +11,7 @@ log = logging.getLogger("plainhook")
 _INTERRUPTIONS = {"KeyboardInterrupt", "CancelledError", "GeneratorExit"}
 
 
-def report(plugin: str, doing: str, error: BaseException) -> None:
+def report_fault(plugin: str, doing: str, error: BaseException) -> None:
     """Log a plugin's failure, or raise `error` again if it is the caller being interrupted.
 
     Callers catch `BaseException`: a Rust extension's panic and `sys.exit` are no `Exception`.

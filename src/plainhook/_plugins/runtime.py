@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from plainhook._agent_host import AgentHost
-from plainhook._plugins import faults
+from plainhook._faults import report_fault
 from plainhook._plugins.manager import Manager
 from plainhook._sessions.loop import Background
 from plainhook._sessions.sessions import Sessions
@@ -112,5 +112,5 @@ class Runtime:
                 if inspect.isawaitable(outcome := callback()):
                     self.background.spawn(outcome).result()
             except BaseException as error:
-                faults.report(plugin, "to close", error)
+                report_fault(plugin, "to close", error)
         self.background.close()
