@@ -14,6 +14,8 @@ with needs_extra("mcp"):
     from mcp.server import Server
     from mcp.server.stdio import stdio_server
 
+__all__ = ["CAPABILITIES", "serve", "server"]
+
 CAPABILITIES = frozenset({Capability.TOOLS, Capability.IMAGES})
 
 
