@@ -86,7 +86,7 @@ def measure():
     yield from beside_peers(host, table, "prose", prose, 15, 1)
     translation, default = str.maketrans(table), Host()
     ours, translate = race(lambda: default.rewrite(prose), lambda: prose.translate(translation))
-    yield Figure("prose, with `readable`: speed beside `str.translate`", translate / ours, ">=", 1)
+    yield Figure("prose, default options: time beside `str.translate`", ours / translate, "<=", 0.1)
     yield from beside_peers(host, table, "box drawing", fill(box), 15, 1)
     yield from beside_peers(host, table, "CJK", fill(cjk), 8, 0.8)
     yield from beside_peers(host, table, "all characters", fill(lambda g: g.choice(keys)), 0.9, 1)

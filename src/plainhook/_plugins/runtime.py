@@ -87,8 +87,8 @@ class Runtime:
 
     def review(self, change: FileChange, surface: Surface, hook: str) -> FileReview:
         """Propose the replacements of a surface, and let the plugins with `hook` veto some."""
-        proposed = self.rewriter.replacements(change.after, surface) if change.substitute else []
-        review = FileReview(change, proposed)
+        spans = change.editable if change.substitute else ()
+        review = FileReview(change, self.rewriter.replacements(change.after, surface, spans))
         for plugin in self.manager.plugins:
             if plugin.fault and hasattr(plugin.target, hook):
                 review.veto(review.replacements, f"the {plugin.name} check is not working")

@@ -7,15 +7,15 @@ from typing import Literal, get_args
 import attrs
 
 from plainhook._text.replacements import Replacement, apply_replacements
+from plainhook._text.table import CHUNK_LENGTH
 
 Surface = Literal["transcript", "result", "display", "file"]
 SURFACES: frozenset[Surface] = frozenset(get_args(Surface))
 
+MAX_SEARCHED_TRIGGERS = 16  # With more, one visit to each line is quicker than a search for each.
+
 _LINE = re.compile(r"[^\r\n]+")
-
-
-def _compile(pattern: str | re.Pattern[str]) -> re.Pattern[str]:
-    return re.compile(pattern)
+_ASCII_BYTES = bytes(range(128))
 
 
 def _surfaces(names: Iterable[Surface]) -> frozenset[Surface]:
@@ -33,7 +33,7 @@ class RewritePass:
     """
 
     name: str
-    pattern: re.Pattern[str] = attrs.field(converter=_compile)
+    pattern: str | re.Pattern[str]
     replacement: str | Callable[[re.Match[str]], str]
     surfaces: frozenset[Surface] = attrs.field(
         default=SURFACES - {"file"}, converter=_surfaces, kw_only=True
@@ -41,31 +41,77 @@ class RewritePass:
     before_tables: bool = attrs.field(default=False, kw_only=True)
     skip_ascii: bool = attrs.field(default=False, kw_only=True)
     """Set it if the pattern cannot match pure ASCII, which then needs no scan."""
+    trigger: Callable[[str], bool] | None = attrs.field(default=None, kw_only=True)
+    """Says of a non-ASCII character whether the pass is about it.
+
+    The pass then runs only on the lines that hold such a character, and its pattern is not even
+    compiled until there is one.
+    """
+    trigger_context: str = attrs.field(default="", kw_only=True)
+    """A pattern that must match just after a trigger for it to count, such as `(?! )`."""
+
+    def __attrs_post_init__(self) -> None:
+        if not self.trigger:
+            re.compile(self.pattern)  # A bad pattern is an error at once.
 
 
-def apply_pass(step: RewritePass, text: str, kept: frozenset[str]) -> str:
-    """Apply a pass to a text, sparing the matches that hold a `kept` character."""
-    if step.skip_ascii and text.isascii():
-        return text
-    if any(character in text for character in kept):
-        return apply_replacements(text, pass_replacements(step, text, kept))
-
-    def rewrite(line: re.Match[str]) -> str:
-        if step.skip_ascii and line[0].isascii():
-            return line[0]
-        return step.pattern.sub(step.replacement, line[0])
-
-    return _LINE.sub(rewrite, text)
+def non_ascii_characters(text: str) -> set[str]:
+    """The distinct non-ASCII characters of a text, found many times faster than by a pattern."""
+    if text.isascii():
+        return set()
+    found: set[str] = set()
+    for start in range(0, len(text), CHUNK_LENGTH):
+        encoded = text[start : start + CHUNK_LENGTH].encode(errors="surrogatepass")
+        found.update(encoded.translate(None, _ASCII_BYTES).decode(errors="surrogatepass"))
+    return found
 
 
-def pass_replacements(step: RewritePass, text: str, kept: frozenset[str]) -> Iterator[Replacement]:
-    """What a pass would change, less the matches that hold a `kept` character."""
-    for line in _LINE.finditer(text):
-        if step.skip_ascii and line[0].isascii():
-            continue
-        for match in step.pattern.finditer(line[0]):
+def pass_replacements(
+    step: RewritePass, text: str, present: set[str], kept: frozenset[str]
+) -> Iterator[Replacement]:
+    """What a pass would change, without the matches that hold a `kept` character.
+
+    `present` has the text's non-ASCII characters.
+    """
+    pattern = None
+    for line in _lines_for(step, text, present):
+        pattern = pattern or re.compile(step.pattern)
+        for match in pattern.finditer(line[0]):
             if kept.isdisjoint(match[0]) and (new := _expand(step, match)) != match[0]:
                 yield Replacement(line.start() + match.start(), line.start() + match.end(), new)
+
+
+def apply_pass(step: RewritePass, text: str, present: set[str], kept: frozenset[str]) -> str:
+    """The text with the `pass_replacements` made."""
+    if step.trigger or any(character in text for character in kept):
+        return apply_replacements(text, pass_replacements(step, text, present, kept))
+    # A pass with no trigger may match every character, for which `sub` is much quicker.
+    substitute = re.compile(step.pattern).sub
+    lines = _lines_for(step, text, present)
+    rewritten = (Replacement(*line.span(), substitute(step.replacement, line[0])) for line in lines)
+    return apply_replacements(text, rewritten)
+
+
+def _lines_for(step: RewritePass, text: str, present: set[str]) -> Iterable[re.Match[str]]:
+    """The lines that a pass could change, in order."""
+    if not step.trigger and not step.skip_ascii:
+        return _LINE.finditer(text)
+    triggers = list(filter(step.trigger, present))
+    if len(triggers) > MAX_SEARCHED_TRIGGERS:
+        return (line for line in _LINE.finditer(text) if not line[0].isascii())
+    spans = set()
+    for character in triggers:
+        search, end = re.compile(character + step.trigger_context).search, 0
+        while found := search(text, end):
+            start, end = line_span(text, found.start(), found.start())
+            spans.add((start, end))
+    return (line for start, end in sorted(spans) for line in _LINE.finditer(text, start, end))
+
+
+def line_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """A span, widened to whole lines without the last line feed."""
+    line_end = text.find("\n", end)
+    return text.rfind("\n", 0, start) + 1, len(text) if line_end < 0 else line_end
 
 
 def _expand(step: RewritePass, match: re.Match[str]) -> str:

@@ -1,9 +1,17 @@
 """The whole rewrite of a text: early passes, the table, then the other passes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from plainhook._faults import report_fault
-from plainhook._text.passes import SURFACES, RewritePass, Surface, apply_pass, pass_replacements
+from plainhook._text.passes import (
+    SURFACES,
+    RewritePass,
+    Surface,
+    apply_pass,
+    line_span,
+    non_ascii_characters,
+    pass_replacements,
+)
 from plainhook._text.replacements import Replacement, apply_replacements, compose
 from plainhook._text.table import Table
 
@@ -29,38 +37,56 @@ class Rewriter:
         """Send text through the tables and a surface's passes. A pass that fails is skipped."""
         if surface == "file" and text.startswith(_BOM):
             return apply_replacements(text, self.replacements(text, surface))
+        present: set[str] | None = None
         for plugin, step in self._steps_on(surface):
             if isinstance(step, Table):
-                text = step.apply(text)
+                text = step.apply(text)  # It only takes characters away, so `present` still serves.
                 continue
+            present = non_ascii_characters(text) if present is None else present
             try:
-                text = apply_pass(step, text, self._kept)
+                rewritten = apply_pass(step, text, present, self._kept)
             except BaseException as error:
                 report_fault(plugin, f"in its pass {step.name!r}", error)
+                continue
+            if rewritten != text:
+                text, present = rewritten, None
         return text
 
-    def replacements(self, text: str, surface: Surface) -> list[Replacement]:
-        """What `rewrite` does, as ordered replacements at positions in `text`."""
-        if surface == "file" and text.startswith(_BOM):  # It is not text, so no plugin sees it.
-            found = self._replacements(text[1:], surface)
-            return [Replacement(start + 1, end + 1, new) for start, end, new in found]
-        return self._replacements(text, surface)
+    def replacements(
+        self, text: str, surface: Surface, spans: Iterable[tuple[int, int]] | None = None
+    ) -> list[Replacement]:
+        """What `rewrite` does, as ordered replacements at positions in `text`.
+
+        With ordered `spans`, only the lines that they touch are looked at.
+        """
+        # A file's byte order mark is not text, so no plugin sees it.
+        done = len(_BOM) if surface == "file" and text.startswith(_BOM) else 0
+        found: list[Replacement] = []
+        for span in ((0, len(text)),) if spans is None else spans:
+            if span[1] > done:
+                start, end = line_span(text, *span)
+                start, done = max(start, done), end
+                own = self._replacements(text[start:end], surface)
+                if start:
+                    own = [Replacement(start + low, start + high, new) for low, high, new in own]
+                found += own
+        return found
 
     def _replacements(self, text: str, surface: Surface) -> list[Replacement]:
         composed: list[Replacement] = []
-        current = text
+        present = non_ascii_characters(text)
         for plugin, step in self._steps_on(surface):
             if isinstance(step, Table):
-                found = list(step.replacements(current))
-                rewritten = step.apply(current)
+                found = step.replacements(text, present)
             else:
                 try:
-                    found = list(pass_replacements(step, current, self._kept))
-                    rewritten = apply_replacements(current, found)
+                    found = list(pass_replacements(step, text, present, self._kept))
                 except BaseException as error:
                     report_fault(plugin, f"in its pass {step.name!r}", error)
                     continue
-            composed, current = compose(composed, current, found), rewritten
+            if found:
+                composed, text = compose(composed, text, found), apply_replacements(text, found)
+                present = non_ascii_characters(text)
         return composed
 
     def _steps_on(self, surface: Surface) -> list[tuple[str, RewritePass | Table]]:

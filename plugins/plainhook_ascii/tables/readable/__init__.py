@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import partial
 
 from plainhook import Context, RewritePass, Surface, hookimpl
 from plainhook_ascii.tables.anyascii import category
@@ -9,8 +11,26 @@ from plainhook_ascii.tables.readable import emoji, signs, spacing, values
 
 _EVERYWHERE: tuple[Surface, ...] = ("transcript", "result", "display", "file")
 _DASHES = "\N{EM DASH}\N{HORIZONTAL BAR}"
+_UNSPACED = "(?<! .(?= ))"  # The character just read does not have a space on both sides.
 _LABELLED = f"[{values.LABELLED}]"
 _LABEL = rf"\[(?P<boxed>{_LABELLED})\](?![(\[])|{_LABELLED}(?=\(|:\s*+\S{{1,200}}+\s*$)"
+
+
+_pass = partial(RewritePass, surfaces=_EVERYWHERE)
+
+
+def _early(
+    name: str,
+    pattern: str,
+    replace: Callable[[re.Match[str]], str],
+    triggers: str,
+    context: str = "",
+) -> RewritePass:
+    """A pass before the tables, for the lines that hold one of the `triggers`."""
+    trigger = frozenset(triggers).__contains__
+    return _pass(
+        name, pattern, replace, before_tables=True, trigger=trigger, trigger_context=context
+    )
 
 
 class Readable:
@@ -42,25 +62,20 @@ class Readable:
     def register_passes(self) -> list[RewritePass]:
         """Passes for the characters whose value depends on their neighbours."""
         lettered = "".join(c for c, value in self._table.items() if value and value[0].isalpha())
-        early = [
-            ("sequences", emoji.SEQUENCE, self._shorten_sequence),
-            ("strokes", f"([^{values.STROKE}]?){values.STROKE}+", self._join_stroke),
-            ("signs", signs.PATTERN, self._read_sign),
-            ("spacing", f"([{_DASHES}{lettered}])\\1*", self._set_apart),
-            ("labels", _LABEL, self._fit_label),
-        ]
+        spaced, stroke = _DASHES + lettered, values.STROKE
         passes = [
-            RewritePass(*each, surfaces=_EVERYWHERE, before_tables=True, skip_ascii=True)
-            for each in early
+            _early("sequences", emoji.SEQUENCE, self._shorten_sequence, emoji.EXTENDERS),
+            _early("strokes", f"([^{stroke}]?){stroke}+", self._join_stroke, stroke),
+            _early("signs", signs.PATTERN, self._read_sign, signs.CHARACTERS),
+            _early("spacing", f"([{spaced}])\\1*", self._set_apart, spaced, _UNSPACED),
+            _early("labels", _LABEL, self._fit_label, values.LABELLED),
         ]
         if "emojis" in self._categories:
             # After the tables, so that whatever any of them gives a value is no decoration.
             kept = "".join(c for c, value in self._context.substitutions.items() if value == c)
             symbols = "".join(c for c, value in values.of("emojis").items() if value is None)
             run = emoji.decoration(kept, symbols)
-            passes.append(
-                RewritePass("decoration", run, emoji.remove, surfaces=_EVERYWHERE, skip_ascii=True)
-            )
+            passes.append(_pass("decoration", run, emoji.remove, trigger=emoji.may_be_picture))
         return passes
 
     def _shorten_sequence(self, match: re.Match[str]) -> str:
@@ -101,7 +116,7 @@ class Readable:
     def _set_apart(self, match: re.Match[str]) -> str:
         """Put spaces around a character whose value would run into the words beside it."""
         character, line, start, end = match[1], match.string, match.start(), match.end()
-        if not self._has_our_value(character) or character in signs.TIGHT:
+        if character in signs.TIGHT or not self._has_our_value(character):
             return match[0]
         before, after = line[start - 1 : start], line[end : end + 1]
         left, right = spacing.word_ends_at(line, start), spacing.word_starts_at(line, end)

@@ -15,7 +15,10 @@ _PICTURE = (
     # Sexes and card suits are text, unless a selector asks for the picture.
     r"|[\u2640\u2642\u2660\u2663\u2665\u2666](?=\ufe0f))"
 )
-_MODIFIERS = r"\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff"  # selectors, keycap, skin tones
+# Selectors, the keycap and skin tones.
+_MODIFIERS = "\ufe0e\ufe0f\u20e3\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff"
+EXTENDERS = _MODIFIERS + JOINER + "\N{WAVING BLACK FLAG}"
+"""Every sequence holds one of these."""
 _EXTENSION = (
     rf"(?:[{_MODIFIERS}]"
     r"|(?<=\U0001f3f4)[\U000e0020-\U000e007f]+"  # the tags of a region's flag
@@ -34,6 +37,11 @@ _ENCLOSURES = {
 _SEPARATORS = {",", ",,", ";", ";;", "[,", ",]", "(,", ",)"}
 _WANTS_A_NOUN = re.compile(r"(?i)\b(?:an?|the|with|by|as|of|or|and|is|use|add|press|click|tap)\Z")
 _LINE_NUMBER = re.compile(r"(?<!\S)\d+:\Z")
+
+
+def may_be_picture(character: str) -> bool:
+    """A quick test that is true of every emoji, and of some other symbols."""
+    return "\u231a" <= character <= "\u2b55" or character >= "\U0001f000"
 
 
 def decoration(kept: str, symbols: str) -> str:

@@ -6,7 +6,8 @@ _TIMES, _DOT = "\N{MULTIPLICATION SIGN}", "\N{MIDDLE DOT}"
 _GUILLEMETS = {"\xab": ("\xbb", '"'), "\u2039": ("\u203a", "'")}
 """Each opening guillemet, with its closing one and the quote that stands for both."""
 
-PATTERN = rf"{_TIMES}|{_DOT}+|[\xab\xbb\u2039\u203a]"
+CHARACTERS = _TIMES + _DOT + "\xab\xbb\u2039\u203a"
+PATTERN = f"{_DOT}+|[{CHARACTERS}]"
 TIGHT = _TIMES + "\N{MUSIC FLAT SIGN}"
 """Signs that become a letter and yet need no space: `3x4`, `Bb`."""
 
