@@ -82,6 +82,14 @@ def test_each_route_of_a_composite_backend_is_judged_by_itself(make_host, tmp_pa
     assert (folder / "a.md").read_bytes().decode() == f"a {DASH} b!\n"
 
 
+def test_a_backend_that_is_given_is_believed(make_host, tmp_path):
+    (tmp_path / "a.md").write_text(f"a {DASH} b", "utf-8")
+    model = scripted([use("read", path="a.md"), DONE], [], virtual=True)
+    ours = PlainhookMiddleware(make_host(EVERY_RESULT), backend=StateBackend())
+    agent = create_deep_agent(model, middleware=[ours], backend=FilesystemBackend(tmp_path))
+    assert f"a {DASH} b" in seen(agent.invoke(GO)["messages"]).results[0]
+
+
 def test_calls_of_different_replies_are_not_taken_for_one_message(make_host):
     host = make_host(plugins=[probe := Probe()])
     deep([use("ls", path="/"), use("ls", path="/"), DONE], host).invoke(GO)
@@ -109,7 +117,7 @@ def test_tools_that_write_can_be_made_to_need_approval(make_host):
         scripted([use("store"), DONE], []),
         middleware=[ours, HumanInTheLoopMiddleware(writers)],
         checkpointer=InMemorySaver(),
-    )
+    ).with_config(callbacks=[ours.callback])
     assert "__interrupt__" in agent.invoke(GO, CONFIG) and not probe.calls
     assert probe.executions == ["started", "interrupted"]
     state = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), CONFIG)
@@ -121,7 +129,9 @@ def test_tools_that_write_can_be_made_to_need_approval(make_host):
 def test_a_run_that_is_cut_short_outside_the_middleware_leaves_its_session_idle(make_host, mode):
     def run(limit, **keywords):
         model, config = scripted([use("store")] * 9, []), CONFIG | {"recursion_limit": limit}
-        agent = create_agent(model, middleware=[PlainhookMiddleware(host)], **keywords)
+        ours = PlainhookMiddleware(host)
+        agent = create_agent(model, middleware=[ours], **keywords)
+        agent = agent.with_config(callbacks=[ours.callback])
         return (
             agent.invoke(GO, config) if mode == "sync" else asyncio.run(agent.ainvoke(GO, config))
         )

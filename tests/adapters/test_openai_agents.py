@@ -147,6 +147,20 @@ def test_a_models_name_is_resolved_by_the_runs_own_provider():
     assert play(agent, model, model_provider=Provider()).output == "a - b"
 
 
+def test_wrap_takes_the_session_and_the_provider(make_host):
+    class Provider(ModelProvider):
+        def get_model(self, name):
+            return {"mine": scripted([DONE])}[name]
+
+    host = make_host(plugins=[probe := Probe()])
+    given = {"session_id": lambda run: run.context["user"], "model_provider": Provider()}
+    agent = wrap(Agent("main", model="mine"), host, **given)
+    assert agent.model.get_retry_advice(None) is None  # Outside a run, the name has no model.
+    for user in ("first", "second"):
+        asyncio.run(Runner.run(agent, "go", context={"user": user}, run_config=QUIET))
+    assert probe.sessions == ["first", "first", "second", "second"]
+
+
 def test_a_model_that_the_run_sets_still_gets_the_transcript_and_tool_hooks(tmp_path, tools):
     model = scripted([Reply(f"c {DASH} d", WRITE.tool, WRITE.arguments), DONE])
     agent = wrap(Agent("main", tools=tools), root=tmp_path)

@@ -10,7 +10,7 @@ An adapter translates between one agent framework and a `Host`, and decides noth
 """
 
 from plainhook._plugins.dispatch import run_sync
-from plainhook.adapters.kit.adapter import Adapter, Options, Root, report_clash
+from plainhook.adapters.kit.adapter import Adapter, Options, Root, report_clash, warn_once
 from plainhook.adapters.kit.calls import Call, Output, run_tool, settled
 from plainhook.adapters.kit.capabilities import Capability
 from plainhook.adapters.kit.citations import Offsets, with_text
@@ -57,5 +57,6 @@ __all__ = [
     "send_transcript",
     "settled",
     "signed_length",
+    "warn_once",
     "with_text",
 ]

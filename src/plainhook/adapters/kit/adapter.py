@@ -61,9 +61,14 @@ class Adapter:
 
 
 @cache
+def warn_once(message: str) -> None:
+    """Log a warning, unless this process has logged the same one."""
+    log.warning("%s", message)
+
+
 def report_clash(name: str) -> None:
     """Warn, once, that a plugin's tool is withheld because the agent has one of that name."""
-    log.warning("the tool %r is withheld: the agent has one of that name; see toolNames", name)
+    warn_once(f"the tool {name!r} is withheld: the agent has one of that name; see toolNames")
 
 
 @atexit.register

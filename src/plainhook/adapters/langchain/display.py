@@ -19,6 +19,7 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from langchain_core.runnables import RunnableBinding
 
 from plainhook.adapters.kit import Session, ShownText, with_text
+from plainhook.adapters.langchain._internals import view_as
 from plainhook.adapters.langchain.messages import blocks_of, fixed_length, is_text
 
 
@@ -76,20 +77,7 @@ def _with_texts(message: BaseMessage, change: Callable[[str], str], where: slice
 def _showing(model: Any) -> Any:
     if isinstance(model, RunnableBinding):
         return model.model_copy(update={"bound": _showing(model.bound)})
-    return _view(model, _subclass(type(model))) if isinstance(model, BaseChatModel) else model
-
-
-def _view(model: Any, kind: Any) -> Any:
-    """The same pydantic object as another class. They share their state."""
-    view = object.__new__(kind)
-    for slot in (
-        "__dict__",
-        "__pydantic_fields_set__",
-        "__pydantic_extra__",
-        "__pydantic_private__",
-    ):
-        object.__setattr__(view, slot, getattr(model, slot))
-    return view
+    return view_as(model, _subclass(type(model))) if isinstance(model, BaseChatModel) else model
 
 
 @cache
@@ -97,19 +85,19 @@ def _subclass(base: Any) -> type:
     # Each method runs on a view of the base class, so that one which calls another rewrites once.
     # None asks for the run manager, through which the model could send out a raw token.
     def generate(self: Any, *arguments: Any, **keywords: Any) -> ChatResult:
-        return _whole(_view(self, base)._generate(*arguments, **keywords))
+        return _whole(view_as(self, base)._generate(*arguments, **keywords))
 
     async def agenerate(self: Any, *arguments: Any, **keywords: Any) -> ChatResult:
-        return _whole(await _view(self, base)._agenerate(*arguments, **keywords))
+        return _whole(await view_as(self, base)._agenerate(*arguments, **keywords))
 
     def stream(self: Any, *arguments: Any, **keywords: Any) -> Iterator[ChatGenerationChunk]:
         reply = _Reply()
-        yield from map(reply.feed, _view(self, base)._stream(*arguments, **keywords))
+        yield from map(reply.feed, view_as(self, base)._stream(*arguments, **keywords))
         yield from reply.finish()
 
     async def astream(self: Any, *arguments: Any, **keywords: Any) -> AsyncIterator[Any]:
         reply = _Reply()
-        async for chunk in _view(self, base)._astream(*arguments, **keywords):
+        async for chunk in view_as(self, base)._astream(*arguments, **keywords):
             yield reply.feed(chunk)
         for chunk in reply.finish():
             yield chunk

@@ -16,6 +16,7 @@ from plainhook.adapters.kit import (
     signed_length,
     with_text,
 )
+from plainhook.adapters.langchain._internals import GEMINI_CALL_SIGNATURES
 
 _ROLES = {"ai": "assistant", "AIMessageChunk": "assistant", "system": "system"}
 _KINDS = {"assistant": AIMessage, "system": SystemMessage}
@@ -63,7 +64,7 @@ def _is_signed(block: Any) -> bool:
 
 
 def _has_signed_call(message: BaseMessage) -> bool:
-    return bool(message.additional_kwargs.get("__gemini_function_call_thought_signatures__"))
+    return bool(message.additional_kwargs.get(GEMINI_CALL_SIGNATURES))
 
 
 def _counts_bytes(message: BaseMessage) -> bool:

@@ -28,9 +28,8 @@ from plainhook.adapters.kit import (
     report_clash,
     run_sync,
 )
-from plainhook.adapters.langchain import display, messages
-from plainhook.adapters.langchain import run_end as ending
-from plainhook.adapters.langchain.deepagents import Subagents, files
+from plainhook.adapters.langchain import deepagents, display, messages
+from plainhook.adapters.langchain.run_end import RunEnds, cut_short
 from plainhook.adapters.langchain.tools import execute, execute_offered, offer
 
 _Request = ModelRequest[Any]
@@ -38,15 +37,25 @@ _Response = ModelResponse[Any]
 
 
 class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Runs every plugin in an agent. `options` may be a ready `Host`."""
+    """Runs every plugin in an agent. `options` may be a ready `Host`.
+
+    `tools` maps the agent's own file and shell tools. `backend` is a deep agent's backend.
+    """
 
     def __init__(
-        self, options: Options = None, *, root: Root = None, tools: ToolMap | None = None
+        self,
+        options: Options = None,
+        *,
+        root: Root = None,
+        tools: ToolMap | None = None,
+        backend: Any = None,
     ) -> None:
         self._adapter = Adapter("langchain", options, root, tools)
         self.host = self._adapter.host
         self.tools = [offer(tool) for tool in self.host.tools]
-        self._subagents = Subagents(self)
+        self.callback = RunEnds()
+        """Add it to the agent's `callbacks`, so that plugins hear when a run pauses or fails."""
+        self._backend = backend
 
     def wrap_model_call(
         self, request: _Request, handler: Callable[[_Request], _Response]
@@ -94,7 +103,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         request: _Request,
         handler: Callable[[_Request], Awaitable[_Response]],
     ) -> _Response:
-        if await _begin(session):
+        if await self._begin(session):
             self._report_clashes(request)
         posts = session.posts(idle=False)
         said = [HumanMessage(text) for text in posts]
@@ -102,8 +111,9 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
             request = request.override(messages=[*request.messages, *said])
         try:
             response = await _ask(session, request, handler)
-        except BaseException:
+        except BaseException as error:
             session.requeue(posts)
+            await self._raised(session, error)
             raise
         return replace(response, result=[*said, *response.result]) if said else response
 
@@ -120,12 +130,30 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         request: ToolCallRequest,
         handler: Callable[[ToolCallRequest], Awaitable[Any]],
     ) -> Any:
-        await _begin(session)  # A paused run resumes here.
+        await self._begin(session)  # A paused run resumes here.
         if reply := _first_reply(reversed(request.state["messages"])):
             session.message_id = reply.id or ""
-        if any(request.tool is tool for tool in self.tools):
-            return await execute_offered(session, request, handler)
-        return await execute(session, self._subagents.cover(request), handler, files(request))
+        try:
+            if any(request.tool is tool for tool in self.tools):
+                return await execute_offered(session, request, handler)
+            files = deepagents.files(request, self._backend)
+            return await execute(session, deepagents.covered(request, self), handler, files)
+        except BaseException as error:
+            await self._raised(session, error)
+            raise
+
+    async def _begin(self, session: Session) -> bool:
+        """Start a turn unless one is running. A `before_agent` node would cost a graph step."""
+        if self.host.sessions.busy(session.id):
+            return False
+        self.callback.follow(session)
+        await session.started()
+        return True
+
+    async def _raised(self, session: Session, error: BaseException) -> None:
+        """Without the callback, an error that passes by is the only sign that a run is over."""
+        if self.callback.graph_run() is None:
+            await cut_short(session, error)
 
 
 def _awaitable(handler: Callable[[Any], Any]) -> Callable[[Any], Awaitable[Any]]:
@@ -133,15 +161,6 @@ def _awaitable(handler: Callable[[Any], Any]) -> Callable[[Any], Awaitable[Any]]
         return handler(request)
 
     return call
-
-
-async def _begin(session: Session) -> bool:
-    """Start a turn unless one is running. A `before_agent` node would use up a recursion step."""
-    if session.host.sessions.busy(session.id):
-        return False
-    ending.follow(session)
-    await session.started()
-    return True
 
 
 async def _ask(

@@ -1,17 +1,17 @@
 """The SDK has no plugin object, so a copy of the agent gets our tools, hooks and model."""
 
 import copy
-import weakref
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from agents import Agent, Handoff, Model, RunContextWrapper, Tool
+from agents import Agent, Handoff, Model, ModelProvider, RunContextWrapper, Tool
 
 from plainhook import PlainhookError
 from plainhook.adapters.kit import Adapter, Options, Root, ToolMap, report_clash
+from plainhook.adapters.openai_agents._internals import handoff_target, set_handoff_target
 from plainhook.adapters.openai_agents.model import HookedModel
-from plainhook.adapters.openai_agents.run import Hooks, Runs
+from plainhook.adapters.openai_agents.run import Hooks, Runs, SessionId
 from plainhook.adapters.openai_agents.tools import hooked, offer
 
 A = TypeVar("A", bound=Agent[Any])
@@ -20,25 +20,34 @@ _NEED_THE_MODEL = ("reply", "retry", "experimental.idle", "event")
 
 
 def wrap(
-    agent: A, options: Options = None, *, root: Root = None, tools: ToolMap | None = None
+    agent: A,
+    options: Options = None,
+    *,
+    root: Root = None,
+    tools: ToolMap | None = None,
+    session_id: SessionId = None,
+    model_provider: ModelProvider | None = None,
 ) -> A:
     """A copy of `agent`, and of all that it hands off to, in which every plugin runs.
 
-    `options` may be a ready `Host`.
+    `options` may be a ready `Host`. `tools` maps the agent's own file and shell tools.
+    `session_id` is a string, or a function from a run's context to one. `model_provider` resolves
+    the names of models. Both default to what the run was given.
     """
     if hasattr(agent, "_plainhook"):
         raise PlainhookError(f"the agent {agent.name!a} is wrapped already")
-    wrapped: A = _Wrapping(Adapter("openai-agents", options, root, tools)).agent(agent, {})
+    runs = Runs(Adapter("openai-agents", options, root, tools), session_id, model_provider)
+    wrapped: A = _Wrapping(runs).agent(agent, {})
     return wrapped
 
 
 class _Wrapping:
     """What the agents of one `wrap` share."""
 
-    def __init__(self, adapter: Adapter) -> None:
-        self._host = adapter.host
-        self._runs = Runs(adapter)
-        self._offered = [offer(tool, self._runs) for tool in adapter.host.tools]
+    def __init__(self, runs: Runs) -> None:
+        self._host = runs.adapter.host
+        self._runs = runs
+        self._offered = [offer(tool, self._runs) for tool in self._host.tools]
         # `clone` builds a new agent of the same class, so the override has to be on a class.
         self._subclass: Callable[[type], type] = cache(self._make_subclass)
 
@@ -71,7 +80,7 @@ class _Wrapping:
             return self.agent(handoff, done)
         if hasattr(handoff, "_plainhook"):
             return handoff
-        target = handoff._agent_ref and handoff._agent_ref()
+        target = handoff_target(handoff)
 
         async def invoke(context: RunContextWrapper[Any], arguments: str) -> Any:
             chosen = await handoff.on_invoke_handoff(context, arguments)
@@ -80,7 +89,7 @@ class _Wrapping:
         wrapped: Any = copy.copy(handoff)
         wrapped.on_invoke_handoff, wrapped._plainhook = invoke, True
         if known := target and self.agent(target, done):
-            wrapped._agent_ref = weakref.ref(known)  # A paused run finds its agent through this.
+            set_handoff_target(wrapped, known)
         return wrapped
 
     def _make_subclass(self, base: Any) -> type:

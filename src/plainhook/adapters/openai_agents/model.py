@@ -5,11 +5,12 @@ import sys
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from agents import Model, ModelResponse, Usage
 
-from plainhook.adapters.openai_agents import items
+from plainhook.adapters.openai_agents import _internals, items
 from plainhook.adapters.openai_agents.display import Display
 from plainhook.adapters.openai_agents.run import Run, Runs
 
@@ -18,36 +19,37 @@ _PREAMBLE = ("response.created", "response.in_progress")
 
 
 class HookedModel(Model):
+    """Changes requests and responses, and forwards all else to the real model."""
+
     def __init__(self, selection: str | Model | None, runs: Runs) -> None:
         self.selection, self._runs = selection, runs
         self.model = selection if isinstance(selection, str) else getattr(selection, "model", None)
         """The name, which the SDK reads from any model."""
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "selection" not in vars(self):  # As while it is copied.
+            raise AttributeError(name)
+        return getattr(self._real, name)
+
     @property
-    def _real(self) -> Model:
+    def _real(self) -> Any:
         if isinstance(self.selection, Model):
             return self.selection
-        return self._runs.current.config.model_provider.get_model(self.selection)
+        try:
+            run = self._runs.current
+        except LookupError:  # A name has no model outside a turn, so the SDK's defaults answer.
+            return super()
+        if self.selection not in run.resolved:
+            run.resolved[self.selection] = run.provider.get_model(self.selection)
+        return run.resolved[self.selection]
 
-    def get_retry_advice(self, request: Any) -> Any:
-        return self._real.get_retry_advice(request)
-
-    def _get_request_settings(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._real._get_request_settings(*arguments, **keywords)
-
-    def _supports_default_prompt_cache_key(self) -> bool:
-        return bool(getattr(self._real, "_supports_default_prompt_cache_key", bool)())
-
-    async def close(self) -> None:
-        if isinstance(self.selection, Model):
-            await self.selection.close()
-
-    async def _cleanup_on_run_end(self, owner: object) -> None:
-        """The only call that the runner makes however a run ends. It is in a `finally`."""
+    async def _run_ended(self, owner: object) -> None:
+        models = [self.selection] if isinstance(self.selection, Model) else []
         for run in self._runs.owned_by(owner):
             await run.cut_short(sys.exception())
-        if isinstance(self.selection, Model):
-            await self.selection._cleanup_on_run_end(owner)
+            models += [run.resolved.popitem()[1] for _ in range(len(run.resolved))]
+        for model in models:
+            await getattr(model, _internals.RUN_END_METHOD)(owner)
 
     async def get_response(self, *arguments: Any, **request: Any) -> ModelResponse:
         request |= zip(_PARAMETERS, arguments, strict=False)
@@ -60,7 +62,7 @@ class HookedModel(Model):
             else:
                 if display := _display(run, request):
                     response = replace(response, output=display.output(response.output))
-                if not await _goes_on(run, request, response):
+                if not await _goes_on(run, request, response, response):
                     return response
                 failures = 0
             request["input"] = await run.request()
@@ -83,7 +85,8 @@ class HookedModel(Model):
             else:
                 if last is None:
                     return
-                if not await _goes_on(run, request, _response(last.response)):
+                decision = _internals.turn_decision(last)
+                if not await _goes_on(run, request, _response(last.response), decision):
                     yield last
                     return
                 failures = 0
@@ -99,6 +102,17 @@ class HookedModel(Model):
         finally:
             if hasattr(stream, "aclose"):
                 await stream.aclose()
+
+
+def _forward_inherited_methods() -> None:
+    """`__getattr__` misses the methods that `Model` defines, and each release adds some."""
+    setattr(HookedModel, _internals.RUN_END_METHOD, HookedModel._run_ended)
+    for name in vars(Model).keys() - vars(HookedModel).keys() - _internals.NOT_FORWARDED:
+        if inspect.isfunction(vars(Model)[name]) and not name.startswith("__"):
+            setattr(HookedModel, name, property(attrgetter(f"_real.{name}")))
+
+
+_forward_inherited_methods()
 
 
 def _display(run: Run, request: dict[str, Any]) -> Display | None:
@@ -119,10 +133,15 @@ async def _retry_or_raise(
         raise error
 
 
-async def _goes_on(run: Run, request: dict[str, Any], response: ModelResponse) -> bool:
+async def _goes_on(
+    run: Run, request: dict[str, Any], response: ModelResponse, decision: Any
+) -> bool:
     """If a reply would end the run, let plugins post. The runner then never sees that reply."""
     server_history = request.get("previous_response_id") or request.get("conversation_id")
-    if server_history or not items.is_final(response.output):
+    # A model may say that its reply is only a progress message, or a place to pause.
+    is_unfinished = getattr(decision, "end_turn", None) is False
+    is_unfinished |= bool(getattr(decision, "checkpoint_reason", None))
+    if server_history or is_unfinished or not items.is_final(response.output):
         return False
     await run.answered(response.output, response.usage)
     await run.session.idle()

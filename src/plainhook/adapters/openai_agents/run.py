@@ -1,25 +1,32 @@
 """One run of a wrapped agent, followed through the agent's hooks."""
 
-import inspect
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import attrs
-from agents import AgentHooks, Model, ModelResponse, RunConfig, RunContextWrapper, Usage
+from agents import AgentHooks, Model, ModelProvider, ModelResponse, RunContextWrapper, Usage
 from agents.models import get_default_model
 
 from plainhook.adapters.kit import Adapter, Session, Tokens, new_id
 from plainhook.adapters.openai_agents import items
+from plainhook.adapters.openai_agents._internals import runner_arguments
 
-_WANTED = {"run_config", "session", "conversation_id", "tool_use_tracker"}
+SessionId = str | Callable[[RunContextWrapper[Any]], str] | None
 
 
 @attrs.define(eq=False)
 class Run:
+    """What is remembered from one turn of a run to the next."""
+
     session: Session
     usage: Usage
-    config: RunConfig = attrs.field(init=False)
+    provider: ModelProvider = attrs.field(init=False)
+    resolved: dict[str | None, Model] = attrs.field(factory=dict)
+    """The models that `provider` has given, by name."""
+    forced_model: Any = None
+    """The model of the `RunConfig`, which takes the place of every agent's."""
     owner: object = None
     """What the runner names the run by when it tells models to clean up."""
     tools: dict[int, tuple[Any, Any]] = attrs.field(factory=dict)
@@ -50,6 +57,7 @@ class Run:
         return await items.outgoing(self.session, self.instructions, whole)
 
     async def answered(self, output: list[Any], usage: Usage) -> None:
+        """End a step."""
         tokens = Tokens(
             usage.input_tokens,
             usage.output_tokens,
@@ -60,7 +68,7 @@ class Run:
         await self.session.step_ended(tokens, not items.is_final(output))
 
     async def cut_short(self, error: BaseException | None) -> None:
-        """With no error, it has paused for an approval or left through a handoff."""
+        """End a run that is still going. With no error, it has paused or been handed off."""
         if self.busy:
             self.busy = False
             await (self.session.ended(error) if error else self.session.interrupted())
@@ -69,48 +77,36 @@ class Run:
 class Runs:
     """The runs of one `wrap`, by their context."""
 
-    def __init__(self, adapter: Adapter) -> None:
-        self._adapter = adapter
+    def __init__(
+        self, adapter: Adapter, session_id: SessionId, provider: ModelProvider | None
+    ) -> None:
+        self.adapter, self._session_id, self._provider = adapter, session_id, provider
         self._default_session = new_id("ses")
         self._runs: WeakKeyDictionary[RunContextWrapper[Any], Run] = WeakKeyDictionary()
         self._current: ContextVar[Run] = ContextVar("plainhook_run")
 
     @property
     def current(self) -> Run:
+        """The run whose turn this is. Raises `LookupError` outside a turn."""
         return self._current.get()
 
     def owned_by(self, owner: object) -> list[Run]:
+        """The runs that the runner knows as `owner`."""
         return [run for run in list(self._runs.values()) if run.owner is owner]
 
     def enter(self, context: RunContextWrapper[Any], agent: Any) -> Run:
         """Make this the current run for the rest of the turn."""
         run = self._runs.get(context)
         if run is None or not run.busy:  # A paused run comes back with the same context.
-            given = _runner_arguments()
-            config = given.get("run_config") or RunConfig()
-            key = getattr(given.get("session"), "session_id", None) or config.group_id
-            key = key or given.get("conversation_id") or self._default_session
-            run = self._runs[context] = run or Run(Session(self._adapter, key), context.usage)
-            run.config, run.owner = config, given.get("tool_use_tracker")
-        run.session.agent, run.model = agent.name, run.config.model or agent.model
+            given = runner_arguments()
+            key = self._session_id(context) if callable(self._session_id) else self._session_id
+            session = Session(self.adapter, key or given.session_id or self._default_session)
+            run = self._runs[context] = run or Run(session, context.usage)
+            run.provider = self._provider or given.config.model_provider
+            run.forced_model, run.owner = given.config.model, given.owner
+        run.session.agent, run.model = agent.name, run.forced_model or agent.model
         self._current.set(run)
         return run
-
-
-def _runner_arguments() -> dict[str, Any]:
-    """The runner's own arguments, which the SDK passes to no hook of an agent.
-
-    Without them a model's name would be resolved by the wrong provider, and users would share
-    one session.
-    """
-    found: dict[str, Any] = {}
-    frame = inspect.currentframe()
-    while frame and len(found) < len(_WANTED):
-        if frame.f_globals.get("__name__", "").startswith("agents."):
-            names = _WANTED.intersection(frame.f_locals)
-            found = {name: frame.f_locals[name] for name in names} | found
-        frame = frame.f_back
-    return found
 
 
 def _names(model: Any) -> tuple[str, str]:
@@ -121,7 +117,7 @@ def _names(model: Any) -> tuple[str, str]:
 
 
 class Hooks(AgentHooks[Any]):
-    """Ours, around the agent's own. They fire whatever model the run is given."""
+    """This adapter's hooks, which also call the agent's own. They fire with any model."""
 
     def __init__(self, runs: Runs, theirs: AgentHooks[Any] | None) -> None:
         self._runs, self._theirs = runs, theirs or AgentHooks()

@@ -18,6 +18,7 @@ from agents import (
     ToolOutputImage,
     ToolOutputText,
 )
+from agents.sandbox.capabilities import tools as sandbox
 from agents.tool_context import ToolContext
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json, to_jsonable_python
@@ -33,9 +34,15 @@ from plainhook.adapters.kit import (
     run_tool,
     settled,
 )
-from plainhook.adapters.openai_agents import native
+from plainhook.adapters.openai_agents import _internals, native
 from plainhook.adapters.openai_agents.run import Runs
 
+_SANDBOX_TOOLS = (
+    sandbox.ExecCommandTool,
+    sandbox.WriteStdinTool,
+    sandbox.SandboxApplyPatchTool,
+    sandbox.ViewImageTool,
+)
 _BLOCKS = TypeAdapter(list[ToolOutputText | ToolOutputImage | ToolOutputFileContent])
 
 
@@ -47,6 +54,7 @@ class OfferedTool(FunctionTool):
 
 
 def offer(tool: Tool, runs: Runs) -> OfferedTool:
+    """A plugin's tool as the SDK's."""
     metadata: dict[str, Json] = {}
 
     async def invoke(context: ToolContext[Any], text: str) -> Any:
@@ -72,7 +80,7 @@ def offer(tool: Tool, runs: Runs) -> OfferedTool:
 
 def hooked(tool: Any, session: Session) -> Any:
     """A copy of the tool. One that the provider runs is out of reach, and stays as it is."""
-    files = ELSEWHERE if type(tool).__module__.startswith("agents.sandbox") else HERE
+    files = ELSEWHERE if isinstance(tool, _SANDBOX_TOOLS) else HERE
     wrapped = copy.copy(tool)
     match tool:
         case OfferedTool():
@@ -102,10 +110,8 @@ class _Function:
         self._raw: dict[str, Any] = {}
         self._failed: set[str] = set()
         self._not_json: set[str] = set()
-        # `function_tool` turns an exception into ordinary text, and tells only this callback.
-        if report := getattr(self._invoke, "_on_handled_error", None):
-            self._report, self._invoke._on_handled_error = report, self._note_failure
-        if callable(tool.needs_approval) and hasattr(self._invoke, "prepare_arguments"):
+        _internals.on_handled_error(self._invoke, self._failed.add)
+        if callable(tool.needs_approval):
             self._policy, tool.needs_approval = tool.needs_approval, self._needs_approval
         if tool.output_json_schema is not None:
             guardrail = ToolOutputGuardrail[Any](self._past_the_schema, "plainhook")
@@ -140,14 +146,9 @@ class _Function:
     async def _custom_data(self, done: Any) -> Json:
         return await native.with_raw(self._extract, done, self._raw)
 
-    def _note_failure(self, tool: Any, error: Exception, text: str, context: Any) -> None:
-        self._failed.add(context.tool_call_id)
-        self._report(tool, error, text, context)
-
     async def _needs_approval(self, context: Any, arguments: Json, call_id: str) -> Any:
         """The SDK asks the user if validation changes what a policy saw, but not past a wrapper."""
-        prepared = self._invoke.prepare_arguments(json.dumps(arguments), self._name)
-        if prepared is not None and not prepared.unchanged:
+        if _internals.validation_changes(self._invoke, self._name, json.dumps(arguments)):
             return True
         return await settled(self._policy(context, arguments, call_id))
 
