@@ -36,7 +36,7 @@ def covered(request: ToolCallRequest, ours: AgentMiddleware[Any, Any, Any]) -> T
     from deepagents.backends import StateBackend
 
     subagents, arguments = subagents_of(request.tool)
-    spec = subagents.get(str(request.tool_call["args"].get("subagent_type")))
+    spec: Any = subagents.get(str(request.tool_call["args"].get("subagent_type")))
     if spec is None or "runnable" in spec:
         return request
     theirs = spec.get("middleware", [])

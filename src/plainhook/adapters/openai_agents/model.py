@@ -56,7 +56,7 @@ class HookedModel(Model):
         run, failures = self._runs.current, 0
         while True:
             try:
-                response = await self._real.get_response(**request)
+                response: ModelResponse = await self._real.get_response(**request)
             except BaseException as error:
                 await _retry_or_raise(run, error, failures := failures + 1)
             else:
