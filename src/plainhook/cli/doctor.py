@@ -2,16 +2,17 @@
 
 import tempfile
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 
 import click
 
 from plainhook._sessions.store import state_directory
 from plainhook._ui.finding import Finding
-from plainhook.adapters.claude import diagnosis as claude
+from plainhook.adapters.hook_cli.doctor import diagnose
 from plainhook.adapters.opencode import diagnosis as opencode
 from plainhook.cli.settings import Settings, pass_settings
-from plainhook.errors import PlainhookError
+from plainhook.errors import PlainhookError, explain
 
 
 @click.command()
@@ -24,7 +25,7 @@ from plainhook.errors import PlainhookError
 )
 @pass_settings
 def doctor(settings: Settings, directory: Path | None) -> int:
-    """Check the options, and the installs in OpenCode and Claude Code. Exit 1 on a fault."""
+    """Check the options, and the install in each agent. Exit 1 on a fault."""
     findings = [*_check_options(settings), *_check_state(), *_check_installs(directory)]
     for finding in dict.fromkeys(findings):  # Agent hosts mostly share their options.
         click.echo(f"{'FAIL' if finding.remedy else 'ok':<5} {finding.topic:<8} {finding.text}")
@@ -49,9 +50,14 @@ def _check_installs(directory: Path | None) -> list[Finding]:
     if directory:
         remedy = "run `plainhook install opencode` with that --dir"
         return findings or [Finding("install", f"no OpenCode plugin at {directory}", remedy)]
-    absent = "no OpenCode plugin or Claude Code hooks for this project or this user"
-    remedy = "run `plainhook install opencode` or `plainhook install claude`"
-    return [*findings, *claude.diagnose(Path.cwd())] or [Finding("install", absent, remedy)]
+    for entry_point in metadata.entry_points(group="plainhook.agents"):
+        try:
+            findings += diagnose(entry_point.load(), Path.cwd())
+        except Exception as error:  # One agent's fault must not hide the other findings.
+            fault = f"cannot be checked: {explain(error)}"
+            findings.append(Finding(entry_point.name, fault, "correct that, and check again"))
+    absent = "plainhook is in no agent, for this project or this user"
+    return findings or [Finding("install", absent, "run `plainhook install`")]
 
 
 def _check_options(settings: Settings) -> Iterator[Finding]:

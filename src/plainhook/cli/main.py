@@ -16,32 +16,34 @@ import click
 from plainhook.cli.settings import with_option_flags
 from plainhook.errors import PlainhookError, explain
 
-_GROUPS = {
-    "hook": "Answer an agent host's command hook.",
-    "install": "Add plainhook to an agent host.",
-    "uninstall": "Remove plainhook from an agent host.",
-}
-_OWN = {
+_OWN_COMMANDS = {
     "demo": "plainhook.cli.demo:demo",
     "doctor": "plainhook.cli.doctor:doctor",
-    "hook.claude": "plainhook.cli.claude_hook:hook",
-    "install.claude": "plainhook.cli.claude:install",
     "install.opencode": "plainhook.cli.opencode:install",
     "mcp": "plainhook.cli.mcp:mcp",
     "plugins": "plainhook.cli.plugins:plugins",
     "rewrite": "plainhook.cli.rewrite:rewrite",
-    "uninstall.claude": "plainhook.cli.claude:uninstall",
     "uninstall.opencode": "plainhook.cli.opencode:uninstall",
 }
+_AGENT_GROUPS = {
+    "hook": "Answer an agent's command hook.",
+    "install": "Add plainhook to an agent. With no name, offer each agent on this machine.",
+    "uninstall": "Remove plainhook from an agent.",
+}
+"""The commands that take an agent's name. Each entry point in `plainhook.agents` is one."""
 
 
 @cache
-def _every_command() -> dict[str, str]:
-    """The host's commands and the plugins'. Only these need a scan of what is installed."""
-    return {e.name: e.value for e in metadata.entry_points(group="plainhook.commands")} | _OWN
+def _all_commands() -> dict[str, str]:
+    """Each command's name, with its import path. This needs a scan of what is installed."""
+    entry_points = metadata.entry_points()
+    commands = {each.name: each.value for each in entry_points.select(group="plainhook.commands")}
+    for agent in entry_points.select(group="plainhook.agents"):
+        commands |= {f"{group}.{agent.name}": agent.value for group in _AGENT_GROUPS}
+    return commands | _OWN_COMMANDS
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
     """Imports a command only to run it. The name `install.x` is `plainhook install x`."""
 
     def __init__(self, *args: Any, prefix: str = "", **kwargs: Any) -> None:
@@ -49,33 +51,54 @@ class _Commands(click.Group):
         self._prefix = prefix
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (name for name in _every_command() if name.startswith(self._prefix))
+        names = (name for name in _all_commands() if name.startswith(self._prefix))
         return sorted({name.removeprefix(self._prefix).partition(".")[0] for name in names})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = self._prefix + cmd_name
-        if name in _GROUPS:
-            return _Commands(name, prefix=f"{name}.", help=_GROUPS[name])
-        if not (target := _OWN.get(name) or _every_command().get(name)):
+        if name in _AGENT_GROUPS:
+            return _agent_group(name)
+        target = _OWN_COMMANDS.get(name) or _all_commands().get(name)
+        if not target:
             return None
         try:
-            command: click.Command = pkgutil.resolve_name(target)
-        except Exception as error:  # It must not take `--help` down with it.
+            loaded = pkgutil.resolve_name(target)
+            if isinstance(loaded, click.Command):
+                return loaded
+            from plainhook.cli.agents import COMMAND_BUILDERS
+
+            return COMMAND_BUILDERS[self._prefix.removesuffix(".")](loaded)
+        except Exception as error:  # One broken command must not stop `--help`.
             return _broken(cmd_name, f"{target} failed to load: {explain(error)}")
-        return command
+
+
+def _agent_group(name: str) -> click.Group:
+    if name != "install":
+        return _LazyGroup(name, prefix=f"{name}.", help=_AGENT_GROUPS[name])
+    from plainhook.cli.install import offer_found_agents as offer
+
+    return _LazyGroup(
+        name,
+        prefix="install.",
+        help=_AGENT_GROUPS[name],
+        params=offer.params,
+        callback=offer.callback,
+        invoke_without_command=True,
+    )
 
 
 def _broken(name: str, fault: str) -> click.Command:
+    """A command that takes any arguments, and reports why the real one cannot run."""
     anything = {"ignore_unknown_options": True, "allow_extra_args": True}
     return click.Command(name, anything, lambda: _fail(fault), help=fault)
 
 
-class _OneLine(logging.Formatter):
+class _OneLineFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return f"plainhook: {record.getMessage()}"
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="plainhook", message="plainhook %(version)s")
 @with_option_flags
 def cli() -> None:
@@ -91,10 +114,11 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # A narrow console must not stop a report.
             stream.reconfigure(errors="backslashreplace")
     handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine())
+    handler.setFormatter(_OneLineFormatter())
     logging.getLogger("plainhook").addHandler(handler)
     try:
-        status = cli.main(prog_name="plainhook", standalone_mode=False)
+        # On Windows click would expand `$name`, `~` and `*`, which mangles `routes/$id.tsx`.
+        status = cli.main(prog_name="plainhook", standalone_mode=False, windows_expand_args=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         status = 2

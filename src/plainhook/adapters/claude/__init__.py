@@ -5,27 +5,14 @@ The command hook shares this package and starts for every event, so the SDK is i
 
 from typing import TYPE_CHECKING, Any
 
-from plainhook.adapters.kit.capabilities import Capability
+from plainhook.adapters.claude.table import CLAUDE
 
 if TYPE_CHECKING:
     from plainhook.adapters.claude.sdk import hooks, mcp_servers
 
-CAPABILITIES = frozenset(
-    {
-        Capability.WRITES,
-        Capability.REFUSALS,
-        Capability.RESULTS,
-        Capability.FAILURES,
-        Capability.DISPLAY,
-        Capability.TOOLS,
-        Capability.IMAGES,
-        Capability.GATES,
-        Capability.POSTS,
-        Capability.EVENTS,
-    }
-)
-
 __all__ = ["CAPABILITIES", "hooks", "mcp_servers"]
+
+CAPABILITIES = CLAUDE.capabilities
 
 
 def __getattr__(name: str) -> Any:

@@ -6,13 +6,10 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from plainhook._extras import needs_extra
-from plainhook.adapters.claude import events
-from plainhook.adapters.claude.payload import Payload
-from plainhook.adapters.kit.adapter import Options, Root
-from plainhook.adapters.kit.tool_mapping import ToolMap
-from plainhook.errors import OptionsError
-from plainhook.host import Host
+from plainhook import Host, OptionsError, needs_extra
+from plainhook.adapters.claude.table import CLAUDE
+from plainhook.adapters.hook_cli import MCP_SERVER, Event, answer, hook_timeout
+from plainhook.adapters.kit import Options, Root, ToolMap
 
 with needs_extra("claude"):
     from anyio import to_thread
@@ -20,25 +17,26 @@ with needs_extra("claude"):
 
 # An MCP server is told a call's id alone. Its session and agent are known to the hook before it.
 _callers: WeakKeyDictionary[Host, deque[tuple[str, str, str]]] = WeakKeyDictionary()
-_MOST_CALLERS = 256
+_MAX_CALLERS = 256
 
 
 def hooks(
     options: Options = None, *, root: Root = None, tools: ToolMap | None = None
 ) -> dict[Any, list[HookMatcher]]:
     """The value for `ClaudeAgentOptions(hooks=...)`."""
-    bridge = events.bridge(options, root, tools, lasting=True)
-    callers = _callers.setdefault(bridge.host, deque(maxlen=_MOST_CALLERS))
+    adapter = CLAUDE.adapter(options, root, tools, lasting=True)
+    callers = _callers.setdefault(adapter.host, deque(maxlen=_MAX_CALLERS))
 
     async def callback(given: Any, *_: object) -> Any:
-        event = Payload.from_json(given)
+        event = Event(given)
         if event.name == "PreToolUse":
-            callers.appendleft((event.tool_use_id, event.session_id, event.agent_type))
-        return await to_thread.run_sync(events.answer, bridge, event, abandon_on_cancel=True)
+            callers.appendleft((event.text("tool_use_id"), event.text("session_id"), event.text("agent_type")))
+        outcome = await to_thread.run_sync(answer, CLAUDE, adapter, event, abandon_on_cancel=True)
+        return CLAUDE.reply(event, outcome)
 
-    matcher = partial(HookMatcher, hooks=[callback], timeout=events.timeout(bridge.host))
-    matchers = {name: [matcher()] for name in events.HANDLERS}
-    if bridge.host.protected_tools():
+    matcher = partial(HookMatcher, hooks=[callback], timeout=hook_timeout(adapter.host))
+    matchers = {name: [matcher()] for name in CLAUDE.events}
+    if adapter.host.protected_tools():
         matchers["PreToolUse"] = [matcher(on_failure="block")]
     return matchers
 
@@ -56,5 +54,5 @@ def mcp_servers(host: Host) -> dict[str, Any]:
             (each[1:] for each in [*_callers.get(host, ())] if each[0] == call_id), ("", "")
         )
 
-    described = {"type": "sdk", "name": events.SERVER, "instance": server(host, caller)}
-    return {events.SERVER: described} if host.tools else {}
+    described = {"type": "sdk", "name": MCP_SERVER, "instance": server(host, caller)}
+    return {MCP_SERVER: described} if host.tools else {}

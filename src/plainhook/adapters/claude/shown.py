@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from plainhook.adapters.claude.memory import Memory
+from plainhook.adapters.hook_cli import Memory
 from plainhook.adapters.claude.session_log import entries_after
 
 MAX_FILE_BYTES = 5 * 2**20

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from plainhook._json_record import Json
-from plainhook.adapters.claude.memory import Memory
+from plainhook import Json
+from plainhook.adapters.hook_cli import Memory
 from plainhook.adapters.claude.session_log import entries_after
 from plainhook.adapters.kit import Session, Tokens
 

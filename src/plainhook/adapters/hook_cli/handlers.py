@@ -1,0 +1,185 @@
+"""Takes the events that most agents have to the plugins, and says what came of each."""
+
+import json
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from itertools import chain, repeat
+from typing import Any
+
+import attrs
+
+from plainhook import Json, Note, Refused, copy_json
+from plainhook.adapters.hook_cli.event import Event, Outcome
+from plainhook.adapters.hook_cli.memory import Memory
+from plainhook.adapters.kit import ELSEWHERE, HERE, Call, Output, Session, ToolMap
+
+
+@attrs.frozen(kw_only=True)
+class ToolFormat:
+    """How an agent names its tools, and shapes their results."""
+
+    mappings: ToolMap = attrs.field(factory=dict)
+    """The file and shell tools that the kit does not know already."""
+    run_in_cwd: tuple[str, ...] = ()
+    """The tools that work in the event's `cwd`, which may be another folder than the project."""
+    own_prefix: str = "mcp__plainhook__"
+    """How the names of the plugins' tools start. Their hooks run in the MCP server."""
+    text_keys: tuple[str, ...] = ()
+    """The keys of a `tool_response` that lead to the text which the model reads."""
+    hides_text: Callable[[Json], bool] = lambda table: False
+    """Whether a table in a response has no such text, in spite of its keys."""
+    exit_status: Callable[[Event], int | None] = lambda event: None
+    """Returns a finished command's status, or None if it is not known."""
+    remote_field: str = ""
+    """The field that is true if a call's files are on another machine."""
+
+
+class Hook:
+    """One event, and all that a handler needs to answer it."""
+
+    def __init__(
+        self, session: Session, event: Event, tools: ToolFormat, *, replaces_results: bool
+    ) -> None:
+        self.session = session
+        self.host = session.host
+        self.event = event
+        self.memory = Memory(self.host.root)
+        self.folder = self.host.root / event.text("cwd")
+        """The agent's current directory."""
+        self._tools = tools
+        self._replaces_results = replaces_results
+        self._notes = Memory(self.host.root, "notes")
+
+    async def shown(self, texts: Iterable[str]) -> None:
+        """Tell plugins of text that reaches the model outside of tool results."""
+        if self.host.handles("context.shown"):
+            for text in filter(None, texts):
+                await self.session.fire("context.shown", {"text": text})
+
+    async def prompt(self) -> Outcome:
+        """The user has sent `prompt`, which starts a turn."""
+        await self.shown([self.event.text("prompt")])
+        await self.session.started()
+        return Outcome(context=join(self.session.posts(idle=True)))
+
+    async def before_tool(self) -> Outcome:
+        """A call is about to run."""
+        event = self.event
+        sent, place = event.tool_input, self._place(event)
+        call = self._call(event)
+        try:
+            final = await call.before(event.tool_name, sent | place)
+        except Refused as refusal:
+            return Outcome(refusal=str(refusal))
+        final = {key: value for key, value in final.items() if key not in place}
+        if not self.host.agent_host.lasting and (
+            notes := self.host.call_notes.take(self.session.id, call.id)
+        ):
+            self._notes.put(_call_key(event, final), [attrs.astuple(note) for note in notes])
+        if final == sent:
+            return Outcome()
+        is_bare_string = isinstance(event.fields["tool_input"], str)
+        return Outcome(tool_input=final["input"] if is_bare_string else final)
+
+    async def after_tool(self) -> Outcome:
+        """A call has ended with `tool_response`."""
+        response = self.event.fields.get("tool_response")
+        changed = {"response": copy_json(response)}
+        slots = list(self._text_slots(changed, "response"))
+        status = self._tools.exit_status(self.event)
+        output = Output(
+            [holder[key] for holder, key in slots],
+            metadata={} if status is None else {"exit": status},
+            verbatim=not self._replaces_results,
+        )
+        texts = list((await self._resumed(self.event).after(output)).items)
+        if self._replaces_results:
+            for (holder, key), text in zip(slots, chain(texts, repeat("")), strict=False):
+                holder[key] = text
+        return Outcome(
+            tool_response=None if changed["response"] == response else changed["response"],
+            context=join(texts[len(slots) :]),
+        )
+
+    async def after_tool_with_posts(self) -> Outcome:
+        """As `after_tool`, and the model is given the messages that plugins have posted."""
+        outcome = await self.after_tool()
+        return attrs.evolve(outcome, context=join([outcome.context, *self.posts_in_turn()]))
+
+    async def tool_failed(self) -> Outcome:
+        """A call has failed with `error`."""
+        return Outcome(context=await self.advice(self.event, self.event.text("error")))
+
+    async def stop(self) -> Outcome:
+        """The model has finished, so gates run. The turn goes on if plugins post a message."""
+        await self.session.idle()
+        posts = self.session.posts(idle=True)
+        if not posts:
+            await self.session.ended()
+        return Outcome(follow_up=join(posts))
+
+    async def advice(self, call: Event, error: str) -> str:
+        """What plugins add to a call's error, whose own text no agent lets a hook replace."""
+        message = (await self._resumed(call).after(Output([error], failed=True))).text
+        return message.removeprefix(error).strip() if message.startswith(error) else ""
+
+    def posts_in_turn(self) -> list[str]:
+        """Take the messages that need not wait for the end of the turn. A subagent gets none."""
+        return [] if self.event.text("agent_id") else self.session.posts(idle=False)
+
+    def _place(self, event: Event) -> Json:
+        folder = event.text("cwd")
+        return {"workdir": folder} if folder and event.tool_name in self._tools.run_in_cwd else {}
+
+    def _call(self, event: Event) -> Call:
+        is_remote = event.fields.get(self._tools.remote_field) is True
+        return Call(self.session, event.text("tool_use_id"), ELSEWHERE if is_remote else HERE)
+
+    def _resumed(self, event: Event) -> Call:
+        call = self._call(event)
+        call.resume(event.tool_name, event.tool_input | self._place(event))
+        if not self.host.agent_host.lasting and (
+            rows := self._notes.take(_call_key(event, event.tool_input))
+        ):
+            self.host.call_notes.put(self.session.id, call.id, [Note(*row) for row in rows])
+        return call
+
+    def _text_slots(self, holder: Json, key: str) -> Iterator[tuple[Json, str]]:
+        """Each table and key under `holder[key]` that holds text for the model."""
+        match holder.get(key):
+            case str(text) if text:
+                yield holder, key
+            case list(blocks):
+                for block in blocks:
+                    if isinstance(block, dict) and block.get("type", "text") == "text":
+                        yield from self._text_slots(block, "text")
+            case dict(table) if not self._tools.hides_text(table):
+                for inner in self._tools.text_keys:
+                    yield from self._text_slots(table, inner)
+
+
+@attrs.frozen
+class Handler:
+    """What is done for one of an agent's events."""
+
+    run: Callable[[Hook], Coroutine[Any, Any, Outcome]]
+    hooks: tuple[str, ...]
+    """The hooks that `run` fires, named as for `Host.dispatch`."""
+    takes_posts: bool = attrs.field(default=False, kw_only=True)
+    """Whether `run` gives the model the messages that plugins have posted."""
+
+
+PROMPT = Handler(Hook.prompt, ("context.shown", "event"), takes_posts=True)
+BEFORE_TOOL = Handler(Hook.before_tool, ("execute.before",))
+AFTER_TOOL = Handler(Hook.after_tool_with_posts, ("execute.after",), takes_posts=True)
+TOOL_FAILED = Handler(Hook.tool_failed, ("execute.after",))
+STOP = Handler(Hook.stop, ("experimental.idle", "event"), takes_posts=True)
+
+
+def join(texts: Iterable[str]) -> str:
+    """The texts that are not empty, as paragraphs."""
+    return "\n\n".join(filter(None, texts))
+
+
+def _call_key(event: Event, final_input: Json) -> str:
+    """What a call's two hooks have in common: its id, or else the input that it runs with."""
+    return event.text("tool_use_id") or json.dumps(final_input, sort_keys=True)

@@ -1,0 +1,145 @@
+"""The table that describes an agent: its events, tools, replies and settings file."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+
+from plainhook import Finding, Host, Json
+from plainhook.adapters.hook_cli.event import Event, Outcome
+from plainhook.adapters.hook_cli.handlers import Handler, ToolFormat
+from plainhook.adapters.kit import Adapter, Capability, Options, Root, ToolMap
+
+MCP_SERVER = "plainhook"
+"""The name under which an agent must know `plainhook mcp`."""
+
+Scope = Literal["user", "project", "local"]
+"""Whom an install is for: this user, all who clone this project, or this user in this project."""
+
+_PLAIN_WORD = re.compile(r"[\w./:-]+", re.ASCII)
+_POWERSHELL_QUOTE = re.compile("['\u2018-\u201b]")  # PowerShell takes a curly quote as a straight one.
+
+
+@attrs.frozen(kw_only=True)
+class Registration:
+    """The hook to install for one event."""
+
+    event: str
+    argv: tuple[str, ...]
+    """The program and its arguments. Under the scope `project` no word needs quoting."""
+    scope: Scope
+    timeout: int
+    """In seconds."""
+    tools: tuple[str, ...] = ()
+    """The only tools that the hook is for. Empty means all."""
+    fails_closed: bool = False
+    """Whether the agent should refuse the call if the hook cannot run."""
+
+    @property
+    def posix_command(self) -> str:
+        """`argv` as a command for `sh`."""
+        return shlex.join(self.argv)
+
+    @property
+    def powershell_command(self) -> str:
+        """`argv` as a command for PowerShell."""
+        if all(map(_PLAIN_WORD.fullmatch, self.argv)):
+            return " ".join(self.argv)
+        escaped = (_POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", word) for word in self.argv)
+        return "& " + " ".join(f"'{word}'" for word in escaped)
+
+
+@attrs.frozen(kw_only=True)
+class SettingsFile:
+    """The JSON file in which `hooks` maps each event to a list."""
+
+    user: Callable[[], Path]
+    """Returns this user's file."""
+    project: str
+    """The file that a team commits, relative to the project."""
+    local: str = ""
+    """The project's file that is not committed, if the agent has one."""
+    entry: Callable[[Registration], Json]
+    """Returns the item for an event's list: a hook, or a group with the hook in its `hooks`."""
+    header: Json = attrs.field(factory=dict)
+    """What else the file must hold, such as `{"version": 1}`."""
+    allows_comments: bool = False
+    reloads: bool = False
+    """Whether the agent applies a changed file at once, and asks the user nothing.
+
+    Only then is an install limited to the events and tools that the plugins use, since only then
+    can a hook add to it when options change.
+    """
+
+    def path(self, scope: Scope, root: Path) -> Path:
+        """The file for one of `scopes`."""
+        if scope == "user":
+            return self.user()
+        return root / (self.project if scope == "project" else self.local)
+
+    @property
+    def scopes(self) -> tuple[Scope, ...]:
+        """The scopes that the agent has a file for."""
+        return ("user", "project", "local") if self.local else ("user", "project")
+
+
+@attrs.frozen(kw_only=True)
+class HookAgent:
+    """An agent that runs a command for each hook, with JSON on standard input and output."""
+
+    name: str
+    """As in `plainhook install NAME`. It is also the name of the entry point and of the program."""
+    title: str
+    """What messages call the agent."""
+    capabilities: frozenset[Capability]
+    """Results are replaced only with `RESULTS`, and edits repaired only with `REPAIRS`."""
+    events: Mapping[str, Handler]
+    """The handler for each of the agent's events."""
+    reply: Callable[[Event, Outcome], Json]
+    """Returns the JSON that asks the agent for an outcome."""
+    settings: SettingsFile
+    tools: ToolFormat = ToolFormat()
+
+    fields: Mapping[str, str] = attrs.field(factory=dict)
+    """`Event`'s name for each field that the agent names otherwise: `{"toolName": "tool_name"}`."""
+    names_event: bool = True
+    """Whether the input has `hook_event_name`. If not, the installed command gets `--event`."""
+    prepare: Callable[[Event], Event | None] = lambda event: event
+    """Adjusts an event where `fields` cannot. It returns None for one that is to be ignored."""
+    root_variable: str = ""
+    """The environment variable that names the project. Without it, that is found from `cwd`."""
+
+    default_options: Mapping[str, Any] = attrs.field(factory=dict)
+    """Options that apply unless the user sets them otherwise."""
+    fixed_options: Mapping[str, Any] = attrs.field(factory=dict)
+    """Options that apply whatever the user sets, since the agent allows nothing else."""
+
+    add_mcp_server: Callable[[Scope], str] | None = None
+    """Returns the words that go before a server's command, to add it as `MCP_SERVER`."""
+    after_install: str = ""
+    """What the user must still do, besides restarting the agent."""
+    check: Callable[[Path, Path], Iterable[Finding]] = lambda file, root: ()
+    """More checks for `doctor`, given a settings file that has our hooks and the project."""
+
+    def adapter(
+        self, options: Options, root: Root, tools: ToolMap | None, *, lasting: bool
+    ) -> Adapter:
+        """Attach to a host. It is `lasting` if one process answers all the events."""
+        return Adapter(
+            self.name,
+            options,
+            root,
+            {**self.tools.mappings, **(tools or {})},
+            repairs_edits=Capability.REPAIRS in self.capabilities,
+            lasting=lasting,
+            resumes=True,
+        )
+
+
+def hook_timeout(host: Host) -> int:
+    """The seconds to allow a hook: ten minutes more than plugins have declared."""
+    declared = map(host.hook_timeout, ("execute.after", "experimental.idle"))
+    return 600 + round(max(declared))
