@@ -14,3 +14,5 @@ class AdapterOptions:
     notify_permission: bool = False
     notify_question: bool = False
     notify_error: bool = False
+    tools: dict[str, Any] = attrs.field(factory=dict)
+    """Says which of an agent's other tools write files or run commands, as `tools=` does."""
