@@ -11,7 +11,7 @@ from typing import Any
 
 import attrs
 
-from plainhook import Json, PlainhookError
+from plainhook import AgentHost, Host, Json, PlainhookError
 from plainhook.adapters.hook_cli import settings
 from plainhook.adapters.hook_cli.event import Event, Outcome
 from plainhook.adapters.hook_cli.handlers import Hook
@@ -19,8 +19,8 @@ from plainhook.adapters.hook_cli.table import HookAgent
 from plainhook.adapters.kit import Adapter, Capability, Session, ToolMappings, explain, run_sync
 from plainhook.adapters.kit.process import (
     AdapterOptions,
+    ConfigFiles,
     check_failed_refusal,
-    load_options,
     merge_options,
     project_root,
     protected_tools,
@@ -61,10 +61,12 @@ def answer(agent: HookAgent, adapter: Adapter, event: Event) -> Outcome:
 
 def open_adapter(agent: HookAgent, root: Path, invocation: Invocation) -> Adapter:
     """Build the host that the config files ask for. The caller closes it."""
-    options = load_options(root, invocation.config, invocation.overrides)
-    own, options = split_options(AdapterOptions, options)
+    files = ConfigFiles(invocation.config, invocation.overrides)
+    own, options = split_options(AdapterOptions, files.options(root))
     options = merge_options(merge_options(agent.default_options, options), agent.fixed_options)
-    return agent.adapter(options, root, own.tools, lasting=False)
+    agent_host = AgentHost(agent.name, **agent.traits(lasting=False))
+    host = Host(options, root=root, agent_host=agent_host, options_for=files.options_for(root))
+    return agent.adapter(host, root, own.tools, lasting=False)
 
 
 def run_hook(agent: HookAgent, invocation: Invocation, given: bytes) -> Json:

@@ -128,15 +128,13 @@ class HookAgent:
         self, options: Options, root: Root, tools: ToolMap | None, *, lasting: bool
     ) -> Adapter:
         """Attach to a host. It is `lasting` if one process answers all the events."""
-        return Adapter(
-            self.name,
-            options,
-            root,
-            {**self.tools.mappings, **(tools or {})},
-            repairs_edits=Capability.REPAIRS in self.capabilities,
-            lasting=lasting,
-            resumes=True,
-        )
+        mappings = {**self.tools.mappings, **(tools or {})}
+        return Adapter(self.name, options, root, mappings, **self.traits(lasting=lasting))
+
+    def traits(self, *, lasting: bool) -> dict[str, bool]:
+        """The fields of `AgentHost` in which this agent differs from a bare host."""
+        repairs_edits = Capability.REPAIRS in self.capabilities
+        return {"repairs_edits": repairs_edits, "lasting": lasting, "resumes": True}
 
 
 def hook_timeout(host: Host) -> int:
