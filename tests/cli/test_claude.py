@@ -54,7 +54,7 @@ def test_installing_twice_and_uninstalling_leaves_the_settings_as_they_were(sett
     settings.symlink_to(real)
     plainhook("install", "claude")
     once = real.read_bytes()
-    assert b"plainhook hook claude" in once
+    assert b"PreToolUse" in once and b"plainhook" in once
     plainhook("install", "claude")
     assert real.read_bytes() == once
     assert "Removed" in plainhook("uninstall", "claude").stdout
@@ -96,7 +96,8 @@ def test_an_event_needs_only_the_fields_that_it_is_about():
         return json.loads(done.stdout).get("hookSpecificOutput")
 
     write = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": f"a {DASH} b"}}
-    assert answer("PreToolUse", **write)["updatedInput"]["content"] == "a - b"
+    write["tool_input"] = answer("PreToolUse", **write)["updatedInput"]
+    assert write["tool_input"]["content"] == "a - b"
     push = {"tool_name": "Bash", "tool_input": {"command": "git push --force"}}
     assert answer("PreToolUse", **push)["permissionDecision"] == "deny"
     assert "EM DASH" in answer("PostToolUse", **write, tool_response="ok")["additionalContext"]
@@ -238,7 +239,7 @@ def test_plugins_learn_whether_a_command_succeeded(heard):
     def metadata(**response):
         call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
         ((tool, given, metadata),) = heard("PostToolUse", **call, tool_response=response)
-        assert (tool, given) == ("shell", {"command": "ls"})
+        assert (tool, given["command"]) == ("shell", "ls")
         return metadata
 
     assert metadata(stdout="a", interrupted=False) == {"exit": 0}

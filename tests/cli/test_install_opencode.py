@@ -24,7 +24,7 @@ def snapshot(folder):
 def test_installing_again_changes_nothing_and_uninstalling_undoes_it(home, run, installed):
     assert json.loads((installed / "launch.json").read_bytes())["python"] == sys.executable
     first = snapshot(home)
-    assert {path.is_relative_to(installed.parent) for path in first} == {True}
+    assert [p.name for p in first if not p.is_relative_to(installed.parent)] == ["config.toml"]
     run("install", "opencode")
     assert snapshot(home) == first
     run("uninstall", "opencode")
@@ -105,7 +105,7 @@ def block_log(installed, project):
         (list_a_missing_browser, "/gone/chrome"),
         (block_log, "cannot be written"),
         (lambda installed, _: (installed / "hooks.js").write_text(""), "out of date (hooks.js)"),
-        (lambda installed, _: (installed / "launch.json").unlink(), "no OpenCode plugin"),
+        (lambda installed, _: (installed / "launch.json").unlink(), "in no agent"),
         (lambda _, project: (project / "plainhook.toml").write_text("math = 1"), "'math' must be"),
         (lambda _, project: plainhook("install", "opencode", "--project", cwd=project), "only one"),
     ],

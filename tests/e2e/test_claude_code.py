@@ -68,7 +68,7 @@ def test_writes_and_the_reply_are_plain_and_results_stay_raw(sandbox):
 
 
 def test_a_rewritten_call_still_needs_the_users_permission(sandbox):
-    plainhook(sandbox, "install", "claude", "--project")
+    plainhook(sandbox, "install", "claude", "--local")
     claude = Claude(sandbox, [use("Write", file_path="a.md", content=f"a {DASH} b")])
     printed = claude.run("--permission-mode", "default")
     assert [denial["tool_input"]["content"] for denial in printed[-1]["permission_denials"]] == [

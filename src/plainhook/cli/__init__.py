@@ -1,6 +1,6 @@
 """The command line. A plugin adds a command with an entry point in `plainhook.commands`."""
 
-from plainhook._options.config import project_root
+from plainhook._config import project_root
 from plainhook.cli.install import found_agents, install_agent
 from plainhook.cli.settings import ProjectOptions, Settings, pass_settings
 

@@ -88,7 +88,11 @@ def uninstall_command(agent: HookAgent) -> click.Command:
     return _with_local_flag(agent, uninstall)
 
 
-COMMAND_BUILDERS = {"hook": hook_command, "install": install_command, "uninstall": uninstall_command}
+COMMAND_BUILDERS = {
+    "hook": hook_command,
+    "install": install_command,
+    "uninstall": uninstall_command,
+}
 
 
 def _with_local_flag(agent: HookAgent, command: click.Command) -> click.Command:

@@ -8,9 +8,9 @@ from typing import Any, Self
 import attrs
 import click
 
-from plainhook._options import config
+from plainhook import _config as config
+from plainhook._plugins.checkup import missing_extras
 from plainhook._plugins.discovery import Plugin
-from plainhook._ui.checkup import missing_extras
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
 from plainhook.files import write_file

@@ -28,7 +28,10 @@ def install(settings: Settings, project: bool, directory: Path | None, dry_run: 
     target = _target(project, directory)
     if "plugins" in settings.overrides:
         raise click.UsageError("'plugins' counts only in opencode.json; set it there")
-    options = common.NewOptions.choose(settings, is_shared=project)
+    if directory:  # Its options may be beside its entry in opencode.json.
+        options = common.NewOptions(settings.overrides)
+    else:
+        options = common.NewOptions.choose(settings, is_shared=project)
     # Bad options are refused before anything is written.
     host = Settings(options.values, settings.file).host()
     if dry_run:

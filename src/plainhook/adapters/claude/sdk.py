@@ -30,7 +30,9 @@ def hooks(
     async def callback(given: Any, *_: object) -> Any:
         event = Event(given)
         if event.name == "PreToolUse":
-            callers.appendleft((event.text("tool_use_id"), event.text("session_id"), event.text("agent_type")))
+            callers.appendleft(
+                (event.text("tool_use_id"), event.text("session_id"), event.text("agent_type"))
+            )
         outcome = await to_thread.run_sync(answer, CLAUDE, adapter, event, abandon_on_cancel=True)
         return CLAUDE.reply(event, outcome)
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from plainhook.adapters.hook_cli import Memory
 from plainhook.adapters.claude.session_log import entries_after
+from plainhook.adapters.hook_cli import Memory
 
 MAX_FILE_BYTES = 5 * 2**20
 # @notes.md, @"my notes.md" and @notes.md#L2-3, but not an e-mail address.

@@ -77,6 +77,7 @@ CLAUDE = HookAgent(
             Capability.WRITES,
             Capability.REFUSALS,
             Capability.RESULTS,
+            Capability.FAILURES,
             Capability.DISPLAY,
             Capability.TOOLS,
             Capability.IMAGES,

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from plainhook import Json
-from plainhook.adapters.hook_cli import Memory
 from plainhook.adapters.claude.session_log import entries_after
+from plainhook.adapters.hook_cli import Memory
 from plainhook.adapters.kit import Session, Tokens
 
 

@@ -101,7 +101,7 @@ class Settings:
         for event, items in self._editor.value.get("hooks", {}).items():
             for index, item in _tables(items):
                 path = ("hooks", event, index)
-                group = list(_tables(item["hooks"] if "hooks" in item else [item]))
+                group = list(_tables(item.get("hooks", [item])))
                 for inner, hook in group:
                     if self._is_ours(json.dumps(hook)):
                         own = path if len(group) == 1 else (*path, "hooks", inner)

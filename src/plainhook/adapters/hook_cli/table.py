@@ -20,7 +20,8 @@ Scope = Literal["user", "project", "local"]
 """Whom an install is for: this user, all who clone this project, or this user in this project."""
 
 _PLAIN_WORD = re.compile(r"[\w./:-]+", re.ASCII)
-_POWERSHELL_QUOTE = re.compile("['\u2018-\u201b]")  # PowerShell takes a curly quote as a straight one.
+# PowerShell takes a curly quote for a straight one.
+_POWERSHELL_QUOTE = re.compile("['\u2018-\u201b]")
 
 
 @attrs.frozen(kw_only=True)
@@ -101,7 +102,7 @@ class HookAgent:
     reply: Callable[[Event, Outcome], Json]
     """Returns the JSON that asks the agent for an outcome."""
     settings: SettingsFile
-    tools: ToolFormat = ToolFormat()
+    tools: ToolFormat = attrs.field(factory=ToolFormat)
 
     fields: Mapping[str, str] = attrs.field(factory=dict)
     """`Event`'s name for each field that the agent names otherwise: `{"toolName": "tool_name"}`."""
