@@ -1,6 +1,7 @@
 """One example of each kind of harm, and of each kind of text that should be converted."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -10,13 +11,34 @@ from support.workbench import Project, Workbench
 
 CASES = [
     case
-    for name in ("text.json", "files.json", "stories.json")
+    for name in ("text.json", "files.json", "stories.json", "leaks.json")
     for case in json.loads(Path(__file__).with_name(name).read_bytes())
 ]
+PENDING = {
+    "ps1-lone-tick",
+    "print-conditional-mark",
+    "print-help-text",
+    "yaml-nbsp-indent",
+    "yaml-em-space-indent",
+    "cite-marker",
+    "cite-marker-two",
+    "invisible-php",
+    "invisible-fillers",
+    "ignore-marker",
+    "strict-escapes-data",
+    "strict-asks-the-author",
+    "strict-keeps-old-text",
+}
 
 
 def cases(key):
-    return pytest.mark.parametrize("case", [c for c in CASES if key in c], ids=lambda c: c["id"])
+    pending = pytest.mark.xfail(reason="not built yet")
+    chosen = [
+        pytest.param(case, id=case["id"], marks=[pending] if case["id"] in PENDING else [])
+        for case in CASES
+        if key in case
+    ]
+    return pytest.mark.parametrize("case", chosen)
 
 
 @cases("input")
@@ -38,11 +60,12 @@ def test_a_result_is_shown_as_accepted(make_agent, case):
 
 @cases("steps")
 def test_a_story_ends_well(make_host, case):
-    """`$shown` in an input stands for the last result."""
+    """`$shown` in an input stands for the last result. A step may have to be `refused`."""
     project, shown = Project(make_host(case["options"]), case["files"]), ""
     for step in case["steps"]:
         arguments = {key: value.replace("$shown", shown) for key, value in step["input"].items()}
-        shown = project.call(step["tool"], step.get("result", "Done."), **arguments)
+        with pytest.raises(Refused) if step.get("refused") else nullcontext():
+            shown = project.call(step["tool"], step.get("result", "Done."), **arguments)
         assert step.get("shows", "") in shown, case["why"]
     for name, accepted in case.get("accept", {}).items():
         assert project[name] in accepted, case["why"]
