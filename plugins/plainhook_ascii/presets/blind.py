@@ -9,6 +9,7 @@ defaults = {
     "write": {"blind": True},
     "edit": {"blind": True},
     "patch": {"addedLines": False},
+    "shell": False,
     "preserve": False,
     "seen": False,
     "syntax": False,

@@ -5,5 +5,6 @@ project_options = ()
 defaults = {
     "invisibles": True,
     "display": True,
+    "shell": True,
     "patch": {"addedLines": True},
 }

@@ -60,7 +60,7 @@ class FileEdit(ABC):
 
         If `old` fits nowhere, the change is a `fragment` of just `old` and `new`.
         """
-        return self._locate()
+        return self.locate()
 
     @property
     def before(self) -> str:
@@ -121,8 +121,8 @@ class FileEdit(ABC):
         """Put a new text for each of the `spans` into the call's arguments."""
 
     @abstractmethod
-    def _locate(self) -> FileChange:
-        """Work out `change`."""
+    def locate(self) -> FileChange:
+        """Find the call's place in the file. Callers use `change`, which keeps the result."""
 
 
 class WriteEdit(FileEdit):
@@ -142,7 +142,7 @@ class WriteEdit(FileEdit):
     def write_back(self, texts: Sequence[str]) -> None:
         self._arguments["content"] = texts[0]
 
-    def _locate(self) -> FileChange:
+    def locate(self) -> FileChange:
         return FileChange(self.path, self.file.text, self.new)
 
 
@@ -176,7 +176,7 @@ class StringEdit(FileEdit):
         """Replace both strings of the call."""
         self._arguments.update(oldString=old, newString=new)
 
-    def _locate(self) -> FileChange:
+    def locate(self) -> FileChange:
         old, new = self.old, self.new
         # Where the files are on another machine, the quoted text stands for the file.
         for before in self.versions() if self.workspace.is_local else [old]:
@@ -259,7 +259,7 @@ class PatchEdit(FileEdit):
         lines = self._placed[1] if self._placed else self.section.added
         return [line for line in lines if line.mark == "+"]
 
-    def _locate(self) -> FileChange:
+    def locate(self) -> FileChange:
         is_local = self.workspace.is_local
         before, lines = self._placed or (
             self.old if self.file.text or not is_local else "",
