@@ -17,6 +17,7 @@ from pydantic_ai import messages as parts
 from pydantic_ai.models.function import FunctionModel
 
 from conformance.drivers import langchain, openai, pydantic
+from plainhook.adapters.kit import Capability
 from plainhook.adapters.langchain import PlainhookMiddleware
 from plainhook.adapters.openai_agents import wrap
 from plainhook.adapters.pydantic_ai import Plainhook
@@ -109,7 +110,7 @@ def test_a_url_stays_and_no_reply_becomes_empty(play, stream):
     assert (outcome.requests[-1].said, outcome.output) == ([f"See {URL}a–b - now"], "🚀")
 
 
-@pytest.mark.needs("transcript")
+@pytest.mark.needs(Capability.TRANSCRIPT)
 def test_earlier_json_is_sent_back_as_it_came(play):
     said = json.dumps({"quote": "he said “hi”"}, ensure_ascii=False)
     outcome = play(None, [Reply(said, "shell", {"command": "true"}), DONE])

@@ -91,7 +91,8 @@ def sandboxed(project):
 @contextmanager
 def installed(project, options, *arguments):
     """The same, after `plainhook install *arguments` in its home has also saved `options`."""
-    settings = [f"--set={key}={json.dumps(value)}" for key, value in (options or {}).items()]
+    options = options or {"recommended": False}  # With none, `install` would choose that preset.
+    settings = [f"--set={key}={json.dumps(value)}" for key, value in options.items()]
     with sandboxed(project) as sandbox:
         sandbox.plainhook("install", *arguments, *settings, cwd=sandbox.home)
         yield sandbox
