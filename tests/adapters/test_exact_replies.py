@@ -102,7 +102,7 @@ def test_text_before_a_signed_block_stays_in_pydantic_ai():
     assert [part.content for part in stored] == [SAID, "hm", PLAIN]
 
 
-@pytest.mark.needs("display", "transcript")
+@pytest.mark.needs(Capability.DISPLAY, Capability.TRANSCRIPT)
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_url_stays_and_no_reply_becomes_empty(play, stream):
     link = Reply(f"See {URL}a–b — now", "shell", {"command": "true"})
