@@ -11,7 +11,7 @@ An adapter translates between one agent framework and a `Host`, and decides noth
 
 from plainhook._plugins.dispatch import run_sync
 from plainhook.adapters.kit.adapter import Adapter, Options, Root, report_clash, warn_once
-from plainhook.adapters.kit.calls import Call, Output, run_tool, settled
+from plainhook.adapters.kit.calls import Call, Output, dispatch_mapped, run_tool, settled
 from plainhook.adapters.kit.capabilities import Capability
 from plainhook.adapters.kit.citations import Offsets, with_text
 from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
@@ -47,6 +47,7 @@ __all__ = [
     "ToolMapping",
     "ToolMappings",
     "Turn",
+    "dispatch_mapped",
     "explain",
     "holds_signature",
     "new_id",

@@ -29,8 +29,8 @@ class Adapter:
     """One framework's attachment to a host. It serves any number of sessions.
 
     The host is built from `options`. A ready `Host` is used as it is, and stays its owner's to
-    close. `tools` maps the user's own file and shell tools. `traits` are the fields of `AgentHost`
-    in which this framework differs from a bare host, such as `repairs_edits=False`.
+    close. `tools` maps the user's own file and shell tools, over the option of that name. `traits`
+    are the fields of `AgentHost` in which this framework differs from a bare host.
     """
 
     def __init__(
@@ -41,7 +41,11 @@ class Adapter:
         tools: ToolMap | None = None,
         **traits: bool,
     ) -> None:
-        self.tools = ToolMappings(tools)
+        if isinstance(options, Mapping) and "tools" in options:
+            options = dict(options)
+            self.tools = ToolMappings(options.pop("tools"), tools)
+        else:
+            self.tools = ToolMappings(tools)
         self.elsewhere: set[str] = set()
         """Paths that a tool has read although they are not on this disk."""
         self.shown_crlf: set[str] = set()

@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,11 +11,17 @@ from typing import Any
 import attrs
 
 from plainhook import Json, Refused
+from plainhook._plugins.dispatch import run_sync
+from plainhook.adapters.kit.adapter import Adapter
 from plainhook.adapters.kit.exit_status import with_exit_status
 from plainhook.adapters.kit.paths import HERE, Files, on_this_disk
+from plainhook.adapters.kit.placed_text import Placement
 from plainhook.adapters.kit.session import Session, new_id
 from plainhook.adapters.kit.tool_mapping import ToolMapping
 from plainhook.errors import explain
+from plainhook.files import Workspace
+
+_REPLACEMENT_PATTERN = re.compile(r"\$[$&`']")
 
 
 @attrs.frozen
@@ -80,6 +87,20 @@ async def run_tool(
     return await call.after(output if isinstance(output, Output) else Output([output], output))
 
 
+def dispatch_mapped(adapter: Adapter, hook: str, event: Json) -> Json:
+    """As `Host.dispatch`, for an agent host whose own tools are V2's but which has others too."""
+    name, arguments = event.get("tool", ""), event.get("input")
+    mapping = adapter.tools.find(name, arguments) if isinstance(arguments, dict) else None
+    if mapping is None or mapping.tool == name:
+        return adapter.host.dispatch(hook, event)
+    if hook == "execute.before":
+        session = Session(adapter, event["sessionID"], event.get("agent", ""), blocking=True)
+        session.message_id = event.get("messageID", "")
+        return event | {"input": run_sync(Call(session, event["id"]).before(name, event["input"]))}
+    mapped = event | {"tool": mapping.tool, "input": mapping.to_v2(event["input"])}
+    return adapter.host.dispatch(hook, mapped) | {"tool": name, "input": arguments}
+
+
 async def settled(outcome: Any) -> Any:
     """Return what a function returned, having awaited it if the function was async."""
     return await outcome if inspect.isawaitable(outcome) else outcome
@@ -103,8 +124,11 @@ class Call:
         mapping = self._mapping(tool, arguments)
         if mapping.batch:
             return await self._before_batch(mapping, arguments)
-        final = await self._before_v2(mapping.tool, mapping.to_v2(arguments))
-        return mapping.from_v2(final, arguments)
+        given = mapping.to_v2(arguments)
+        if mapping.place and all(isinstance(given[key], str) for key in mapping.keys):
+            placement = mapping.place(given["newString"], arguments, self._read(given["path"]))
+            return mapping.from_v2(await self._before_placed(placement, given), arguments)
+        return mapping.from_v2(await self._before_v2(mapping.tool, given), arguments)
 
     def resume(self, tool: str | ToolMapping, arguments: Json) -> None:
         """Take the place of `before`, where that ran on another `Call` or in another process."""
@@ -141,6 +165,21 @@ class Call:
             is_same = final["path"] == given["path"]
             return final | {"path": path if is_same else self.files.for_tool(final["path"], root)}
         return final
+
+    async def _before_placed(self, placement: Placement, given: Json) -> Json:
+        files = self.files
+        self.files = attrs.evolve(files, local=files.local and placement.is_in_file)
+        edit = {"oldString": placement.old, "newString": placement.new}
+        final = await self._before_v2("edit", given | edit)
+        self.files = files
+        is_same = final["newString"] == placement.new
+        text = given["newString"] if is_same else placement.extract(final["newString"])
+        return given | {"path": final["path"], "newString": text}
+
+    def _read(self, path: str) -> str:
+        root = self.session.host.root
+        workspace = Workspace(root, self.files.local and self.session.host.agent_host.local_files)
+        return workspace.read(workspace.resolve(self.files.real(path, root))).text
 
     async def _completed(self, output: Output) -> list[Any]:
         content = [
@@ -210,7 +249,9 @@ class Call:
         if mapping.tool == "edit" and len(calls) > 1 and self.files.local:
             host = self.session.host
             merged = host.merge_edits(self.files.real(str(place["path"]), host.root), calls)
-            calls = [merged] if merged else calls
+            # A tool in JavaScript may expand `$&` and the like, here in text that no edit touched.
+            if merged and not _REPLACEMENT_PATTERN.search(merged["newString"]):
+                calls = [merged]
         finals = [await self._before_v2(mapping.tool, call | place) for call in calls]
         if place:
             paths = [final.pop("path", place["path"]) for final in finals]
