@@ -70,8 +70,7 @@ def unified_diff(source: SourceFile, edits: Sequence[MatchEdit]) -> str:
     for hunk in hunks:
         top, bottom = max(hunk[0].at - _CONTEXT_LINES, 0), hunk[-1].end + _CONTEXT_LINES
         old, growth = len(lines[top:bottom]), sum(len(b.new) - len(b.old) for b in hunk)
-        new = old + growth
-        parts.append(f"@@ -{top + bool(old)},{old} +{top + shift + bool(new)},{new} @@\n")
+        parts.append(f"@@ -{_range(top, old)} +{_range(top + shift, old + growth)} @@\n")
         for block in hunk:
             parts += _marked(" ", lines[top : block.at])
             parts += _marked("-", block.old) + _marked("+", block.new)
@@ -91,15 +90,19 @@ def _blocks(source: SourceFile, edits: Sequence[MatchEdit]) -> Iterator[_Changed
     for group in groups:
         start, end = source.line_start(group[0].match.start), source.line_end(group[-1].match.end)
         at, counted_to = at + source.data.count(b"\n", counted_to, start), start
-        block = _ChangedLines(
-            at, _lines(source.data[start:end]), _lines(edited(source, group, start, end))
-        )
+        old, new = source.data[start:end], edited(source, group, start, end)
+        block = _ChangedLines(at, _lines(old), _lines(new))
         while block.old and block.new and block.old[-1] == block.new[-1]:
             del block.old[-1], block.new[-1]
         while block.old and block.new and block.old[0] == block.new[0]:
             del block.old[0], block.new[0]
             block.at += 1
         yield block
+
+
+def _range(start: int, count: int) -> str:
+    """A hunk's range. Lines count from 1, and an empty range names the line before it."""
+    return f"{start + 1 if count else start},{count}"
 
 
 def _lines(data: bytes) -> list[bytes]:

@@ -36,6 +36,10 @@ class Match:
     lookalike: bool = False
     """The code fits the pattern only once it has been rewritten to ASCII."""
 
+    def position(self) -> tuple[int, int]:
+        """A sort key: by start, with an outer match before those inside it."""
+        return self.start, -self.end
+
 
 @attrs.frozen
 class Query:
@@ -190,9 +194,8 @@ class Engine:
                 errors.cancel()
             # 1 means no match, unless a message comes with it.
             if (status := await process.wait()) and (status != 1 or output):
-                raise AstError(
-                    "ENGINE_OUTPUT_INVALID", f"ast-grep failed ({status}): {output[-300:]}"
-                )
+                reason = f"ast-grep failed ({status}): {output[-300:]}"
+                raise AstError("ENGINE_OUTPUT_INVALID", reason)
 
     @asynccontextmanager
     async def _running(
@@ -200,12 +203,7 @@ class Engine:
     ) -> AsyncIterator[asyncio.subprocess.Process]:
         try:
             process = await asyncio.create_subprocess_exec(
-                *argv,
-                stdin=stdin,
-                stdout=PIPE,
-                stderr=PIPE,
-                cwd=self.root,
-                limit=_MAX_RECORD_BYTES,
+                *argv, stdin=stdin, stdout=PIPE, stderr=PIPE, cwd=self.root, limit=_MAX_RECORD_BYTES
             )
         except OSError as error:
             raise AstError("ENGINE_OUTPUT_INVALID", f"ast-grep cannot be run: {error}") from None

@@ -51,7 +51,7 @@ class FileRewrite:
 
     def add(self, found: Iterable[Site]) -> None:
         around: list[Site] = []
-        for site in sorted(found, key=lambda each: (each.match.start, -each.match.end)):
+        for site in sorted(found, key=lambda each: each.match.position()):
             if lost := site.template.unmentioned_code(self.source, site.match):
                 reason = f"it holds code that the pattern does not mention: {lost:.100}"
                 self.skipped[site.match.start] = reason
@@ -66,16 +66,15 @@ class FileRewrite:
 
     def proposals(self, outline: Outline = _NOTHING) -> list[tuple[Span, str]]:
         """Each site's marked new text. One that would not change is dropped."""
-        filled = [(site, self._filled(site, outline)) for site in self.sites]
-        changing = [
-            (s, new) for s, new in filled if marks.unmarked(new) != self.source.text(*s.span)
-        ]
-        self.sites = [site for site, _ in changing]
-        size = len(self.source.data) + sum(
-            len(new) - (s.span[1] - s.span[0]) for s, new in changing
-        )
+        changing, size = {}, len(self.source.data)
+        for site in self.sites:
+            new = self._filled(site, outline)
+            if marks.unmarked(new) != self.source.text(*site.span):
+                changing[site] = new
+                size += len(new) - (site.match.end - site.match.start)
+        self.sites = list(changing)
         self._check_size(size)
-        return [(site.span, new) for site, new in changing]
+        return [(site.span, new) for site, new in changing.items()]
 
     def take_verdicts(self, verdicts: list[tuple[str, str]]) -> bool:
         """Take each site's fitted text or its fault. False if matches inside one are now to try."""
@@ -101,13 +100,11 @@ class FileRewrite:
     def _goes_inside(self, site: Site, outer: Site) -> bool:
         """Two operations clash unless one works only on what the other captures."""
         start, end = site.span
-        if (
-            any(a <= start and end <= b for a, b in outer.match.captures.values())
-            and site.span != outer.span
-        ):
+        is_captured = any(a <= start and end <= b for a, b in outer.match.captures.values())
+        if is_captured and site.span != outer.span:
             return True
         if site.template == outer.template:
-            return False  # The outer replacement spells this part anew.
+            return False  # The outer replacement writes this part itself.
         texts = {marks.unmarked(self._filled(each, _NOTHING)) for each in (site, outer)}
         if site.span == outer.span and len(texts) == 1:
             return False
@@ -124,9 +121,8 @@ class FileRewrite:
             for each in site.inner:
                 if capture[0] <= each.match.start and each.match.end <= capture[1]:
                     if not each.template.replacement.strip():
-                        self.skipped[each.match.start] = (
-                            "it is inside another match; delete it next"
-                        )
+                        reason = "it is inside another match; delete it next"
+                        self.skipped[each.match.start] = reason
                         continue
                     used.add(each)
                     yield each.span, self._filled(each, outline)

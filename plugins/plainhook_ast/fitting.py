@@ -4,7 +4,6 @@ A replacement is tried as it is, then with brackets, or with an empty statement 
 """
 
 import re
-from collections.abc import Iterator
 from itertools import chain, count
 
 import attrs
@@ -16,12 +15,13 @@ _MAX_PARSES = 200  # For one file.
 _DATA_LANGUAGES = ("css", "html", "json", "yaml")
 _WITHOUT_BRACES = ("python", "ruby", "lua", "elixir", "haskell", "nix", "bash")
 _EMPTY_STATEMENTS = {"python": "pass", "bash": ":"}
+_SEPARATORS = {marks.NODE: ";", marks.RUN: ";,"}
 _REGROUPS = "it would change how the code round it is grouped"
 
 
 @attrs.define
 class _Candidate:
-    """One match, and how its replacement is spelt at present."""
+    """One match, and how its replacement is written at present."""
 
     old_start: int
     old_end: int
@@ -41,10 +41,10 @@ class _Candidate:
         for piece in re.split(f"({marks.ANY.pattern})", self.marked):
             if piece in (marks.NODE, marks.RUN):
                 opened.append((number := next(numbers), len(text), piece))
-                text += "(" * (number in self.bracketed)
+                text += "(" if number in self.bracketed else ""
             elif piece == marks.END:
                 number, start, mark = opened.pop()
-                text += ")" * (number in self.bracketed)
+                text += ")" if number in self.bracketed else ""
                 parts.append((number, start, len(text), mark))
             else:
                 text += piece
@@ -71,9 +71,8 @@ class Fitting:
         self._sites, end = [], 0
         for gap, old, new in zip(gaps, olds, news, strict=False):
             start, end = end + len(gap), end + len(gap) + len(old)
-            self._sites.append(
-                _Candidate(start, end, new, self._wrappers_for(start, deletes=not new.strip()))
-            )
+            wrappers = self._wrappers_for(start, deletes=not new.strip())
+            self._sites.append(_Candidate(start, end, new, wrappers))
         self._made: set[int] = set()
         self._parses = 0
 
@@ -91,7 +90,7 @@ class Fitting:
                 return
             after, starts = self._parsed(self._made | group)
             if not (fault := after.new_error(self._before)):
-                if not [*self._fix_misfits(after, starts, group)]:
+                if not self._fix_misfits(after, starts, group):
                     self._made |= group
                     return
             elif len(group) > 1:
@@ -107,14 +106,16 @@ class Fitting:
                     site.bracketed, parts = set(), set()
                 site.try_another(parts if is_first_try else set(), error)
 
-    def _fix_misfits(self, after: ParsedText, starts: list[int], group: set[int]) -> Iterator[int]:
+    def _fix_misfits(self, after: ParsedText, starts: list[int], group: set[int]) -> bool:
+        """Give each replacement that parses wrongly its next form. True if there was any."""
+        found = False
         for index in sorted(group) if self._language not in _DATA_LANGUAGES else ():
             site, start = self._sites[index], starts[index]
             text, parts = site.render()
-            loose = {
-                number
+            loose_sizes = {
+                number: last - first
                 for number, first, last, mark in parts
-                if not after.is_whole(start + first, start + last, ";" + "," * (mark == marks.RUN))
+                if not after.is_whole(start + first, start + last, _SEPARATORS[mark])
             }
             if site.marked.strip():
                 fits = self._stands_in(after, start, text, site)
@@ -122,11 +123,12 @@ class Fitting:
                 fits = after.is_statement(start)
             else:
                 fits = self._spares_neighbour(after, start, index, group)
-            if loose or not fits:
-                # Of parts that are misplaced together, brackets round the inmost may mend all.
-                inmost = {min(loose - site.bracketed, key=_sizes(parts).__getitem__, default=-1)}
-                site.try_another(inmost - {-1} if self._language != "bash" else set(), _REGROUPS)
-                yield index
+            if loose_sizes or not fits:
+                # Of parts that are misplaced together, brackets round the smallest may fix all.
+                untried = sorted(loose_sizes.keys() - site.bracketed, key=loose_sizes.__getitem__)
+                site.try_another(set() if self._language == "bash" else set(untried[:1]), _REGROUPS)
+                found = True
+        return found
 
     def _spares_neighbour(self, after: ParsedText, start: int, index: int, group: set[int]) -> bool:
         """Whether what follows a deletion has not fallen into a body that is now empty."""
@@ -138,13 +140,11 @@ class Fitting:
 
     def _stands_in(self, after: ParsedText, start: int, text: str, site: _Candidate) -> bool:
         """Whether a replacement is whole, and has not joined the code before it."""
-        start, text = start + text.startswith(";"), text.removeprefix(";")
+        if text.startswith(";"):
+            start, text = start + 1, text[1:]
         is_object = text.startswith("{") and site.wrappers[0] != "{ % }"
-        if (
-            is_object
-            and after.is_block(start)
-            and self._before.is_expression(site.old_start, site.old_end)
-        ):
+        became_block = is_object and after.is_block(start)
+        if became_block and self._before.is_expression(site.old_start, site.old_end):
             return False
         is_whole = after.is_whole(start, start + len(text), ";,")
         return is_whole and self._is_no_deeper(after, start, site.old_start)
@@ -161,11 +161,12 @@ class Fitting:
         if deletes:
             empty = "{}" if has_braces else _EMPTY_STATEMENTS.get(language)
             return ["%", f"{empty}%"] if empty else ["%"]
-        wrappers = ["%", *["(%)"] * (language != "bash")]
+        wrappers = ["%"] if language == "bash" else ["%", "(%)"]
         if has_braces and self._before.is_bare_body(start):
             return [*wrappers, "{ % }"]
         # Where semicolons are optional, a line may run on from its neighbour.
-        return wrappers + [";%", "%;", ";(%)"] * (has_braces and self._before.is_statement(start))
+        may_run_on = has_braces and self._before.is_statement(start)
+        return [*wrappers, ";%", "%;", ";(%)"] if may_run_on else wrappers
 
     def _parsed(self, made: set[int]) -> tuple[ParsedText, list[int]]:
         """The text with some of the replacements, and where each site starts in it."""
@@ -177,7 +178,3 @@ class Fitting:
             starts.append(length + len(gap))
             length += len(gap) + len(pieces[-1])
         return ParsedText("".join(pieces) + self._gaps[-1], self._language), starts
-
-
-def _sizes(parts: list[tuple[int, int, int, str]]) -> dict[int, int]:
-    return {number: last - first for number, first, last, _ in parts}

@@ -56,9 +56,8 @@ _INTERPRETERS = {
 def checked_language(language: str) -> str:
     name = language.lower()
     if name not in EXTENSIONS and name not in _ALIASES:
-        raise AstError(
-            "UNSUPPORTED_LANGUAGE", f"{language!a:.60} is not one of {', '.join(EXTENSIONS)}"
-        )
+        reason = f"{language!a:.60} is not one of {', '.join(EXTENSIONS)}"
+        raise AstError("UNSUPPORTED_LANGUAGE", reason)
     return _ALIASES.get(name, name)
 
 

@@ -44,7 +44,7 @@ class AsciiSource:
     def merged(self, exact: Sequence[Match], seen: Sequence[Match]) -> list[Match]:
         """The file's own matches and those `seen` here, in order and at real offsets."""
         matches = {(m.start, m.end): m for m in (*map(self._real, seen), *exact)}
-        return sorted(matches.values(), key=lambda match: (match.start, -match.end))
+        return sorted(matches.values(), key=Match.position)
 
     def _real(self, match: Match) -> Match:
         def at(offset: int) -> int:

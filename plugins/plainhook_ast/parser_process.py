@@ -48,9 +48,8 @@ def find(
 ) -> object:
     """None if the text cannot be parsed within the limit."""
     config = _config(pattern, selector, constraints)
-    names = sorted(
-        set(re.findall(r"\$([A-Z][A-Z0-9_]*)", pattern + constraints * (pattern == "$_")))
-    )
+    capturing = constraints if pattern == "$_" else pattern  # See `Pattern.for_generators`.
+    names = sorted(set(re.findall(r"\$([A-Z][A-Z0-9_]*)", capturing)))
 
     def captures(node: SgNode, offsets: _ByteOffsets) -> Iterator[tuple[str, tuple[int, int]]]:
         for name in names:

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import attrs
 
-from plainhook_ast.constraints import constraints_in
 from plainhook_ast.engine import Engine, Query
 from plainhook_ast.errors import AstError
 
@@ -60,6 +59,29 @@ def with_named_wildcards(pattern: str) -> str:
     return VARIABLE.sub(named, pattern)
 
 
+def constraints_in(arguments: Mapping[str, Any]) -> str:
+    """As JSON, or empty if there are none."""
+    given = {
+        name: arguments[name] for name in ("kind", "inside", "has", "not") if arguments.get(name)
+    }
+    return json.dumps(_rule(given)) if given else ""
+
+
+def _rule(given: Any) -> Any:
+    """A string is a pattern. Unlike in ast-grep, `inside` and `has` look to any depth."""
+    if not isinstance(given, dict):
+        return {"pattern": given}
+    rule = dict(given)
+    for key, value in given.items():
+        if key in ("inside", "has"):
+            rule[key] = {"stopBy": "end", **_rule(value)}
+        elif key in ("not", "follows", "precedes"):
+            rule[key] = _rule(value)
+        elif key in ("all", "any") and isinstance(value, list):
+            rule[key] = [*map(_rule, value)]
+    return rule
+
+
 def hint(language: str) -> str:
     return f"{_GENERAL_HINT} {_HINTS.get(language, '')}".strip()
 
@@ -87,10 +109,8 @@ class Pattern:
             accepted, output = await engine.describe(query)
             if accepted:
                 query = attrs.evolve(query, constraints=constraints)
-                if constraints and (constraint_error := await engine.constraint_error(query)):
-                    raise AstError(
-                        "INVALID_ARGUMENT", f"a constraint is wrong: {constraint_error:.300}"
-                    )
+                if constraints and (error := await engine.constraint_error(query)):
+                    raise AstError("INVALID_ARGUMENT", f"a constraint is wrong: {error:.300}")
                 has_error = re.search(r"^\s*ERROR\b|contains an ERROR", output, re.MULTILINE)
                 unbalanced = _unbalanced(text) and _unbalanced(_QUOTED.sub("", text))
                 return cls(text, query, bool(has_error) or unbalanced, words)
@@ -127,13 +147,13 @@ def _parse_error(text: str, language: str, cause: str) -> AstError:
 
 
 def _unbalanced(text: str) -> bool:
-    return any(
-        text.count(opening) != text.count(closing) for opening, closing in ("()", "[]", "{}")
-    )
+    return any(text.count(left) != text.count(right) for left, right in ("()", "[]", "{}"))
 
 
 def _is_call(text: str) -> bool:
     """A name, and one pair of brackets that closes at the very end."""
     call = re.fullmatch(r"[\w$.]+\((.*)\)", text, re.DOTALL)
-    inside = _QUOTED.sub("", call[1]) if call else ")"
-    return min(accumulate((c == "(") - (c == ")") for c in f" {inside}")) >= 0
+    if not call:
+        return False
+    depths = accumulate({"(": 1, ")": -1}.get(each, 0) for each in _QUOTED.sub("", call[1]))
+    return all(depth >= 0 for depth in depths)

@@ -1,15 +1,11 @@
 """Structural search, and refactoring in two steps: a preview, and then exactly that."""
 
-from collections.abc import Awaitable, Callable
-
 from plainhook import Context, Refused, Tool, ToolCall, ToolResult, hookimpl
 from plainhook_ast import schemas
 from plainhook_ast.commit import Committer
 from plainhook_ast.display import counted, printable
 from plainhook_ast.errors import AstError
 from plainhook_ast.plans import Plans
-
-_ToolRunner = Callable[[ToolCall], Awaitable[ToolResult]]
 
 _SEARCH = (
     "Find code by its syntax tree, whatever its layout and never inside comments or strings: "
@@ -42,20 +38,23 @@ class Ast:
         limits = self._context.options.limits
         search, replace = schemas.search_schema(limits), schemas.replace_schema(limits)
         return [
-            Tool("ast_grep_search", _SEARCH, search, _coded(self._search), effect="read"),
-            Tool("ast_grep_replace", _REPLACE, replace, _coded(self._replace), effect="read"),
-            Tool("ast_grep_apply", _APPLY, schemas.apply_schema(), _coded(self._apply)),
+            Tool("ast_grep_search", _SEARCH, search, self._run, effect="read"),
+            Tool("ast_grep_replace", _REPLACE, replace, self._run, effect="read"),
+            Tool("ast_grep_apply", _APPLY, schemas.APPLY, self._run),
         ]
 
-    async def _search(self, call: ToolCall) -> ToolResult:
+    async def _run(self, call: ToolCall) -> ToolResult:
+        from plainhook_ast.preview import preview
         from plainhook_ast.search import search
 
-        return await search(self._context, call)
-
-    async def _replace(self, call: ToolCall) -> ToolResult:
-        from plainhook_ast.preview import preview
-
-        return await preview(self._context, self._plans, call)
+        try:
+            if call.name == "ast_grep_search":
+                return await search(self._context, call)
+            if call.name == "ast_grep_replace":
+                return await preview(self._context, self._plans, call)
+            return await self._apply(call)
+        except Refused as refusal:
+            raise AstError("PERMISSION_DENIED", str(refusal)) from None
 
     async def _apply(self, call: ToolCall) -> ToolResult:
         import asyncio
@@ -79,13 +78,3 @@ class Ast:
         text = "\n".join([f"Applied the plan to {counted(len(names), 'file')}:", *names])
         metadata = {"planId": plan.id, "files": [{"file": name} for name in names]}
         return ToolResult(printable(text), metadata=metadata, verbatim=True)
-
-
-def _coded(run: _ToolRunner) -> _ToolRunner:
-    async def coded(call: ToolCall) -> ToolResult:
-        try:
-            return await run(call)
-        except Refused as refusal:
-            raise AstError("PERMISSION_DENIED", str(refusal)) from None
-
-    return coded

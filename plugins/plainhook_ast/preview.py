@@ -7,14 +7,13 @@ from datetime import UTC, datetime
 import attrs
 
 from plainhook import Context, ToolCall, ToolResult
-from plainhook_ast.constraints import constraints_in
 from plainhook_ast.discovery import MAX_FILES
 from plainhook_ast.display import capped_warnings, counted, skip_line, within_budget
 from plainhook_ast.edits import unified_diff
 from plainhook_ast.engine import VERSION, Match
 from plainhook_ast.errors import AstError
 from plainhook_ast.file_rewrite import FileRewrite, Site
-from plainhook_ast.pattern import Pattern
+from plainhook_ast.pattern import Pattern, constraints_in
 from plainhook_ast.plans import MAX_BYTES, PlannedFile, Plans
 from plainhook_ast.scan import Hit, Scan
 from plainhook_ast.template import Template
@@ -41,12 +40,15 @@ class _Collector:
         for pattern, matches in hit[1].items():
             if len(matches) > _MAX_MATCHES_IN_A_FILE:
                 raise _too_many(f"{_MAX_MATCHES_IN_A_FILE:,} matches are in {source.name}")
-            self.lookalikes += [_left_alone(source, match) for match in matches if match.lookalike]
-            for match in (match for match in matches if not match.lookalike):
+            for match in matches:
+                if match.lookalike:
+                    self.lookalikes.append(_left_alone(source, match))
+                    continue
                 self.matched.add(pattern)
                 if not self._is_skipped(source, match):
                     sites.append(Site(match, self.templates[pattern]))
-        (rewrite := FileRewrite(source)).add(sites)
+        rewrite = FileRewrite(source)
+        rewrite.add(sites)
         return rewrite
 
     def _is_skipped(self, source: SourceFile, match: Match) -> bool:
@@ -68,82 +70,66 @@ async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
     skips = frozenset(each.removeprefix("./") for each in call.arguments.get("skip", ()))
     async with Scan.of(context, call, operations, SECONDS) as scan:
         collector = _Collector(dict(zip(scan.patterns, templates, strict=True)), set(skips), skips)
-        rewrites = await _collect(scan, collector, call)
-        await _fit(scan, rewrites)
-    matched, unmatched = collector.matched, [p for p in scan.patterns if p not in collector.matched]
+        files = await _collect(scan, collector, call)
+        await _fit(scan, files)
+    unmatched = [pattern for pattern in scan.patterns if pattern not in collector.matched]
     for pattern in unmatched:
         pattern.explain_no_match()
     skipped = [
-        {"place": rewrite.source.place(start), "reason": reason}
-        for rewrite in rewrites
-        for start, reason in sorted(rewrite.skipped.items())
+        {"place": file.source.place(start), "reason": reason}
+        for file in files
+        for start, reason in sorted(file.skipped.items())
     ]
-    rewrites = [rewrite for rewrite in rewrites if rewrite.after != rewrite.source.data]
-    _check_limits(rewrites, call)
-    if not rewrites and (
-        broken := [each for each in skipped if "no longer parse" in each["reason"]]
-    ):
-        raise AstError(
-            "FILE_PARSE_ERROR", "{place}: {reason}. No plan was made.".format(**broken[0])
-        )
-
+    files = [file for file in files if file.after != file.source.data]
+    _check_limits(files, call)
+    if not files and (broken := [each for each in skipped if "no longer parse" in each["reason"]]):
+        reason = "{place}: {reason}. No plan was made.".format(**broken[0])
+        raise AstError("FILE_PARSE_ERROR", reason)
     totals = {
-        "files": len(rewrites),
-        "replacements": sum(rewrite.replacements for rewrite in rewrites),
-        "nested": sum(rewrite.replacements - len(rewrite.edits) for rewrite in rewrites),
+        "files": len(files),
+        "replacements": sum(file.replacements for file in files),
+        "nested": sum(file.replacements - len(file.edits) for file in files),
         "skipped": len(skipped),
     }
-    warnings = capped_warnings(
-        [
-            *collector.lookalikes,
-            *(f"{pattern.text!r:.100} matched nothing" for pattern in unmatched if matched),
-            *(warning for rewrite in rewrites for warning in rewrite.warnings),
-            *scan.warnings,
-        ]
-    )
-    whole_diffs = await asyncio.to_thread(
-        lambda: [unified_diff(d.source, d.edits) for d in rewrites]
-    )
-    diffs = await asyncio.to_thread(within_budget, whole_diffs)
+    misses = [f"{each.text!r:.100} matched nothing" for each in unmatched if collector.matched]
+    risks = [warning for file in files for warning in file.warnings]
+    warnings = capped_warnings([*collector.lookalikes, *misses, *risks, *scan.warnings])
+    planned = await asyncio.to_thread(lambda: [_planned(file) for file in files])
+    diffs = await asyncio.to_thread(within_budget, (each.diff for each in planned))
     metadata: dict[str, object] = {
         "engine": {"name": "ast-grep", "version": VERSION},
         "discovery": scan.summary,
         "totals": totals,
-        "files": [_record(rewrite, diff) for rewrite, diff in zip(rewrites, diffs, strict=True)],
+        "files": [_record(file, diff) for file, diff in zip(files, diffs, strict=True)],
         "skipped": skipped,
         "warnings": warnings,
     }
-    if rewrites:
-        plan = plans.add(
-            call.session_id,
-            [
-                PlannedFile(d.source, d.after, diff)
-                for d, diff in zip(rewrites, whole_diffs, strict=True)
-            ],
-        )
+    if files:
+        plan = plans.add(call.session_id, planned)
         expiry = datetime.fromtimestamp(plan.expires_at, UTC).isoformat(timespec="seconds")
         metadata |= {"planId": plan.id, "expiresAt": expiry}
         head = (
             f"Preview: {counted(totals['replacements'], 'replacement')} in "
-            f"{counted(len(rewrites), 'file')}. Nothing has been written.\nplanId: {plan.id}\n"
+            f"{counted(len(files), 'file')}. Nothing has been written.\nplanId: {plan.id}\n"
             f"To write it, call {context.tool_name('ast_grep_apply')} with this planId by {expiry}."
         )
     elif skipped or skips:
         head = "No changes: every match is skipped."
-    elif matched:
+    elif collector.matched:
         head = "No changes: the replacement is the same as what matched."
     else:
         head = f"No changes: 0 matches.\nHint: {scan.hint}"
-    text = "\n".join([head, *_listed(skipped), *(f"Warning: {warning}" for warning in warnings)])
-    return ToolResult(
-        f"{text}\n\n{''.join(diffs)}" if diffs else text, False, metadata, verbatim=True
-    )
+    lines = [head, *map(skip_line, skipped[:_MAX_SKIPS_SHOWN])]
+    if len(skipped) > _MAX_SKIPS_SHOWN:
+        lines.append(f"Skipped {len(skipped) - _MAX_SKIPS_SHOWN:,} more.")
+    lines += [f"Warning: {warning}" for warning in warnings]
+    if diffs:
+        lines += ["", "".join(diffs)]
+    return ToolResult("\n".join(lines), metadata=metadata, verbatim=True)
 
 
-def _listed(skipped: list[dict[str, str]]) -> list[str]:
-    lines = [*map(skip_line, skipped)]
-    more = len(lines) - _MAX_SKIPS_SHOWN
-    return lines[:_MAX_SKIPS_SHOWN] + [f"Skipped {more:,} more."] * (more > 0)
+def _planned(file: FileRewrite) -> PlannedFile:
+    return PlannedFile(file.source, file.after, unified_diff(file.source, file.edits))
 
 
 async def _collect(scan: Scan, collector: _Collector, call: ToolCall) -> list[FileRewrite]:
@@ -153,16 +139,15 @@ async def _collect(scan: Scan, collector: _Collector, call: ToolCall) -> list[Fi
     rewrites: list[FileRewrite] = []
     async with aclosing(scan.hits(_MAX_MATCHES_IN_A_FILE + 1)) as hits:
         async for hit in hits:
-            rewrites.append(rewrite := await asyncio.to_thread(collector.rewrite_of, hit))
+            rewrite = await asyncio.to_thread(collector.rewrite_of, hit)
+            rewrites.append(rewrite)
             await asyncio.to_thread(rewrite.proposals)
             _check_limits([rewrite for rewrite in rewrites if rewrite.sites], call)
             if sum(len(rewrite.source.data) for rewrite in rewrites) > MAX_BYTES:
                 raise _too_many("64 MiB would have to be kept")
     scan.require_named_files()
-    if collector.unused_skips:
-        raise AstError(
-            "INVALID_ARGUMENT", f"no match starts at {min(collector.unused_skips)!a:.200}"
-        )
+    if unused := collector.unused_skips:
+        raise AstError("INVALID_ARGUMENT", f"no match starts at {min(unused)!a:.200}")
     return rewrites
 
 
@@ -190,11 +175,8 @@ async def _fit(scan: Scan, rewrites: list[FileRewrite]) -> None:
     while unsettled:
         files = [(d.source, await asyncio.to_thread(d.proposals, o)) for d, o in unsettled]
         verdicts = await engine.fit(scan.language, files)
-        unsettled = [
-            each
-            for each, own in zip(unsettled, verdicts, strict=True)
-            if not each[0].take_verdicts(own)
-        ]
+        pairs = zip(unsettled, verdicts, strict=True)
+        unsettled = [(file, before) for (file, before), own in pairs if not file.take_verdicts(own)]
     rewritten = [attrs.evolve(rewrite.source, data=rewrite.after) for rewrite in rewrites]
     afters = await engine.outline(scan.language, rewritten)
     for rewrite, before, after in zip(rewrites, befores, afters, strict=True):

@@ -12,7 +12,7 @@ from plainhook import Context, Refused, ToolCall
 from plainhook_ast import worktree
 from plainhook_ast.discovery import Discovery, Listing
 from plainhook_ast.display import counted
-from plainhook_ast.engine import Engine, Match, Query, too_dense
+from plainhook_ast.engine import Engine, Match, too_dense
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import checked_language, extensions_of, is_script_in
 from plainhook_ast.lookalikes import AsciiSource
@@ -96,9 +96,8 @@ class Scan:
         running: deque[asyncio.Task[list[Hit]]] = deque()
         try:
             for batch in self._batches():
-                running.append(
-                    asyncio.create_task(self._search(await self._readable(batch), limit))
-                )
+                names = await self._readable(batch)
+                running.append(asyncio.create_task(self._search(names, limit)))
                 if len(running) > 1:  # The next batch runs meanwhile, so that no core waits.
                     for hit in await running.popleft():
                         yield hit
@@ -157,8 +156,14 @@ class Scan:
         likely = [source for source in sources if pattern.could_match(source.data)]
         found = await self.engine.find(pattern.query, likely, limit)
         self._skipped |= {s.name: too_dense(s, "search") for s in likely if s.name not in found}
-        if second_query := pattern.for_generators:
-            await self._add_generators(*second_query, likely, found, limit)
+        if pattern.for_generators:
+            query, variable = pattern.for_generators
+            with_for = [each for each in likely if each.name in found and b"for " in each.data]
+            for name, matches in (await self.engine.find_in_memory(query, with_for, limit)).items():
+                for match in matches:  # The capture takes in the call's brackets.
+                    start, end = match.captures[variable]
+                    match.captures[variable] = start + 1, end - 1
+                found[name] = sorted(found[name] + matches, key=Match.position)[:limit]
         if self._context.read_view():
             views = await asyncio.to_thread(self._views, pattern, sources)
             shown = [view.shown for view in views.values()]
@@ -166,21 +171,6 @@ class Scan:
             for name, matches in seen.items():
                 found[name] = views[name].merged(found.get(name, []), matches)[:limit]
         return found
-
-    async def _add_generators(
-        self,
-        query: Query,
-        name: str,
-        sources: list[SourceFile],
-        found: dict[str, list[Match]],
-        limit: int,
-    ) -> None:
-        likely = [each for each in sources if each.name in found and b"for " in each.data]
-        for file, matches in (await self.engine.find_in_memory(query, likely, limit)).items():
-            for match in matches:
-                start, end = match.captures[name]
-                match.captures[name] = start + 1, end - 1
-            found[file] = sorted(found[file] + matches, key=lambda m: (m.start, -m.end))[:limit]
 
     def _views(self, pattern: Pattern, sources: list[SourceFile]) -> dict[str, AsciiSource]:
         views = (AsciiSource.of(self._context, source, pattern.text) for source in sources)

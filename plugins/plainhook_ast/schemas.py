@@ -42,8 +42,8 @@ def search_schema(limits: Limits) -> Schema:
         pattern=_PATTERN,
         **_CONSTRAINTS,
         **_SCOPE,
-        contextLines=_number("Lines to show around each match.", 1, 0, 8),
-        maxResults=_number("Stop after this many.", limits.max_search_results, 1, MAX_RESULTS),
+        contextLines=_number("Lines to show around each match.", 1, 8, minimum=0),
+        maxResults=_number("Stop after this many.", limits.max_search_results, MAX_RESULTS),
     )
 
 
@@ -66,18 +66,11 @@ def replace_schema(limits: Limits) -> Schema:
         **_SCOPE,
         skip=_strings("Matches to leave out, by where they start: file:line or file:line:column.")
         | {"maxItems": MAX_REPLACEMENTS},
-        maxFiles=_number(
-            "Fail if more would change.", limits.max_changed_files, 1, MAX_CHANGED_FILES
-        ),
+        maxFiles=_number("Fail if more would change.", limits.max_changed_files, MAX_CHANGED_FILES),
         maxReplacements=_number(
-            "Fail if there are more.", limits.max_replacements, 1, MAX_REPLACEMENTS
+            "Fail if there are more.", limits.max_replacements, MAX_REPLACEMENTS
         ),
     )
-
-
-def apply_schema() -> Schema:
-    plan_id = _string("From a preview by ast_grep_replace.") | {"pattern": "^[0-9a-f]{32}$"}
-    return _object(["planId"], planId=plan_id)
 
 
 def _object(required: list[str], **properties: Schema) -> Schema:
@@ -90,24 +83,22 @@ def _string(description: str) -> Schema:
 
 
 def _strings(description: str) -> Schema:
-    return {
-        "type": "array",
-        "description": description,
-        "items": {"type": "string"},
-        "maxItems": 32,
-    }
+    return {"type": "array", "description": description, "items": _TEXT, "maxItems": 32}
 
 
-def _number(description: str, default: int, minimum: int, limit: int) -> Schema:
+def _number(description: str, default: int, limit: int, minimum: int = 1) -> Schema:
     bounds = {"default": default, "minimum": minimum, "maximum": limit}
     return {"type": "integer", "description": description, **bounds}
 
 
+_TEXT = {"type": "string"}
+_PLAN_ID = _string("From a preview by ast_grep_replace.") | {"pattern": "^[0-9a-f]{32}$"}
+APPLY = _object(["planId"], planId=_PLAN_ID)
 _PATTERN = {"minLength": 1} | _string(
     "One whole piece of code. $NAME captures one node and $$$NAME any number; "
     "$_ and $$$ match without capturing. Not a regex."
 )
-_RULE: Schema = {"anyOf": [{"type": "string"}, {"type": "object"}]}
+_RULE: Schema = {"anyOf": [_TEXT, {"type": "object"}]}
 _CONSTRAINTS: dict[str, Schema] = {
     "kind": _string("Only nodes of this tree-sitter kind, such as call_expression."),
     "inside": _RULE | {"description": "Only within this: a pattern, or an ast-grep rule."},

@@ -68,7 +68,8 @@ def _section(source: SourceFile, matches: list[Match], around: int) -> Iterator[
     for match in matches:
         ends = (_position(source, offset) for offset in (match.start, match.end))
         place = "-".join(f"{end['line']}:{end['column']}" for end in ends)
-        yield f"  {place} [bytes {match.start}..{match.end}]{_LOOKALIKE * match.lookalike}"
+        note = _LOOKALIKE if match.lookalike else ""
+        yield f"  {place} [bytes {match.start}..{match.end}]{note}"
         yield from _excerpt(source, match, around)
 
 
@@ -80,7 +81,7 @@ def _excerpt(source: SourceFile, match: Match, around: int) -> Iterator[str]:
     for number in range(top, last + around + 1):
         if start == len(source.data):
             return
-        if number == first + _MAX_LINES <= last:
+        if number == first + _MAX_LINES and number <= last:
             yield f"    ... the match goes on to line {last}"
             return
         end = source.line_end(start)

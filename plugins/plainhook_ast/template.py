@@ -52,14 +52,10 @@ class Template:
         known = Counter(_TOKEN.findall(VARIABLE.sub(" ", self.pattern).lower()))
         for name, uses in Counter(v.lstrip("$") for v in VARIABLE.findall(self.pattern)).items():
             if name in match.captures:  # Only one of its places is reported.
-                known.update(
-                    _TOKEN.findall(source.text(*match.captures[name]).lower()) * (uses - 1)
-                )
-        inside = sorted(
-            span
-            for span in match.captures.values()
-            if match.start <= span[0] <= span[1] <= match.end
-        )
+                captured = source.text(*match.captures[name]).lower()
+                known.update(_TOKEN.findall(captured) * (uses - 1))
+        spans = sorted(match.captures.values())
+        inside = [(start, end) for start, end in spans if match.start <= start <= end <= match.end]
         edges = [match.start, *(edge for span in inside for edge in span), match.end]
         rest = " ".join(source.text(*gap) for gap in zip(edges[::2], edges[1::2], strict=True))
         tokens = _TOKEN.findall(rest)
@@ -68,9 +64,8 @@ class Template:
 
     def fill(self, source: SourceFile, match: Match, outline: Outline, inner: Inner) -> str:
         """A match's new text, with `marks`."""
-        template = _keep_call_layout(
-            _laid_out(self.replacement, source, match.start), source, match
-        )
+        template = _laid_out(self.replacement, source, match.start)
+        template = _keep_call_layout(template, source, match)
         margin, filled, done = _margin(source, match.start), "", 0
         for found in _PLACEHOLDER.finditer(template):
             variable, is_literal = found[2], _canonical(found[2]) not in self._defined
@@ -84,15 +79,13 @@ class Template:
                 code = _moved(source, (span[0], code_end), span[0], indent, outline.strings, inner)
                 comment = _moved(source, (code_end, span[1]), span[0], indent, (), inner)
                 if filled.endswith("{") and code.startswith("{"):
-                    filled, comment = (
-                        f"{filled} ",
-                        comment or " ",
-                    )  # In an f-string, `{{` is a brace.
+                    filled += " "  # In an f-string, `{{` is a brace.
+                    comment = comment or " "
                 is_number = code.isdecimal() and not template.startswith(".", done)
                 if not (variable.startswith("$$$") or _NAME.fullmatch(code) or is_number):
                     code = marks.NODE + code.rstrip() + marks.END + code[len(code.rstrip()) :]
                 elif comma and variable.startswith("$$$"):
-                    code, done = code.removesuffix(",") + "," * bool(code), comma.end()
+                    code, done = (code.removesuffix(",") + "," if code else ""), comma.end()
                 if comment.strip() and template[done:].partition("\n")[0].strip():
                     comment += _line_end(source, span[0]) + indent
                 filled += code + comment
@@ -158,9 +151,8 @@ def _keep_call_layout(template: str, source: SourceFile, match: Match) -> str:
         return template
     opening = re.search(r"[(\[{](\r?\n[ \t]*)\Z", source.text(match.start, span[0]))
     closing = re.fullmatch(r"(,?)(\r?\n[ \t]*)[)\]}];?", source.text(span[1], match.end))
-    if not (opening and closing) or re.search(
-        r"[)\]}]", re.sub(r"[(\[{].*[)\]}]", "", call[3] or "")
-    ):
+    closes_early = re.search(r"[)\]}]", re.sub(r"[(\[{].*[)\]}]", "", call[3] or ""))
+    if closes_early or not (opening and closing):
         return template
     ends_in_comma = closing[1] or re.search(r",\s*(?:(?:#|//).*)?\Z", source.text(*span))
     more = f",{opening[1]}{call[3]}" if call[3] else ""

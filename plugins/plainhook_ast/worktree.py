@@ -47,10 +47,8 @@ def sha256(data: bytes) -> str:
 def check_relative(written: str) -> None:
     path = PureWindowsPath(written)  # It knows both separators, and drives.
     if not written.strip() or "\0" in written or path.anchor or ".." in path.parts:
-        raise AstError(
-            "PATH_OUTSIDE_WORKTREE",
-            f"{written!a:.200} must be relative to the project, and have no '..'",
-        )
+        reason = f"{written!a:.200} must be relative to the project, and have no '..'"
+        raise AstError("PATH_OUTSIDE_WORKTREE", reason)
 
 
 def real_name(root: Path, written: str) -> str:

@@ -23,7 +23,7 @@ def web_url(text: str) -> httpx.URL:
             raise ToolError(f"{text!a:.200} is refused: a URL must begin with http:// or https://.")
         if (url.port or 0) not in range(65536):
             raise ValueError("its port is out of range")
-        return url.copy_with(raw_path=url.raw_path)  # Spells an empty path as "/".
+        return url.copy_with(raw_path=url.raw_path)  # Writes an empty path as "/".
     except (httpx.InvalidURL, ValueError) as error:
         raise ToolError(f"{text!a:.200} is not a valid URL: {error}") from None
 

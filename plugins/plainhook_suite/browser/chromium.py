@@ -12,10 +12,9 @@ from playwright.async_api import Browser, BrowserType, Error, async_playwright
 
 from plainhook import ToolError
 from plainhook_suite.browser.access import Access
-from plainhook_suite.browser.executable import find_endpoint, find_program
-from plainhook_suite.browser.options import BrowserOptions
+from plainhook_suite.browser.options import BrowserOptions, find_endpoint, find_program
 from plainhook_suite.browser.proxies import chromium_flags
-from plainhook_suite.browser.tab import Tab, as_tool_errors, short_message
+from plainhook_suite.browser.tab import Tab, as_tool_errors, first_line
 
 log = logging.getLogger("plainhook")
 
@@ -115,9 +114,7 @@ class Chromium:
             )
         except Error as error:
             advice = "Start Chrome with --remote-debugging-port, or unset cdpEndpoint."
-            raise ToolError(
-                f"Could not attach to Chrome: {short_message(error)}. {advice}"
-            ) from None
+            raise ToolError(f"Could not attach to Chrome: {first_line(error)}. {advice}") from None
         # With no listener, Playwright would dismiss the dialogs of the user's own tabs.
         browser.contexts[0].on("dialog", lambda _: None)
         return browser
@@ -145,6 +142,4 @@ class Chromium:
             advice = "Install Chrome or Chromium, or set executablePath."
             if "XServer" in error.message or "X server" in error.message:
                 raise ToolError("The browser has no display. Set headless to true.") from None
-            raise ToolError(
-                f"The browser did not start: {short_message(error)}. {advice}"
-            ) from None
+            raise ToolError(f"The browser did not start: {first_line(error)}. {advice}") from None

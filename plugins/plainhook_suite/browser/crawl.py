@@ -122,10 +122,8 @@ class Crawl:
                 listed += 1
                 await self._queue(page, depth=self._arguments["maxDepth"])
                 await asyncio.sleep(0)  # There may be 50,000, and hooks share this loop.
-                has_enough = (
-                    self._frontier.under_start > self._arguments["maxPages"] + _MAX_FAILURES
-                )
-                if has_enough or self._limit_reached():
+                enough = self._arguments["maxPages"] + _MAX_FAILURES
+                if self._frontier.under_start > enough or self._limit_reached():
                     break
         if not listed:
             reasons = sitemaps.faults or ["It lists no pages."]
@@ -170,18 +168,12 @@ def _is_same(one: WebPage, other: WebPage) -> bool:
 
 def _map_entry(page: WebPage) -> str:
     titles = [heading.title for heading in page.headings if heading.level in (2, 3)]
-    shown = "; ".join(titles[:_MAX_HEADINGS]) + "; ..." * (len(titles) > _MAX_HEADINGS)
+    shown = "; ".join(titles[:_MAX_HEADINGS]) + ("; ..." if titles[_MAX_HEADINGS:] else "")
     return "\n  ".join(filter(None, [f"- {page.label}", shown, page.note]))
 
 
 def _digest_entry(page: WebPage) -> str:
-    cut = "[The rest of this page is left out. Fetch it alone.]" * (
-        len(page.text) > _MAX_PAGE_LENGTH
-    )
-    parts = [
-        f"Page: {page.label}",
-        page.text[:_MAX_PAGE_LENGTH],
-        cut,
-        page.note and f"[{page.note}]",
-    ]
-    return "\n\n".join(filter(None, parts))
+    parts = [f"Page: {page.label}", page.text[:_MAX_PAGE_LENGTH]]
+    if len(page.text) > _MAX_PAGE_LENGTH:
+        parts.append("[The rest of this page is left out. Fetch it alone.]")
+    return "\n\n".join(filter(None, [*parts, page.note and f"[{page.note}]"]))

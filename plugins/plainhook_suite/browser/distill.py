@@ -76,9 +76,8 @@ def _is_named_content(tag: Tag) -> bool:
 def _meaning_of_icon(svg: Tag) -> str:
     """In a table an icon may be all that a cell says. Elsewhere it is decoration."""
     cell = svg.find_parent(["td", "th"])
-    if not cell or any(
-        not text.find_parent("svg") for text in cell.find_all(string=re.compile(r"\S"))
-    ):
+    texts = cell.find_all(string=re.compile(r"\S")) if cell else ()
+    if not cell or any(not text.find_parent("svg") for text in texts):
         return ""
     holders = [svg, *takewhile(lambda each: each is not cell, svg.parents), cell]
     labels = (each.get(name) for each in holders for name in ("aria-label", "title"))

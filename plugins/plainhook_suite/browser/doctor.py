@@ -7,10 +7,9 @@ from pathlib import Path
 from playwright.sync_api import Error, sync_playwright
 
 from plainhook import Finding, ToolError
-from plainhook_suite.browser.executable import find_endpoint, find_program
-from plainhook_suite.browser.options import BrowserOptions
+from plainhook_suite.browser.options import BrowserOptions, find_endpoint, find_program
 from plainhook_suite.browser.proxies import proxies
-from plainhook_suite.browser.tab import short_message
+from plainhook_suite.browser.tab import first_line
 
 _TOPIC = "browser"
 _INSTALL = "install Chrome or Chromium, or set browser.executablePath"
@@ -34,9 +33,8 @@ def _check_browser(options: BrowserOptions, root: Path) -> Finding:
         return Finding(_TOPIC, f"the browser is {program}")
     fault = "is not a program that can be run" if Path(program).exists() else "does not exist"
     setting = "browser.executablePath" if options.executable_path else "CHROME_BIN"
-    return Finding(
-        _TOPIC, f"{program} {fault}", f"set {setting} to Chrome or Chromium, or unset it"
-    )
+    advice = f"set {setting} to Chrome or Chromium, or unset it"
+    return Finding(_TOPIC, f"{program} {fault}", advice)
 
 
 def _check_channel(channel: str) -> Finding:
@@ -45,5 +43,5 @@ def _check_channel(channel: str) -> Finding:
         with sync_playwright() as playwright:
             version = playwright.chromium.launch(channel=channel).version
     except Error as error:
-        return Finding(_TOPIC, f"{channel} does not start: {short_message(error)}", _INSTALL)
+        return Finding(_TOPIC, f"{channel} does not start: {first_line(error)}", _INSTALL)
     return Finding(_TOPIC, f"the browser is {channel} {version}")

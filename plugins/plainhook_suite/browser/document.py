@@ -81,7 +81,7 @@ class WebPage:
         matches = chain(
             (h for h in self.headings if h.anchor == wanted),
             (h for h in self.headings if h.title.casefold() == wanted.casefold()),
-            (h for h in self.headings if slug(h.title) == slug(wanted) != ""),
+            (h for h in self.headings if slug(wanted) and slug(h.title) == slug(wanted)),
             (h for h in self.headings if wanted.casefold() in h.title.casefold()),
         )
         return next(map(self._under, matches), None)

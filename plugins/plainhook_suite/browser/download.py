@@ -86,7 +86,7 @@ def describe_status(url: httpx.URL, status: int) -> str:
 
 
 def too_large(url: httpx.URL) -> ToolError:
-    return ToolError(f"{canonical(url)} is larger than the limit of {MAX_BYTES >> 20} MiB.")
+    return ToolError(f"{canonical(url)} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
 
 
 async def download(url: httpx.URL, access: Access) -> Download:
@@ -139,9 +139,8 @@ async def _get(client: httpx.AsyncClient, url: httpx.URL) -> Download | httpx.UR
             if len(body) > MAX_BYTES:
                 raise too_large(url)
     unpacked = unpack(url, bytes(body), response.headers.get("Content-Encoding", ""))
-    fetched = Download(
-        url, response.status_code, response.headers.get("Content-Type", ""), unpacked
-    )
+    content_type = response.headers.get("Content-Type", "")
+    fetched = Download(url, response.status_code, content_type, unpacked)
     return _refresh(fetched) or fetched
 
 

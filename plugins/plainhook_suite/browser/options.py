@@ -1,7 +1,16 @@
 """The options of `browser`."""
 
+import os
+import shutil
+from pathlib import Path
+
 import attrs
 
+from plainhook_suite._shared.schemas import require_positive
+
+_CDP_VARIABLES = ("CDP_ENDPOINT", "CHROME_CDP_URL", "PLAYWRIGHT_CDP_ENDPOINT")
+_CHROMIUMS = ("chromium", "chromium-browser")
+_PROGRAMS = ("google-chrome", "google-chrome-stable", *_CHROMIUMS, "microsoft-edge")
 _CHANNELS = ("chrome", "msedge", "chromium")
 
 
@@ -20,10 +29,21 @@ class BrowserOptions:
     def __attrs_post_init__(self) -> None:
         if self.channel not in ("", *_CHANNELS):
             raise ValueError(f"channel must be one of {', '.join(_CHANNELS)}, not {self.channel!a}")
-        amounts = {
-            "navigationTimeoutMs": self.navigation_timeout_ms,
-            "idleTimeoutMs": self.idle_timeout_ms,
-        }
-        for key, amount in amounts.items():
-            if not amount > 0:
-                raise ValueError(f"{key} must be more than 0, not {amount}")
+        require_positive(
+            navigationTimeoutMs=self.navigation_timeout_ms, idleTimeoutMs=self.idle_timeout_ms
+        )
+
+
+def find_endpoint(options: BrowserOptions) -> str:
+    """The address of a running browser to attach to, or nothing if we start our own."""
+    endpoints = (options.cdp_endpoint, *map(os.environ.get, _CDP_VARIABLES))
+    return next(filter(None, endpoints), "")
+
+
+def find_program(options: BrowserOptions, root: Path) -> str | None:
+    """The program to start. With None, Playwright looks where the channel is usually installed."""
+    given = options.executable_path or ("" if options.channel else os.environ.get("CHROME_BIN"))
+    if given:
+        return shutil.which(given) or str(root / Path(given).expanduser())
+    names = {"": _PROGRAMS, "chromium": _CHROMIUMS}.get(options.channel, ())
+    return next(filter(None, map(shutil.which, names)), None)

@@ -17,7 +17,7 @@ from plainhook_suite.browser.document import slug
 from plainhook_suite.browser.download import MAX_BYTES
 from plainhook_suite.browser.keys import press
 from plainhook_suite.browser.screenshots import Screenshots
-from plainhook_suite.browser.tab import Tab, short_message
+from plainhook_suite.browser.tab import Tab, first_line
 
 _QUIET_SECONDS = 0.2
 _OBSTACLE = re.compile(r"element is not \w+|intercepts pointer events")
@@ -117,7 +117,7 @@ class PageAction:
         try:
             value = await self._tab.page.evaluate(await self._runnable(script))
         except Error as error:
-            raise ToolError(passwords.hide_in_value(short_message(error), script)) from None
+            raise ToolError(passwords.hide_in_value(first_line(error), script)) from None
         await self._tab.settle(_QUIET_SECONDS)
         try:
             text = json.dumps(value, ensure_ascii=False, default=str)
@@ -145,9 +145,8 @@ class PageAction:
         if self._target:
             png = await (await self._element()).screenshot(scale="css", timeout=self._wait_ms)
         else:
-            png = await page.screenshot(
-                full_page=self._arguments["fullPage"], scale="css", timeout=0
-            )
+            whole = self._arguments["fullPage"]
+            png = await page.screenshot(full_page=whole, scale="css", timeout=0)
         name = slug(self._arguments.get("name") or await page.title())[:40] or "page"
         return await asyncio.to_thread(self._screenshots.keep, png, name)
 
@@ -170,7 +169,7 @@ class PageAction:
         if not self._target:
             raise ToolError(f"The action {self._arguments['action']} needs `ref` or `selector`.")
         if ref := self._arguments.get("ref"):
-            ref = ref.strip("[]").removeprefix("ref=")  # As a snapshot spells it.
+            ref = ref.strip("[]").removeprefix("ref=")  # As a snapshot writes it.
             found = self._tab.page.locator(f"aria-ref={ref}")
             with suppress(Error):
                 if re.fullmatch(r"\w+", ref) and await found.count():

@@ -31,7 +31,7 @@ class PageLog:
     def take_problems(self) -> list[str]:
         """A line for each distinct problem since this was last called."""
         found, self._problems = self._problems, Counter()
-        lines = [entry + f" ({count} times)" * (count > 1) for entry, count in found.items()]
+        lines = [f"{entry} ({n} times)" if n > 1 else entry for entry, n in found.items()]
         if (more := len(lines) - _MAX_PROBLEMS) > 0:
             lines[_MAX_PROBLEMS:] = [f"... and {more} more: see the action console."]
         return lines

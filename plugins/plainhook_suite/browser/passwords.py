@@ -47,9 +47,8 @@ class Passwords:
         """Learn the values that came by key presses, from the page or from a password manager."""
         for frame in self._page.frames:
             with suppress(Error):  # The frame may have gone meanwhile.
-                for name, value in await frame.locator("input[type=password]").evaluate_all(
-                    _READ_FIELDS
-                ):
+                fields = frame.locator("input[type=password]")
+                for name, value in await fields.evaluate_all(_READ_FIELDS):
                     self._add(name, value)
 
     def hide(self, text: str) -> str:

@@ -42,16 +42,11 @@ class PageReader:
         """
         fetched = await download(url, access)
         served = await asyncio.to_thread(_document, fetched, form)
-        denied = (
-            fetched.status in _DENIED_STATUSES
-            and served.content is not None
-            and render is not False
-        )
+        is_html = served.content is not None
+        denied = is_html and fetched.status in _DENIED_STATUSES and render is not False
         if fetched.status >= 300 and not denied:
             raise _failure(fetched, served)
-        is_wanted = (
-            served.needs_scripts if render is None else render and served.content is not None
-        )
+        is_wanted = served.needs_scripts if render is None else render and is_html
         if not (denied or is_wanted):
             return served
         try:
@@ -68,9 +63,7 @@ class PageReader:
             async with access.limit(f"Rendering {canonical(url)}"), as_tool_errors():
                 await tab.go(url)
                 await tab.settle(quiet=0.3)
-                if (
-                    await tab.text_length() <= SHORT_TEXT
-                ):  # Perhaps a spinner, on a timer or a slow API.
+                if await tab.text_length() <= SHORT_TEXT:  # Perhaps only a spinner so far.
                     await tab.settle(quiet=1.5, max_wait=access.seconds / 2, enough=SHORT_TEXT)
                 html = await tab.page.evaluate(_WITH_SHADOW_ROOTS, MAX_BYTES)
             if tab.refusal:
@@ -105,6 +98,5 @@ def _document(fetched: Download, form: str) -> WebPage:
 def _failure(fetched: Download, page: WebPage) -> ToolError:
     """A second line quotes the body, where an API gives its reason."""
     excerpt = " ".join(page.text[:_MAX_EXCERPT_LENGTH].split())
-    return ToolError(
-        describe_status(fetched.url, fetched.status) + (f"\nIt says: {excerpt}" if excerpt else "")
-    )
+    status = describe_status(fetched.url, fetched.status)
+    return ToolError(f"{status}\nIt says: {excerpt}" if excerpt else status)

@@ -1,7 +1,6 @@
 """What each site's robots.txt lets a crawl do."""
 
 import asyncio
-from collections import defaultdict
 
 import attrs
 import httpx
@@ -20,9 +19,7 @@ class Robots:
     _access: Access
     _rules: dict[str, Protego] = attrs.field(factory=dict, init=False)
     _moved: dict[str, str] = attrs.field(factory=dict, init=False)
-    _next_turn: defaultdict[str, float] = attrs.field(
-        factory=lambda: defaultdict(float), init=False
-    )
+    _next_turn: dict[str, float] = attrs.field(factory=dict, init=False)
 
     async def home(self, url: httpx.URL) -> str:
         """The origin that the site has moved to, as from http to https, or else its own."""
@@ -42,7 +39,7 @@ class Robots:
             limit = f"the limit is {_MAX_DELAY_SECONDS} s"
             raise ToolError(f"robots.txt asks for {delay:g} s between pages, and {limit}.")
         now = asyncio.get_running_loop().time()
-        turn = max(now, self._next_turn[origin(url)])
+        turn = max(now, self._next_turn.get(origin(url), 0))
         self._next_turn[origin(url)] = turn + delay
         await asyncio.sleep(turn - now)
 

@@ -1,60 +1,32 @@
 """What the model is told of each tool: its description and its parameters."""
 
-from typing import Any
+from functools import partial
 
-_Schema = dict[str, Any]
-
-
-def _object(required: str, **properties: _Schema) -> _Schema:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [required],
-        "additionalProperties": False,
-    }
+from plainhook_suite._shared.schemas import Schema, field, parameters
 
 
-def _text(description: str) -> _Schema:
-    return {"type": "string", "description": description}
-
-
-def _choice(*names: str) -> _Schema:
+def _choice(*names: str) -> Schema:
     return {"type": "string", "enum": list(names), "default": names[0]}
 
 
-def _pixels(description: str) -> _Schema:
-    return {"type": "integer", "minimum": 0, "maximum": 8_000, "description": description}
-
-
-def _paths(description: str) -> _Schema:
-    return {"type": "array", "items": {"type": "string"}, "default": [], "description": description}
-
-
+_text = partial(field, "string")
+_flag = partial(field, "boolean")
+_pixels = partial(field, "integer", minimum=0, maximum=8_000)
+_paths = partial(field, "array", items={"type": "string"}, default=[])
+_MODES = ["distill", "outline", "section"]
 _URL = _text("Begins with http:// or https://.")
 
 WEBFETCH = (
     "Read a web page as Markdown, without its menus. A page that needs JavaScript is rendered. "
     "For a long page, get its outline and then one section. JSON and text come as they are.",
-    _object(
+    parameters(
         "url",
         url=_URL,
-        mode={
-            "type": "string",
-            "enum": ["distill", "outline", "section"],
-            "description": "The whole page (the default), its headings, or one section.",
-        },
+        mode=_text("The whole page (the default), its headings, or one section.", enum=_MODES),
         section=_text("An anchor such as #install, or a heading's words."),
         format=_choice("markdown", "text", "html"),
-        render={
-            "type": "boolean",
-            "description": "Whether to run the page's scripts. By default, if they seem to draw.",
-        },
-        timeout={
-            "type": "number",
-            "exclusiveMinimum": 0,
-            "maximum": 120,
-            "description": "In seconds.",
-        },
+        render=_flag("Whether to run the page's scripts. By default, if they seem to draw."),
+        timeout=field("number", "In seconds.", exclusiveMinimum=0, maximum=120),
     ),
 )
 
@@ -66,7 +38,7 @@ BROWSER = (
     "Drive this session's page in Chrome, to use or test a web interface. Navigate first. A "
     "snapshot lists the page's elements with refs to click, fill or select. Each result ends with "
     "the console errors, exceptions and failed requests since the last.",
-    _object(
+    parameters(
         "action",
         action={"type": "string", "enum": _ACTIONS.split()},
         url=_text("For navigate. Begins with http:// or https://."),
@@ -82,7 +54,7 @@ BROWSER = (
         | {"description": "How to answer a confirm or prompt that this action opens."},
         promptText=_text("What to type into a prompt that is accepted."),
         script=_text("For evaluate: JavaScript, whose value comes back as JSON."),
-        fullPage={"type": "boolean", "default": False, "description": "For screenshot."},
+        fullPage=_flag("For screenshot.", default=False),
         name=_text("For screenshot: a word for the file's name."),
     ),
 )
@@ -91,23 +63,16 @@ CRAWL = (
     "Read several pages of one site, by following links or from its sitemap, as far as robots.txt "
     "allows. Pages under the URL's own path come first. A map lists their titles and headings; a "
     "digest has their text as Markdown.",
-    _object(
+    parameters(
         "url",
         url=_URL,
         format=_choice("map", "digest"),
         maxPages={"type": "integer", "minimum": 1, "maximum": 30, "default": 10},
-        maxDepth={
-            "type": "integer",
-            "minimum": 0,
-            "default": 2,
-            "description": "How many links away from the first page to go.",
-        },
+        maxDepth=field(
+            "integer", "How many links away from the first page to go.", minimum=0, default=2
+        ),
         includePaths=_paths("Only paths that contain one of these. * stands for anything."),
         excludePaths=_paths("No path that contains one of these."),
-        sitemapOnly={
-            "type": "boolean",
-            "default": False,
-            "description": "Take the pages from the sitemap, and follow no links.",
-        },
+        sitemapOnly=_flag("Take the pages from the sitemap, and follow no links.", default=False),
     ),
 )

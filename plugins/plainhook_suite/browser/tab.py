@@ -35,7 +35,7 @@ _STAY_IN_THIS_TAB = """(() => {
 })()"""
 
 
-def short_message(error: Error) -> str:
+def first_line(error: Error) -> str:
     """Playwright's first line, without the name of its own method. The rest may quote input."""
     return re.sub(r"^\w+\.\w+: (Error: )?", "", error.message).partition("\n")[0]
 
@@ -45,7 +45,7 @@ async def as_tool_errors() -> AsyncIterator[None]:
     try:
         yield
     except Error as error:
-        raise ToolError(short_message(error)) from None
+        raise ToolError(first_line(error)) from None
 
 
 @attrs.frozen

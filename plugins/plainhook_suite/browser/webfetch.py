@@ -56,7 +56,9 @@ def _outline(headings: Sequence[Heading], limit: int = _MAX_HEADINGS, max_level:
     shown = [each for each in headings if each.level <= max_level or each.is_entry] or headings
     top = min((heading.level for heading in shown), default=1)
     lines = [f"{'  ' * (h.level - top)}- {h.title} (#{h.anchor})" for h in shown[:limit]]
-    return "\n".join(lines + [f"... and {len(shown) - limit} more"] * (len(shown) > limit))
+    if len(shown) > limit:
+        lines.append(f"... and {len(shown) - limit} more")
+    return "\n".join(lines)
 
 
 def _why_empty(page: WebPage) -> str:

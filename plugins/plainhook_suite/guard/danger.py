@@ -24,9 +24,8 @@ def danger_in(run: str) -> str:
     for command in script.commands:
         if danger := _danger_of(command):
             return danger
-        if _interprets(command) and (
-            _runs_fetched_text(command) or (has_fetched and _reads(command))
-        ):
+        reads_fetched = has_fetched and _reads(command)
+        if _interprets(command) and (reads_fetched or _runs_fetched_text(command)):
             return "runs downloaded or decoded text"
         has_fetched |= command.program in _FETCHERS | _DECODERS
     return ""

@@ -224,7 +224,7 @@ class Gates:
     async def _check(
         self, session_id: str, gate: Gate, files: dict[str, str]
     ) -> "GateResult | None":
-        """None if the gate could not run, which is for the user to mend and not the model."""
+        """None if the gate could not run, which is for the user to fix and not the model."""
         from plainhook_suite.guard.outcome import check
 
         try:

@@ -14,6 +14,7 @@ _TABLE = re.compile(
 _ROW_ATTRIBUTES = re.compile(
     r"(?:^[ \t]*#?\[(?:case|InlineData|TestCase|DataRow)\b.*\n)+", re.MULTILINE
 )
+_DEPTH_CHANGES = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _DEFINITION = r"\b(?:def|fn|void|Task) \w+"
 _NEXT_TEST = re.compile(rf"{_DEFINITION}|^func |^[ \t]*(?:it|test)\b", re.MULTILINE)
 _OWN_DEFINITION = re.compile(rf"[)\s]*(?:@.*\s*)*(?:\w+ )*{_DEFINITION}")
@@ -35,8 +36,9 @@ def _rows(code: str, start: int) -> tuple[int, int]:
     """How many items the bracket at `start` holds, and where it ends."""
     depth, rows, previous = 0, 0, ""
     for token in re.compile(r"[^\s#]").finditer(code, start):
-        rows += depth == 1 and previous in "([{," and token[0] not in ")]}"
-        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if depth == 1 and previous in "([{," and token[0] not in ")]}":
+            rows += 1
+        depth += _DEPTH_CHANGES.get(token[0], 0)
         if not depth:
             return rows, token.end()
         previous = token[0]

@@ -31,7 +31,7 @@ class GateState:
 class SessionState:
     """One session."""
 
-    gates: defaultdict[str, GateState] = attrs.field(factory=lambda: defaultdict(GateState))
+    gates: defaultdict[str, GateState]
     rounds: int = 0
     """How often the model has been sent back to work in this turn."""
     plans: dict[str, str] = attrs.field(factory=dict)
@@ -51,12 +51,9 @@ class GateStore:
         with self._store.transaction() as database:
             sql = "SELECT account FROM session WHERE id = ?"
             row = database.execute(sql, [session_id]).fetchone()
-            saved = json.loads(row["account"]) if row else attrs.asdict(SessionState())
-            gates = defaultdict(
-                GateState, {name: GateState(**e) for name, e in saved["gates"].items()}
-            )
-            state = SessionState(gates, saved["rounds"], dict(saved["plans"]))
-            state.warned += saved.get("warned", [])
+            saved = json.loads(row["account"]) if row else {}
+            gates = {name: GateState(**each) for name, each in saved.pop("gates", {}).items()}
+            state = SessionState(defaultdict(GateState, gates), **saved)
             before = attrs.asdict(state)
             yield state
             if (after := attrs.asdict(state)) != before:

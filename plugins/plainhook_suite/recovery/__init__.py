@@ -20,7 +20,7 @@ _MAX_WAIT_MS = 15 * 60_000
 
 
 @attrs.define
-class _RecoveryState:
+class _Attempts:
     repairer: Repairer = attrs.field(factory=Repairer)
     recoveries: list[float] = attrs.field(factory=list)
     """When we recovered it, within the last `cooldownMs`."""
@@ -34,7 +34,9 @@ class _RecoveryState:
 
 
 class Recovery:
-    order = 750  # After the plugins that shape the transcript, so that their faults are mended too.
+    order = (
+        750  # After the plugins that shape the transcript, so that their faults are repaired too.
+    )
 
     @attrs.frozen
     class Options:
@@ -49,11 +51,11 @@ class Recovery:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._options: Recovery.Options = context.options
-        self._sessions: defaultdict[str, _RecoveryState] = defaultdict(_RecoveryState)
+        self._sessions: defaultdict[str, _Attempts] = defaultdict(_Attempts)
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:
-        self._sessions.get(event.session_id, _RecoveryState()).repairer.repair(event)
+        self._sessions.get(event.session_id, _Attempts()).repairer.repair(event)
 
     @hookimpl
     def session_compaction(self, event: ModelRequest) -> None:
@@ -91,7 +93,7 @@ class Recovery:
             session.asked = None
         elif event.type != "session.execution.started":
             session.asked, session.resumed = None, 0
-        if event.type == "session.deleted" or session == _RecoveryState():
+        if event.type == "session.deleted" or session == _Attempts():
             del self._sessions[event.session_id]
 
     def _resume(self, session_id: str, error: dict[str, Any]) -> None:
@@ -112,9 +114,7 @@ class Recovery:
         session.resumed += 1
         session.resuming = self._context.spawn(later())
 
-    def _allow(
-        self, session: _RecoveryState, kind: Kind, error: dict[str, Any], attempt: int
-    ) -> int:
+    def _allow(self, session: _Attempts, kind: Kind, error: dict[str, Any], attempt: int) -> int:
         """The milliseconds to wait before this attempt, or 0 if it is not to be made."""
         options, now, delay = self._options, time.monotonic(), backoff_ms(kind, error, attempt)
         session.repairer.note_error(kind, error)

@@ -100,9 +100,5 @@ def _asked_pause_ms(error: Mapping[str, Any]) -> float:
             return float(text) * _UNITS[unit]
     with suppress(ValueError):
         return (parsedate_to_datetime(after).timestamp() - time.time()) * 1000
-    message_text = re.search(rf"(?:try again|retry) (?:in|after) ((?:{_SPAN})+)", error_text(error))
-    return (
-        sum(float(n) * _UNITS[unit] for n, unit in re.findall(_SPAN, message_text[1]))
-        if message_text
-        else 0
-    )
+    hint = re.search(rf"(?:try again|retry) (?:in|after) ((?:{_SPAN})+)", error_text(error))
+    return sum(float(n) * _UNITS[unit] for n, unit in re.findall(_SPAN, hint[1])) if hint else 0

@@ -53,7 +53,7 @@ class Repairer:
                 messages.append(Message("user", [Part("text", reminder)]))
         request.messages = _paired(messages, keep_orphans=not self._drops_orphans)
 
-    def _plan(self, kind: Kind, message_text: str, messages: list[Message]) -> None:
+    def _plan(self, kind: Kind, text: str, messages: list[Message]) -> None:
         parts = [part for message in messages for part in message.content]
         end = len(messages) - 1, _identity(messages[-1])
         if kind == "tool_result_missing":
@@ -63,24 +63,19 @@ class Repairer:
                 self._cuts[call] = max(self._cuts.get(call, 4 * _FIRST_CUT) // 4, _MIN_CUT)
             self._reminders[end] = _BE_BRIEF
         elif kind in ("thinking_order", "thinking_disabled"):
-            beyond_order = any(
-                word in message_text for word in ("signature", "modified", "final block")
-            )
+            beyond_order = any(word in text for word in ("signature", "modified", "final block"))
             if kind == "thinking_disabled" or beyond_order or self._thinks_first:
-                self._dropped |= {
-                    _reasoning_key(part) for part in parts if part.type == "reasoning"
-                }
+                self._dropped |= {_part_key(part) for part in parts if part.type == "reasoning"}
             self._thinks_first |= kind == "thinking_order"
             # Only the turn in progress must open with thinking, and a user's message ends it.
             if kind == "thinking_order" and messages[-1].role != "user":
                 self._reminders[end] = _GO_ON
 
     def _repair_parts(self, message: Message) -> None:
-        message.content = [
-            part
-            for part in message.content
-            if part.type != "reasoning" or _reasoning_key(part) not in self._dropped
-        ]
+        def is_dropped(part: Part) -> bool:
+            return part.type == "reasoning" and _part_key(part) in self._dropped
+
+        message.content = [part for part in message.content if not is_dropped(part)]
         if self._thinks_first and message.content and message.content[0].type != "reasoning":
             message.content.sort(key=lambda part: part.type != "reasoning")
         for part in message.content:
@@ -94,7 +89,7 @@ def _identity(message: Message) -> str:
     return f"{message.role} {ids[0]} {ids[-1]}"
 
 
-def _reasoning_key(part: Part) -> int:
+def _part_key(part: Part) -> int:
     """Encrypted reasoning has no text, and differs only in what the provider attached."""
     return hash((part.text, str(part.extra.get("providerMetadata"))))
 
@@ -111,8 +106,8 @@ def _shorten(part: Part, limit: int) -> None:
         text = text[: limit // 2] + gap + text[-limit // 2 :]
     elif result.get("type") != "content":
         return
-    part.extra["result"] = {"type": "error" if result.get("type") == "error" else "text"}
-    part.extra["result"]["value"] = text
+    kind = "error" if result.get("type") == "error" else "text"
+    part.extra["result"] = {"type": kind, "value": text}
 
 
 def _paired(messages: list[Message], *, keep_orphans: bool) -> list[Message]:
@@ -125,10 +120,8 @@ def _paired(messages: list[Message], *, keep_orphans: bool) -> list[Message]:
     unanswered: dict[str, Part] = {}
 
     def answer(ahead: list[Message]) -> None:
-        results = [
-            _take_result(call, ahead) or _missing_result(unanswered[call]) for call in unanswered
-        ]
-        paired.extend(Message("tool", [result]) for result in results)
+        for call_id, call in unanswered.items():
+            paired.append(Message("tool", [_take_result(call_id, ahead) or _missing_result(call)]))
         unanswered.clear()
 
     for index, message in enumerate(messages):
@@ -162,9 +155,8 @@ def _results_follow(calls: Collection[str], ahead: list[Message]) -> bool:
 
 def _is_client_part(part: Part, kind: str) -> bool:
     """The provider answers the calls that it runs itself."""
-    return (
-        part.type == kind and bool(part.extra.get("id")) and not part.extra.get("providerExecuted")
-    )
+    is_hosted = part.extra.get("providerExecuted")
+    return part.type == kind and bool(part.extra.get("id")) and not is_hosted
 
 
 def _take_result(call_id: str, ahead: list[Message]) -> Part | None:

@@ -61,7 +61,7 @@ class GitCall:
         specs = {name: spec for spec in known.split() for name in spec.rstrip("=").split("|")}
         options: set[str] = set()
         operands, values, rest = [], {}, iter(self.words)
-        for word in takewhile("--".__ne__, rest):
+        for word in takewhile(lambda each: each != "--", rest):
             if word == "-" or not word.startswith("-"):
                 operands.append(word)
                 continue

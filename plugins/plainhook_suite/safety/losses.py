@@ -21,7 +21,7 @@ def by_checking_out(repository: GitRepository, arguments: Arguments) -> bool:
     if arguments.has("pathspec-from-file"):
         raise UnknownState
     has_source = len(operands) > len(paths) and bool(paths or repository.has_commit(operands[0]))
-    if pathspecs := operands[has_source:]:
+    if pathspecs := operands[1:] if has_source else operands:
         unnamed = repository.untracked(pathspecs) - _named(repository, pathspecs)
         overwrites = has_source and bool(unnamed) and repository.is_in_the_way(operands[0])
         return overwrites or by_restoring(repository, pathspecs, staged=has_source)

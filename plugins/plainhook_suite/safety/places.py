@@ -36,9 +36,8 @@ class CommandPlace:
         if re.search(r"[$`*?]|^-", folder):
             return CommandPlace()
         path = os.path.expanduser(folder)  # noqa: PTH111 (it never raises)
-        return CommandPlace(
-            tuple(each / path for each in self.folders), self.is_current and not self.done
-        )
+        folders = tuple(each / path for each in self.folders)
+        return CommandPlace(folders, self.is_current and not self.done)
 
 
 def with_places(
@@ -56,9 +55,8 @@ def with_places(
             # In a branch or a subshell, the change may not hold for what follows.
             earlier = here.folders if there.folders and not in_sequence else ()
             here = attrs.evolve(there, folders=(*there.folders, *earlier)[:_MAX_FOLDERS])
-        writes = any(
-            each.operator != ">&" and each.target != "/dev/null" for each in command.redirects
-        )
+        files = {each.target for each in command.redirects if each.operator != ">&"}
+        writes = bool(files - {"/dev/null"})
         line = " ".join(command.words)
         steps = {name for name, step in _STEPS.items() if re.fullmatch(step, line)}
         if steps and not writes and not re.search(r"[;|\n]", text.strip()):

@@ -99,7 +99,6 @@ def _has_work_of_its_own(checkout: Path) -> bool:
 
 def _takes_work(operand: str, root: Path, recursive: bool, here: GitRepository) -> bool:
     """Outside the project, `rm` is none of our business."""
-    inside = any(
-        path.is_relative_to(root) for path in losses.expanded(here.folder.resolve(), operand)
-    )
+    paths = losses.expanded(here.folder.resolve(), operand)
+    inside = any(path.is_relative_to(root) for path in paths)
     return inside and losses.by_removing(here.folder, operand, recursive=recursive)

@@ -47,7 +47,9 @@ class GitRepository:
 
     def untracked(self, pathspecs: Sequence[str] = (), *, ignored: bool = False) -> set[Path]:
         """Files, and folders that hold no tracked file."""
-        options = ["--directory", "--no-empty-directory", *["--exclude-standard"] * (not ignored)]
+        options = ["--directory", "--no-empty-directory"]
+        if not ignored:
+            options.append("--exclude-standard")
         names = self._list("ls-files", "-z", "--full-name", "--others", *options, "--", *pathspecs)
         return {self.top / name for name in names}
 
@@ -73,18 +75,16 @@ class GitRepository:
     def would_drop(self, tips: Sequence[str], branches: Sequence[str], kept: Iterable[str]) -> bool:
         """Whether `tips` reach commits that only `branches` hold, and none of `kept`."""
         others = [*(f"--exclude={name}" for name in branches), "--branches", "--tags", "--remotes"]
-        kept = [*kept, *["HEAD"] * ("backed up" in self._done and "switched" not in self._done)]
+        if "backed up" in self._done and "switched" not in self._done:
+            kept = [*kept, "HEAD"]
         existing = [*filter(self.has_commit, tips)]
-        return bool(
-            existing and self._git("rev-list", "-1", *existing, "--not", *kept, *others, "--")
-        )
+        query = ("rev-list", "-1", *existing, "--not", *kept, *others, "--")
+        return bool(existing and self._git(*query))
 
     def is_only_here(self) -> bool:
         """Whether it has a stash, uncommitted work, or commits that no remote is known to have."""
-        unpushed = self._git(
-            "rev-list", "-1", "HEAD", "--branches", "--glob=refs/stash*", "--not", "--remotes"
-        )
-        return bool(unpushed or self.changed())
+        local = ("HEAD", "--branches", "--glob=refs/stash*")
+        return bool(self._git("rev-list", "-1", *local, "--not", "--remotes") or self.changed())
 
     def _list(self, *arguments: str) -> list[str]:
         return self._git(*arguments).split("\0")[:-1]

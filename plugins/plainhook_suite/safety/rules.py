@@ -120,9 +120,8 @@ def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
     match call.subcommand:
         case "push" | "send-pack":
             refspecs = (*operands, *_remote_settings(call, "push"))
-            mirrors = has("mirror") or any(
-                value.lower() not in _FALSE for value in _remote_settings(call, "mirror")
-            )
+            settings = _remote_settings(call, "mirror")
+            mirrors = has("mirror") or any(value.lower() not in _FALSE for value in settings)
             forced = any(refspec.startswith("+") for refspec in refspecs)
             deleted = any(re.match(r"\+?:.", refspec) for refspec in refspecs)
             yield Risk("force-push", forced or mirrors or has("force", "force-with-lease"))
@@ -135,11 +134,11 @@ def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
         case "reset" if has("keep", "merge"):
             yield Risk("branch-overwrite", False, lambda r: losses.by_moving(r, r.branch, operands))
         case "branch" if has("D") or (has("delete") and has("force")):
-            is_plain = bool(operands) and not has("remotes") and "@" not in " ".join(operands)
-            orphans = (
-                (lambda r: r.would_orphan(operands)) if is_plain and "-" not in operands else None
-            )
-            yield Risk("branch-force-delete", True, orphans)
+            is_indirect = "-" in operands or "@" in " ".join(operands)  # As in `-` and `@{-1}`.
+            if operands and not (is_indirect or has("remotes")):
+                yield Risk("branch-force-delete", True, lambda r: r.would_orphan(operands))
+            else:
+                yield Risk("branch-force-delete", True)
         case "branch" if operands and (has("M", "C") or (has("force") and has("move", "copy"))):
             yield _overwriting(operands[-1], operands[:-1])
         case "branch" if operands and has("force"):
@@ -157,17 +156,13 @@ def _to_refs(call: GitCall, arguments: Arguments) -> Iterator[Risk]:
             names_stash = any(re.match(r"(refs/)?stash(@|$)", each) for each in operands)
             yield Risk("stash-destroy", drops and (names_stash or has("all")))
         case "stash" if call.words[:1] in (("drop",), ("clear",)):
-            yield Risk(
-                "stash-destroy",
-                True,
-                None if call.place.done else lambda r: r.has_commit("refs/stash"),
-            )
+            has_stash = partial(GitRepository.has_commit, name="refs/stash")
+            yield Risk("stash-destroy", True, None if call.place.done else has_stash)
         case "rebase":
             yield Risk("rebase-skip", has("skip"))
             if (onto := arguments.values.get("onto")) and operands:
-                yield Risk(
-                    "branch-overwrite", False, lambda r: losses.by_rebasing(r, onto, operands)
-                )
+                rebases = partial(losses.by_rebasing, onto=onto, operands=operands)
+                yield Risk("branch-overwrite", False, rebases)
 
 
 def _overwriting(branch: str, start: tuple[str, ...]) -> Risk:
@@ -177,14 +172,13 @@ def _overwriting(branch: str, start: tuple[str, ...]) -> Risk:
 def _to_files(call: GitCall, arguments: Arguments, root: Path) -> Iterator[Risk]:
     has, operands = arguments.has, arguments.operands
     discarding = partial(Risk, "discard-all-worktree")
+    needs_force = call.config.get("clean.requireforce", "1").lower() not in _FALSE
     match call.subcommand:
         case "reset" if has("hard"):
             yield Risk("hard-reset", True, lambda r: losses.by_resetting(r, operands))
         case "read-tree" if has("reset") and has("u"):
             yield Risk("hard-reset", True, lambda r: losses.by_forcing(r, operands))
-        case "clean" if (
-            has("force") or call.config.get("clean.requireforce", "1").lower() in _FALSE
-        ):
+        case "clean" if has("force") or not needs_force:
             yield Risk("force-clean", True, lambda r: losses.by_cleaning(r, arguments))
         case "checkout":
             names_files = bool(arguments.paths or operands[1:]) or has("pathspec-from-file")
@@ -216,9 +210,8 @@ def _to_files(call: GitCall, arguments: Arguments, root: Path) -> Iterator[Risk]
 
 
 def _remote_settings(call: GitCall, name: str) -> list[str]:
-    return [
-        value for key, value in call.config.items() if re.fullmatch(rf"remote\..+\.{name}", key)
-    ]
+    pattern = rf"remote\..+\.{name}"
+    return [value for key, value in call.config.items() if re.fullmatch(pattern, key)]
 
 
 def _is_everything(pathspecs: tuple[str, ...], root: Path) -> bool:

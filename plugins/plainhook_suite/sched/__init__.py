@@ -3,31 +3,25 @@
 import attrs
 
 from plainhook import BusEvent, Context, Tool, ToolCall, ToolError, ToolResult, View, hookimpl
+from plainhook_suite._shared.schemas import field, parameters
 from plainhook_suite._shared.welcome import welcome
 from plainhook_suite.sched.listing import lines, next_run, summary
 from plainhook_suite.sched.scheduler import Scheduler
 from plainhook_suite.sched.storage import MAX_PROMPT_LENGTH, TARGETS, ScheduleStore
 
 _WELCOME = "The agent can now schedule prompts that repeat: see `plainhook schedules`."
-_CREATE = {
-    "type": "object",
-    "properties": {
-        "spec": {
-            "type": "string",
-            "description": "An interval (30s, 5m, 1h30m, 1d; at least 5s) or cron in local time "
-            "(0 9 * * *; with six fields, seconds come first).",
-        },
-        "prompt": {"type": "string", "minLength": 1, "maxLength": MAX_PROMPT_LENGTH},
-        "target": {
-            "type": "string",
-            "enum": list(TARGETS),
-            "default": "current",
-            "description": "Send it to this session, or to a new session each time.",
-        },
-    },
-    "required": ["spec", "prompt"],
-    "additionalProperties": False,
-}
+_SPEC = (
+    "An interval (30s, 5m, 1h30m, 1d; at least 5s) or cron in local time "
+    "(0 9 * * *; with six fields, seconds come first)."
+)
+_TARGET = "Send it to this session, or to a new session each time."
+_CREATE = parameters(
+    "spec",
+    "prompt",
+    spec=field("string", _SPEC),
+    prompt={"type": "string", "minLength": 1, "maxLength": MAX_PROMPT_LENGTH},
+    target=field("string", _TARGET, enum=list(TARGETS), default="current"),
+)
 _LIST = {"type": "object", "properties": {}}
 _DELETE = {"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}
 

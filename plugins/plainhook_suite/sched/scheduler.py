@@ -35,7 +35,7 @@ class Scheduler:
             await asyncio.sleep(POLL_SECONDS)
             try:
                 for schedule in self.active():
-                    # The rest are for `catch_up`, lest a turn that is starting count as busy.
+                    # The rest are for `catch_up`, or a turn that is starting would count as busy.
                     if schedule.wakes or schedule.session_id in self.open_here:
                         await self._run_if_due(schedule)
                 fault = ""
@@ -143,12 +143,9 @@ class Scheduler:
         return True
 
     def _count_failure(self, schedule: Schedule, delivery: str) -> None:
-        counted = self._schedules.compare_and_set(
-            schedule, failures=schedule.failures + 1, delivery=delivery
-        )
-        if counted and counted.failures >= _MAX_FAILURES and self.remove(schedule.id):
+        failures = schedule.failures + 1
+        counted = self._schedules.compare_and_set(schedule, failures=failures, delivery=delivery)
+        if counted and failures >= _MAX_FAILURES and self.remove(schedule.id):
             log.info("the prompt of schedule %s was %a", schedule.id, schedule.prompt)
-            log.warning(
-                "schedule %s (%s) was removed after %d failed deliveries; create it anew",
-                *(schedule.id, schedule.spec, _MAX_FAILURES),
-            )
+            message = "schedule %s (%s) was removed after %d failed deliveries; create it anew"
+            log.warning(message, schedule.id, schedule.spec, _MAX_FAILURES)

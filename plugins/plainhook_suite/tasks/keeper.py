@@ -24,8 +24,8 @@ import attrs
 from plainhook_suite._shared.processes import MARK, alive, end_tree, members
 
 LOG, OUTCOME = "output.log", "outcome.json"
-MAX_LOG_BYTES = 10 << 20
-_KEPT_LOG_BYTES = 1 << 20
+MAX_LOG_BYTES = 10 * 2**20
+_KEPT_LOG_BYTES = 2**20
 _EXITED = "exited"
 _TERMINAL_SIZE = (30_000, 160)  # So tall that a pager has no reason to stop.
 
@@ -122,7 +122,7 @@ class Keeper:
 
     def _copy_output(self) -> None:
         with suppress(OSError):  # On Linux a terminal's output ends with EIO.
-            while chunk := os.read(self._output, 1 << 16):
+            while chunk := os.read(self._output, 2**16):
                 with suppress(OSError):  # A full disk must not stop the command on a full pipe.
                     _append(self._folder / LOG, chunk)
 

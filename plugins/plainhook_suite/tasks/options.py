@@ -2,6 +2,8 @@
 
 import attrs
 
+from plainhook_suite._shared.schemas import require_positive
+
 
 @attrs.frozen
 class TaskOptions:
@@ -16,11 +18,8 @@ class TaskOptions:
     max_tasks: int = 100
 
     def __attrs_post_init__(self) -> None:
-        amounts = {
-            "stallThresholdMs": self.stall_threshold_ms,
-            "stallCheckIntervalMs": self.stall_check_interval_ms,
-            "maxTasks": self.max_tasks,
-        }
-        for key, amount in amounts.items():
-            if not amount > 0:
-                raise ValueError(f"{key} must be more than 0, not {amount}")
+        require_positive(
+            stallThresholdMs=self.stall_threshold_ms,
+            stallCheckIntervalMs=self.stall_check_interval_ms,
+            maxTasks=self.max_tasks,
+        )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plainhook_suite._shared.redaction import redact
 
-_WINDOW_BYTES = 512 << 10
+_WINDOW_BYTES = 512 * 1024
 _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()].)"
 _CONTROLS = dict.fromkeys([*range(0x09), *range(0x0E, 0x20)])
 _PROMPT = r"""(?ix)

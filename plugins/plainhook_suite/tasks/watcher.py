@@ -80,7 +80,8 @@ class Watcher:
         with self._lock:
             for task in self._tasks.tasks():
                 if task.keeper or not task.reported:
-                    (folder := self._tasks.folder(task.id)).mkdir(exist_ok=True)
+                    folder = self._tasks.folder(task.id)
+                    folder.mkdir(exist_ok=True)
                     if lock := acquire(folder / _WATCHER_LOCK):
                         self._follow(task.id, _Followed(lock))
 
@@ -157,15 +158,13 @@ class Watcher:
         if task.running:
             killed = attrs.evolve(task, status="killed", note=_CLOSED_NOTE)
             self._context.agent_host.tell(f"A background task did not finish: {killed}")
-            self._report_end(
-                killed, wait_for_idle=False, wake=False
-            )  # The session may be long over.
+            self._report_end(killed, wake=False)  # The session may be long over.
         elif task.keeper:
             self._context.agent_host.tell(
                 f"What background task {task.id} left running was killed, as {_CLOSED_NOTE}."
             )
         elif not task.reported:
-            self._report_end(task, wait_for_idle=False, wake=False)
+            self._report_end(task, wake=False)
 
     def _follow(self, task_id: str, followed: _Followed) -> None:
         with self._lock:
@@ -193,7 +192,7 @@ class Watcher:
                     self._polling = False
                     return
 
-    def _report_end(self, task: Task, *, wait_for_idle: bool, wake: bool = True) -> None:
+    def _report_end(self, task: Task, *, wait_for_idle: bool = False, wake: bool = True) -> None:
         lines = tail(self._tasks.log(task.id), _NOTICE_LINES)[-_NOTICE_CHARACTERS:]
         output = f"The end of its output:\n{lines}" if lines else "It printed nothing."
         self._context.sessions.withdraw(_key(task, "stall"))

@@ -42,9 +42,8 @@ class Truncator:
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> None:
-        if self._tools.isdisjoint(
-            map(str.lower, (event.tool, self._context.tool_name(event.tool)))
-        ):
+        names = (event.tool, self._context.tool_name(event.tool))
+        if not any(name.lower() in self._tools for name in names):
             return
         limit = self._options.max_chars
         if event.failed:

@@ -22,7 +22,7 @@ class Archive:
 
         data = text.encode(errors="replace")
         if len(data) > MAX_BYTES // 2:  # Its wrapped copy needs room too.
-            raise OSError(f"it is over {MAX_BYTES >> 21} MiB")
+            raise OSError(f"it is over {MAX_BYTES // 2 // 2**20} MiB")
         file = self.folder / f"{hashlib.sha256(data).hexdigest()[:12]}.txt"
         file.write_bytes(data)
         self._prune()

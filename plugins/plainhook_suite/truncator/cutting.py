@@ -23,7 +23,7 @@ class Budget:
 
 
 def cut_text(text: str, budget: Budget, pointer: str) -> str:
-    lines = text.count("\n") + (not text.endswith("\n"))
+    lines = text.removesuffix("\n").count("\n") + 1
 
     def notice(size: int, first: int, last: int) -> str:
         return f"[truncated: cut {size} characters, lines {first}-{last} of {lines}; {pointer}]\n"
@@ -103,9 +103,8 @@ class _Shortener:
         if len(whole) <= keep:
             return whole
         cut, head = len(whole) - keep, self.budget.head_share(keep)
-        notice = _CutNotice(
-            f"[truncated: cut {cut} {unit}; {self.pointer}".removesuffix("; ") + "]"
-        )
+        where = f"; {self.pointer}" if self.pointer else ""
+        notice = _CutNotice(f"[truncated: cut {cut} {unit}{where}]")
         self.pointer = ""  # Once is enough.
         return whole[:head] + wrap(notice) + whole[head + cut :]
 

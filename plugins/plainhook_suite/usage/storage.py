@@ -76,6 +76,7 @@ class UsageReport:
     sessions: dict[str, Amount] = attrs.field(factory=dict)
 
 
+_COSTLIEST_FIRST = "sum(cost) DESC, sum(input) DESC"
 _SUMS = ", ".join(f"coalesce(sum({name}), 0)" for name in attrs.fields_dict(Amount))
 
 
@@ -121,16 +122,13 @@ class UsageStore:
         first = (date.today() - timedelta(days - 1)).isoformat()
         with self._store.transaction() as database:
 
-            def by(
-                column: str, order: str = "sum(cost) DESC, sum(input) DESC"
-            ) -> dict[str, Amount]:
+            def by(column: str, order: str = _COSTLIEST_FIRST) -> dict[str, Amount]:
                 sql = f"SELECT {column}, {_SUMS} FROM charge WHERE day >= ? GROUP BY 1"
                 rows = database.execute(f"{sql} ORDER BY {order}, 1", (first,))
                 return {name: Amount(*figures) for name, *figures in rows}
 
-            return UsageReport(
-                by("''").get("", Amount()), by("day", "day"), by("model"), by("session")
-            )
+            total = by("''").get("", Amount())  # Grouping by a constant gives one row, or none.
+            return UsageReport(total, by("day", "day"), by("model"), by("session"))
 
     def import_once(self, root: Path) -> None:
         overclock.import_once(self._store, root, "usage.json", _import)

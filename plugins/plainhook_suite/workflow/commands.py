@@ -42,9 +42,8 @@ def _files(host: Host) -> Iterator[tuple[Path, bytes]]:
         yield Path("commands", f"{command.name}.md"), bytes(page)
     for agent in host.catalog.agents:
         tools = {"tools": _READING_TOOLS} if agent.read_only else {}
-        page = PackFile(
-            {"name": agent.name, "description": agent.description, **tools}, agent.prompt
-        )
+        fields = {"name": agent.name, "description": agent.description, **tools}
+        page = PackFile(fields, agent.prompt)
         yield Path("agents", f"{agent.name}.md"), bytes(page)
     for skill in host.catalog.skills:
         folder = skill.path.parent

@@ -86,9 +86,9 @@ def _globs_are_files(command: shell.SimpleCommand) -> bool:
     For rg that would have to be `--pre=NAME.py` or the like, with such a program on PATH.
     """
     globs = [word for word in command.words if re.search(r"[*?[]", word)]
-    is_safe = r"[\w.][\w./-]*/.*" + (
-        r"|[^-].*\.(?!exe|bat|cmd)\w+" if command.words[0] == "rg" else ""
-    )
+    is_safe = r"[\w.][\w./-]*/.*"
+    if command.words[0] == "rg":
+        is_safe += r"|[^-].*\.(?!exe|bat|cmd)\w+"
     is_plain = _ONLY_GLOBS.fullmatch(command.text) and command.words[0] in ("rg", "git", "sort")
     return bool(is_plain) and all(re.fullmatch(is_safe, each) for each in globs)
 

@@ -79,21 +79,14 @@ class _ScriptReader:
             yield from self._command(tree, children + after, inherited)
         elif kind == "variable_assignment" or kind in _REDIRECTS:
             yield from self._command(tree, [node, *after], inherited)
-        elif (
-            kind in ("word", "command_substitution")
-            and "`" in node.text()[: 1 if children else None]
-        ):
+        elif kind in ("word", "command_substitution") and _has_backticks(node):
             self._expand(tree.source(node), _BACKTICKS, inherited)
         else:
             if kind == "function_definition":
                 after = [child for child in children if child.kind() in _REDIRECTS] + after
                 children = [child for child in children if child.kind() not in _REDIRECTS]
             redirects = tuple(self._redirect(tree, each, inherited)[0] for each in after)
-            inner = (
-                attrs.evolve(inherited, redirects=inherited.redirects + redirects)
-                if after
-                else inherited
-            )
+            inner = attrs.evolve(inherited, redirects=inherited.redirects + redirects)
             if kind == "test_command" and after:  # No program runs, but a file may be opened.
                 self._add(SimpleCommand((), tree.source(node), (), inner.redirects), inner.depth)
             yield from ((child, inner, []) for child in children if child.is_named())
@@ -173,6 +166,11 @@ class _ScriptReader:
             run = attrs.evolve(command, words=words, text=text, assignments=assignments)
             self._add(attrs.evolve(run, wrappers=wrappers), depth + 1)
         self._printed = _printed(command, stdin)
+
+
+def _has_backticks(node: "SgNode") -> bool:
+    """Whether a node is a backtick substitution, or a word in which the grammar missed one."""
+    return node.text().startswith("`") if node.children() else "`" in node.text()
 
 
 def _words(tree: Tree, nodes: list["SgNode"]) -> tuple[str, ...]:

@@ -74,7 +74,7 @@ class Tree:
         if not (opening and line):
             return False
         delimiter = re.sub(r"""['"\\]""", "", opening[2])
-        closing = "^" + "\t*" * len(opening[1]) + re.escape(delimiter)
+        closing = "^" + ("\t*" if opening[1] else "") + re.escape(delimiter)
         start = max(line.end(), self._lifted)
         rest = self._copy[start:]
         end = re.search(closing + r"\r?$", rest, re.M) or re.search(closing + r"(?=\))", rest, re.M)

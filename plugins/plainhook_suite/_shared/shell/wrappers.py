@@ -23,7 +23,7 @@ class Wrapper:
     """How many operands come before the command."""
     script_options: str = ""
     """Its options whose value is shell text."""
-    inert_options: str = ""
+    no_run: str = ""
     """Its options with which it runs nothing."""
     joins: bool = False
     """Whether it joins the words and hands them to a shell."""
@@ -35,14 +35,16 @@ class Wrapper:
             word = rest.pop(0)
             if word == "--" and not operands:
                 break
-            operands -= not word.startswith("-")
+            if not word.startswith("-"):
+                operands -= 1
             for option, attached in _options(word):
-                if option in self.inert_options.split():
+                if option in self.no_run.split():
                     return ()
                 if option in self.script_options.split():
                     return attached or "".join(rest[:1])
                 if option in self.value_options.split():
-                    del rest[: not attached]
+                    if not attached:
+                        del rest[:1]
                     break
         return " ".join(rest) if self.joins and rest else tuple(rest)
 
@@ -60,7 +62,7 @@ _WRAPPERS = {
     **dict.fromkeys(["nix develop -c", "nix develop --command"], Wrapper()),
     "caffeinate": Wrapper("-t -w"),
     "chroot": Wrapper(operands=1),
-    "command": Wrapper(inert_options="-v -V"),
+    "command": Wrapper(no_run="-v -V"),
     "direnv exec": Wrapper(operands=1),
     "doas": Wrapper("-u -C"),
     "env": Wrapper("-u --unset -C --chdir", script_options="-S --split-string"),
@@ -81,9 +83,7 @@ _WRAPPERS = {
     "stdbuf": Wrapper("-i -o -e"),
     "strace": Wrapper("-e -o -p -s"),
     "su": Wrapper("-s --shell -g", operands=1, script_options="-c --command"),
-    "sudo": Wrapper(
-        "-u --user -g --group -C -D --chdir -h -p -R -T -U", inert_options="-l --list -e"
-    ),
+    "sudo": Wrapper("-u --user -g --group -C -D --chdir -h -p -R -T -U", no_run="-l --list -e"),
     "taskset": Wrapper(operands=1),
     "time": Wrapper("-f --format -o --output"),
     "timeout": Wrapper("-k --kill-after -s --signal", operands=1),
@@ -140,7 +140,7 @@ def _after(subcommands: list[str], arguments: Words) -> Words:
 
 def _tmux(arguments: Words) -> Iterator[Words | str]:
     """What a sequence of tmux commands starts in a pane, or types into one."""
-    for _, words in groupby(Wrapper("-f -L -S -T").command(arguments), ";".__eq__):
+    for _, words in groupby(Wrapper("-f -L -S -T").command(arguments), lambda word: word == ";"):
         name, *rest = words
         if name in ("send", "send-keys"):
             keys = Wrapper("-t -N").command(tuple(rest))
@@ -168,6 +168,7 @@ def _script(arguments: Words, stdin: str) -> str:
 def _options(word: str) -> Iterator[tuple[str, str]]:
     """Each option that a word may hold, with what would be its value."""
     if word.startswith("--"):
-        yield word.partition("=")[::2]
+        option, _, value = word.partition("=")
+        yield option, value
     elif word.startswith("-"):
         yield from ((f"-{word[index]}", word[index + 1 :]) for index in range(1, len(word)))
