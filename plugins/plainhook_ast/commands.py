@@ -1,4 +1,4 @@
-"""`plainhook ast`: the same tools, for people."""
+"""`plainhook ast`: the search and replace tools on the command line."""
 
 import asyncio
 import json
@@ -24,7 +24,7 @@ def _scope_options(command: F) -> F:
         click.option(
             "-l", "--lang", "--language", "language", required=True, help="Such as python."
         ),
-        click.option("--not", "not_", metavar="RULE", help="Not what fits this."),
+        click.option("--not", metavar="RULE", help="Not what fits this."),
         click.option("--has", metavar="RULE", help="Only what holds this."),
         click.option("--inside", metavar="RULE", help="Only within this pattern or JSON rule."),
         click.option("--kind", help="Only nodes of this kind."),
@@ -45,13 +45,11 @@ def ast() -> None:
 @click.option("-C", "--context", type=int, help="Lines to show around each match.")
 @click.option("--max-results", type=int, help="Stop after this many matches.")
 @pass_settings
-def search(
-    settings: Settings, /, pattern: str, context: int | None, max_results: int | None, **scope: Any
-) -> None:
+def search(settings: Settings, /, pattern: str, **given: Any) -> None:
     """Show the code that matches PATTERN, in PATHS or the current directory."""
-    limits = {"contextLines": context, "maxResults": max_results}
-    wanted = {"pattern": pattern, **_take_constraints(scope)}
-    click.echo(_call(_host(settings), "search", **wanted, **_scope(**scope), **limits).text)
+    limits = {"contextLines": given["context"], "maxResults": given["max_results"]}
+    wanted = {"pattern": pattern, **_constraints(given), **_scope(given)}
+    click.echo(_call(_host(settings), "search", **wanted, **limits).text)
 
 
 @ast.command()
@@ -64,21 +62,14 @@ def search(
 @click.option("--apply", is_flag=True, help="Write the changes.")
 @pass_settings
 def replace(
-    settings: Settings,
-    /,
-    pattern: str,
-    replacement: str,
-    max_files: int | None,
-    max_replacements: int | None,
-    skip: list[str],
-    apply: bool,
-    **scope: Any,
+    settings: Settings, /, pattern: str, replacement: str, apply: bool, **given: Any
 ) -> None:
     """Show the diff of rewriting PATTERN as REPLACEMENT. Only --apply writes it."""
     host = _host(settings)
-    operations = [{"pattern": pattern, "replacement": replacement, **_take_constraints(scope)}]
-    limits = {"maxFiles": max_files, "maxReplacements": max_replacements, "skip": [*skip]}
-    preview = _call(host, "replace", operations=operations, **_scope(**scope), **limits)
+    operations = [{"pattern": pattern, "replacement": replacement, **_constraints(given)}]
+    limits = {"maxFiles": given["max_files"], "maxReplacements": given["max_replacements"]}
+    scope = _scope(given) | {"skip": [*given["skip"]]}
+    preview = _call(host, "replace", operations=operations, **scope, **limits)
     plan = preview.metadata
     if "planId" not in plan:
         click.echo(preview.text, err=True)
@@ -96,28 +87,28 @@ def replace(
 
 
 def _host(settings: Settings) -> Host:
-    """With this plugin's options alone: nothing is renamed, withheld or rewritten for a person."""
+    """A host with only this plugin, so that no tool is renamed and no result is rewritten."""
     host = Host({"ast": settings.options().get("ast") or True, "results": False})
     return click.get_current_context().with_resource(host)
 
 
-def _take_constraints(options: dict[str, Any]) -> dict[str, Any]:
+def _constraints(given: dict[str, Any]) -> dict[str, Any]:
+    """The values of `--kind`, `--inside`, `--has` and `--not`, each a pattern or a JSON rule."""
+
     def rule(text: str) -> object:
         with suppress(ValueError):
             if isinstance(value := json.loads(text), dict):
                 return value
         return text
 
-    given = {name.rstrip("_"): options.pop(name) for name in ("kind", "inside", "has", "not_")}
-    return {name: rule(text) for name, text in given.items() if text}
+    return {name: rule(given[name]) for name in ("kind", "inside", "has", "not") if given[name]}
 
 
-def _scope(
-    language: str, paths: list[str], include: list[str], exclude: list[str]
-) -> dict[str, Any]:
+def _scope(given: dict[str, Any]) -> dict[str, Any]:
     # A shell completes paths in any form, and the tools take only relative ones.
-    relative = [os.path.relpath(Path(path).resolve()) for path in paths or ["."]]
-    return {"language": language, "paths": relative, "include": [*include], "exclude": [*exclude]}
+    relative = [os.path.relpath(Path(path).resolve()) for path in given["paths"] or ["."]]
+    globs = {"include": [*given["include"]], "exclude": [*given["exclude"]]}
+    return {"language": given["language"], "paths": relative, **globs}
 
 
 def _call(host: Host, tool: str, **arguments: Any) -> ToolResult:

@@ -25,7 +25,7 @@ log = logging.getLogger("plainhook.ast")
 
 @attrs.frozen
 class _JournalEntry:
-    """One file in the journal."""
+    """One file of a plan, with what is needed to restore it."""
 
     name: str
     staged: str
@@ -36,10 +36,13 @@ class _JournalEntry:
 
 @attrs.frozen
 class Committer:
+    """Applies the plans of one project. The journal is kept in the folder of `store`."""
+
     root: Path
     store: Store
 
     def commit(self, plan: Plan, cancelled: Event) -> None:
+        """Write every file of a plan, or raise `AstError` and restore those already written."""
         entries = []
         for index, change in enumerate(plan.changes):
             old = change.before
@@ -151,7 +154,7 @@ class Committer:
         return sha256(now.data) == entry.after_sha256 or bool(is_uncut and is_changed)
 
     def _undo(self, entries: list[_JournalEntry]) -> list[str]:
-        """Restore the files that hold just what was written, and name the others."""
+        """Restore the files that still hold what was written. Return the others' names."""
         restored = []
         for entry in filter(self._written, entries):
             file, spare = self.root / entry.name, self.root / f"{entry.staged}.undo"

@@ -1,4 +1,4 @@
-"""Edits to one file: what they make, and their diff."""
+"""Applies edits to one file's bytes, and writes their unified diff."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,8 @@ _CONTEXT_LINES = 3
 
 @attrs.frozen
 class MatchEdit:
+    """A match and the text that replaces it."""
+
     match: Match
     text: str
 
@@ -34,6 +36,7 @@ class _ChangedLines:
 def edited(
     source: SourceFile, edits: Sequence[MatchEdit], start: int = 0, end: int | None = None
 ) -> bytes:
+    """The file's bytes from `start` to `end`, with `edits` applied. They must be in order."""
     pieces = []
     for edit in edits:
         pieces += [source.data[start : edit.match.start], edit.text.encode()]
@@ -44,7 +47,7 @@ def edited(
 def commented_out(
     source: SourceFile, edits: Sequence[MatchEdit], before: Sequence[Span], after: Sequence[Span]
 ) -> Iterator[str]:
-    """A warning for each edit that ends in a comment, and so takes in the code that follows it."""
+    """Warn of each edit whose comment swallows code, as `g()  # old` in `f(); h()` does."""
     old_starts, new_starts, shift = {start for start, _ in before}, [s for s, _ in after], 0
     for edit in edits:
         start, end = edit.match.start + shift, edit.match.end
@@ -57,7 +60,7 @@ def commented_out(
 
 
 def unified_diff(source: SourceFile, edits: Sequence[MatchEdit]) -> str:
-    """Made from the edits, since difflib takes minutes over many changes to a long file."""
+    """The diff of the edits. difflib would take minutes over many changes to a long file."""
     lines = _lines(source.data)
     hunks: list[list[_ChangedLines]] = []
     for block in _blocks(source, edits):

@@ -28,7 +28,7 @@ Span = tuple[int, int]
 
 @attrs.frozen
 class Match:
-    """Offsets are in bytes. A `$$$` capture runs from its first node to its last."""
+    """A piece of code that fits a pattern, in byte offsets. A `$$$` capture spans its nodes."""
 
     start: int
     end: int
@@ -43,7 +43,7 @@ class Match:
 
 @attrs.frozen
 class Query:
-    """A pattern as the engine takes it. A `selector` picks the node that is meant out of it."""
+    """A pattern as ast-grep takes it. `selector` is the kind of node to pick out of it."""
 
     language: str
     pattern: str
@@ -52,10 +52,12 @@ class Query:
     """More of an ast-grep rule, as JSON."""
 
     def for_file(self, name: str) -> "Query":
+        """The same query in the grammar of one file, which is `tsx` for `a.tsx`."""
         return attrs.evolve(self, language=grammar_of(self.language, name))
 
     @property
     def arguments(self) -> list[str]:
+        """The command line that makes the executable run this query."""
         # Without `--config`, any sgconfig.yml in the project or above it would be loaded.
         given = {"config": os.devnull, "lang": self.language, "pattern": self.pattern}
         given |= {"selector": self.selector} if self.selector else {}
@@ -64,7 +66,7 @@ class Query:
 
 @attrs.frozen
 class Outline:
-    """What a parse shows of a text."""
+    """A file's syntax errors, strings and comments, which a rewrite must take care over."""
 
     has_errors: bool
     strings: list[Span]
@@ -77,6 +79,8 @@ class Outline:
 
 @attrs.frozen
 class Engine:
+    """Runs queries in the project `root`. Build it with `Engine.checked`."""
+
     executable: Path
     root: Path
     _parser_lock: asyncio.Lock = attrs.field(factory=asyncio.Lock)
@@ -84,7 +88,7 @@ class Engine:
 
     @classmethod
     async def checked(cls, root: Path) -> Self:
-        """The installed engine, if it is the version whose ways this plugin knows."""
+        """The installed engine. Raises `AstError` unless its version is `VERSION`."""
         with needs_extra("ast"):
             files = metadata.files("ast-grep-cli") or ()
         found = [file.locate() for file in files if file.name in ("ast-grep", "ast-grep.exe")]
@@ -99,7 +103,7 @@ class Engine:
         return engine
 
     async def describe(self, query: Query) -> tuple[bool, str]:
-        """Whether the engine takes a pattern, and its tree or else the reason."""
+        """Whether ast-grep accepts a pattern, with the pattern's tree or else the reason."""
         status, output = await self._run_cli(*query.arguments, "--debug-query=pattern", "--stdin")
         return status in (0, 1), output
 
@@ -125,7 +129,7 @@ class Engine:
     async def find_in_memory(
         self, query: Query, sources: Sequence[SourceFile], limit: int
     ) -> dict[str, list[Match]]:
-        """As `find`, which is quicker, but without going to the files."""
+        """As `find`, but search the sources' bytes and not the files. This is slower."""
         jobs = [
             {"text": s.data.decode(), "limit": limit, **attrs.asdict(query.for_file(s.name))}
             for s in sources
@@ -134,6 +138,7 @@ class Engine:
         return {s.name: [Match(*m) for m in found] for s, found in answers if found is not None}
 
     async def outline(self, language: str, sources: Sequence[SourceFile]) -> list[Outline]:
+        """Each source's `Outline`. Raises `AstError` for one that is too large to parse."""
         jobs = [
             {"language": grammar_of(language, s.name), "text": s.data.decode()} for s in sources
         ]
@@ -143,13 +148,13 @@ class Engine:
         return [Outline(**answer) for answer in answers]
 
     async def constraint_error(self, query: Query) -> str:
-        """What is wrong with a query's constraints, if anything."""
+        """ast-grep's complaint about a query's constraints, or "" if they are valid."""
         return str((await self._run_parser("constraint_error", [attrs.asdict(query)]))[0])
 
     async def fit(
         self, language: str, files: Sequence[tuple[SourceFile, Sequence[tuple[Span, str]]]]
     ) -> list[list[tuple[str, str]]]:
-        """For each span and its marked replacement: the text that fits there, or else a reason."""
+        """For each file's spans and marked replacements, the `(text, fault)` of `Fitting`."""
         jobs = []
         for source, edits in files:
             edges = [0, *(edge for span, _ in edits for edge in span), len(source.data)]
@@ -178,7 +183,7 @@ class Engine:
     async def _records(
         self, argv: Sequence[str | Path], given: bytes = b""
     ) -> AsyncIterator[AsyncIterator[Any]]:
-        """A program's JSON lines. Anything else from it is a failure, never an empty result."""
+        """Run a program and yield its JSON lines. Any other output is an error, not "no match"."""
         async with self._running(argv, PIPE) as process:
             assert process.stdin and process.stdout and process.stderr
             process.stdin.write(given)
@@ -219,11 +224,12 @@ class Engine:
 
 
 def too_dense(source: SourceFile, purpose: str) -> AstError:
+    """The error for minified code that is too large for a `purpose`, such as "search"."""
     return AstError("LIMIT_EXCEEDED", f"{source.name} is minified, and too large to {purpose}")
 
 
 def _suits_cli(query: Query, source: SourceFile) -> bool:
-    """It takes no constraints, and passes over a file whose extension is not its language's."""
+    """Whether the executable can search a file. It needs a known extension and no constraints."""
     is_its_own = Path(source.name).suffix in EXTENSIONS[query.language]
     return is_its_own and not query.constraints and not _overloads_cli(source)
 

@@ -29,6 +29,8 @@ Code = Literal[
 
 
 class AstError(ToolError):
+    """A tool's failure, with one of the codes that docs/ast.md lists."""
+
     def __init__(self, code: Code, reason: str) -> None:
         super().__init__(f"[{code}] {printable(reason)}")
         self.code, self.reason = code, reason

@@ -1,4 +1,4 @@
-"""The rewrite of one file, as it takes shape: which matches change, and which stay and why."""
+"""Works out the rewrite of one file: which matches change, and which are skipped and why."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -28,11 +28,14 @@ class Site:
 
     @property
     def span(self) -> Span:
+        """The match's start and end."""
         return self.match.start, self.match.end
 
 
 @attrs.define
 class FileRewrite:
+    """One file's rewrite: `add` matches, then pass `proposals` to fitting and `take_verdicts`."""
+
     source: SourceFile
     sites: list[Site] = attrs.field(factory=list)
     """The outermost, in order."""
@@ -43,13 +46,16 @@ class FileRewrite:
 
     @property
     def after(self) -> bytes:
+        """The file's bytes with the accepted edits."""
         return edited(self.source, self.edits)
 
     @property
     def replacements(self) -> int:
+        """How many matches are rewritten, nested ones included."""
         return sum(site.count for site in self.sites)
 
     def add(self, found: Iterable[Site]) -> None:
+        """Nest matches, as `f(x)` in `f(f(x))`. Skip those whose rewrite would lose code."""
         around: list[Site] = []
         for site in sorted(found, key=lambda each: each.match.position()):
             if lost := site.template.unmentioned_code(self.source, site.match):
@@ -65,7 +71,7 @@ class FileRewrite:
                 around.append(site)
 
     def proposals(self, outline: Outline = _NOTHING) -> list[tuple[Span, str]]:
-        """Each site's marked new text. One that would not change is dropped."""
+        """Each site's span and marked new text. Sites that would not change are dropped."""
         changing, size = {}, len(self.source.data)
         for site in self.sites:
             new = self._filled(site, outline)
@@ -77,7 +83,7 @@ class FileRewrite:
         return [(site.span, new) for site, new in changing.items()]
 
     def take_verdicts(self, verdicts: list[tuple[str, str]]) -> bool:
-        """Take each site's fitted text or its fault. False if matches inside one are now to try."""
+        """Accept or skip each site. False if a skipped one has inner matches left to fit."""
         judged, self.sites, self.edits = self.sites, [], []
         for site, (text, fault) in zip(judged, verdicts, strict=True):
             if fault:
@@ -90,6 +96,7 @@ class FileRewrite:
         return len(self.edits) == len(self.sites)
 
     def warn(self, before: Outline, after: Outline) -> None:
+        """Add warnings for old syntax errors, changed strings and code that is commented out."""
         name = self.source.name
         if before.has_errors:
             self.warnings.append(f"{name} already has syntax errors, so check its diff")
@@ -98,7 +105,7 @@ class FileRewrite:
         self.warnings += commented_out(self.source, self.edits, before.comments, after.comments)
 
     def _goes_inside(self, site: Site, outer: Site) -> bool:
-        """Two operations clash unless one works only on what the other captures."""
+        """Whether `site` lies in a capture of `outer`. Raises if two operations clash there."""
         start, end = site.span
         is_captured = any(a <= start and end <= b for a, b in outer.match.captures.values())
         if is_captured and site.span != outer.span:

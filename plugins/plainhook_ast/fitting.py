@@ -1,4 +1,4 @@
-"""Fits each replacement into its place, so that the code round it means what it did.
+"""Fits each replacement into its place, so that the code around it means what it did.
 
 A replacement is tried as it is, then with brackets, or with an empty statement if it deletes.
 """
@@ -21,13 +21,13 @@ _REGROUPS = "it would change how the code round it is grouped"
 
 @attrs.define
 class _Candidate:
-    """One match, and how its replacement is written at present."""
+    """One match, and the form of its replacement that is being tried."""
 
     old_start: int
     old_end: int
     marked: str
     wrappers: list[str]
-    """What is left to try round it, as formats. The first is in use."""
+    """The forms left to try, such as `(%)`. The first is in use."""
     bracketed: set[int] = attrs.field(factory=set)
     """The numbers of the marked parts that are in parentheses."""
     first_fault: str = ""
@@ -35,7 +35,7 @@ class _Candidate:
     """Set once nothing is left to try."""
 
     def render(self) -> tuple[str, list[tuple[int, int, int, str]]]:
-        """Its text, and each marked part's number, start, end and mark."""
+        """The current text, and each marked part's number, start, end and mark."""
         before, _, after = self.wrappers[0].partition("%")
         text, parts, opened, numbers = before, [], [], count()
         for piece in re.split(f"({marks.ANY.pattern})", self.marked):
@@ -51,7 +51,7 @@ class _Candidate:
         return text + after, parts
 
     def try_another(self, loose: set[int], fault: str) -> None:
-        """Bracket the `loose` parts, or else take the next outer form, or else give up."""
+        """Bracket the `loose` parts, or else take the next wrapper, or else give up."""
         self.first_fault = self.first_fault or fault
         if loose - self.bracketed:
             self.bracketed |= loose
@@ -62,7 +62,7 @@ class _Candidate:
 
 
 class Fitting:
-    """The text is `gaps` with the `olds` between them, which are to become the marked `news`."""
+    """Fits one file's replacements. The file is `gaps` with `olds` between, to become `news`."""
 
     def __init__(self, language: str, gaps: list[str], olds: list[str], news: list[str]) -> None:
         self._language, self._gaps, self._olds = language, gaps, olds
@@ -77,12 +77,12 @@ class Fitting:
         self._parses = 0
 
     def verdicts(self) -> list[tuple[str, str]]:
-        """For each match, its new text, or else the reason for which it must stay."""
+        """For each match, its new text and a fault. With a fault, the match must be skipped."""
         self._fit_group(set(range(len(self._sites))))
         return [(site.render()[0], site.fault) for site in self._sites]
 
     def _fit_group(self, group: set[int]) -> None:
-        """An error does not say whose it is, so a group that has one is halved."""
+        """Fit these sites. A syntax error does not name its site, so a failing group is halved."""
         while group := {index for index in group if not self._sites[index].fault}:
             if self._parses > _MAX_PARSES:
                 for index in group:
@@ -124,14 +124,14 @@ class Fitting:
             else:
                 fits = self._spares_neighbour(after, start, index, group)
             if loose_sizes or not fits:
-                # Of parts that are misplaced together, brackets round the smallest may fix all.
+                # Of parts that are misplaced together, bracketing the smallest may fix all.
                 untried = sorted(loose_sizes.keys() - site.bracketed, key=loose_sizes.__getitem__)
                 site.try_another(set() if self._language == "bash" else set(untried[:1]), _REGROUPS)
                 found = True
         return found
 
     def _spares_neighbour(self, after: ParsedText, start: int, index: int, group: set[int]) -> bool:
-        """Whether what follows a deletion has not fallen into a body that is now empty."""
+        """Whether a deletion leaves the next statement alone: not `a();` in `if (x) a(); b();`."""
         gone = (i for i in self._made | group if not self._sites[i].render()[0].strip())
         deleted = set(gone) if not self._gaps[index + 1].strip() else ()
         while index + 1 in deleted and not self._gaps[index + 1].strip():
@@ -139,7 +139,7 @@ class Fitting:
         return self._is_no_deeper(after, start, self._sites[index].old_end)
 
     def _stands_in(self, after: ParsedText, start: int, text: str, site: _Candidate) -> bool:
-        """Whether a replacement is whole, and has not joined the code before it."""
+        """Whether a replacement parses as a unit: `a + b` for `x` in `x * 2` does not."""
         if text.startswith(";"):
             start, text = start + 1, text[1:]
         is_object = text.startswith("{") and site.wrappers[0] != "{ % }"
@@ -154,6 +154,7 @@ class Fitting:
         return all(kind in earlier for kind in after.enclosing_kinds(new_offset))
 
     def _wrappers_for(self, start: int, *, deletes: bool) -> list[str]:
+        """The forms to try for a replacement, in order. `%` stands for its text."""
         language = self._language
         if language in _DATA_LANGUAGES:
             return ["%"]

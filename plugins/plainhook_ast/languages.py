@@ -54,6 +54,7 @@ _INTERPRETERS = {
 
 
 def checked_language(language: str) -> str:
+    """ast-grep's name for a language or alias, such as `py`. Raises `AstError` if unknown."""
     name = language.lower()
     if name not in EXTENSIONS and name not in _ALIASES:
         reason = f"{language!a:.60} is not one of {', '.join(EXTENSIONS)}"
@@ -62,14 +63,17 @@ def checked_language(language: str) -> str:
 
 
 def extensions_of(language: str) -> tuple[str, ...]:
+    """The file extensions that are searched for a language."""
     return EXTENSIONS[language] + _RELATED_EXTENSIONS.get(language, ())
 
 
 def grammar_of(language: str, name: str) -> str:
+    """The grammar for a file. Only TypeScript has a second one, for `.tsx`."""
     return "tsx" if language == "typescript" and name.lower().endswith(".tsx") else language
 
 
 def has_scripts(language: str) -> bool:
+    """Whether a shebang line can name the language."""
     return language in _INTERPRETERS
 
 

@@ -16,7 +16,7 @@ from plainhook_ast.worktree import SourceFile
 
 @attrs.frozen
 class AsciiSource:
-    """A file with only those characters rewritten that a pattern may be quoting."""
+    """A file as the model saw it, with ASCII only where the pattern may be quoting that."""
 
     shown: SourceFile
     _ends: list[int]
@@ -26,6 +26,7 @@ class AsciiSource:
 
     @classmethod
     def of(cls, context: Context, source: SourceFile, pattern: str) -> Self | None:
+        """The file's ASCII form for a pattern, or None if that is the file itself."""
         if source.data.isascii() or not (rewrite := context.read_view(context.root / source.name)):
             return None
         text = source.data.decode()
@@ -42,7 +43,7 @@ class AsciiSource:
         return cls(attrs.evolve(source, data=data), ends, shifts)
 
     def merged(self, exact: Sequence[Match], seen: Sequence[Match]) -> list[Match]:
-        """The file's own matches and those `seen` here, in order and at real offsets."""
+        """The `exact` matches with those `seen` in the ASCII form, in order, at real offsets."""
         matches = {(m.start, m.end): m for m in (*map(self._real, seen), *exact)}
         return sorted(matches.values(), key=Match.position)
 
@@ -55,7 +56,7 @@ class AsciiSource:
 
 
 def _quoted(text: str, replacements: Sequence[Replacement], pattern: str) -> list[Replacement]:
-    """Those whose value is in the pattern with the same character on each side."""
+    """The replacements that the pattern quotes with their neighbours: ` -> ` in `"a -> b"`."""
     shown, shift, quoted = apply_replacements(text, replacements), 0, []
     for each in replacements:
         start = each.start + shift

@@ -1,4 +1,4 @@
-"""Marks in a filled replacement, round the parts that must each parse as a whole.
+"""Marks in a filled replacement, around the parts that must each parse as a whole.
 
 They are surrogates, which no file's text can hold, and so survive re-indenting and nesting.
 """
@@ -11,4 +11,5 @@ ANY = re.compile(f"[{NODE}{RUN}{END}]")
 
 
 def unmarked(text: str) -> str:
+    """The text without its marks."""
     return ANY.sub("", text)

@@ -1,4 +1,4 @@
-"""Questions about the places in one parse of a text. Offsets count characters."""
+"""Answers questions about positions in a parsed text. Offsets count characters."""
 
 import ast
 import json
@@ -69,6 +69,8 @@ class _Node:
 
 
 class ParsedText:
+    """A text with its syntax tree."""
+
     def __init__(self, text: str, language: str) -> None:
         self.text, self._language = text, language
         self.root = SgRoot(text, language).root()
@@ -91,7 +93,7 @@ class ParsedText:
 
     @cached_property
     def strict_error(self) -> str | None:
-        """For Python and JSON, what their own parser says: empty if it accepts the text."""
+        """The error from Python's own parser, or "". None for all but Python and JSON."""
         if self._language not in _STRICT_PARSERS:
             return None
         try:
@@ -102,7 +104,7 @@ class ParsedText:
         return ""
 
     def new_error(self, before: "ParsedText") -> str:
-        """Why this text does not parse as well as the one before. Empty if it does."""
+        """A syntax error that this text has and `before` has not, or ""."""
         if before.strict_error == "":
             return self.strict_error or ""
         if len(self.errors) > len(before.errors):
@@ -115,23 +117,24 @@ class ParsedText:
         return [node.kind for node in self._path(at)[1:] if node.start < at]
 
     def is_statement(self, offset: int) -> bool:
-        """Whether a statement or a block starts at a place."""
+        """Whether a statement or a block starts at `offset`."""
         path = self._path(offset)
         starting = [node.kind for node in path[1:] if node.start == offset]
         is_value = any(kind in ("object", "array", "initializer_list") for kind in starting)
         return not is_value and any(map(_STATEMENT.search, starting))
 
     def is_bare_body(self, offset: int) -> bool:
-        """Whether what starts at a place is the one statement of an `if`, a loop or the like."""
+        """Whether a body without braces starts at `offset`, as `f()` in `if (x) f()`."""
         holder = [node for node in self._path(offset) if node.start < offset][-1:]
         is_own = bool(holder) and not _LIST_OF_STATEMENTS.search(holder[0].kind)
         return is_own and self.is_statement(offset)
 
     def is_block(self, offset: int) -> bool:
-        """Whether JavaScript takes the brace at a place for a block, and not for an object."""
+        """Whether JavaScript takes the brace at `offset` for a block, and not for an object."""
         return any(n.kind == "statement_block" and n.start == offset for n in self._path(offset))
 
     def is_expression(self, start: int, end: int) -> bool:
+        """Whether no statement, declaration or block has exactly this span."""
         kinds = (node.kind for node in self._path(start) if (node.start, node.end) == (start, end))
         return not any(re.search(r"statement|declaration|block", kind) for kind in kinds)
 
@@ -152,7 +155,7 @@ class ParsedText:
         return is_list and self._fits(run[0], run[-1], first, end)
 
     def _fits(self, first: _Node, last: _Node, start: int, end: int) -> bool:
-        """A statement may take in the semicolon that followed the match."""
+        """Whether nodes cover just a span. A statement may take in the semicolon after it."""
         following = self._next_token(end)
         if self.text.startswith(";", following):
             following = self._next_token(following + 1)
@@ -187,5 +190,5 @@ class ParsedText:
 
 
 def _is_missing(node: SgNode) -> bool:
-    """Some nodes are empty by right, such as the content of an empty string or a whole file."""
+    """Whether the parser invented an empty node. The content of `""` is rightly empty."""
     return not node.is_named() or "identifier" in node.kind() or node.kind() in ("name", "word")

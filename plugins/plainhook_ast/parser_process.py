@@ -46,7 +46,7 @@ class _ByteOffsets:
 def find(
     text: str, language: str, pattern: str, selector: str | None, constraints: str, limit: int
 ) -> object:
-    """None if the text cannot be parsed within the limit."""
+    """The first `limit` matches as `(start, end, captures)`. None if the text is too dense."""
     config = _config(pattern, selector, constraints)
     capturing = constraints if pattern == "$_" else pattern  # See `Pattern.for_generators`.
     names = sorted(set(re.findall(r"\$([A-Z][A-Z0-9_]*)", capturing)))
@@ -72,7 +72,7 @@ def find(
 
 
 def constraint_error(language: str, pattern: str, selector: str | None, constraints: str) -> str:
-    """What the engine has against a query's constraints, if anything."""
+    """ast-grep's complaint about a query's constraints, or "" if they are valid."""
     try:
         SgRoot("", language).root().find_all(_config(pattern, selector, constraints))
     except Exception as error:  # The binding raises several kinds, and names none.
@@ -86,11 +86,12 @@ def _config(pattern: str, selector: str | None, constraints: str) -> Any:
 
 
 def fit(language: str, gaps: list[str], olds: list[str], news: list[str]) -> object:
+    """The verdicts of `Fitting` for one file."""
     return Fitting(language, gaps, olds, news).verdicts()
 
 
 def _too_dense(text: str) -> bool:
-    """Whether it is minified code whose whole tree would take too much memory."""
+    """Whether a text has so much minified code that its tree would take too much memory."""
     minified = "\n".join(line for line in text.split("\n") if len(line) > _LONG_LINE)
     return len(_first_tokens(minified, _MAX_TOKENS)) < len(minified)
 
@@ -123,7 +124,7 @@ def _start(node: SgNode) -> int:
 
 
 def outline(text: str, language: str) -> object:
-    """None if the text cannot be parsed within the limit."""
+    """The fields of a text's `Outline`. None if the text is too dense to parse."""
     if _too_dense(text):
         return None
     parsed, offsets = ParsedText(text, language), _ByteOffsets(text)

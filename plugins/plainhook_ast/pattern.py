@@ -1,4 +1,4 @@
-"""A pattern: how to put it to the engine, and what to say when it finds nothing."""
+"""Turns a call's pattern and constraints into a query, and explains why one finds nothing."""
 
 import json
 import re
@@ -39,6 +39,7 @@ _HINTS = {
 
 
 def check_text(what: str, text: str) -> None:
+    """Raise `AstError` if a pattern or replacement is too long or cannot be an argument."""
     if re.search(r"[\x00\ud800-\udfff]", text):
         raise AstError("INVALID_ARGUMENT", f"the {what} holds a NUL or a lone surrogate")
     if len(text.encode()) > _MAX_BYTES:
@@ -46,11 +47,12 @@ def check_text(what: str, text: str) -> None:
 
 
 def is_wildcard(variable: str) -> bool:
+    """Whether a variable matches without capturing, as `$_` and `$$$` do."""
     return variable.lstrip("$")[:1] in ("", "_")
 
 
 def with_named_wildcards(pattern: str) -> str:
-    """What a wildcard matches is code that the pattern mentions, so its place must be known."""
+    """Give each wildcard a name, so that what it matches is known to be in the pattern."""
 
     def named(variable: re.Match[str]) -> str:
         signs = variable[0][: variable[0].count("$")]
@@ -60,7 +62,7 @@ def with_named_wildcards(pattern: str) -> str:
 
 
 def constraints_in(arguments: Mapping[str, Any]) -> str:
-    """As JSON, or empty if there are none."""
+    """A call's `kind`, `inside`, `has` and `not` as an ast-grep rule in JSON, or ""."""
     given = {
         name: arguments[name] for name in ("kind", "inside", "has", "not") if arguments.get(name)
     }
@@ -68,7 +70,7 @@ def constraints_in(arguments: Mapping[str, Any]) -> str:
 
 
 def _rule(given: Any) -> Any:
-    """A string is a pattern. Unlike in ast-grep, `inside` and `has` look to any depth."""
+    """An ast-grep rule, in which a string is a pattern and `inside` and `has` look to any depth."""
     if not isinstance(given, dict):
         return {"pattern": given}
     rule = dict(given)
@@ -83,20 +85,24 @@ def _rule(given: Any) -> Any:
 
 
 def hint(language: str) -> str:
+    """Advice on writing patterns in a language."""
     return f"{_GENERAL_HINT} {_HINTS.get(language, '')}".strip()
 
 
 @attrs.frozen
 class Pattern:
+    """A pattern that ast-grep has accepted. Build it with `Pattern.parsed`."""
+
     text: str
     query: Query
     malformed: bool
-    """It does not parse. Some such fragments, like `class $A`, find what they should even so."""
+    """Whether the pattern has a syntax error. Some, like `class $A`, match even so."""
     words: tuple[bytes, ...]
     """What a file must hold to be worth parsing."""
 
     @classmethod
     async def parsed(cls, engine: Engine, language: str, wanted: Mapping[str, Any]) -> Self:
+        """Check the `pattern` and constraints in `wanted`. Raises `AstError` if they are wrong."""
         check_text("pattern", text := wanted["pattern"])
         constraints = constraints_in(wanted)
         literal = "" if language in _ANY_CASE else VARIABLE.sub(" ", text)
@@ -133,10 +139,11 @@ class Pattern:
         return Query("python", "$_", constraints=json.dumps(rule)), call[2]
 
     def could_match(self, data: bytes) -> bool:
+        """Whether a file holds every literal word: `foo($A)` cannot match without "foo"."""
         return all(word in data for word in self.words)
 
     def explain_no_match(self) -> None:
-        """Raise if it found nothing because it is malformed."""
+        """Raise `AstError` if the pattern is malformed. Call it when nothing matched."""
         if self.malformed:
             raise _parse_error(self.text, self.query.language, "It is incomplete or has an error.")
 
@@ -151,7 +158,7 @@ def _unbalanced(text: str) -> bool:
 
 
 def _is_call(text: str) -> bool:
-    """A name, and one pair of brackets that closes at the very end."""
+    """Whether a pattern is one call: `a.f(g(x))` is, and `f(x).g(y)` is not."""
     call = re.fullmatch(r"[\w$.]+\((.*)\)", text, re.DOTALL)
     if not call:
         return False

@@ -17,6 +17,8 @@ _MAX_PLANS = 32
 
 @attrs.frozen
 class PlannedFile:
+    """One file of a plan: as it was read, as it will be written, and the diff."""
+
     before: SourceFile
     after: bytes = attrs.field(repr=False)
     diff: str = attrs.field(default="", repr=False)
@@ -24,6 +26,8 @@ class PlannedFile:
 
 @attrs.frozen
 class Plan:
+    """A previewed rewrite, which only the session that made it may apply."""
+
     id: str
     session_id: str
     expires_at: float
@@ -31,6 +35,7 @@ class Plan:
 
     @property
     def size(self) -> int:
+        """The bytes of file content that the plan keeps in memory."""
         return sum(len(change.before.data) + len(change.after) for change in self.changes)
 
 
@@ -43,6 +48,7 @@ class Plans:
         self._lock = threading.RLock()
 
     def add(self, session_id: str, changes: Sequence[PlannedFile]) -> Plan:
+        """Keep a new plan, and drop the oldest if there is no room. Raises if it is too large."""
         plan = Plan(secrets.token_hex(16), session_id, time.time() + self._lifetime, tuple(changes))
         if plan.size > MAX_BYTES:
             raise AstError("LIMIT_EXCEEDED", "the plan is larger than 64 MiB; narrow the scope")
@@ -50,6 +56,7 @@ class Plans:
         return plan
 
     def get(self, plan_id: str, session_id: str) -> Plan:
+        """A session's plan. Raises `AstError` if it is unknown, expired or another session's."""
         with self._lock:
             if (plan := self._plans.get(plan_id)) is None:
                 reason = "there is no such plan; it may have been applied already. Preview again."

@@ -23,7 +23,7 @@ _APPLY = (
 
 
 class Ast:
-    """The modules that need asyncio are imported by the first call: command hooks load this too."""
+    """The `ast` plugin. Command hooks load it too, so slow imports wait for the first call."""
 
     Options = schemas.AstOptions
 
@@ -35,6 +35,7 @@ class Ast:
 
     @hookimpl
     def register_tools(self) -> list[Tool]:
+        """Offer `ast_grep_search`, `ast_grep_replace` and `ast_grep_apply`."""
         limits = self._context.options.limits
         search, replace = schemas.search_schema(limits), schemas.replace_schema(limits)
         return [

@@ -27,7 +27,7 @@ _MAX_SKIPS_SHOWN = 100
 
 @attrs.define
 class _Collector:
-    """What a scan finds for a call's operations."""
+    """Turns a scan's matches into rewrites, and notes which patterns and skips were used."""
 
     templates: dict[Pattern, Template]
     unused_skips: set[str]
@@ -61,6 +61,7 @@ class _Collector:
 
 
 async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
+    """Return the diff of a call's operations, and add it to `plans` if anything changes."""
     operations = call.arguments["operations"]
     templates = [
         Template(op["pattern"], op["replacement"], constraints_in(op)) for op in operations
@@ -133,7 +134,7 @@ def _planned(file: FileRewrite) -> PlannedFile:
 
 
 async def _collect(scan: Scan, collector: _Collector, call: ToolCall) -> list[FileRewrite]:
-    """A draft for each file that has a match."""
+    """A rewrite for each file that has a match."""
     if scan.listing.truncated:
         raise _too_many(f"{MAX_FILES:,} files are in scope")
     rewrites: list[FileRewrite] = []
@@ -160,7 +161,7 @@ def _check_limits(rewrites: list[FileRewrite], call: ToolCall) -> None:
 
 
 def _left_alone(source: SourceFile, match: Match) -> str:
-    """Rewriting it would put the model's ASCII in place of the file's own characters."""
+    """The warning for a lookalike, whose rewrite would lose the file's non-ASCII characters."""
     return (
         f"{source.place(match.start)} is left alone: reads show it as ASCII, but the pattern needs "
         f"its real characters: {source.text(match.start, match.end):.200}"
@@ -168,7 +169,7 @@ def _left_alone(source: SourceFile, match: Match) -> str:
 
 
 async def _fit(scan: Scan, rewrites: list[FileRewrite]) -> None:
-    """Work out each draft's edits. Where a match must stay, those inside it get their turn."""
+    """Work out each file's edits. Where a match is skipped, those inside it are tried."""
     engine, rewrites = scan.engine, [rewrite for rewrite in rewrites if rewrite.sites]
     befores = await engine.outline(scan.language, [rewrite.source for rewrite in rewrites])
     unsettled = list(zip(rewrites, befores, strict=True))

@@ -69,17 +69,19 @@ class Scan:
 
     @property
     def warnings(self) -> list[str]:
+        """A sentence for each file or folder that was not searched."""
         denied = f"read permission was denied for {counted(self._denied, 'file')}, not searched"
         skipped = [f"skipped: {error.reason}" for _, error in sorted(self._skipped.items())]
         return [*([denied] if self._denied else []), *self.listing.warnings, *skipped]
 
     @property
     def summary(self) -> dict[str, object]:
+        """The `discovery` entry of a result's metadata."""
         return {"eligibleFiles": len(self.listing.sizes), "truncated": self.listing.truncated}
 
     @property
     def hint(self) -> str:
-        """Why nothing may have matched."""
+        """Advice for a call that matched nothing."""
         if self.listing.sizes:
             return hint(self.language)
         extensions = " ".join(extensions_of(self.language))
@@ -121,7 +123,7 @@ class Scan:
             yield batch
 
     async def _readable(self, names: list[str]) -> list[str]:
-        """Asked before a file is read, so that even a count tells nothing of a denied one."""
+        """The files that may be read. Asking comes first, so a denied file is never opened."""
         deadline, now = self._clock.when(), asyncio.get_running_loop().time
         assert deadline is not None
         left = deadline - now()

@@ -21,7 +21,7 @@ def _limit(default: int, key: str, limit: int) -> Any:
 
 @attrs.frozen
 class Limits:
-    """The first three are defaults, which a call may raise as far as the hard bound."""
+    """The `limits` option. The first three are defaults, which a call may raise to a bound."""
 
     max_search_results: int = _limit(50, "maxSearchResults", MAX_RESULTS)
     max_changed_files: int = _limit(50, "maxChangedFiles", MAX_CHANGED_FILES)
@@ -31,12 +31,15 @@ class Limits:
 
 @attrs.frozen
 class AstOptions:
+    """The options of `ast`. See docs/ast.md."""
+
     limits: Limits = attrs.field(factory=Limits)
     respect_gitignore: bool = True
     allow_ignored_files: bool = False
 
 
 def search_schema(limits: Limits) -> Schema:
+    """The parameters of `ast_grep_search`, with defaults from `limits`."""
     return _object(
         ["pattern", "language"],
         pattern=_PATTERN,
@@ -48,6 +51,7 @@ def search_schema(limits: Limits) -> Schema:
 
 
 def replace_schema(limits: Limits) -> Schema:
+    """The parameters of `ast_grep_replace`, with defaults from `limits`."""
     replacement = _string(
         "The new code, with the pattern's variables. Empty deletes the match. \\$ is a literal $."
     )

@@ -1,4 +1,4 @@
-"""`ast_grep_search`."""
+"""`ast_grep_search`: finds matches, and shows each with the lines around it."""
 
 import asyncio
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ _LOOKALIKE = " (reads show this as ASCII; to rewrite it, put these real characte
 
 
 async def search(context: Context, call: ToolCall) -> ToolResult:
+    """Return a call's first `maxResults` matches, as text and as metadata."""
     limit, around = call.arguments["maxResults"], call.arguments["contextLines"]
     seen: list[tuple[SourceFile, Match]] = []
     async with (

@@ -28,6 +28,8 @@ Inner = Callable[[Span], Iterable[tuple[Span, str]]]
 
 @attrs.frozen
 class Template:
+    """One operation's pattern and replacement. Raises `AstError` for an undefined variable."""
+
     pattern: str
     replacement: str
     constraints: str = ""
@@ -48,7 +50,7 @@ class Template:
         return {_canonical(v) for v in VARIABLE.findall(self.pattern) if not is_wildcard(v)}
 
     def unmentioned_code(self, source: SourceFile, match: Match) -> str:
-        """What a match holds beyond its pattern, such as an `else`, an `async` or a comment."""
+        """The tokens of a match that the pattern lacks, such as an `else` or a comment."""
         known = Counter(_TOKEN.findall(VARIABLE.sub(" ", self.pattern).lower()))
         for name, uses in Counter(v.lstrip("$") for v in VARIABLE.findall(self.pattern)).items():
             if name in match.captures:  # Only one of its places is reported.
@@ -63,7 +65,7 @@ class Template:
         return " ".join(dict.fromkeys(token for token in tokens if token.lower() in extra))
 
     def fill(self, source: SourceFile, match: Match, outline: Outline, inner: Inner) -> str:
-        """A match's new text, with `marks`."""
+        """A match's new text: the replacement with its captures filled in, and with `marks`."""
         template = _laid_out(self.replacement, source, match.start)
         template = _keep_call_layout(template, source, match)
         margin, filled, done = _margin(source, match.start), "", 0
@@ -105,7 +107,7 @@ class Template:
         return filled
 
     def _needs_semicolon(self, source: SourceFile, match: Match, filled: str) -> bool:
-        """`let $A = $B` takes in a semicolon that neither it nor its replacement mentions."""
+        """Whether the match took in a `;` that must be kept, as `let $A = $B` does."""
         captured = any(end == match.end for _, end in match.captures.values())
         mentioned = self.pattern.rstrip().endswith(";") or filled.rstrip().endswith(";")
         ends_in_one = source.data[match.end - 1 : match.end] == b";"
@@ -113,7 +115,7 @@ class Template:
 
 
 def _canonical(variable: str) -> str:
-    """`$$A` captures what `$A` does."""
+    """A variable's usual form: `$A` for `$$A`, which captures the same."""
     return variable if variable.startswith("$$$") else f"${variable.lstrip('$')}"
 
 
@@ -145,7 +147,7 @@ def _line_end(source: SourceFile, offset: int) -> str:
 
 
 def _keep_call_layout(template: str, source: SourceFile, match: Match) -> str:
-    """`f($$$A, b)` for a call whose brackets have lines of their own keeps that layout."""
+    """Lay out `f($$$A, b)` with one argument to a line, if the matched call was."""
     call = re.fullmatch(r"(.*[(\[{])\$\$\$(\w+)(?:, *(.+?))?([)\]}];?)", template)
     if not (call and (span := match.captures.get(call[2]))):
         return template

@@ -21,9 +21,11 @@ class SourceFile:
     mode: int
 
     def text(self, start: int, end: int) -> str:
+        """The text between two byte offsets, without any character that they split."""
         return self.data[start:end].decode(errors="ignore")
 
     def line_start(self, offset: int) -> int:
+        """The offset at which the line of `offset` begins."""
         return self.data.rfind(b"\n", 0, offset) + 1
 
     def line_end(self, offset: int) -> int:
@@ -31,20 +33,25 @@ class SourceFile:
         return self.data.find(b"\n", offset) + 1 or len(self.data)
 
     def line(self, offset: int) -> int:
+        """The line number of an offset, from 1."""
         return self.data.count(b"\n", 0, offset) + 1
 
     def column(self, offset: int) -> int:
+        """The column of an offset in characters, from 1. A BOM does not count."""
         return len(self.text(self.line_start(offset), offset).removeprefix("\ufeff")) + 1
 
     def place(self, offset: int) -> str:
+        """An offset as `name:line`."""
         return f"{self.name}:{self.line(offset)}"
 
 
 def sha256(data: bytes) -> str:
+    """The SHA-256 digest in hex."""
     return hashlib.sha256(data).hexdigest()
 
 
 def check_relative(written: str) -> None:
+    """Raise `AstError` for a path or glob that is blank, absolute or has `..`."""
     path = PureWindowsPath(written)  # It knows both separators, and drives.
     if not written.strip() or "\0" in written or path.anchor or ".." in path.parts:
         reason = f"{written!a:.200} must be relative to the project, and have no '..'"
@@ -67,6 +74,7 @@ def real_name(root: Path, written: str) -> str:
 
 
 def read(root: Path, name: str) -> SourceFile:
+    """Read a file of the project. Raises `AstError` if it is a link, too large or not UTF-8."""
     path = root / name
     try:
         name.encode()

@@ -54,7 +54,7 @@ def test_only_what_follows_a_pipe_is_piped():
 def test_wrappers_are_listed_before_what_they_run():
     commands = read("sudo -u me env A=1 sh -c 'a; b' $(c)").commands
     assert [each.program for each in commands] == ["sudo", "env", "sh", "a", "b", "c"]
-    assert [each.program for each in commands if not each.wrapped] == ["sudo", "c"]
+    assert [each.program for each in commands if not each.wrappers] == ["sudo", "c"]
 
 
 def test_commands_are_found_wherever_they_would_run():

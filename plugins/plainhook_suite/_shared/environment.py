@@ -57,7 +57,7 @@ _PUBLIC_NAME = re.compile(
 _SWITCH = r"(?i)|[01]|true|false|yes|no|on|off|none|null|(?:en|dis)abled|required|optional|auto"
 _AUTH_METHOD = r"(?i)basic|bearer|digest|jwt|ldap|oauth2?|oidc|saml|sso|token|password|trust|iam"
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.:-]*://)(?:(?P<user>[^\s/@]*)@)?(?P<rest>\S*)")
-# As libpq and ODBC spell it, where even a short password counts: `host=db password=pw`.
+# As libpq and ODBC write it, where even a short password counts: `host=db password=pw`.
 _CONNECTION_PASSWORD = re.compile(r"(?i)[;\s?&](?:password|pwd) ?= ?[^;\s&]")
 # Without these, a service's tools use the login stored on disk, which may be another account's.
 _SELECTS_AN_ACCOUNT = re.compile(
@@ -92,7 +92,7 @@ def withheld_names(
 
 
 def is_secret(name: str, value: str) -> bool:
-    """Whether a variable holds a secret itself, rather than a setting, an address or a path."""
+    """Whether a variable holds a secret, as `API_KEY` does and `TOKEN_TTL` does not."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", name).upper()
     if any(find_secrets(value)) or _CONNECTION_PASSWORD.search(value):
         return True
@@ -131,7 +131,7 @@ def _is_setting(words: str, value: str) -> bool:
 
 
 def _url_has_token(words: str, url: re.Match[str]) -> bool:
-    """A URL with no password may carry a token as its user, or in a webhook's path."""
+    """Whether a URL has a token as its user or in a webhook's path: `https://TOKEN@host`."""
     if "SENTRY" in words:  # Its key only lets events in, and is shipped to browsers.
         return False
     pieces = [url["user"] or ""]
@@ -141,7 +141,7 @@ def _url_has_token(words: str, url: re.Match[str]) -> bool:
 
 
 def _placeholder(name: str, value: str) -> str:
-    """What a withheld variable is set to. Empty if it can safely be unset."""
+    """The value for a withheld variable, or "" if the variable can safely be unset."""
     if url := _URL.match(value):  # The scheme stays, as programs choose a driver by it.
         return url["scheme"] + PLACEHOLDER
     spans = list(find_secrets(value))

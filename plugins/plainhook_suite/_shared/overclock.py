@@ -15,7 +15,7 @@ log = logging.getLogger("plainhook")
 
 FOLDER = Path(".opencode", "overclock")
 IMPORTED = "CREATE TABLE imported (file TEXT PRIMARY KEY)"
-"""Belongs in the schema of a store that imports."""
+"""The table of imported files. A store that imports must have it in its schema."""
 
 _MAX_BYTES = 10 * 1024 * 1024
 
@@ -37,6 +37,6 @@ def import_once(
                     raise ValueError("it is over 10 MiB")
                 take(database, json.loads(file.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
-        log.warning("%s was not imported: %s. Mend or remove it.", file, error)
+        log.warning("%s was not imported: %s. Fix or remove it.", file, error)
     except PlainhookError as error:  # The store may recover, so the plugin must still start.
         log.warning("%s will be imported at a later start: %s", file, error)

@@ -68,6 +68,7 @@ def members(leader: int | None, mark: str, known: Iterable["Process"] = ()) -> l
 
 
 def alive(process: "Process") -> bool:
+    """Whether a process is still running. A zombie is not."""
     import psutil
 
     with suppress(psutil.Error):

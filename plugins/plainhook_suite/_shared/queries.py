@@ -1,4 +1,4 @@
-"""Asks git, or another program that only looks, a question with a quick answer."""
+"""Runs git, or another quick program that changes nothing, for its output."""
 
 import os
 from collections.abc import Container, Sequence
@@ -8,7 +8,7 @@ _SECONDS = 5
 
 
 def output_of(argv: Sequence[str], folder: Path, statuses: Container[int] = (0,)) -> str | None:
-    """What the program prints. None if it does not run, takes long or ends with another status."""
+    """A program's output. None if it cannot run, times out or exits with another status."""
     import subprocess
 
     try:
@@ -23,5 +23,5 @@ def output_of(argv: Sequence[str], folder: Path, statuses: Container[int] = (0,)
 def git_output(
     arguments: Sequence[str], folder: Path, statuses: Container[int] = (0,)
 ) -> str | None:
-    """A repository's own settings could name a program for git to run as its file monitor."""
+    """As `output_of`, for git. The repository's config may not name a file monitor to run."""
     return output_of(["git", "-c", "core.fsmonitor=false", *arguments], folder, statuses)

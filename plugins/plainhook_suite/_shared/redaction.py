@@ -68,7 +68,7 @@ def _find_values(text: str, secrets: Iterable[str], public_words: set[str]) -> I
 
 
 def _pattern(secret: str, public_words: set[str]) -> str:
-    """Where an occurrence of a secret, written as VALUE, is the secret and not a coincidence."""
+    """A regex for the places where a secret, written as VALUE, is not there by coincidence."""
     is_word = bool(re.fullmatch(r"[a-z]+|[A-Z][a-z]+|[A-Z]+", secret))
     is_everyday = (
         len(secret) < (_MIN_WORD_LENGTH if is_word else _MIN_LENGTH)

@@ -62,7 +62,7 @@ def is_ordinary(value: str) -> bool:
 
 
 def find_secrets(text: str) -> Iterator[Span]:
-    """Where a text has a key, a token or a password. The spans may overlap."""
+    """The spans of keys, tokens and passwords, such as `ghp_...` or `pw` in `db://me:pw@host`."""
     for shape in _CERTAIN_SHAPES:
         for match in re.finditer(shape, text):
             if not re.fullmatch(_STAND_IN, match["secret"]):

@@ -1,4 +1,4 @@
-"""Which directory's state a command means. Each one that an agent is started in has its own."""
+"""Finds the directory whose state a command shows. Each one that an agent ran in has its own."""
 
 from pathlib import Path
 

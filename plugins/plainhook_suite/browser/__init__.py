@@ -24,7 +24,7 @@ _EXTRA = ("playwright", "httpx", "lxml", "markdownify", "bs4", "protego", "socks
 
 
 class Browser:
-    """Every command hook builds this, so whatever costs time waits in `Web`."""
+    """The `browser` plugin. Every command hook builds it, so slow work waits in `Web`."""
 
     Options = options.BrowserOptions
 
@@ -33,6 +33,7 @@ class Browser:
 
     @hookimpl
     def register_tools(self) -> list[Tool]:
+        """Offer `webfetch`, `browser` and `crawl`, if the extra is installed."""
         if not (self._context.options.enabled and self._is_installed()):
             return []
         webfetch = Tool("webfetch", *schemas.WEBFETCH, self._run, effect="read", replaces=True)
@@ -44,13 +45,14 @@ class Browser:
 
     @hookimpl
     def doctor_check(self) -> Iterator[Finding]:
+        """Check the browser and the proxy settings."""
         if self._context.options.enabled and all(map(find_spec, _EXTRA)):
             from plainhook_suite.browser.doctor import diagnose
 
             yield from diagnose(self._context.options, self._context.root)
 
     def _is_installed(self) -> bool:
-        """Without the extra we offer nothing, so that the agent host keeps its own `webfetch`."""
+        """Whether the extra is installed. If not, the agent host keeps its own `webfetch`."""
         try:
             with needs_extra("browser"):
                 for name in _EXTRA:

@@ -18,7 +18,7 @@ class TooSlow(ToolError):
 
 @attrs.define
 class Access:
-    """One piece of work's way to the web. `attrs.evolve` gives another, with its own clock."""
+    """The permission and time limit of one fetch. `attrs.evolve` copies it with a new clock."""
 
     ask: Callable[[str], Awaitable[None]]
     seconds: float
@@ -27,7 +27,7 @@ class Access:
     _clock: asyncio.Timeout | None = attrs.field(default=None, init=False)
 
     async def admit(self, url: httpx.URL) -> None:
-        """Raise `ToolError` unless `url` may be fetched. Even its name is not looked up before."""
+        """Raise `ToolError` unless `url` may be fetched. Permission comes before any DNS query."""
         refuse_link_local(url.host)
         resource = canonical(url)
         async with self._asking:
@@ -38,6 +38,7 @@ class Access:
 
     @asynccontextmanager
     async def limit(self, what: str) -> AsyncIterator[None]:
+        """Give a block `seconds` to finish, or raise `TooSlow` with `what` in the message."""
         try:
             async with asyncio.timeout(self.seconds) as self._clock:
                 yield
@@ -47,7 +48,7 @@ class Access:
             self._clock = None
 
     async def _ask_off_the_clock(self, resource: str) -> None:
-        """A person may take minutes to answer."""
+        """Ask permission with the time limit paused: a person may take minutes to answer."""
         now, clock, left = asyncio.get_running_loop().time, self._clock, None
         if clock and not clock.expired() and (end := clock.when()):
             left = end - now()
@@ -62,7 +63,7 @@ class Access:
 
 
 async def check_address(url: httpx.URL) -> None:
-    """Apply the link-local rule to all that the host's name stands for."""
+    """Resolve a URL's host, and raise `ToolError` if any of its addresses is link-local."""
     loop = asyncio.get_running_loop()
     try:
         found = await loop.getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)

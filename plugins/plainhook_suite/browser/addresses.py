@@ -1,4 +1,4 @@
-"""Which URLs may be fetched, and how they are spelt. Nothing here touches the network."""
+"""Checks and normalises URLs. Nothing here touches the network."""
 
 import re
 import socket
@@ -16,7 +16,7 @@ _IPV4_INSIDE = (ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96"))
 
 
 def web_url(text: str) -> httpx.URL:
-    """`text` as an http or https URL."""
+    """Parse an http or https URL. Raises `ToolError` for anything else."""
     try:
         url = httpx.URL(text.strip())
         if url.scheme not in ("http", "https") or not url.host:
@@ -29,7 +29,7 @@ def web_url(text: str) -> httpx.URL:
 
 
 def canonical(url: httpx.URL) -> str:
-    """One spelling for a resource, so that `user@`, `%73` or `..` cannot slip past a rule."""
+    """A URL's normal form, so that `user@`, `%73` or `..` cannot slip past a rule."""
 
     def unescape(match: re.Match[str]) -> str:
         character = chr(int(match[1], 16))
@@ -40,6 +40,7 @@ def canonical(url: httpx.URL) -> str:
 
 
 def origin(url: httpx.URL) -> str:
+    """A URL's scheme, host and port."""
     return str(httpx.URL(scheme=url.scheme, host=url.host.removesuffix("."), port=url.port))
 
 

@@ -35,6 +35,8 @@ class _BrowserSession:
 
 
 class BrowserTool:
+    """Keeps one tab for each session, and closes it when it has been idle."""
+
     def __init__(self, chromium: Chromium, options: BrowserOptions, root: Path) -> None:
         self._chromium = chromium
         self._idle_seconds = options.idle_timeout_ms / 1000
@@ -43,6 +45,7 @@ class BrowserTool:
         self._sessions: defaultdict[str, _BrowserSession] = defaultdict(_BrowserSession)
 
     async def run(self, access: Access, call: ToolCall, ask_to_read: _AskToRead) -> ToolResult:
+        """Carry out one call, after the session's earlier calls."""
         session = self._sessions[call.session_id]
         async with session.turn:
             if session.expiry:
@@ -113,7 +116,7 @@ class BrowserTool:
         return [Path(path) for path in paths]
 
     async def _after_timeout(self, session: _BrowserSession, tab: Tab) -> str:
-        """A script in an endless loop would hold up every later action."""
+        """Close the page if it hangs, as in an endless loop, and say what became of it."""
         try:
             await asyncio.wait_for(tab.text_length(), _HUNG_SECONDS)
         except TimeoutError:

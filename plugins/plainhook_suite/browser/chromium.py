@@ -25,6 +25,8 @@ _NO_LINK_LOCAL = "--host-resolver-rules=MAP 169.254.* ~NOTFOUND"
 
 
 class Chromium:
+    """Opens tabs in a browser that it starts, or in the user's if `cdpEndpoint` is set."""
+
     def __init__(self, options: BrowserOptions, root: Path) -> None:
         self._options, self._root = options, root
         self._endpoint = find_endpoint(options)
@@ -35,7 +37,7 @@ class Chromium:
         self._expiry: asyncio.Task[None] | None = None
 
     async def open(self, access: Access, reading: bool = False) -> Tab:
-        """A new tab. In our own browser it shares no cookies; in the user's it has theirs."""
+        """Open a tab. In a browser that we start it has no cookies; in the user's it has theirs."""
         async with self._changing, as_tool_errors():
             if not (self._browser and self._browser.is_connected()):
                 await self._stop()
@@ -55,6 +57,7 @@ class Chromium:
             return tab
 
     async def discard(self, tab: Tab) -> None:
+        """Close a tab, and restart the browser's idle timer."""
         try:
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(tab.page.close(), _CLOSING_SECONDS)
@@ -72,6 +75,8 @@ class Chromium:
             await self.discard(tab)
 
     async def stop_if_unused(self) -> None:
+        """Stop the browser if no tab is open. The next `open` starts it again."""
+
         async def stop() -> None:
             async with self._changing:
                 if not self._tabs:
@@ -80,6 +85,7 @@ class Chromium:
         await asyncio.shield(stop())  # New work cancels the timers that call this.
 
     async def close(self) -> None:
+        """Close every tab, and stop the browser or detach from the user's."""
         async with self._changing:
             await self._stop()
 

@@ -31,7 +31,7 @@ def decompress(body: bytes, content_encoding: str, max_bytes: int) -> bytes:
 
 
 def _inflate(body: bytes, max_bytes: int) -> bytes:
-    """Servers send `deflate` both with the zlib header that the standard asks for, and without."""
+    """Unpack `deflate`, which servers send both with and without its zlib header."""
     has_header = body[0] & 0x0F == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0
     stream = zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
     unpacked = stream.decompress(body, max_bytes + 1)

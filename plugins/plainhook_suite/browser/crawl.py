@@ -32,6 +32,8 @@ _NOT_A_PAGE = re.compile(
 
 
 class Crawl:
+    """One call of `crawl`: reads a site's pages by following its links or its sitemaps."""
+
     def __init__(self, reader: PageReader, access: Access, call: ToolCall) -> None:
         self._reader, self._access, self._arguments = reader, access, call.arguments
         self._robots = Robots(access)
@@ -44,6 +46,7 @@ class Crawl:
         self._disallowed = 0
 
     async def run(self) -> ToolResult:
+        """Read pages until none is left or a limit is reached, and return the map or digest."""
         start = self._frontier.start
         if self._arguments["sitemapOnly"] or _SITEMAP.search(start.path):
             await self._queue_sitemaps(start)
@@ -63,7 +66,7 @@ class Crawl:
         return self._result()
 
     def _polite(self, anywhere: bool = False) -> Access:
-        """Access for one page. Its redirects are held to the crawl's rules too."""
+        """Access for one page, which holds its redirects to the site and robots.txt too."""
 
         async def ask(resource: str) -> None:
             url = web_url(resource)
@@ -161,7 +164,7 @@ class Crawl:
 
 
 def _is_same(one: WebPage, other: WebPage) -> bool:
-    """Sites link to a page with and without a query, a last slash or `index.html`."""
+    """Whether two URLs gave the same page, as `/a`, `/a/?x=1` and `/a/index.html` may."""
     paths = {re.sub(r"/(index\.html?)?$", "", page.url.path) for page in (one, other)}
     return len(paths) == 1 and (one.title, one.text) == (other.title, other.text)
 

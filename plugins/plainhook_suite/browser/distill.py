@@ -1,4 +1,4 @@
-"""Finds a page's content among its furniture.
+"""Finds a page's content among its menus, sidebars and footers.
 
 Tags are tested in plain Python here: a CSS selector costs as much as parsing the page again.
 """
@@ -26,7 +26,7 @@ _BLOCKS = {"main", "summary", "details", "figure", "form", "address", *_MARGINS}
 
 
 def content_of(soup: BeautifulSoup, base: str) -> Tag:
-    """The element that holds the content. It tidies `soup` in place."""
+    """The element that holds a page's content, such as `<main>`. Tidies `soup` in place."""
     waiting: list[Tag] = [soup]
     while waiting:
         if (tag := waiting.pop()).name == "svg" and (meaning := _meaning_of_icon(tag)):
@@ -51,7 +51,7 @@ def content_of(soup: BeautifulSoup, base: str) -> Tag:
 
 
 def absolute(base: str, link: object) -> str:
-    """Where a link leads, or nothing if that is a script, inline data or no URL at all."""
+    """A link as an absolute URL, or "" for `javascript:`, `data:` and what is no URL."""
     try:
         url = urljoin(base, str(link).strip())
     except ValueError:
@@ -74,7 +74,7 @@ def _is_named_content(tag: Tag) -> bool:
 
 
 def _meaning_of_icon(svg: Tag) -> str:
-    """In a table an icon may be all that a cell says. Elsewhere it is decoration."""
+    """The word for an icon that is alone in a table cell, such as "Yes" for a tick, or ""."""
     cell = svg.find_parent(["td", "th"])
     texts = cell.find_all(string=re.compile(r"\S")) if cell else ()
     if not cell or any(not text.find_parent("svg") for text in texts):
@@ -89,6 +89,7 @@ def _meaning_of_icon(svg: Tag) -> str:
 
 
 def _is_noise(tag: Tag) -> bool:
+    """Whether a tag is no content, as a `<nav>`, a "Copy" button or a line number is not."""
     if tag.name in _UNSEEN:
         return not tag.has_attr("shadowrootmode")
     if tag.name == "button":
@@ -107,7 +108,7 @@ def _is_noise(tag: Tag) -> bool:
 
 
 def _is_margin(tag: Tag) -> bool:
-    """A name alone may mislead, so a `div` counts only if it has few words outside its links."""
+    """Whether a tag is a header, footer or sidebar. `<div class="footer">` must be short too."""
     if tag.name not in ("div", "ul", "ol"):
         names = " ".join([str(tag.get("role")), *tag.get_attribute_list("class")]).lower()
         return tag.name in _MARGINS and not (tag.name == "aside" and _NOTE_NAMES.search(names))
@@ -145,7 +146,7 @@ def _drop_permalinks(heading: Tag) -> None:
 
 
 def _split_variants(pre: Tag) -> None:
-    """One block may hold the same example in several flavours, of which a toggle shows one."""
+    """Split a `<pre>` that holds one example several times, as for ESM and CommonJS."""
     codes = pre.find_all("code", class_=re.compile("^lang"), recursive=False)
     if len(codes) > 1:
         pre.name = "div"
@@ -154,7 +155,7 @@ def _split_variants(pre: Tag) -> None:
 
 
 def _tidy_table(table: Tag) -> None:
-    """A Markdown cell is one line, so a table that lays out blocks is read as those blocks."""
+    """Turn a table that lays out headings or code into blocks: a Markdown cell is one line."""
     blocks = list(_inside(table, {"pre", "table", *HEADINGS}))
     if not blocks:
         return

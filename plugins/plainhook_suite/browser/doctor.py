@@ -16,6 +16,7 @@ _INSTALL = "install Chrome or Chromium, or set browser.executablePath"
 
 
 def diagnose(options: BrowserOptions, root: Path) -> Iterator[Finding]:
+    """Check that there is a browser to use, and that the proxy variables are valid."""
     yield _check_browser(options, root)
     try:
         proxies()
@@ -38,7 +39,7 @@ def _check_browser(options: BrowserOptions, root: Path) -> Finding:
 
 
 def _check_channel(channel: str) -> Finding:
-    """Playwright does not tell where it looks for a channel, so start the browser to find out."""
+    """Start a channel's browser to see if it is there: Playwright does not tell its path."""
     try:
         with sync_playwright() as playwright:
             version = playwright.chromium.launch(channel=channel).version

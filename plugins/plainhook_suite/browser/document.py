@@ -36,6 +36,8 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
 
 @attrs.frozen
 class Heading:
+    """A heading of a page, or an entry of an API reference."""
+
     level: int
     title: str
     anchor: str
@@ -51,6 +53,8 @@ class Heading:
 
 @attrs.frozen
 class WebPage:
+    """A page as Markdown or plain text, with its headings and links."""
+
     url: httpx.URL
     text: str
     headings: tuple[Heading, ...] = ()
@@ -65,10 +69,11 @@ class WebPage:
 
     @property
     def label(self) -> str:
+        """The page's name in results: `Title <URL>`."""
         return f"{self.title} <{canonical(self.url)}>".lstrip()
 
     def section(self, wanted: str, plain: bool) -> str | None:
-        """By id or anchor; else by a heading's slug, its title, or a part of that."""
+        """One section's text, found by id, anchor, title or part of a title. None if absent."""
         wanted = unquote(wanted.strip().lstrip("#").strip())
         if self.content and (
             target := self.content.find(id=wanted) or self.content.find("a", {"name": wanted})
@@ -100,10 +105,12 @@ class WebPage:
 
 
 def slug(title: str) -> str:
+    """A title as an anchor: "Getting Started" gives `getting-started`."""
     return "-".join(re.findall(r"\w+", title.casefold()))
 
 
 def from_text(url: httpx.URL, text: str, is_markdown: bool) -> WebPage:
+    """A page from text that is not HTML. Only Markdown has headings."""
     found = _FENCE_OR_HEADING.finditer(text if is_markdown else "")
     return WebPage(url, text, tuple(_markdown_heading(line) for line in found if line[2]))
 
@@ -116,6 +123,7 @@ def _markdown_heading(line: re.Match[str]) -> Heading:
 
 
 def from_html(url: httpx.URL, html: str, plain: bool) -> WebPage:
+    """A page from HTML, without its menus: as Markdown or, if `plain`, as bare text."""
     soup = BeautifulSoup(html.replace(MARK, ""), "lxml", string_containers={})
     declared = soup.find("base", href=True)
     base = (declared and absolute(canonical(url), declared["href"])) or canonical(url)
@@ -136,7 +144,7 @@ def from_html(url: httpx.URL, html: str, plain: bool) -> WebPage:
 
 
 def _awaits_content(tag: Tag) -> bool:
-    """Whether it is a container that a script can find, with nothing in it or only "Loading"."""
+    """Whether a script may yet fill a tag, as in `<div id="list">Loading...</div>`."""
     is_named = tag.name in _CONTAINERS and tag.has_attr("id")
     if not (is_named or "-" in tag.name or tag.name == "tbody") or len(tag.contents) > 3:
         return False
@@ -166,7 +174,7 @@ def _convert(tags: list[Tag], plain: bool) -> tuple[str, tuple[Heading, ...]]:
 
 
 def _ids(heading: Tag) -> Iterator[str]:
-    """Generators put a heading's id on it, on a link inside it, or on the section that it opens."""
+    """The ids that lead to a heading: its own, a link's inside it, or its section's."""
     holders = [heading, *heading.find_all(True)]
     if (parent := heading.parent) and parent.name == "section":
         before = takewhile(lambda each: each is not parent, heading.previous_elements)
@@ -176,7 +184,7 @@ def _ids(heading: Tag) -> Iterator[str]:
 
 
 def _with_definition(target: Tag) -> list[Tag]:
-    """An API reference puts the id on a signature, and the description after it."""
+    """A target with its description: a `<dt>` with the `<dd>` after it, for example."""
     if (summary := target.find_parent(attrs={ORIGINAL_TAG: "summary"})) and summary.parent:
         return [summary.parent]
     after = target.find_next_siblings(True) if target.name == "dt" else []

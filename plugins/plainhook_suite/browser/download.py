@@ -37,6 +37,8 @@ _XML_DECLARATION = re.compile(rb"<\?xml [^>]{0,200}>")
 
 @attrs.frozen
 class Download:
+    """An HTTP response, with its body unpacked."""
+
     url: httpx.URL
     """Where the redirects ended."""
     status: int
@@ -45,6 +47,7 @@ class Download:
 
     @property
     def mime(self) -> str:
+        """The content type in lower case, without parameters such as `charset`."""
         return self.content_type.partition(";")[0].strip().lower()
 
     @cached_property
@@ -64,33 +67,37 @@ class Download:
 
     @property
     def text(self) -> str:
+        """The decoded body."""
         return self.decoded[1]
 
     @property
     def is_html(self) -> bool:
+        """Whether the body is HTML, by its content type or, without one, by its start."""
         if self.mime in ("", "application/octet-stream"):
             return bool(_HTML_START.match(self._as_text[1]))
         return self.mime in ("text/html", "application/xhtml+xml")
 
     @property
     def is_binary(self) -> bool:
-        """Judged by content, since servers call source code anything from octet-stream to video."""
+        """Whether the body is a PDF or has many control characters. Content types mislead."""
         start = self.text[:2000]
         controls = len(re.findall(r"[\x00-\x08\x0e-\x1a]", start))
         return start.startswith("%PDF-") or controls > 2 + len(start) / 100
 
 
 def describe_status(url: httpx.URL, status: int) -> str:
+    """A sentence such as "https://example.com/ answered 404 Not Found." """
     reason = httpx.codes.get_reason_phrase(status)
     return f"{canonical(url)} answered {status} {reason}".rstrip() + "."
 
 
 def too_large(url: httpx.URL) -> ToolError:
+    """The error for a body that is over `MAX_BYTES`."""
     return ToolError(f"{canonical(url)} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
 
 
 async def download(url: httpx.URL, access: Access) -> Download:
-    """Any status is a result. Cookies last through the redirects and no longer."""
+    """Fetch a URL, and return any status. Cookies last through the redirects and no longer."""
     first, proxies = canonical(url), describe_proxies()
     async with _client() as client, access.limit(first):
         for _ in range(_MAX_REDIRECTS + 1):
@@ -109,6 +116,7 @@ async def download(url: httpx.URL, access: Access) -> Download:
 
 
 def unpack(url: httpx.URL, body: bytes, content_encoding: str) -> bytes:
+    """Decompress a body. Raises `ToolError` if it is damaged or grows too large."""
     try:
         body = decompress(body, content_encoding, MAX_BYTES)
     except ValueError as error:
@@ -145,7 +153,7 @@ async def _get(client: httpx.AsyncClient, url: httpx.URL) -> Download | httpx.UR
 
 
 def _refresh(fetched: Download) -> httpx.URL | None:
-    """Static sites cannot send a redirect, so they move a page with a `meta` tag."""
+    """Where a `<meta http-equiv="refresh">` leads, which is how static sites redirect."""
     if fetched.is_html:
         delay, target = get_meta_refresh(fetched.text[:4096], str(fetched.url))
         if target and delay is not None and delay <= _MAX_REFRESH_SECONDS:
@@ -155,7 +163,7 @@ def _refresh(fetched: Download) -> httpx.URL | None:
 
 
 def _cause(error: BaseException) -> str:
-    """httpx says "All connection attempts failed", and keeps the reason further down."""
+    """Why a request failed. httpx hides that behind "All connection attempts failed"."""
     if isinstance(error, SOCKSError):
         return "the proxy does not answer in SOCKS5"
     inner: BaseException | None = error
@@ -169,5 +177,5 @@ def _cause(error: BaseException) -> str:
 
 @cache
 def _ssl_context() -> ssl.SSLContext:
-    """Loading the certificates costs more than fetching a page."""
+    """One context for all requests: loading the certificates costs more than a fetch."""
     return httpx.create_ssl_context()

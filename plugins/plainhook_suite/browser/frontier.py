@@ -25,15 +25,17 @@ class Frontier:
 
     @property
     def under_start(self) -> int:
+        """How many of the waiting pages lie under the start's path."""
         return len(self._waiting[len(self._start_path)])
 
     def add(self, url: httpx.URL, depth: int) -> None:
+        """Queue a page that is `depth` links away from the first."""
         pairs = zip(self._start_path, _segments(url), strict=False)
         shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         self._waiting[shared].append((url, depth))
 
     def take(self, count: int) -> list[tuple[httpx.URL, int]]:
-        """Up to `count` pages that are equally near, since they may lead to more that are."""
+        """Remove up to `count` of the nearest pages. Farther ones wait for what these link to."""
         nearest = self._waiting[max(shared for shared, pages in self._waiting.items() if pages)]
         return [nearest.popleft() for _ in range(min(count, len(nearest)))]
 

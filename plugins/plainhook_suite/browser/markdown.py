@@ -40,9 +40,10 @@ class Converter(MarkdownConverter):
         self._deadline = time.monotonic() + _MAX_SECONDS
         self._items: Counter[int] = Counter()
         self._rows: list[_Row] = [[]]
-        """Of the table under way. Distilling leaves no table inside another."""
+        """The rows of the current table. Distilling leaves no table inside another."""
 
     def process_tag(self, node: Tag, parent_tags: Any = None) -> str:
+        """Convert a tag and all that it holds, within the time limit."""
         if time.monotonic() > self._deadline:  # Nothing else can stop the thread that this is on.
             raise ToolError(f"The page took longer than the limit of {_MAX_SECONDS} s to convert.")
         if node.name == "pre":
@@ -53,6 +54,7 @@ class Converter(MarkdownConverter):
             return node.get_text(" ")
 
     def convert_hN(self, n: int, el: Tag, text: str, parent_tags: Any) -> str:
+        """Write a heading on one line, after its number between two `MARK`s."""
         if "_inline" in parent_tags or not text.strip():
             return text
         self.headings.append(el)
@@ -60,29 +62,32 @@ class Converter(MarkdownConverter):
         return f"\n\n{MARK}{len(self.headings) - 1}{MARK}{signs}{' '.join(text.split())}\n\n"
 
     def convert_a(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Write a link. One that holds blocks, such as a card, gets its URL after them."""
         if el.get("href") and (MARK in text or "\n\n" in text.strip()):  # A card is one link.
             return f"\n\n{text.strip()}\n\n<{el['href']}>\n\n"
         return str(super().convert_a(el, text, parent_tags))  # type: ignore[misc]
 
     def convert_sup(self, el: Tag, text: str, parent_tags: Any) -> str:
-        """Without a sign, 2 to the 32nd would read as 232. Notes and ordinals need none."""
+        """Write a superscript as `2^32`, not 232. Footnotes and ordinals get no sign."""
         is_plain = el.a or re.fullmatch(r"st|nd|rd|th|TM|\[.*\]|\W*", text)
         return text if is_plain else f"^{_grouped(text)}"
 
     def convert_sub(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Write a subscript as `x_i`."""
         return f"_{_grouped(text)}" if text.strip() else text
 
     def convert_em(self, el: Tag, text: str, parent_tags: Any) -> str:
-        """Beside the signs for emphasis, an asterisk of the text would be lost."""
+        """Write emphasis, unless the text has an asterisk, which the signs would hide."""
         return text if "*" in el.get_text() else str(super().convert_em(el, text, parent_tags))  # type: ignore[misc]
 
     def convert_b(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Write bold text, with the same exception as `convert_em`."""
         return text if "*" in el.get_text() else str(super().convert_b(el, text, parent_tags))  # type: ignore[misc]
 
     convert_i, convert_strong = convert_em, convert_b
 
     def convert_dt(self, el: Tag, text: str, parent_tags: Any) -> str:
-        """An entry of an API reference has an id, and belongs in the outline."""
+        """Write a term. One with an id is an entry of an API reference, and joins the outline."""
         if "sig" in el.get_attribute_list("class"):
             signature = " ".join(el.get_text().split())
             text = signature if self._plain else f"`{signature}`"
@@ -92,11 +97,13 @@ class Converter(MarkdownConverter):
         return str(super().convert_dt(el, text, parent_tags))  # type: ignore[misc]
 
     def convert_input(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Write a checkbox in a list as `[x]` or `[ ]`."""
         if el.get("type") != "checkbox" or "li" not in parent_tags:
             return text
         return "[x]" if el.has_attr("checked") else "[ ]"
 
     def convert_li(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Write a list item with its bullet or number."""
         bullet = "- "
         if el.parent and el.parent.name == "ol":
             bullet = f"{_number(el.parent, 'start') + self._items[id(el.parent)]}. "
@@ -105,6 +112,7 @@ class Converter(MarkdownConverter):
         return f"{bullet}{indented}\n" if indented else "\n"
 
     def convert_td(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """Keep a cell for `convert_table`."""
         if "table" not in parent_tags:
             return f"{text} "
         self._rows[-1].append((el, text.strip().replace("\n", " ").replace("|", r"\|")))
@@ -113,11 +121,12 @@ class Converter(MarkdownConverter):
     convert_th = convert_td
 
     def convert_tr(self, el: Tag, text: str, parent_tags: Any) -> str:
+        """End the current row."""
         self._rows.append([])
         return text
 
     def convert_table(self, el: Tag, text: str, parent_tags: Any) -> str:
-        """`text` is what was in no cell, such as a caption."""
+        """Write the kept rows as a table, after the `text` outside cells, such as a caption."""
         grid = list(_grid([row for row in self._rows if row]))
         self._rows = [[]]
         if grid:
@@ -161,7 +170,7 @@ def _grid(rows: list[_Row]) -> Iterator[list[str]]:
 
 
 def _ends_a_line(tag: Tag) -> bool:
-    """Highlighters may leave the line ends of a code block to its tags."""
+    """Whether a tag in a code block stands for a line end, as `<span class="line">` may."""
     if not _is_line(tag):
         return tag.name == "br"
     after = tag.next_sibling

@@ -1,4 +1,4 @@
-"""The options of `browser`."""
+"""The options of `browser`, and the browser that they and the environment name."""
 
 import os
 import shutil
@@ -16,6 +16,8 @@ _CHANNELS = ("chrome", "msedge", "chromium")
 
 @attrs.frozen
 class BrowserOptions:
+    """The options of `browser`. See docs/suite/browser.md."""
+
     enabled: bool = True
     headless: bool = True
     cdp_endpoint: str = ""

@@ -28,12 +28,15 @@ _OPTIONS = "field => [...(field.control ?? field).options ?? []].map(o => [o.val
 
 @attrs.frozen
 class PageAction:
+    """One call of the `browser` tool on a tab. Each action is the method of that name."""
+
     _tab: Tab
     _arguments: Mapping[str, Any]
     _seconds: float
     _screenshots: Screenshots
 
     async def take(self, action: str) -> ToolResult:
+        """Carry out an action, such as "click". Raises `ToolError` with what stood in its way."""
         try:
             result: ToolResult | str = await getattr(self, f"_{action}")()
         except NotReady as error:
@@ -126,7 +129,7 @@ class PageAction:
         return passwords.hide_in_value(text, script)
 
     async def _runnable(self, script: str) -> str:
-        """`await` and `return` need a function around them. Which kind is found by parsing only."""
+        """The script, wrapped in a function if it uses `await` or `return`. It is not run here."""
         if _IS_A_FUNCTION.match(script) or not re.search(r"\b(await|return)\b", script):
             return script
         expression = f"async () => ({script.strip().removesuffix(';')}\n)"
@@ -156,11 +159,11 @@ class PageAction:
 
     @property
     def _wait_ms(self) -> float:
-        """Less than the action's own limit, so that the answer can name the obstacle."""
+        """How long to wait for an element. Under the time limit, so the error can say why."""
         return 1000 * self._seconds / 3
 
     def _required(self, *names: str) -> str:
-        """Some models fill every argument that they do not mean with an empty string."""
+        """The first of these arguments that is not empty: some models send "" for unused ones."""
         if not (given := [str(self._arguments[name]) for name in names if name in self._arguments]):
             raise ToolError(f"The action {self._arguments['action']} needs `{names[0]}`.")
         return next(filter(None, given), "")

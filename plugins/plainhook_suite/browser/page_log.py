@@ -14,6 +14,8 @@ _NO_FAILURE = "net::ERR_ABORTED"
 
 
 class PageLog:
+    """Collects a page's console messages, exceptions and failed requests, without passwords."""
+
     def __init__(self, page: Page, passwords: Passwords) -> None:
         self._passwords = passwords
         self.log: deque[str] = deque(maxlen=_MAX_ENTRIES)
@@ -24,6 +26,7 @@ class PageLog:
         page.on("requestfailed", self._failed)
 
     def problem(self, kind: str, text: str) -> None:
+        """Log an entry, and report it with the next result too."""
         entry = self._record(kind, text)
         if len(self._problems) < _MAX_ENTRIES or entry in self._problems:
             self._problems[entry] += 1

@@ -35,11 +35,14 @@ _NAME = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 @attrs.define
 class Passwords:
+    """Learns the passwords in one page's fields, and hides them in results."""
+
     _page: Page
     _values: set[str] = attrs.field(factory=set, init=False)
     _field_names: set[str] = attrs.field(factory=set, init=False)
 
     async def before_fill(self, field: Locator, text: str) -> None:
+        """Remember `text` if it is about to be typed into a password field."""
         if await field.evaluate(_MARK_FIELD):
             self._add(await field.get_attribute("name") or "", text)
 
@@ -52,7 +55,7 @@ class Passwords:
                     self._add(name, value)
 
     def hide(self, text: str) -> str:
-        """For any result. A form sent with GET shows `pin=1234` in its URL, for example."""
+        """Hide the passwords in any result, such as `pin=1234` in the URL of a GET form."""
         for name in self._field_names:
             for value in self._values:
                 pair = rf"((?<![\w-]){re.escape(name)}(?:=|\W?: ?\W?)){re.escape(value)}(?!\w)"
@@ -60,7 +63,7 @@ class Passwords:
         return hide_values(text, self._values)
 
     def hide_in_value(self, value: str, script: str) -> str:
-        """For what `script` gave, as JSON, or for the error that it threw."""
+        """Hide the passwords in a script's value, as JSON, or in the error that it threw."""
         for password in self._values:
             value = value.replace(json.dumps(password, ensure_ascii=False), f'"{HIDDEN}"')
             if _READS_FIELDS.search(script):
@@ -68,10 +71,11 @@ class Passwords:
         return value
 
     def hide_in_log(self, message: str) -> str:
-        """For a console message, which may be `console.log(field.value)`."""
+        """Hide a console message that is a password, as from `console.log(field.value)`."""
         return HIDDEN if message in self._values else message
 
     async def hide_in_snapshot(self, snapshot: str) -> str:
+        """Hide the passwords in a snapshot's fields, and in the names of their ancestors."""
         lines = snapshot.split("\n")
         passwords = {" ".join(value.split()) for value in self._values}
         for field in _FIELD.finditer(snapshot):
@@ -106,7 +110,7 @@ def _hide_word(text: str, word: str) -> str:
 
 
 def _hide_in_ancestors(lines: list[str], field_line: int, password: str) -> None:
-    """A table's cell and row are named after what they hold, the values of fields included."""
+    """Hide a password in the cell and row around its field, which are named after their content."""
     indent = lines[field_line].index("-")
     for number in reversed(range(field_line)):
         line = lines[number]

@@ -27,12 +27,12 @@ def proxies() -> dict[str, httpx.URL]:
 
 
 def describe_proxies() -> str:
-    """Such as "ALL_PROXY is socks5://localhost:1080", without the password, or nothing."""
+    """The proxies without passwords, as "ALL_PROXY is socks5://localhost:1080", or ""."""
     return " and ".join(f"{scheme.upper()}_PROXY is {url}" for scheme, url in proxies().items())
 
 
 def chromium_flags() -> list[str]:
-    """Chromium takes every proxy in these variables for an HTTP proxy, so SOCKS needs flags."""
+    """The flags for a SOCKS proxy, which Chromium would take for an HTTP proxy without them."""
     found, exceptions = proxies(), getproxies().get("no", "")
     if not any(url.scheme in _SOCKS for url in found.values()):
         return []

@@ -31,6 +31,8 @@ _WITH_SHADOW_ROOTS = """most => {
 
 @attrs.frozen
 class PageReader:
+    """Reads pages for `webfetch` and `crawl`."""
+
     _chromium: Chromium
 
     async def read(
@@ -96,7 +98,7 @@ def _document(fetched: Download, form: str) -> WebPage:
 
 
 def _failure(fetched: Download, page: WebPage) -> ToolError:
-    """A second line quotes the body, where an API gives its reason."""
+    """The error for a bad status. It quotes the body, where an API gives its reason."""
     excerpt = " ".join(page.text[:_MAX_EXCERPT_LENGTH].split())
     status = describe_status(fetched.url, fetched.status)
     return ToolError(f"{status}\nIt says: {excerpt}" if excerpt else status)

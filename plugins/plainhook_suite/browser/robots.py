@@ -16,6 +16,8 @@ _MAX_DELAY_SECONDS = 30
 
 @attrs.define
 class Robots:
+    """The robots.txt files that one crawl has read, each fetched when it is first needed."""
+
     _access: Access
     _rules: dict[str, Protego] = attrs.field(factory=dict, init=False)
     _moved: dict[str, str] = attrs.field(factory=dict, init=False)
@@ -27,9 +29,11 @@ class Robots:
         return self._moved.get(origin(url), origin(url))
 
     async def sitemaps(self, url: httpx.URL) -> list[str]:
+        """The sitemaps that the site's robots.txt names."""
         return list((await self._of(url)).sitemaps)
 
     async def allows(self, url: httpx.URL) -> bool:
+        """Whether robots.txt lets plainhook fetch a URL."""
         return (await self._of(url)).can_fetch(canonical(url), ROBOT_NAME)
 
     async def wait_for_turn(self, url: httpx.URL) -> None:
@@ -44,7 +48,7 @@ class Robots:
         await asyncio.sleep(turn - now)
 
     async def _of(self, url: httpx.URL) -> Protego:
-        """As in RFC 9309, a missing file allows everything and an unreachable one nothing."""
+        """A site's rules. As in RFC 9309, a missing file allows all and an unreachable one none."""
         site = origin(url)
         if site not in self._rules:
             try:

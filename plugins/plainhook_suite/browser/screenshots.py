@@ -16,10 +16,13 @@ _MAX_IMAGE_BYTES = 3_500_000
 
 @attrs.frozen
 class Screenshots:
+    """The folder of screenshots: `artifactsDir`, under the project's root."""
+
     _root: Path
     _artifacts_dir: str
 
     def keep(self, png: bytes, name: str) -> ToolResult:
+        """Save a PNG, and return its path with the picture, unless that is too large to show."""
         folder = self._root / Path(self._artifacts_dir).expanduser()
         path = folder / f"{time.time_ns() // 1_000_000}-{name}.png"
         width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
@@ -38,7 +41,7 @@ class Screenshots:
         return ToolResult(text, metadata=metadata, images=(Image(base64.b64encode(png).decode()),))
 
     def _prepare(self, folder: Path) -> None:
-        """A folder of ours ignores itself, as pytest's cache does. The user's is left as it is."""
+        """Make the folder, with a .gitignore unless it is an existing folder of the user's."""
         is_ours = self._artifacts_dir == BrowserOptions().artifacts_dir or not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
         if is_ours and not (ignore_file := folder / ".gitignore").exists():

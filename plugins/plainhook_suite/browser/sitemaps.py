@@ -18,12 +18,14 @@ _MAX_FILES = 20
 
 @attrs.define
 class Sitemaps:
+    """Reads sitemaps and their indexes. `faults` has a sentence for each that was unusable."""
+
     _fetch: Callable[[httpx.URL], Awaitable[Download]]
     faults: list[str] = attrs.field(factory=list, init=False)
     _seen: set[str] = attrs.field(factory=set, init=False)
 
     async def pages(self, sitemaps: Sequence[str], depth: int = 1) -> AsyncGenerator[str]:
-        """A file is fetched only when the pages before it have been taken."""
+        """Yield the URLs that sitemaps list. Each file is fetched only when it is needed."""
         for sitemap in sitemaps:
             if sitemap in self._seen:
                 continue

@@ -36,12 +36,13 @@ _STAY_IN_THIS_TAB = """(() => {
 
 
 def first_line(error: Error) -> str:
-    """Playwright's first line, without the name of its own method. The rest may quote input."""
+    """A Playwright error's first line, without its method's name. The rest may quote input."""
     return re.sub(r"^\w+\.\w+: (Error: )?", "", error.message).partition("\n")[0]
 
 
 @asynccontextmanager
 async def as_tool_errors() -> AsyncIterator[None]:
+    """Turn a Playwright error in the block into a `ToolError`."""
     try:
         yield
     except Error as error:
@@ -50,17 +51,21 @@ async def as_tool_errors() -> AsyncIterator[None]:
 
 @attrs.frozen
 class DialogAnswer:
+    """How to answer a `confirm` or `prompt` that the page opens."""
+
     accept: bool = False
     prompt_text: str = ""
 
 
 class Tab:
+    """One open page. A tab that is only for `reading` loads no pictures, fonts or frames."""
+
     def __init__(self, page: Page, access: Access, reading: bool) -> None:
         self.page = page
         self.passwords = Passwords(page)
         self.page_log = PageLog(page, self.passwords)
         self.status = 0
-        """That of the document on show."""
+        """The HTTP status of the current document."""
         self._reading = reading
         self._pending: set[Request] = set()
         self._last_traffic = 0.0
@@ -69,16 +74,18 @@ class Tab:
 
     @property
     def is_alive(self) -> bool:
+        """Whether the page has neither crashed nor closed."""
         return not (self._has_crashed or self.page.is_closed())
 
     def begin(self, access: Access, answer: DialogAnswer, ask_for_all: bool = False) -> None:
-        """Start a tool call. Until the next, the page has this one's permission and answer."""
+        """Start a tool call. The page has this call's permission and answer until the next."""
         self.refusal: ToolError | None = None
         """Why the page was last kept from navigating."""
         self._access, self._dialog_answer, self.ask_for_all = access, answer, ask_for_all
         self._pending = set(filter(self._is_navigation, self._pending))
 
     async def install_checks(self) -> None:
+        """Intercept the page's requests, dialogs and pop-ups. Call this before `go`."""
         page = self.page
         page.on("request", self._started)
         page.on("requestfinished", self._ended)
@@ -95,6 +102,7 @@ class Tab:
         await session.send("Fetch.enable")
 
     async def go(self, url: httpx.URL) -> None:
+        """Open a URL, and wait until its HTML is parsed."""
         try:
             await self.page.goto(str(url), wait_until="commit", timeout=0)
         except Error as error:
@@ -128,6 +136,7 @@ class Tab:
                 return
 
     async def text_length(self) -> int:
+        """The length of the page's visible text. 0 while it is between two documents."""
         return await self._read_number("document.body?.innerText.length")
 
     async def _read_number(self, expression: str) -> int:

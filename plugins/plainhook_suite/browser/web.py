@@ -13,6 +13,8 @@ from plainhook_suite.browser.webfetch import webfetch
 
 
 class Web:
+    """The browser, reader and tabs behind the three tools."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         chromium = Chromium(context.options, context.root)
@@ -21,6 +23,7 @@ class Web:
         self._actions = BrowserTool(chromium, context.options, context.root)
 
     async def run(self, call: ToolCall, caller: asyncio.AbstractEventLoop) -> ToolResult:
+        """Run a call of any of the tools. Permission is asked on the event loop `caller`."""
         seconds = call.arguments.get("timeout", self._context.options.navigation_timeout_ms / 1000)
         ask = partial(self._ask, call, caller)
         access = Access(lambda url: ask("webfetch", [url]), seconds)
@@ -33,7 +36,7 @@ class Web:
     async def _ask(
         self, call: ToolCall, caller: asyncio.AbstractEventLoop, action: str, resources: list[str]
     ) -> None:
-        """The agent host answers on the caller's loop, unless a page has outlived that."""
+        """Ask permission on the caller's loop, or on this one if the page has outlived that."""
         loop = caller if caller.is_running() else asyncio.get_running_loop()
         question = self._context.ask(call, action, resources)
         await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(question, loop))

@@ -15,6 +15,7 @@ _MAX_HEADINGS_ON_TOP = 40
 
 
 async def webfetch(reader: PageReader, access: Access, call: ToolCall) -> ToolResult:
+    """Return a page whole, its outline or one section, as the call's `mode` asks."""
     url, form = web_url(call.arguments["url"]), call.arguments["format"]
     section = call.arguments.get("section", "")
     mode = call.arguments.get("mode", "section" if section else "distill")

@@ -10,10 +10,11 @@ if TYPE_CHECKING:
 
 
 class Buddy:
-    """Every command hook builds this, so nothing is imported or hatched until a terminal asks."""
+    """The `buddy` plugin. Every command hook builds it, so nothing loads until a terminal asks."""
 
     @hookimpl
     def register_views(self) -> list[View]:
+        """Offer the commands that pet the companion and change its species."""
         return [
             View("oc-buddy", "Pet your buddy", self._pet, aliases=["buddy"]),
             View("oc-buddy-switch", "Choose a buddy", self._choices, aliases=["buddy-switch"]),
@@ -22,6 +23,7 @@ class Buddy:
 
     @hookimpl
     def terminal_sprite(self) -> Sprite:
+        """Draw the companion, which hatches if there is none yet."""
         from plainhook_suite.buddy.poses import sprite
 
         return sprite(_store().companion())

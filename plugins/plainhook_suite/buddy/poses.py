@@ -1,4 +1,4 @@
-"""Brings a companion to life: its eyes, its moves and what it says."""
+"""Animates a companion: its eyes, its moves and what it says."""
 
 from plainhook import Sprite
 from plainhook_suite.buddy.species import SPECIES
@@ -9,6 +9,7 @@ _COLORS = {"common": "#8f9aa6", "uncommon": "#3fa65c", "rare": "#4a90e2", "legen
 
 
 def sprite(companion: Companion) -> Sprite:
+    """The companion's frames for each state of the session and each command."""
     species = SPECIES[companion.species]
 
     def frame(eyes: str, words: str = "", *, moving: bool = False) -> str:

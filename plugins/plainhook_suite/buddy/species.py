@@ -7,11 +7,14 @@ WIDTH = 13
 
 @attrs.frozen
 class Species:
+    """A kind of creature: its sound and its drawing."""
+
     call: str
     """What it says when it is petted."""
     drawing: str
 
     def lines(self, moving: bool, eyes: str) -> list[str]:
+        """The drawing's three lines, at rest or `moving`, with two characters for `eyes`."""
         start = WIDTH + 3 if moving else 0
         rows = [row[start : start + WIDTH] for row in self.drawing.strip("\n").split("\n")]
         body = "\n".join(row.ljust(WIDTH) for row in rows)

@@ -25,6 +25,8 @@ CREATE TABLE companion (
 
 @attrs.frozen
 class Companion:
+    """The user's creature. `hatched` is an ISO date, and `pets` counts the times it was petted."""
+
     name: str
     species: str
     rarity: str
@@ -43,20 +45,25 @@ class CompanionStore:
         self._store.define(_SCHEMA)
 
     def companion(self) -> Companion:
+        """Return the companion unchanged."""
         return self._change(lambda now: now)
 
     def pet(self) -> Companion:
+        """Count one more petting."""
         return self._change(lambda now: attrs.evolve(now, pets=now.pets + 1))
 
     def become(self, species: str) -> Companion:
+        """Change the species, and keep the name and rarity."""
         return self._change(lambda now: attrs.evolve(now, species=species))
 
     def cycle(self) -> Companion:
+        """Change to the next species."""
         names = list(SPECIES)
         following = dict(zip(names, [*names[1:], names[0]], strict=True))
         return self._change(lambda now: attrs.evolve(now, species=following[now.species]))
 
     def hatch(self) -> Companion:
+        """Replace the companion with a random new one."""
         return self._change(lambda _: _hatchling())
 
     def _change(self, change: Callable[[Companion], Companion]) -> Companion:

@@ -21,6 +21,8 @@ _CUT_SHORT = {"session.execution.interrupted", "session.execution.failed", "sess
 
 
 class Guard:
+    """The `guard` plugin: runs the gates, `floorGuard` and the hints for failed edits."""
+
     order = 990
     Options = GuardOptions
 
@@ -35,12 +37,14 @@ class Guard:
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
+        """Refuse a change that weakens a check, and note the files before a command runs."""
         if self._floor:
             self._floor.check(event)
         self._gates.before_tool(event)
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> Awaitable[None] | None:
+        """Run or queue the gates that a call triggers, and add a hint to a failed edit."""
         if event.failed and self._hints:
             add_hint(event, self._context)
         if self._floor and not event.failed:
@@ -49,10 +53,12 @@ class Guard:
 
     @hookimpl
     def session_idle(self, event: Idle) -> Awaitable[None] | None:
+        """Run the queued gates, whose failures send the model back to work."""
         return self._gates.at_idle(event.session_id)
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
+        """Follow the turn: a stopped one cancels its gates, and a new one gets its rounds anew."""
         if event.type == "session.execution.succeeded":
             self._gates.watch(event.session_id)
         elif event.type in _CUT_SHORT:
@@ -62,7 +68,7 @@ class Guard:
 
     @hookimpl
     def permission_evaluate(self, event: PermissionCheck) -> None:
-        """A gate's whole output lies outside the project, and is there for the agent to read."""
+        """Let the agent read the gates' saved output, though it lies outside the project."""
         if event.action != "external_directory" or event.effect != "ask":
             return
         from plainhook_suite.guard.report import OUTPUT_FOLDER
@@ -73,6 +79,7 @@ class Guard:
 
     @hookimpl
     def doctor_check(self) -> Iterable[Finding]:
+        """Check that each gate has its program and files to check."""
         from plainhook_suite.guard.doctor import diagnose
 
         return diagnose(self._context.options.gates, self._context.root)

@@ -14,7 +14,7 @@ _SUBSTITUTION = re.compile(r"[$<]\(|`")
 
 
 def danger_in(run: str) -> str:
-    """What is wrong with a command, to follow the word "it"; empty if nothing is."""
+    """Why a command is refused, to follow "it", as in "makes a named pipe". "" if it is safe."""
     script = read(run)
     if not script.parsed:
         if _SOCKET.search(run):
@@ -52,14 +52,14 @@ def _interprets(command: SimpleCommand) -> bool:
 
 
 def _reads(command: SimpleCommand) -> bool:
-    """Whether an interpreter takes its program from a pipe, and not merely its data."""
+    """Whether an interpreter takes its program from a pipe: `| sh` does, `| node a.js` does not."""
     arguments = command.words[1:]
     from_input = all(word.startswith("-") or word in _SHELL_SETTINGS for word in arguments)
     return command.piped and (from_input or _has(arguments, "-s?|/dev/stdin"))
 
 
 def _runs_fetched_text(command: SimpleCommand) -> bool:
-    """As in `sh -c "$(curl ...)"` and `bash <(curl ...)`."""
+    """Whether an interpreter runs a download, as in `sh -c "$(curl ...)"` or `bash <(curl ...)`."""
     operands = [word for word in command.words[1:] if not word.startswith("-")]
     for text in operands[:1] or [each.target for each in command.redirects]:
         if _SUBSTITUTION.match(text):

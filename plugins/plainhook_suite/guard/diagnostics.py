@@ -28,6 +28,8 @@ _MAX_SCANNED_COLUMNS = 1000
 
 @attrs.frozen
 class Location:
+    """A file, and perhaps a line, that a message names, as in `src/a.go:3:1`."""
+
     prefix: str
     """The text up to the end of a path. Where the path starts is unknown, as it may have spaces."""
     line: int | None
@@ -44,6 +46,7 @@ class Diagnostic:
 
 
 def split(lines: list[str]) -> Iterator[Diagnostic]:
+    """Group a program's output lines into messages, and tell errors from warnings."""
     for group in _groups(lines):
         rows = [_UNDER_A_PATH.match(line) for line in group[1:]]
         if rows and rows[0]:

@@ -17,6 +17,7 @@ _UNPREDICTABLE = ". alias cd command declare eval export hash local pushd source
 
 
 def diagnose(gates: list[Gate], root: Path) -> list[Finding]:
+    """A finding for each gate: what it runs, or why it would check nothing."""
     files = project_files(root) if gates else []
     findings = [finding for gate in gates for finding in _check(gate, root, files)]
     return findings or [Finding("guard", "no gate is set for this project, so nothing is checked")]
@@ -71,5 +72,5 @@ def _programs(script: str) -> Iterator[str]:
         is_function = f"{name}()" in script.replace(" ", "") or f"function {name}" in script
         is_program = name and name not in _BUILTINS.split() and not is_function
         # A wrapper such as `uv run` or `docker exec` has a PATH of its own.
-        if is_program and not command.wrapped and not set(name) & set("$`*?~"):
+        if is_program and not command.wrappers and not set(name) & set("$`*?~"):
             yield name

@@ -19,11 +19,14 @@ _MAX_PLANS = 64
 
 
 class FloorGuard:
+    """Compares each change's skips, suppressions and assertions before and after."""
+
     def __init__(self, context: Context, options: FloorOptions) -> None:
         self._context, self._options = context, options
         self._sessions = GateStore(context.store)
 
     def check(self, event: BeforeTool) -> None:
+        """Raise `Refused` if a call weakens a check, or applies a plan that does."""
         faults = self._faults(changes_of(event, self._context))
         plan = event.input.get("planId")
         if isinstance(plan, str) and writes(self._context, event.tool):
@@ -36,7 +39,7 @@ class FloorGuard:
             )
 
     def note_plan(self, event: AfterTool) -> None:
-        """A tool that applies a plan is given only its id, so the preview is what is judged."""
+        """Judge a preview now, since the tool that applies its plan is given only the id."""
         plan = event.result.metadata.get("planId")
         if not isinstance(plan, str) or writes(self._context, event.tool):
             return
@@ -57,15 +60,16 @@ class FloorGuard:
             faults.append(f"It skips a test: {added}. Make the test pass instead (allowSkips).")
         added = _gained(before.suppressions, after.suppressions)
         if added and not self._options.allow_suppressions:
-            faults.append(f"It silences a check: {added}. Mend the cause (allowSuppressions).")
+            faults.append(f"It silences a check: {added}. Fix the cause (allowSuppressions).")
         dropped = _gained(after.strict_settings, before.strict_settings)
         if dropped and not added and not self._options.allow_suppressions:
             faults.append(f"It loosens a check: {dropped} is gone. Keep it (allowSuppressions).")
         lost = before.assertions - after.assertions
         count = before.assertions.total() - after.assertions.total()
         if count > 0 and not self._options.allow_assertion_removal:
+            noun = "assertion" if count == 1 else "assertions"
             faults.append(
-                f"It removes {count} assertion{'s' * (count > 1)} from {', '.join(lost)}. Mend the "
+                f"It removes {count} {noun} from {', '.join(lost)}. Fix the "
                 "code, or put a right assertion in the place of each (allowAssertionRemoval)."
             )
         return "\n".join(faults)

@@ -1,4 +1,4 @@
-"""When gates run, and who hears of the outcome."""
+"""Decides when gates run, and reports their failures to the model or the user."""
 
 import logging
 import time
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 log = logging.getLogger("plainhook.guard")
 
 _MAX_REMEMBERED_WARNINGS = 50
-_REQUEST = "Mend what your changes caused. If a failure was there before, say so and leave it."
+_REQUEST = "Fix what your changes caused. If a failure was there before, say so and leave it."
 
 
 class Gates:
-    """All runs are on the host's own loop, so that the user's abort can end them."""
+    """Runs the gates of all sessions, on the host's own loop so that an abort can end them."""
 
     def __init__(self, context: Context, gates: list[Gate]) -> None:
         self._context, self._gates = context, gates
@@ -43,11 +43,13 @@ class Gates:
         return 2 * sum(gate.timeout + 3 for gate in self._gates)
 
     def before_tool(self, event: BeforeTool) -> None:
+        """Take a snapshot of the project before a command whose writes would trigger a gate."""
         watched = any(self._watches_tool(gate, event.tool, wrote=True) for gate in self._gates)
         if watched and event.tool in COMMAND_TOOLS:
             self._snapshots.take(event)
 
     def after_tool(self, event: AfterTool) -> Awaitable[None] | None:
+        """Queue the `inject` gates that a call triggers. Await the result to run `append` ones."""
         if not self._gates:
             return None
         if event.tool in COMMAND_TOOLS:  # A command that fails may have written files first.
@@ -73,6 +75,7 @@ class Gates:
         return None
 
     def at_idle(self, session_id: str) -> Awaitable[None] | None:
+        """Await the result to run the queued gates at the end of a turn."""
         written_late = self._snapshots.finish_all(session_id)
         if not self._injected:
             return None
@@ -80,18 +83,19 @@ class Gates:
         return self._wait(session_id, partial(self._finish, session_id))
 
     def watch(self, session_id: str) -> None:
-        """Run the gates that are due even if the session's turn does not end."""
+        """Start a timer that runs the queued gates even if the session's turn does not end."""
         if self._context.agent_host.lasting and self._due(session_id):
             latest = self._watches[session_id] = object()
             self._start(session_id, partial(self._watch, session_id, latest))
 
     def stop(self, session_id: str) -> None:
-        """The turn was cut short, so nothing may wake it. What is due waits for the next one."""
+        """Cancel a stopped turn's gates, so that nothing wakes it. They stay queued."""
         for work in list(self._work.pop(session_id, ())):
             work.cancel()
         self.renew_rounds(session_id)
 
     def renew_rounds(self, session_id: str) -> None:
+        """Reset the count of rounds that `maxRounds` limits."""
         if self._injected:
             with self._sessions.open(session_id) as state:
                 state.rounds = 0
@@ -224,7 +228,7 @@ class Gates:
     async def _check(
         self, session_id: str, gate: Gate, files: dict[str, str]
     ) -> "GateResult | None":
-        """None if the gate could not run, which is for the user to fix and not the model."""
+        """Run a gate. None if it could not start, which is for the user to fix, not the model."""
         from plainhook_suite.guard.outcome import check
 
         try:

@@ -21,6 +21,7 @@ _WORDINGS = {
 
 
 def add_hint(event: AfterTool, context: Context) -> None:
+    """Add advice to the error of an edit whose old text fits no place, or several."""
     if event.tool in ("edit", "patch") and (hint := _by_wording(event) or _by_file(event, context)):
         event.error.message += f"\n\n[edit recovery hint] {hint}"
 
@@ -31,7 +32,7 @@ def _by_wording(event: AfterTool) -> str:
 
 
 def _by_file(event: AfterTool, context: Context) -> str:
-    """Some frameworks say no more than that the tool failed."""
+    """The hint that the file itself suggests. Some frameworks say only that the tool failed."""
     match event.input:
         case {"path": str(path), "oldString": str(old)} if old and (text := text_of(context, path)):
             places = text.count(old.replace("\r\n", "\n"))

@@ -1,4 +1,4 @@
-"""The options of `guard`, and the gates that they come to."""
+"""The options of `guard`, and the gates that they define."""
 
 import os
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _TOOL_ALIASES = {"bash": "shell", "apply_patch": "patch", "multiedit": "edit"}
 
 @attrs.frozen(kw_only=True)
 class Gate:
-    """One of the `hooks`."""
+    """One entry of the `hooks` option: a command, and the calls that trigger it."""
 
     name: str
     tools: tuple[str, ...]
@@ -35,19 +35,21 @@ class Gate:
 
     @property
     def debounce(self) -> float:
-        """This and the next two are in seconds, and held within their bounds."""
+        """`debounceMs` in seconds, held within its bounds."""
         return min(max(self.debounce_ms, 50), 60_000) / 1000
 
     @property
     def timeout(self) -> float:
+        """`timeoutMs` in seconds, held within its bounds."""
         return min(max(self.timeout_ms, 100), 300_000) / 1000
 
     @property
     def max_defer(self) -> float:
+        """`maxDeferMs` in seconds, held within its bounds."""
         return min(max(self.max_defer_ms, 1000), 600_000) / 1000
 
     def watches(self, tool: str, *, writes: bool) -> bool:
-        """A tool that `writes` in its own way, such as `patch`, counts as `edit` and `write`."""
+        """Whether a tool triggers the gate. Other `writes` count as `edit` and `write`."""
         named = {_TOOL_ALIASES.get(name.lower(), name.lower()) for name in self.tools}
         other_writer = writes and tool not in ("edit", "write")
         return tool.lower() in named or (other_writer and bool(named & {"edit", "write"}))
@@ -79,6 +81,7 @@ class RecipeGate(Gate):
 
     @classmethod
     def of(cls, recipe: Recipe, *, needs_marker: bool) -> Self:
+        """The gate that runs a recipe after writes to its kinds of file."""
         return cls(
             name=recipe.name,
             tools=("edit", "write"),
@@ -89,6 +92,7 @@ class RecipeGate(Gate):
         )
 
     def covered(self, files: Iterable[str], root: Path) -> list[str]:
+        """The files in the project that the recipe is for."""
         inside = (file for file in files if not Path(file).is_absolute())
         matching = super().covered(inside, root)
         if not self.needs_marker:
@@ -98,6 +102,8 @@ class RecipeGate(Gate):
 
 @attrs.frozen
 class FloorOptions:
+    """The table form of `floorGuard`: which ways of weakening a check are allowed."""
+
     allow_skips: bool = False
     allow_suppressions: bool = False
     allow_assertion_removal: bool = False
@@ -105,6 +111,8 @@ class FloorOptions:
 
 @attrs.frozen
 class GuardOptions:
+    """The options of `guard`. See docs/suite/guard.md."""
+
     hooks: tuple[Gate, ...] = ()
     recipes: tuple[Literal["tsc", "eslint", "cargo", "ruff", "go"], ...] = ()
     auto: bool = False
@@ -125,7 +133,7 @@ class GuardOptions:
 
     @property
     def gates(self) -> list[Gate]:
-        """A hook takes the place of the recipe of the same name."""
+        """The recipes and hooks to run. A hook replaces the recipe of the same name."""
         automatic = [recipe for recipe in RECIPES.values() if self.auto and recipe.automatic]
         recipes = [
             *(RecipeGate.of(recipe, needs_marker=True) for recipe in automatic),
@@ -135,5 +143,6 @@ class GuardOptions:
 
     @property
     def floor(self) -> FloorOptions | None:
+        """The options of `floorGuard`, or None if it is off."""
         setting = self.auto if self.floor_guard is None else self.floor_guard
         return FloorOptions() if setting is True else setting or None

@@ -25,9 +25,11 @@ _VOLATILE = re.compile(
 
 @attrs.frozen
 class GateResult:
+    """What one run of a gate found."""
+
     gate: Gate
     status: int | None
-    """None for a timeout."""
+    """The exit status, or None for a timeout."""
     gaps: list[str]
     """Sentences for the user, on what the gate was to check and did not."""
     excerpt: str = ""
@@ -36,14 +38,17 @@ class GateResult:
 
     @property
     def failed(self) -> bool:
+        """Whether a check failed or the time ran out."""
         return self.status != 0
 
     @property
     def passed(self) -> bool:
+        """Whether nothing failed and nothing was left unchecked."""
         return not self.failed and not self.gaps
 
     @property
     def headline(self) -> str:
+        """One line, such as `[guard "types" failed (exit 1)]`."""
         if not self.failed:
             return f'[guard "{self.gate.name}" passed]'
         limit = f"timed out after {self.gate.timeout:g} s"
@@ -52,6 +57,7 @@ class GateResult:
 
     @property
     def report(self) -> str:
+        """What the model reads: the headline and an excerpt of the output."""
         return f"{self.headline}\n{self.excerpt}".rstrip()
 
 
@@ -80,7 +86,7 @@ async def check(context: Context, gate: Gate, files: Mapping[str, str]) -> GateR
 
 
 async def _run_hook(runner: Runner, gate: Gate, files: Mapping[str, str]) -> list[str]:
-    """A command that names `GUARD_FILE` runs for each file that is left; any other runs once."""
+    """Run a hook once, or for each file if it names `GUARD_FILE`. Return what went unchecked."""
     runs = list(files.items())[-1:]
     if "GUARD_FILE" in gate.run:
         runs = [(file, tool) for file, tool in files.items() if os.path.lexists(runner.root / file)]

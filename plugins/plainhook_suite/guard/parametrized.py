@@ -1,4 +1,4 @@
-"""Finds the tests that run once for each row of a table, and so assert more than they spell."""
+"""Finds parametrized tests, whose assertions each count once for every row of a table."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,10 @@ _OWN_DEFINITION = re.compile(rf"[)\s]*(?:@.*\s*)*(?:\w+ )*{_DEFINITION}")
 
 
 def tables_in(code: str) -> Iterator[tuple[int, str]]:
-    """Each table's number of rows, and its test. `code` has no comments, and empty strings."""
+    """Each table's row count and its test's code: 2 for `test.each([1, 2])`.
+
+    In `code`, comments must already be `#` and strings empty.
+    """
     for table in _TABLE.finditer(code):
         if not table["name"]:
             rows, end = _rows(code, table.end())

@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from plainhook import Context
+from plainhook_suite._shared.queries import git_output
 from plainhook_suite._shared.redaction import redact
-from plainhook_suite.guard import diagnostics, git
+from plainhook_suite.guard import diagnostics
 from plainhook_suite.guard.diagnostics import Diagnostic, Location
 from plainhook_suite.truncator.archive import Archive
 
@@ -21,6 +22,7 @@ _MAX_LINES_EACH, _MAX_COLUMNS = 16, 500
 _LAST_LINES = 3
 _MAX_DIFFED_FILES = 20
 _ANSI_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_HUNK = re.compile(r"^@@ -\S+ \+(?P<start>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
 _HEADINGS = ("[in the files just changed]", "[other errors]")
 
 
@@ -70,7 +72,7 @@ class _ChangedFiles:
         if not (file := self._file_at(place.prefix)):
             return False
         if file not in self._changed_lines and len(self._changed_lines) < _MAX_DIFFED_FILES:
-            self._changed_lines[file] = git.changed_lines(self._root, file)
+            self._changed_lines[file] = _changed_lines(self._root, file)
         hunks = self._changed_lines.get(file)
         return not hunks or any(place.line in hunk for hunk in hunks)
 
@@ -89,6 +91,13 @@ class _ChangedFiles:
                 if is_ending and not os.path.lexists(self._root / last_word):
                     return file
         return ""
+
+
+def _changed_lines(root: Path, file: str) -> list[range]:
+    """Where a file differs from the last commit. Empty if git cannot tell, as for a new file."""
+    diff = git_output(["--literal-pathspecs", "diff-index", "-U0", "HEAD", "--", file], root) or ""
+    hunks = [(int(hunk["start"]), int(hunk["count"] or 1)) for hunk in _HUNK.finditer(diff)]
+    return [range(start, start + max(count, 1)) for start, count in hunks]
 
 
 def _errors_first(own: list[Diagnostic], others: list[Diagnostic], lines: list[str]) -> list[str]:

@@ -25,19 +25,24 @@ Command = str | Sequence[str]
 
 @attrs.frozen
 class Finished:
+    """A command's exit status, and its stdout and stderr together."""
+
     status: int
     output: str
 
     @property
     def passed(self) -> bool:
+        """Whether the exit status is 0."""
         return self.status == 0
 
 
 class Runner:
+    """Runs one gate's commands without secrets. Cancelling a run ends its process tree."""
+
     def __init__(self, context: Context) -> None:
         self.root = context.root
         self.status = 0
-        """That of the last check that failed."""
+        """The exit status of the last check that failed, or 0."""
         self._store = context.store
         self._environment = sanitised(context.options.env_allowlist)
         self._failures: list[str] = []
@@ -55,6 +60,7 @@ class Runner:
         return self._store.folder / "cache" / hashlib.sha256(bytes(key)).hexdigest()[:16]
 
     async def check_in_shell(self, command: str, variables: Mapping[str, str]) -> Finished:
+        """Run shell text in the root with extra `variables`. Its failure fails the gate."""
         finished = await self._run(command, self.root, variables)
         if not finished.passed and sum(map(len, self._failures)) < MAX_OUTPUT_BYTES:
             self._failures.append(finished.output)
@@ -62,12 +68,13 @@ class Runner:
         return finished
 
     async def check(self, argv: Sequence[str], folder: Path) -> Finished:
+        """Run a program in `folder`. Its failure fails the gate."""
         finished = await self.query(argv, folder)
         self.record(finished.status, finished.output, folder)
         return finished
 
     async def query(self, argv: Sequence[str], folder: Path) -> Finished:
-        """Two packages of a monorepo may lead to the same command, which then runs once."""
+        """Run a program without affecting the gate's result. A repeated command runs only once."""
         key = (tuple(argv), folder)
         if key not in self._finished:
             self._finished[key] = await self._run(argv, folder, {})

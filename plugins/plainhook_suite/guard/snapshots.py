@@ -7,13 +7,12 @@ import json
 import logging
 import os
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from plainhook import AfterTool, BeforeTool, Context
-from plainhook_suite.guard import git
+from plainhook.files import repository_top, walk_files
 
 log = logging.getLogger("plainhook.guard")
 
@@ -22,17 +21,18 @@ MAX_FILES = 100_000
 _KEPT_SECONDS = 24 * 3600
 # What programs make for themselves. Outside git, build output and hidden folders are skipped too.
 _CACHES = {"node_modules", "__pycache__", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
-_BUILT = {*_CACHES, "target", "dist", "build", "venv"}
+_BUILT = {"target", "dist", "build", "venv"}
 
 
 class Snapshots:
-    """Each is a file, since the hook that compares may be another process."""
+    """Keeps a snapshot for each running command, on disk: the next hook may be a new process."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._too_large = False
 
     def take(self, event: BeforeTool) -> None:
+        """Record the size and times of each of the project's files, before a command runs."""
         if not self._context.agent_host.local_files or self._too_large:
             return
         root = self._context.root
@@ -46,7 +46,7 @@ class Snapshots:
         (folder / _name(event)).write_text(json.dumps(_stamps(root, files)))
 
     def finish(self, event: AfterTool) -> list[str]:
-        """The files that changed during a call. One that goes on running is left for later."""
+        """The files that changed during a call. A background command waits for `finish_all`."""
         in_background = event.input.get("background") or event.input.get("run_in_background")
         if in_background or event.tool == "task_run":
             return []
@@ -78,32 +78,21 @@ class Snapshots:
 
 
 def project_files(root: Path) -> list[str]:
-    """The files that a person would call the project's, or just over `MAX_FILES` of them."""
-    return list(islice(_files_under(root), MAX_FILES + 1))
+    """The project's files without ignored ones and caches, up to one more than `MAX_FILES`."""
+    in_repository = repository_top(root) is not None
 
+    def skip(entry: os.DirEntry[str]) -> bool:
+        is_unversioned = entry.name in _BUILT or entry.name.startswith(".")
+        return entry.name in _CACHES or (not in_repository and is_unversioned and entry.is_dir())
 
-def _files_under(folder: Path) -> Iterator[str]:
-    listed = git.unignored_files(folder)
-    if not listed:
-        yield from _walk(folder)
-    for name in listed:
-        if not _CACHES.isdisjoint(name.split("/")):
-            continue
-        if os.path.lexists(f"{folder}/{name}/.git") and not (folder / name).is_symlink():
-            yield from (f"{name.rstrip('/')}/{inner}" for inner in _files_under(folder / name))
-        else:
-            yield name
-
-
-def _walk(top: Path) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = [name for name in subfolders if name not in _BUILT and name[0] != "."]
-        relative = Path(folder).relative_to(top).as_posix()
-        yield from (name if relative == "." else f"{relative}/{name}" for name in names)
+    entries = walk_files(root, gitignore=in_repository, skip=skip, on_error=lambda _: None)
+    prefix = os.path.join(root, "")  # noqa: PTH118 (Path is too slow for 100,000 files.)
+    paths = (entry.path for entry in islice(entries, MAX_FILES + 1))
+    return [path.removeprefix(prefix).replace(os.sep, "/") for path in paths]
 
 
 def _stamps(root: Path, files: list[str]) -> dict[str, str]:
-    """`mv` and `cp -p` keep a file's time of modification, but not its time of change."""
+    """Each file's size and times. `mv` and `cp -p` keep the mtime, so the ctime counts too."""
     stamps = {}
     for file in files:
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""What each session's gates have still to check. On disk, as each hook may be a new process."""
+"""Stores what each session's gates have still to check: each hook may be a new process."""
 
 import json
 import time
@@ -16,10 +16,10 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 @attrs.define
 class GateState:
-    """One gate in one session."""
+    """One gate's state in one session. The field names are the stored JSON's keys."""
 
     files: dict[str, str] = attrs.field(factory=dict)
-    """Those that have not passed since they changed, each with the tool that changed it."""
+    """The files that have not passed since they changed, each with the tool that changed it."""
     first: float = 0
     """When the oldest change was made that no run has seen; 0 if there is none."""
     last: float = 0
@@ -29,7 +29,7 @@ class GateState:
 
 @attrs.define
 class SessionState:
-    """One session."""
+    """One session's state. The field names are the stored JSON's keys."""
 
     gates: defaultdict[str, GateState]
     rounds: int = 0
@@ -41,13 +41,15 @@ class SessionState:
 
 
 class GateStore:
+    """The state of a project's sessions. One that is unused for 30 days is dropped."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         store.define(_SCHEMA)
 
     @contextmanager
     def open(self, session_id: str) -> Iterator[SessionState]:
-        """A session's account, to read or change. Every other process waits meanwhile."""
+        """Yield a session's state, and save any change. Other processes wait meanwhile."""
         with self._store.transaction() as database:
             sql = "SELECT account FROM session WHERE id = ?"
             row = database.execute(sql, [session_id]).fetchone()

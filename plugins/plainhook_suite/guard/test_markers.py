@@ -85,7 +85,7 @@ _ASSERTION = re.compile(
 
 @attrs.frozen
 class TestMarkers:
-    """Skips and suppressions are counted by file and spelling, and assertions by file."""
+    """Counts of skips, suppressions and strict settings by file and text, and of assertions."""
 
     skips: Counter[tuple[str, str]] = attrs.field(factory=Counter)
     suppressions: Counter[tuple[str, str]] = attrs.field(factory=Counter)
@@ -93,6 +93,7 @@ class TestMarkers:
     strict_settings: Counter[tuple[str, str]] = attrs.field(factory=Counter)
 
     def add(self, other: "TestMarkers") -> None:
+        """Add the counts of another file to these."""
         self.skips.update(other.skips)
         self.suppressions.update(other.suppressions)
         self.assertions.update(other.assertions)
@@ -100,7 +101,7 @@ class TestMarkers:
 
 
 def markers_in(file: str, text: str) -> TestMarkers:
-    """Beside a checker's settings only code counts, and outside tests only its suppressions."""
+    """Count a file's markers, such as `it.skip` or `# noqa`. Strings never count."""
     kind = PurePosixPath(file).suffix[1:].lower()
     grammar = next((each for kinds, each in _GRAMMARS.items() if kind in kinds.split()), None)
     marks = TestMarkers()

@@ -23,7 +23,7 @@ _NO_FILES = re.compile(r'"files"\s*:\s*\[\s*\]')
 
 
 def why_vacuous(command: str, root: Path, output: str = "") -> str:
-    """Why a command that passes has checked nothing. Empty if there is no sign of that."""
+    """Why a passing command checked nothing, as when it prints "No tests found", or ""."""
     if message := _FOUND_NOTHING.search(output):
         return f"it printed {message[0].strip()!a:.100}"
     if _is_lone_tsc(command, root) and _lists_only_references(root / "tsconfig.json"):
@@ -32,7 +32,7 @@ def why_vacuous(command: str, root: Path, output: str = "") -> str:
 
 
 def _is_lone_tsc(command: str, root: Path) -> bool:
-    """As in `npx tsc --noEmit`, or `npm run typecheck` where that is the script."""
+    """Whether a command is only `npx tsc --noEmit` or the like, perhaps through `npm run`."""
     if script := _NPM_SCRIPT.fullmatch(command):
         with suppress(OSError, ValueError, LookupError, TypeError):
             command = str(json.loads((root / "package.json").read_bytes())["scripts"][script[1]])

@@ -1,4 +1,4 @@
-"""Gets a session past a provider's error: it retries, and mends a request that was at fault."""
+"""Gets a session past a provider's error: it retries, and repairs a request that was at fault."""
 
 import logging
 import time
@@ -34,12 +34,16 @@ class _Attempts:
 
 
 class Recovery:
+    """The `recovery` plugin."""
+
     order = (
         750  # After the plugins that shape the transcript, so that their faults are repaired too.
     )
 
     @attrs.frozen
     class Options:
+        """The options of `recovery`. See docs/suite/recovery.md."""
+
         max_attempts: int = 3
         cooldown_ms: float = 60_000
         auto_resume: bool = True
@@ -55,14 +59,17 @@ class Recovery:
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:
+        """Repair the transcript of an outgoing request."""
         self._sessions.get(event.session_id, _Attempts()).repairer.repair(event)
 
     @hookimpl
     def session_compaction(self, event: ModelRequest) -> None:
+        """Repair the transcript that is sent to be summarised."""
         self.session_context(event)
 
     @hookimpl
     def session_retry(self, event: Retry) -> None:
+        """Ask for a retry that the agent host would not make, if the error can be cured."""
         session, error = self._sessions[event.session_id], event.error.to_json()
         kind = session.asked = classify(error)
         retries_so_far = max(0, event.attempt - 2)
@@ -81,6 +88,7 @@ class Recovery:
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
+        """Restart a turn that has failed, and reset the counts when one ends otherwise."""
         if not (event.type.startswith("session.execution.") or event.type == "session.deleted"):
             return
         session = self._sessions[event.session_id]

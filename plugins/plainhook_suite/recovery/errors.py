@@ -56,12 +56,13 @@ _TRANSIENT_TYPES = ("provider.transport", "provider.internal", "provider.timeout
 
 
 def error_text(error: Mapping[str, Any]) -> str:
+    """The start of an error's message and response body, in lower case."""
     body = (error.get("response") or {}).get("body", "")
     return f"{error.get('message', '')} {body}"[:_MAX_TEXT_LENGTH].lower()
 
 
 def classify(error: Mapping[str, Any]) -> Kind | None:
-    """None for an error that another try will not cure, and for the user's abort."""
+    """An error's kind, as `context_limit` for "prompt is too long". None if no retry helps."""
     text, status, label = error_text(error), error.get("status") or 0, str(error.get("type", ""))
     if status in (401, 402, 403) or _PERMANENT_TYPE.search(label) or _PERMANENT.search(text):
         return None
@@ -79,7 +80,7 @@ def classify(error: Mapping[str, Any]) -> Kind | None:
 
 
 def backoff_ms(kind: Kind, error: Mapping[str, Any], attempt: int) -> int:
-    """A request that is mended can go at once. Jitter keeps several agents out of step."""
+    """The pause before an attempt: growing, with jitter, or none for a repaired request."""
     pause: float = _AT_ONCE_MS
     if kind in ("rate_limit", "transient"):
         pause = min(_FIRST_PAUSE_MS * 2 ** (attempt - 1), _MAX_PAUSE_MS)
@@ -88,7 +89,7 @@ def backoff_ms(kind: Kind, error: Mapping[str, Any], attempt: int) -> int:
 
 
 def _asked_pause_ms(error: Mapping[str, Any]) -> float:
-    """Retry-After is seconds or a date. Some providers say it only in their message."""
+    """The pause that the provider asks for, in Retry-After or as "try again in 20s", or 0."""
     from email.utils import parsedate_to_datetime
 
     sent = (error.get("response") or {}).get("headers") or {}

@@ -1,4 +1,4 @@
-"""Mends an outgoing transcript. The stored session is left as it is."""
+"""Repairs an outgoing transcript. The stored session is left as it is."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -37,10 +37,11 @@ class Repairer:
     """A user's message to put in after the message with this index and identity."""
 
     def note_error(self, kind: Kind, error: Mapping[str, Any]) -> None:
-        """Have the next request mended for this error."""
+        """Note a provider's error, so that the next request is repaired for it."""
         self._errors.append((kind, error_text(error)))
 
     def repair(self, request: ModelRequest) -> None:
+        """Apply every repair so far to a request, and pair each tool call with a result."""
         while self._errors and request.messages:
             self._plan(*self._errors.pop(0), request.messages)
         messages = []
@@ -84,13 +85,13 @@ class Repairer:
 
 
 def _identity(message: Message) -> str:
-    """Enough to notice that compaction has put another message in this one's place."""
+    """A key for a message, which changes if compaction puts another in its place."""
     ids = [each.extra.get("id", "") for each in (message, *message.content)]
     return f"{message.role} {ids[0]} {ids[-1]}"
 
 
 def _part_key(part: Part) -> int:
-    """Encrypted reasoning has no text, and differs only in what the provider attached."""
+    """A key for a reasoning part. Encrypted ones have no text, and differ only in metadata."""
     return hash((part.text, str(part.extra.get("providerMetadata"))))
 
 
@@ -147,14 +148,14 @@ def _paired(messages: list[Message], *, keep_orphans: bool) -> list[Message]:
 
 
 def _results_follow(calls: Collection[str], ahead: list[Message]) -> bool:
-    """Some frameworks keep each part of one reply in a message of its own, before the results."""
+    """Whether results of `calls` come right after the reply, which may be several messages."""
     after_reply = dropwhile(lambda message: message.role == "assistant", ahead)
     results = takewhile(lambda message: message.role == "tool", after_reply)
     return any(part.extra.get("id") in calls for message in results for part in message.content)
 
 
 def _is_client_part(part: Part, kind: str) -> bool:
-    """The provider answers the calls that it runs itself."""
+    """Whether a part is a call or result of ours. The provider answers those that it runs."""
     is_hosted = part.extra.get("providerExecuted")
     return part.type == kind and bool(part.extra.get("id")) and not is_hosted
 

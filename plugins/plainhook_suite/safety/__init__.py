@@ -22,6 +22,8 @@ _KEEP_THE_WORKTREE = (
 
 @attrs.frozen
 class CustomPattern:
+    """One entry of `customPatterns`: a regex for commands to refuse."""
+
     name: str
     pattern: str
     reason: str = "The user has ruled this command out."
@@ -35,12 +37,16 @@ class CustomPattern:
 
 
 class Safety:
+    """The `safety` plugin."""
+
     order = 990
     protects = ("shell", "task_run")
     project_options = ()
 
     @attrs.frozen
     class Options:
+        """The options of `safety`. See docs/suite/safety.md."""
+
         block_destructive_git: bool = True
         allow_force_push: bool = False
         allow_stash_drop: bool = False
@@ -54,6 +60,7 @@ class Safety:
                     raise ValueError(f"allow names {name!r}, but the rules are {', '.join(rules)}")
 
         def allows(self, rule: str) -> bool:
+            """Whether the user has lifted a rule."""
             switches = {"force-push": self.allow_force_push, "stash-destroy": self.allow_stash_drop}
             return rule in self.allow or switches.get(rule, False)
 
@@ -63,6 +70,7 @@ class Safety:
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
+        """Refuse a call that breaks a rule, with each reason and a way forward."""
         objections = {
             rule: f"Refused by the safety rule {rule}: {_brief(culprit)}\n{reason}"
             for rule, culprit, reason in self._violations(event)
@@ -74,6 +82,7 @@ class Safety:
 
     @hookimpl
     def doctor_check(self) -> Iterator[Finding]:
+        """Check that git is installed."""
         yield Finding.for_program("safety", "git")
 
     def _violations(self, event: BeforeTool) -> Iterator[tuple[str, str, str]]:

@@ -36,11 +36,14 @@ class Arguments:
     values: dict[str, str]
 
     def has(self, *options: str) -> bool:
+        """Whether any of these options was given."""
         return not self.options.isdisjoint(options)
 
 
 @attrs.frozen
 class GitCall:
+    """One run of git: its subcommand, the words after that, and where it runs."""
+
     subcommand: str
     words: tuple[str, ...]
     config: dict[str, str]
@@ -107,7 +110,7 @@ def git_calls(text: str, script: Script, commands: Sequence[Expanded]) -> Iterat
     """Every call that a text may make. Where it is unclear what will run, a mention counts."""
     pipeline: list[SimpleCommand] = []
     for command, words, place in commands:
-        if command.piped and command.wrapped and _is_fed_every_change(pipeline):
+        if command.piped and command.wrappers and _is_fed_every_change(pipeline):
             words = [*words, "."]
         feeders = _call(pipeline[-1].words, place) if command.piped and pipeline else iter(())
         yield from (attrs.evolve(call, fed_by=next(feeders, None)) for call in _call(words, place))
@@ -146,12 +149,13 @@ def _call(words: Sequence[str], place: CommandPlace) -> Iterator[GitCall]:
 
 
 def _mentions(text: str) -> Iterator[GitCall]:
+    """The git calls that a text names anywhere, even in quotes, as in `echo "git clean -f"`."""
     for mention in _MENTION.findall(text):
         yield from _call(re.sub(r"""["'`()\\]""", " ", mention).split(), CommandPlace())
 
 
 def _is_fed_every_change(pipeline: list[SimpleCommand]) -> bool:
-    """Whether it ends as `git diff --name-only | xargs` does, with no filter between."""
+    """Whether a pipeline ends as `git diff --name-only | xargs` does, with no filter between."""
     if len(pipeline) < 2 or pipeline[-1].program != "xargs":
         return False
     return bool(re.fullmatch(_LISTS_EVERY_CHANGE, " ".join(pipeline[-2].words)))

@@ -1,4 +1,4 @@
-"""What each kind of command would lose in a repository. Any of these may raise `UnknownState`."""
+"""Whether each kind of command would lose work. Any function may raise `UnknownState`."""
 
 import glob
 import os
@@ -11,12 +11,13 @@ from plainhook_suite.safety.repository import GitRepository, UnknownState
 
 
 def by_restoring(repository: GitRepository, pathspecs: Sequence[str], *, staged: bool) -> bool:
-    """To name a file is to mean it, so only what a folder or a glob takes along counts."""
+    """Whether restoring loses changes to a file that is not named: `restore .`, not `restore a`."""
     changed = repository.changed(pathspecs, staged=staged) if pathspecs else set()
     return bool(changed - _named(repository, pathspecs))
 
 
 def by_checking_out(repository: GitRepository, arguments: Arguments) -> bool:
+    """Whether `git checkout` overwrites work, as `checkout .` or `checkout -f main` may."""
     operands, paths = arguments.operands, arguments.paths
     if arguments.has("pathspec-from-file"):
         raise UnknownState
@@ -29,33 +30,36 @@ def by_checking_out(repository: GitRepository, arguments: Arguments) -> bool:
 
 
 def by_forcing(repository: GitRepository, operands: Sequence[str]) -> bool:
-    """By making the whole working tree that of the last operand, or of HEAD."""
+    """Whether forcing the working tree to the last operand, or to HEAD, overwrites work."""
     return bool(repository.changed()) or repository.is_in_the_way(_target(operands))
 
 
 def by_resetting(repository: GitRepository, operands: Sequence[str]) -> bool:
+    """Whether `git reset --hard` loses uncommitted work or commits."""
     return by_forcing(repository, operands) or by_moving(repository, repository.branch, operands)
 
 
 def by_moving(repository: GitRepository, branch: str, start: Sequence[str]) -> bool:
+    """Whether moving a branch to `start` leaves commits that nothing else reaches."""
     return repository.would_orphan([branch], [_target(start)])
 
 
 def by_rebasing(repository: GitRepository, onto: str, operands: Sequence[str]) -> bool:
-    """With `--onto`, which leaves behind what the branch shares with its upstream."""
+    """Whether `git rebase --onto` drops commits that only this branch holds."""
     branch = _target(operands) if operands[1:] else repository.branch
     shared = repository.merge_base(operands[0], branch or "HEAD")
     return repository.would_drop([shared], [branch], [_target([onto])])
 
 
 def by_reversing(repository: GitRepository, diff: Arguments, in_index: bool) -> bool:
-    """By applying the output of `git diff` in reverse. Between two commits it holds no work."""
+    """Whether `git diff | git apply -R` loses work. A diff of two commits holds none."""
     commits = [*takewhile(repository.has_commit, diff.operands)]
     pathspecs = diff.operands[len(commits) :] or (":/",)
     return len(commits) < 2 and by_restoring(repository, pathspecs, staged=in_index)
 
 
 def by_cleaning(repository: GitRepository, arguments: Arguments) -> bool:
+    """Whether `git clean` deletes an untracked file that the command does not name."""
     pathspecs = arguments.operands
     lost = repository.untracked(pathspecs, ignored=arguments.has("x", "X"))
     if not (pathspecs or arguments.has("d")):
@@ -64,18 +68,19 @@ def by_cleaning(repository: GitRepository, arguments: Arguments) -> bool:
 
 
 def by_removing_worktree(repository: GitRepository) -> bool:
+    """Whether a worktree has uncommitted work, or commits that only its detached HEAD holds."""
     is_detached = not repository.branch
     orphaned = is_detached and repository.would_orphan([""])
     return bool(repository.changed() or repository.untracked([":/"]) or orphaned)
 
 
 def by_leaving_worktree(repository: GitRepository) -> bool:
-    """By removing it together with its branch."""
+    """Whether removing a worktree together with its branch loses work."""
     return by_removing_worktree(repository) or repository.would_orphan([repository.branch])
 
 
 def by_removing(folder: Path, operand: str, *, recursive: bool) -> bool:
-    """With `rm`. A folder that git knows nothing of is taken for scratch, and may go."""
+    """Whether `rm` of a folder or glob loses work. A folder with no tracked file is scratch."""
     paths = [path for path in expanded(folder, operand) if not path.is_symlink()]
     if recursive and any(map(_holds_work, filter(Path.is_dir, paths))):
         return True
@@ -83,7 +88,7 @@ def by_removing(folder: Path, operand: str, *, recursive: bool) -> bool:
 
 
 def by_deleting_files(files: Sequence[Path]) -> bool:
-    """By deleting the files that a pattern matches. Untracked ones are taken for scratch."""
+    """Whether any of these files has unstaged changes. Untracked ones are taken for scratch."""
     changed = GitRepository(files[0].parent).changed(staged=False) if files else set()
     return bool(changed) and any(file.resolve() in changed for file in files)
 
@@ -97,7 +102,7 @@ def _holds_work(folder: Path) -> bool:
 
 
 def expanded(folder: Path, operand: str) -> list[Path]:
-    """The paths that a word stands for in the shell, which exist."""
+    """The existing paths that a shell word, such as `~/a` or `*.py`, stands for."""
     pattern = os.path.expanduser(operand)  # noqa: PTH111 (it never raises)
     found = glob.glob(pattern, root_dir=folder)  # noqa: PTH207 (it may be absolute)
     return [Path(os.path.normpath(folder / each)) for each in found]

@@ -25,6 +25,8 @@ _MAX_FOLDERS = 8
 
 @attrs.frozen
 class CommandPlace:
+    """Where a command will run, and how much of the repository's state then is known now."""
+
     folders: tuple[Path, ...] = ()
     """Where the command may run. None at all if that is not known."""
     is_current: bool = False
@@ -33,6 +35,7 @@ class CommandPlace:
     """What earlier commands are known to have done, by the names in `_STEPS`."""
 
     def within(self, folder: str) -> "CommandPlace":
+        """The place after `cd folder`. It is unknown for `cd $DIR` or `cd -`."""
         if re.search(r"[$`*?]|^-", folder):
             return CommandPlace()
         path = os.path.expanduser(folder)  # noqa: PTH111 (it never raises)
@@ -43,12 +46,13 @@ class CommandPlace:
 def with_places(
     text: str, script: Script, start: CommandPlace
 ) -> Iterator[tuple[SimpleCommand, CommandPlace]]:
+    """Each command with its place: in `cd web && git clean -f`, git runs in `web`."""
     here, in_sequence = start, not _NOT_IN_SEQUENCE.search(text)
     for command in script.commands:
         if _ELSEWHERE.intersection(command.wrappers) or "GIT_" in " ".join(command.assignments):
             yield command, CommandPlace()
         else:
-            is_plain = command.literal and not command.wrapped and in_sequence and script.parsed
+            is_plain = command.literal and not command.wrappers and in_sequence and script.parsed
             yield command, attrs.evolve(here, is_current=here.is_current and is_plain)
         if command.program in ("cd", "pushd", "popd"):
             there = here.within(command.words[1] if len(command.words) == 2 else "-")

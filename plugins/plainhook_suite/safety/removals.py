@@ -39,7 +39,7 @@ def _broken_by_rm(words: list[str], place: CommandPlace, root: Path) -> Iterator
 
 
 def _broken_by_find(words: list[str], place: CommandPlace, root: Path) -> Iterator[str]:
-    """Runs the same search with printing in place of deleting, to learn what would go."""
+    """The rules that `find -delete` breaks. The search is run with `-print0` in its place."""
     tops = [*takewhile(lambda word: not word.startswith(("-", "(", "!")), words[1:])]
     expression = "".join(f"{word}\0" for word in words[1 + len(tops) :])
     deletion, tests = _DELETES.search(expression), _DELETES.sub("", expression)
@@ -66,7 +66,7 @@ REMOVERS = {"rm": _broken_by_rm, "find": _broken_by_find}
 
 
 def _ends_history(operand: str, root: Path, here: GitRepository) -> bool:
-    """The project's own repository may never go. One inside it may if a remote has it all."""
+    """Whether `rm -r` deletes the project's repository, or another with work of its own."""
     paths = losses.expanded(here.folder.resolve(), operand)
     own_top = repository_top(root)
     own = own_top / ".git" if own_top else None
@@ -91,14 +91,14 @@ def _checkouts_in(folder: Path, depth: int) -> Iterator[Path]:
 
 
 def _has_work_of_its_own(checkout: Path) -> bool:
-    """The commits of a worktree or a submodule are kept elsewhere."""
+    """Whether deleting a checkout loses work. A worktree's commits are kept elsewhere."""
     repository = GitRepository(checkout)
     is_clone = (checkout / ".git").is_dir()
     return repository.is_only_here() if is_clone else losses.by_removing_worktree(repository)
 
 
 def _takes_work(operand: str, root: Path, recursive: bool, here: GitRepository) -> bool:
-    """Outside the project, `rm` is none of our business."""
+    """Whether `rm` loses uncommitted work in the project. Other places are not checked."""
     paths = losses.expanded(here.folder.resolve(), operand)
     inside = any(path.is_relative_to(root) for path in paths)
     return inside and losses.by_removing(here.folder, operand, recursive=recursive)

@@ -13,27 +13,30 @@ class UnknownState(Exception):
 
 
 class GitRepository:
-    """The repository round the folder in which a command runs."""
+    """The repository that holds the folder in which a command runs."""
 
     def __init__(self, folder: Path, done: frozenset[str] = frozenset()) -> None:
-        """`done` has the steps that will have been taken by then. See `places.CommandPlace`."""
+        """`done` has the steps that will have been taken by then. See `CommandPlace.done`."""
         self.folder, self._done = folder, done
 
     @cached_property
     def top(self) -> Path:
+        """The top folder of the working tree."""
         return Path(self._git("rev-parse", "--show-toplevel").removesuffix("\n"))
 
     @cached_property
     def branch(self) -> str:
-        """Empty if HEAD is detached."""
+        """The current branch, or "" if HEAD is detached."""
         if "switched" in self._done:
             raise UnknownState
         return self._git("branch", "--show-current").strip()
 
     def has_commit(self, name: str) -> bool:
+        """Whether a name, such as a branch or a hash, leads to a commit."""
         return bool(self._git("rev-parse", "-q", "--verify", f"{name}^{{commit}}", may_fail=True))
 
     def merge_base(self, one: str, other: str) -> str:
+        """The latest commit that two commits share."""
         return self._git("merge-base", "--end-of-options", one, other).strip()
 
     def changed(self, pathspecs: Sequence[str] = (), *, staged: bool = True) -> set[Path]:
@@ -46,7 +49,7 @@ class GitRepository:
         return {self.top / name for name in (*names, *(e[2:] for e in marked if e[0].islower()))}
 
     def untracked(self, pathspecs: Sequence[str] = (), *, ignored: bool = False) -> set[Path]:
-        """Files, and folders that hold no tracked file."""
+        """The untracked files, and the folders that hold no tracked file."""
         options = ["--directory", "--no-empty-directory"]
         if not ignored:
             options.append("--exclude-standard")
@@ -82,7 +85,7 @@ class GitRepository:
         return bool(existing and self._git(*query))
 
     def is_only_here(self) -> bool:
-        """Whether it has a stash, uncommitted work, or commits that no remote is known to have."""
+        """Whether there is a stash, uncommitted work, or a commit that no remote has."""
         local = ("HEAD", "--branches", "--glob=refs/stash*")
         return bool(self._git("rev-list", "-1", *local, "--not", "--remotes") or self.changed())
 

@@ -88,10 +88,11 @@ class Risk(NamedTuple):
 
     rule: str
     fallback: bool
-    """The verdict if git cannot tell."""
+    """The verdict from the command's words alone, for when git cannot tell."""
     loses: Callable[[GitRepository], bool] | None = None
 
     def is_real(self, place: CommandPlace) -> bool:
+        """Whether the rule is broken: by what git says would be lost, or else by `fallback`."""
         if not self.loses:
             return self.fallback
         is_known = place.is_current and bool(place.folders)
@@ -105,6 +106,7 @@ class Risk(NamedTuple):
 
 
 def broken_by(call: GitCall, root: Path) -> list[str]:
+    """The names of the rules that a call of git breaks."""
     if call.subcommand not in _OPTIONS:
         return []
     arguments = call.arguments(f"{_OPTIONS[call.subcommand]} help|h")

@@ -27,8 +27,12 @@ _DELETE = {"type": "object", "properties": {"id": {"type": "string"}}, "required
 
 
 class Sched:
+    """The `sched` plugin."""
+
     @attrs.frozen
     class Options:
+        """The options of `sched`. See docs/suite/sched.md."""
+
         skip_if_busy: bool = True
 
     def __init__(self, context: Context) -> None:
@@ -42,6 +46,7 @@ class Sched:
 
     @hookimpl
     def register_tools(self) -> list[Tool]:
+        """Offer `schedule_create`, `schedule_list` and `schedule_delete`."""
         create = "Send a prompt again and again, across restarts, until schedule_delete ends it."
         listing = "List the schedules and their next runs."
         return [
@@ -52,10 +57,12 @@ class Sched:
 
     @hookimpl
     def register_views(self) -> list[View]:
+        """Offer `/oc-schedules`."""
         return [View("oc-schedules", "Schedules", lambda: summary(self._schedules.all()))]
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
+        """Note a session's start, and post what is due if the agent host cannot be woken."""
         if event.type == "session.execution.started":
             host = self._context.agent_host
             if host.lasting and not host.can_wake:

@@ -28,6 +28,7 @@ def summary(schedules: Sequence[Schedule]) -> str:
 
 
 def next_run(schedule: Schedule) -> str | None:
+    """A schedule's next run in local ISO time, or None if it is paused."""
     if schedule.next_run is None:
         return None
     return datetime.fromtimestamp(schedule.next_run).astimezone().isoformat(timespec="seconds")
@@ -50,7 +51,7 @@ def _summary_rows(schedule: Schedule) -> list[str]:
 
 
 def _readable_time(moment: float) -> str:
-    """Such as "in 25 min", "tomorrow 09:00", "Fri 09:00" or "3 Mar 09:00", in local time."""
+    """A local time such as "in 25 min", "tomorrow 09:00", "Fri 09:00" or "3 Mar 09:00"."""
     now = time.time()
     seconds = round(moment - now)
     if seconds <= 0:
@@ -75,7 +76,7 @@ def _readable_time(moment: float) -> str:
 
 
 def _prompt(schedule: Schedule) -> str:
-    """An imported prompt is a stranger's, and must not hide part of itself from its reader."""
+    """The prompt on one line, escaped: an imported one must not hide a part of itself."""
     one_line = " ".join(schedule.prompt.split())
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in one_line)
 

@@ -21,13 +21,15 @@ _MAX_FAILURES = 5
 
 
 class Scheduler:
+    """Runs a project's schedules in this process."""
+
     def __init__(self, context: Context, schedules: ScheduleStore) -> None:
         self._context, self._schedules, self._sessions = context, schedules, context.sessions
         self.open_here: set[str] = set()
         """Sessions that have run in this process. No other knows whether they are busy."""
 
     async def watch(self) -> None:
-        """Look often, and sleep to no deadline: the machine sleeps, and other processes write."""
+        """Poll for due runs forever. A timer would miss other processes' writes, and sleep."""
         import asyncio
 
         fault = ""
@@ -45,7 +47,7 @@ class Scheduler:
                 fault = str(error)
 
     def active(self) -> list[Schedule]:
-        """The schedules that this agent host runs. It is kept loaded while there are any."""
+        """The schedules that this agent host runs. Keeps the project loaded if there are any."""
         host = self._context.agent_host
         active = [
             each
@@ -57,12 +59,13 @@ class Scheduler:
         return active
 
     def catch_up(self, session_id: str) -> None:
-        """A run is starting in a host that cannot be woken, perhaps in a process just started."""
+        """Post a session's due prompts as its run starts, where it cannot be woken."""
         for schedule in self.active():
             if schedule.session_id == session_id and (claimed := self._claim(schedule)):
                 self._post(claimed, session_id, when_idle=False)
 
     def remove(self, schedule_id: str) -> bool:
+        """Delete a schedule and its waiting prompt. False if there is no such schedule."""
         if schedule := self._schedules.remove(schedule_id):
             self._sessions.withdraw(schedule.key)
             self.active()

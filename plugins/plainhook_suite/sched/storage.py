@@ -38,6 +38,8 @@ def _single_spaced(spec: str) -> str:
 
 @attrs.frozen
 class Schedule:
+    """A recurring prompt. The fields are the columns of its table."""
+
     id: str
     spec: str = attrs.field(converter=_single_spaced)
     prompt: str
@@ -47,7 +49,7 @@ class Schedule:
     wakes: bool = attrs.field(converter=bool)
     """Whether it was made in an agent host that can be woken."""
     next_run: float | None = None
-    """None while it is paused."""
+    """When the schedule is next due, or None while it is paused."""
     last_session: str = ""
     """Where its latest prompt went."""
     delivery: Literal["", "posted", "failed"] = ""
@@ -59,18 +61,19 @@ class Schedule:
 
     @property
     def key(self) -> str:
-        """Names its prompt among the messages that wait."""
+        """The key of its prompt among the messages that wait for a session."""
         return f"sched:{self.id}"
 
 
 class ScheduleStore:
-    """There is no file until the first schedule."""
+    """A project's schedules. There is no file until the first is added."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         store.define(_SCHEMA)
 
     def all(self) -> list[Schedule]:
+        """Every schedule, oldest first."""
         if not self._store.path.exists():
             return []
         with self._store.transaction() as database:
@@ -78,13 +81,14 @@ class ScheduleStore:
         return [Schedule(**row) for row in rows]
 
     def add(self, spec: str, prompt: str, target: str, session_id: str, wakes: bool) -> Schedule:
+        """Store a new schedule. Raises `PlainhookError` for a bad spec or too many schedules."""
         schedule = Schedule("", spec, prompt, target, session_id, wakes)
         schedule = attrs.evolve(schedule, next_run=timing.parse(schedule.spec).next(time.time()))
         with self._store.transaction() as database:
             return _insert(database, schedule)
 
     def compare_and_set(self, schedule: Schedule, **changes: Any) -> Schedule | None:
-        """Change a schedule, unless someone else has since it was read."""
+        """Change a schedule and return it. None if another process has changed it meanwhile."""
         changed = attrs.evolve(schedule, **changes)
         with self._store.transaction() as database:
             if _find(database, schedule.id) != schedule:
@@ -94,6 +98,7 @@ class ScheduleStore:
         return changed
 
     def resume(self, schedule_id: str) -> Schedule | None:
+        """Give a paused schedule its next run, and return it. None if the id is unknown."""
         with self._store.transaction() as database:
             schedule = _find(database, schedule_id)
             if schedule and schedule.next_run is None:
@@ -103,12 +108,14 @@ class ScheduleStore:
             return _find(database, schedule_id)
 
     def remove(self, schedule_id: str) -> Schedule | None:
+        """Delete a schedule and return it. None if the id is unknown."""
         with self._store.transaction() as database:
             schedule = _find(database, schedule_id)
             database.execute("DELETE FROM schedule WHERE id = ?", (schedule_id,))
         return schedule
 
     def import_once(self, root: Path) -> None:
+        """Import the schedules of opencode-overclock, unless that has been done."""
         overclock.import_once(self._store, root, "schedules.json", _import)
 
 
@@ -129,7 +136,7 @@ def _insert(database: "Connection", schedule: Schedule) -> Schedule:
 
 
 def _import(database: "Connection", entries: Any) -> None:
-    """They are left paused: the file may have come with a cloned repository."""
+    """Store overclock's schedules, paused: the file may have come with a cloned repository."""
     if not isinstance(entries, list):
         raise ValueError("it is not a list of schedules")
     if len(entries) > _MAX_SCHEDULES:

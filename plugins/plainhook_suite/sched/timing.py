@@ -39,14 +39,17 @@ _NAMED = {
 
 
 class BadSpec(PlainhookError):
-    """The text is no interval or cron expression that can be kept to."""
+    """A spec is not a valid interval or cron expression, or is past a limit."""
 
 
 @attrs.frozen
 class Interval:
+    """A fixed time between runs."""
+
     seconds: int
 
     def next(self, now: float) -> float:
+        """The first run after `now`."""
         return now + self.seconds
 
 
@@ -60,6 +63,7 @@ class Cron:
     expression: str
 
     def next(self, now: float) -> float:
+        """The first run after `now`. Raises `BadSpec` if there is none, as for 30 February."""
         reading = datetime.fromtimestamp(int(now))
         # In an hour that is about to repeat, readings that have passed will come again.
         repeat = timedelta(seconds=reading.replace(fold=1).timestamp() - int(now))
@@ -81,7 +85,7 @@ class Cron:
         raise BadSpec(f"{self.expression!a} never comes; check its day and month")
 
     def _moments(self, reading: datetime) -> Iterator[float]:
-        """As in Debian's cron: a time of day runs once a day, and the rest follow the clock."""
+        """When a local time occurs. As in Debian, `30 1 * * *` runs once in a repeated hour."""
         minute, hour = self.expression.split()[-5:-3]
         if not (minute.startswith("*") or hour.startswith("*")):
             while _skipped(reading):
@@ -105,6 +109,7 @@ class Cron:
 
 
 def parse(spec: str) -> Interval | Cron:
+    """Read a spec such as `1h30m`, `0 9 * * *` or `@daily`. Raises `BadSpec` if it is wrong."""
     if len(spec) > _MAX_SPEC_LENGTH:
         raise BadSpec(f"A spec may have {_MAX_SPEC_LENGTH} characters; use ranges and steps.")
     timing: Interval | Cron

@@ -29,7 +29,7 @@ _ADOPTING_SECONDS = 2.0
 
 
 class Tasks:
-    """Every command hook builds this, so whatever costs time waits in `TaskTools`."""
+    """The `tasks` plugin. Every command hook builds it, so slow work waits in `TaskTools`."""
 
     Options = options.TaskOptions
 
@@ -48,6 +48,8 @@ class Tasks:
 
     @hookimpl
     def register_tools(self) -> list[Tool]:
+        """Offer `task_run`, `task_status`, `task_output` and `task_kill`."""
+
         def run(call: ToolCall) -> Any:
             return getattr(self._tools, call.name.removeprefix("task_"))(call)
 
@@ -60,12 +62,14 @@ class Tasks:
 
     @hookimpl
     def register_views(self) -> list[View]:
+        """Offer `/oc-tasks`."""
         from plainhook_suite.tasks.listing import summary
 
         return [View("oc-tasks", "Background tasks", lambda: summary(self._context.store))]
 
     @hookimpl
     def doctor_check(self) -> Iterator[Finding]:
+        """Check the system, the shell and, if it is wanted, tmux."""
         if os.name != "posix":
             yield Finding("tasks", "tasks need Linux, macOS or WSL", "run the agent in WSL")
             return
@@ -76,6 +80,7 @@ class Tasks:
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
+        """As a turn starts, take over orphaned tasks and post the notices that are due."""
         # OpenCode loads a plugin in the middle of a turn, whose start has been missed.
         if event.type == "session.execution.started" or not self._has_checked:
             self._has_checked = True
@@ -85,12 +90,12 @@ class Tasks:
 
     @hookimpl
     def session_idle(self, event: Idle) -> None:
-        """A task that has just ended continues this run, which may be the only one."""
+        """Post the notice of a task that has just ended, since this run may be the last."""
         if self._built:
             self._built.watcher.check()
 
     def _adopt(self) -> None:
-        """Another process may die at any time, and its sessions may be idle ever after."""
+        """Keep taking over the tasks of processes that have died, whose sessions may be idle."""
         while not self._closed.wait(_ADOPTING_SECONDS):
             with suppress(PlainhookError, OSError):  # The next turn's start reports it.
                 if self._may_adopt:

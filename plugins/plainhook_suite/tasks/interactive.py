@@ -12,7 +12,7 @@ _PATCHING = {"add", "checkout", "commit", "reset", "restore", "stash"}
 
 
 def why_interactive(script: Script) -> str:
-    """Why a script cannot run unattended and what to do instead, or nothing."""
+    """Why a script needs a terminal, as `vim a` or `git add -p` does, with advice; or ""."""
     for command in script.commands:
         if "tmux" in command.wrappers:  # A pane is a terminal.
             continue

@@ -1,5 +1,5 @@
-"""The process that runs one task. It outlives the agent host, so the log stays capped and the
-timeout holds whatever becomes of that.
+"""A keeper: the process that supervises one task. It can outlive the agent host, so the log stays
+capped and the timeout holds even after a crash.
 
 It reads a `Job` as a line of JSON and writes a `StartReply`. TERM ends the task, and so does a
 second line, which gives the reason. It is run by its path and imports neither its own package nor
@@ -32,6 +32,8 @@ _TERMINAL_SIZE = (30_000, 160)  # So tall that a pager has no reason to stop.
 
 @attrs.frozen
 class Job:
+    """What a keeper is to run, and the `folder` for the task's log and outcome."""
+
     id: str
     folder: str
     command: str
@@ -46,18 +48,24 @@ class Job:
 
 @attrs.frozen
 class StartReply:
+    """Whether the command started. A `problem` may be only a warning, as about tmux."""
+
     started: bool
     problem: str = ""
 
 
 @attrs.frozen
 class TaskOutcome:
+    """How a task ended. The keeper saves it as JSON in the task's folder."""
+
     status: str
     exit_code: int | None = None
     note: str = ""
 
 
 class Keeper:
+    """Supervises one command: starts it, copies its output to the log and records its end."""
+
     def __init__(self, job: Job) -> None:
         self._job, self._folder = job, Path(job.folder)
         self._deadline = time.monotonic() + (job.timeout or math.inf)
@@ -155,7 +163,7 @@ def _append(log: Path, chunk: bytes) -> None:
 
 
 def _replace(file: Path, content: bytes) -> None:
-    """A reader sees the old content or the new, and never a part."""
+    """Replace a file atomically. `plainhook.files` would load the host into every keeper."""
     new = file.with_suffix(".new")
     new.write_bytes(content)
     new.replace(file)
@@ -182,6 +190,7 @@ def _answer(answer: StartReply) -> None:
 
 
 def main() -> None:
+    """Read a job from stdin, answer on stdout, and supervise the command until it ends."""
     job = Job(**json.loads(sys.stdin.buffer.readline()))
     try:
         keeper = Keeper(job)

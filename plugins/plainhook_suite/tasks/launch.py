@@ -20,14 +20,16 @@ from plainhook_suite.tasks.storage import KEEPER_LOCK, TaskStore
 def launch(
     store: TaskStore, options: TaskOptions, task_id: str, call: ToolCall, cwd: Path
 ) -> tuple["subprocess.Popen[bytes]", str]:
-    """The keeper of a task whose folder is there, and any trouble that did not stop it."""
+    """Start the keeper of a task whose folder exists. Return its process and any warning."""
     job = _job(options, task_id, store.folder(task_id), call, cwd)
     store.log(task_id).touch()
     lock = acquire(store.folder(task_id) / KEEPER_LOCK)
     assert lock, "the folder is new"
+    # The keeper must find its modules as this process does, and not in its own folder.
+    flags = ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
     with lock:  # The keeper inherits it, so the task never looks lost while it starts.
         process = subprocess.Popen(
-            [sys.executable, *_isolation(), keeper.__file__],
+            [sys.executable, *flags, keeper.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -74,11 +76,6 @@ def _job(options: TaskOptions, task_id: str, folder: Path, call: ToolCall, cwd: 
     )
 
 
-def _isolation() -> list[str]:
-    """The keeper finds its modules as this process does, and not in its own folder."""
-    return ["-P", "-E"] if sys.flags.ignore_environment else ["-P"]
-
-
 def _one_line(text: str) -> str:
-    """It is printed on the user's terminal, so it may hold no control character."""
+    """A description that is safe for a terminal: one short line, with no control character."""
     return " ".join("".join(each if each.isprintable() else " " for each in text).split())[:200]

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 
 def acquire(path: Path) -> BinaryIO | None:
-    """The lock, until every copy of the file is closed, or None if it is taken."""
+    """Lock a file until every copy of the result is closed. None if it is locked already."""
     import fcntl
 
     file = path.open("ab")
@@ -18,6 +18,7 @@ def acquire(path: Path) -> BinaryIO | None:
 
 
 def is_held(path: Path) -> bool:
+    """Whether a living process holds the lock."""
     import fcntl
 
     try:

@@ -7,6 +7,8 @@ from plainhook_suite._shared.schemas import require_positive
 
 @attrs.frozen
 class TaskOptions:
+    """The options of `tasks`. See docs/suite/tasks.md."""
+
     kill_on_exit: bool = True
     stall_detection: bool = True
     stall_threshold_ms: float = 45_000

@@ -34,6 +34,6 @@ def tail(log: Path, count: int, window: int = _WINDOW_BYTES) -> str:
 
 
 def prompt_in(log: Path) -> str:
-    """The last line, if it asks for input."""
+    """A log's last line if it asks for input, as "Overwrite? (y/n)" does, or else ""."""
     line = tail(log, 1, 4096)[-1024:]
     return line if re.search(_PROMPT, line) else ""

@@ -11,9 +11,10 @@ _DECLARATIONS = {"", "declare", "export", "local", "readonly", "typeset", "unset
 
 
 async def ask_to_run(context: Context, call: ToolCall, script: shell.Script, cwd: Path) -> None:
+    """Ask for each command of a script and each folder outside the repository, or raise."""
     folders, commands = [cwd], []
     for command in script.commands:
-        if command.wrapped:
+        if command.wrappers:
             continue
         writes = any(redirect.writes for redirect in command.redirects)
         if not writes and (target := _destination(command)):
@@ -42,7 +43,7 @@ def _only_declares(command: shell.SimpleCommand) -> bool:
 
 
 def _outer_redirections(command: shell.SimpleCommand) -> list[str]:
-    """Those of a group or a loop, which the command's own text lacks."""
+    """The redirections of a group or loop around a command, as `> f` in `{ a; } > f`."""
     alone = shell.read(command.text).commands if command.redirects else ()
     own = {redirect for each in alone for redirect in each.redirects}
     outer = (redirect for redirect in command.redirects if redirect.writes and redirect not in own)

@@ -32,6 +32,8 @@ CREATE TABLE task (
 
 @attrs.frozen
 class Task:
+    """A background command. The fields are columns of its table, and `str` is its status line."""
+
     id: str
     session_id: str
     description: str
@@ -48,6 +50,7 @@ class Task:
 
     @property
     def running(self) -> bool:
+        """Whether the task's shell is still running."""
         return self.status == "running"
 
     def __str__(self) -> str:
@@ -57,25 +60,28 @@ class Task:
 
 
 class TaskStore:
-    """There is no file until the first task."""
+    """A project's tasks. There is no file until the first is added."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         store.define(_SCHEMA)
 
     def folder(self, task_id: str) -> Path:
+        """The folder of a task's log, outcome and locks."""
         return self._store.folder / task_id
 
     def log(self, task_id: str) -> Path:
+        """The file of a task's output."""
         return self.folder(task_id) / LOG
 
     def add(self, task_id: str, session_id: str, description: str, keeper: int) -> None:
+        """Record a task that the process `keeper` is about to start."""
         sql = "INSERT INTO task (id, session_id, description, started, keeper) VALUES (?,?,?,?,?)"
         with self._store.transaction() as database:
             database.execute(sql, (task_id, session_id, description, time.time(), keeper))
 
     def tasks(self) -> list[Task]:
-        """Every task, oldest first, with what its keeper has reported since the last look."""
+        """Every task, oldest first, updated with what its keeper has reported."""
         if not self._store.path.exists():
             return []
         with self._store.transaction() as database:
@@ -93,24 +99,28 @@ class TaskStore:
         return tasks
 
     def get(self, task_id: str) -> Task:
+        """One task, up to date. Raises `PlainhookError` if the id is unknown."""
         for task in self.tasks():
             if task.id == task_id:
                 return task
         raise PlainhookError(f"There is no task {task_id!a:.60} in this project. List the tasks.")
 
     def mark_reported(self, task_ids: Collection[str]) -> None:
+        """Record that these tasks' sessions know of their end."""
         self._each("UPDATE task SET reported = 1 WHERE id = ?", task_ids)
 
     def mark_stall_reported(self, task_id: str) -> None:
+        """Record that a task's session has been told that it waits for input."""
         self._each("UPDATE task SET stall_reported = 1 WHERE id = ?", [task_id])
 
     def forget(self, task_ids: Collection[str]) -> None:
+        """Delete these tasks' records and folders."""
         for task_id in task_ids:
             shutil.rmtree(self.folder(task_id), ignore_errors=True)
         self._each("DELETE FROM task WHERE id = ?", task_ids)
 
     def prune(self, limit: int) -> None:
-        """Forget the oldest tasks that are over and done with, until `limit` tasks are left."""
+        """Forget the oldest tasks that have ended and been reported, until `limit` are left."""
         tasks = self.tasks()
         done = [task.id for task in tasks if task.reported and not task.keeper]
         self.forget(done[: max(0, len(tasks) - limit)])

@@ -20,6 +20,8 @@ _POLL_SECONDS = 0.1
 
 
 class TaskTools:
+    """The four tools. `task_run` is the method `run`, and so on."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._options: TaskOptions = context.options
@@ -28,6 +30,7 @@ class TaskTools:
         context.on_close(self.watcher.close)
 
     async def run(self, call: ToolCall) -> ToolResult:
+        """Check a command, ask permission, and start it as a task."""
         if os.name != "posix":
             raise ToolError("Background tasks need Linux, macOS or WSL. Use the shell tool.")
         with needs_extra("suite"):
@@ -48,6 +51,7 @@ class TaskTools:
         return ToolResult("\n".join(filter(None, lines)), metadata=metadata)
 
     def status(self, call: ToolCall) -> ToolResult:
+        """Return the status line of one task, or of all."""
         if task_id := call.arguments.get("id"):
             task = self._tasks.get(task_id)
             self._seen(call, task)
@@ -57,6 +61,7 @@ class TaskTools:
         return ToolResult(text, metadata={"tasks": [_result(task).metadata for task in tasks]})
 
     def output(self, call: ToolCall) -> ToolResult:
+        """Return a task's last lines, after waiting up to `wait` seconds for its end."""
         deadline = time.monotonic() + call.arguments["wait"]
         task = self._tasks.get(call.arguments["id"])
         with self.watcher.awaiting(task, call.session_id):
@@ -69,6 +74,7 @@ class TaskTools:
         return _result(task, lines or "(no output)")
 
     def kill(self, call: ToolCall) -> ToolResult:
+        """End a task's processes, and return its status line."""
         task = self._tasks.get(call.arguments["id"])
         if not task.keeper:
             return _result(task, "It had already ended.")

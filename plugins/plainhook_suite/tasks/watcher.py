@@ -37,7 +37,7 @@ _NOTICE_LINES, _NOTICE_CHARACTERS = 20, 4000
 class _Followed:
     lock: BinaryIO
     keeper: "subprocess.Popen[bytes] | None" = None
-    """If this process started it."""
+    """The task's keeper, if this process started it."""
 
     def release(self) -> None:
         self.lock.close()
@@ -46,7 +46,7 @@ class _Followed:
 
 
 class Watcher:
-    """It has a thread only while there is something to follow."""
+    """Follows this process's tasks, in a thread that runs only while there are any."""
 
     def __init__(self, context: Context, store: TaskStore) -> None:
         self._context, self._tasks = context, store
@@ -61,7 +61,7 @@ class Watcher:
         self._closed = threading.Event()
 
     def start(self, call: ToolCall, cwd: Path) -> tuple[str, str]:
-        """Run a task. Give its id, and any trouble that did not stop it."""
+        """Start a task, and return its id and any warning."""
         task_id = f"t-{os.urandom(4).hex()}"
         self._tasks.folder(task_id).mkdir()
         lock = acquire(self._tasks.folder(task_id) / _WATCHER_LOCK)
@@ -86,7 +86,7 @@ class Watcher:
                         self._follow(task.id, _Followed(lock))
 
     def dismiss(self, task: Task) -> None:
-        """Send no notice of a task: its session knows."""
+        """Cancel a task's notices, because its session already knows."""
         with self._lock:
             self._tasks.mark_reported([task.id])
             self._context.sessions.withdraw(_key(task))
@@ -103,7 +103,7 @@ class Watcher:
             self._waits.remove(wait)
 
     def check(self, starting: str | None = None) -> None:
-        """Post what has happened. A busy session hears it later, unless its turn is `starting`."""
+        """Post the notices that are due. A busy session's wait, unless its turn is `starting`."""
         with self._lock:
             self._hurry_notices(starting)
             if not self._followed:
@@ -125,6 +125,7 @@ class Watcher:
                 self._tasks.prune(self._options.max_tasks)
 
     def close(self) -> None:
+        """Post the last notices, kill our tasks if `killOnExit` is set, and release the locks."""
         self._closed.set()
         with self._lock:
             try:

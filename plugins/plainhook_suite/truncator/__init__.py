@@ -18,11 +18,15 @@ _OPENCODE_CUT = re.compile(r"\[showing lines [^;]*; full output saved to (.+)\]"
 
 
 class Truncator:
+    """The `truncator` plugin."""
+
     order = 600
     project_options = True
 
     @attrs.frozen
     class Options:
+        """The options of `truncator`. See docs/suite/truncator.md."""
+
         max_chars: int = 40_000
         tools: tuple[str, ...] = _TOOLS
         head_lines: int = 10
@@ -42,6 +46,7 @@ class Truncator:
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> None:
+        """Cut a result or an error that is longer than `maxChars`."""
         names = (event.tool, self._context.tool_name(event.tool))
         if not any(name.lower() in self._tools for name in names):
             return
@@ -69,7 +74,7 @@ class Truncator:
 
     @hookimpl
     def permission_evaluate(self, event: PermissionCheck) -> None:
-        """Saved texts lie outside the project, but hold only what the agent was to be shown."""
+        """Let the agent read the saved texts, though they lie outside the project."""
         asks = event.action == "external_directory" and event.effect == "ask"
         if asks and event.resources == [f"{self._context.store.folder.as_posix()}/*"]:
             event.effect = "allow"
@@ -108,7 +113,7 @@ class Truncator:
 
 
 def _saved_by_opencode(event: AfterTool, text: str) -> Path | None:
-    """Output may imitate the last line, but not the metadata."""
+    """The file in which OpenCode saved output that it cut. Output cannot fake the metadata."""
     if event.tool == "shell" and event.result.metadata.get("truncated") is True:
         found = _OPENCODE_CUT.fullmatch(text.rpartition("\n")[2])
         return Path(found[1]) if found else None

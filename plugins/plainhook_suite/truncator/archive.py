@@ -14,10 +14,12 @@ _MAX_LINE_LENGTH = 2000  # Read tools show no more of a line than this.
 
 @attrs.frozen
 class Archive:
+    """A folder of saved texts. Each save deletes the oldest that are past a limit."""
+
     folder: Path
 
     def save(self, text: str) -> Path:
-        """The name depends on the text alone, so the same result is always cut the same way."""
+        """Save a text and return its file, named by its hash so that notices never vary."""
         import hashlib
 
         data = text.encode(errors="replace")
@@ -29,7 +31,7 @@ class Archive:
         return file
 
     def save_wrapped(self, text: str) -> Path | None:
-        """A copy that a read tool can show all of, if the text needs one."""
+        """Save a copy with long lines wrapped, for read tools. None if no line is long."""
         lines = text.split("\n")
         if max(map(len, lines)) <= _MAX_LINE_LENGTH:
             return None

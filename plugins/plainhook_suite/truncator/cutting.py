@@ -14,15 +14,19 @@ _SMALL_OBJECT = 50
 
 @attrs.frozen
 class Budget:
+    """The size of a cut text, and the lines at each end that get room first."""
+
     characters: int
     head_lines: int
     tail_lines: int
 
     def head_share(self, amount: int) -> int:
+        """The head's part of an amount: a quarter, for 10 head lines and 30 tail lines."""
         return amount * self.head_lines // (self.head_lines + self.tail_lines)
 
 
 def cut_text(text: str, budget: Budget, pointer: str) -> str:
+    """Both ends of a text, around a notice whose `pointer` says where the whole is."""
     lines = text.removesuffix("\n").count("\n") + 1
 
     def notice(size: int, first: int, last: int) -> str:
@@ -52,11 +56,11 @@ def _length_of_lines(text: str, count: int) -> int:
 
 
 class _Number(str):
-    """Kept as it was written, since a float would round it."""
+    """A JSON number, kept as it was written since a float would round it."""
 
 
 def cut_json(text: str, budget: Budget, pointer: str) -> str | None:
-    """The same JSON with its long arrays, objects and strings shortened, if that can fit."""
+    """JSON with its long arrays, objects and strings shortened. None if that cannot be done."""
     text = text.removeprefix("\N{BYTE ORDER MARK}")
     if not text.lstrip().startswith(("{", "[", '"')):
         return None
@@ -110,9 +114,9 @@ class _Shortener:
 
 
 class _CutNotice(str):
-    """Never shortened."""
+    """A notice of a cut, which is itself never shortened."""
 
 
 def _quote(value: object) -> str:
-    """Half of a surrogate pair cannot be sent as UTF-8, so it stays an escape."""
+    """A value as JSON. Half of a surrogate pair stays an escape, as UTF-8 cannot hold it."""
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()

@@ -26,14 +26,18 @@ class _Title:
     """A request for a session's title. OpenCode shows its cost only in the running total."""
 
     charge: Charge
-    """Its amount is the session's latest total."""
+    """The title's charge, with the session's latest running total as its amount."""
     size: int
     """The bytes sent. More tokens than this are from before we were counting."""
 
 
 class Usage:
+    """The `usage` plugin."""
+
     @attrs.frozen
     class Options:
+        """The options of `usage`. See docs/suite/usage.md."""
+
         debounce_ms: float = 0
 
         def __attrs_post_init__(self) -> None:
@@ -56,6 +60,8 @@ class Usage:
 
     @hookimpl
     def register_views(self) -> list[View]:
+        """Offer `/oc-usage`."""
+
         def today() -> str:
             self._write()
             return summary(self._usage.report(1).total)
@@ -64,6 +70,7 @@ class Usage:
 
     @hookimpl
     def session_title(self, event: ModelRequest) -> None:
+        """Note a request for a title, whose cost shows only in the session's running total."""
         parts = [*event.system, *(part for message in event.messages for part in message.content)]
         size = sum(len((part.text or "").encode(errors="replace")) for part in parts)
         charge = Charge(event.session_id, "title", _day(time.time()), _name(event.model), Amount())
@@ -71,6 +78,7 @@ class Usage:
 
     @hookimpl
     def session_event(self, event: BusEvent) -> None:
+        """Record the cost and tokens of each step that ends."""
         session, data = event.session_id, event.data
         if event.type == "session.step.started":
             if self._models.get(session) != (model := _name(data.get("model"))):
@@ -106,7 +114,7 @@ class Usage:
             self._write()
 
     def _write(self) -> None:
-        """If the store fails, the charges are kept for the next write."""
+        """Store the waiting charges. If the store fails, they are kept for the next write."""
         with self._lock:
             if self._timer:
                 self._timer.cancel()

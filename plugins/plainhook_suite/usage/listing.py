@@ -11,7 +11,7 @@ _SESSIONS = 10
 
 
 def lines(report: UsageReport) -> list[str]:
-    """Tables of the days, each with a bar, of the models, and of the dearest sessions."""
+    """Tables of the days, each with a bar, of the models, and of the most expensive sessions."""
     if not report.days:
         return ["No usage recorded."]
     sessions = dict(islice(report.sessions.items(), _SESSIONS))
@@ -27,6 +27,7 @@ def lines(report: UsageReport) -> list[str]:
 
 
 def summary(amount: Amount) -> str:
+    """An amount in two lines, for a toast."""
     cached = amount.cache_read + amount.cache_write
     return (
         f"${amount.cost:,.4f} in {amount.steps:,} model step{'' if amount.steps == 1 else 's'}\n"
@@ -35,7 +36,7 @@ def summary(amount: Amount) -> str:
 
 
 def _bars(report: UsageReport) -> dict[str, str]:
-    """By cost, or by tokens where the agent host knows no prices."""
+    """Each day's bar: by cost, or by tokens where the agent host knows no prices."""
     sizes = {day: a.cost if report.total.cost else a.tokens for day, a in report.days.items()}
     largest = max(sizes.values()) or 1
     return {day: "#" * ceil(size / largest * _BAR) for day, size in sizes.items()}

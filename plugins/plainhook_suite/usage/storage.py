@@ -31,7 +31,7 @@ CREATE TABLE session (id TEXT PRIMARY KEY, model TEXT NOT NULL);
 
 @attrs.frozen
 class Amount:
-    """Dollars and tokens. A token is under one heading only."""
+    """Model steps, dollars and tokens. Each token is counted in one field only."""
 
     steps: int = 0
     cost: float = 0
@@ -43,6 +43,7 @@ class Amount:
 
     @classmethod
     def checked(cls, *figures: Any) -> Self:
+        """An amount from outside figures, in field order. Raises `ValueError` for a bad one."""
         for name, value in zip(attrs.fields_dict(cls), figures, strict=True):
             if not (isinstance(value, int | float) and 0 <= value < _MAX_FIGURE):
                 raise ValueError(f"{name} must be a number from 0 to 10^12")
@@ -50,15 +51,19 @@ class Amount:
 
     @property
     def tokens(self) -> int:
+        """The tokens of all kinds together."""
         return self.input + self.output + self.reasoning + self.cache_read + self.cache_write
 
     def minus(self, other: Self) -> "Amount":
+        """The difference in each field, and never less than 0."""
         pairs = zip(attrs.astuple(self), attrs.astuple(other), strict=True)
         return Amount(*(max(0, mine - theirs) for mine, theirs in pairs))
 
 
 @attrs.frozen
 class Charge:
+    """The cost of one model request. With `session`, its `id` keeps it from counting twice."""
+
     session: str
     id: str
     day: str
@@ -68,7 +73,7 @@ class Charge:
 
 @attrs.frozen
 class UsageReport:
-    """Days run from the oldest, and models and sessions from the dearest."""
+    """Totals by day, oldest first, and by model and session, most expensive first."""
 
     total: Amount = Amount()
     days: dict[str, Amount] = attrs.field(factory=dict)
@@ -81,20 +86,20 @@ _SUMS = ", ".join(f"coalesce(sum({name}), 0)" for name in attrs.fields_dict(Amou
 
 
 class UsageStore:
-    """There is no file until the first step."""
+    """A project's charges. There is no file until the first step."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         store.define(_SCHEMA)
 
     def add(self, charges: Iterable[Charge]) -> None:
-        """A charge that is already there is left as it is."""
+        """Store charges. One that is already there is left as it is."""
         with self._store.transaction() as database:
             for charge in charges:
                 _insert(database, charge)
 
     def add_remainder(self, total: Charge, max_input: int) -> None:
-        """Charge what a session's running total has beyond its other charges, if that is little."""
+        """Charge a running total's excess over the other charges, if within `max_input` tokens."""
         with self._store.transaction() as database:
             sql = f"SELECT {_SUMS} FROM charge WHERE session = ? AND id != ?"
             others = Amount(*database.execute(sql, (total.session, total.id)).fetchone())
@@ -106,17 +111,18 @@ class UsageStore:
                     _insert(database, attrs.evolve(total, amount=rest))
 
     def note_model(self, session: str, model: str) -> None:
-        """Only a step's start names its model, and another process may be the one to see it end."""
+        """Store a session's model at a step's start: another process may see the step end."""
         with self._store.transaction() as database:
             database.execute("INSERT OR REPLACE INTO session VALUES (?, ?)", (session, model))
 
     def model_of(self, session: str) -> str:
+        """The model of a session's latest step, or `UNKNOWN`."""
         with self._store.transaction() as database:
             row = database.execute("SELECT model FROM session WHERE id = ?", (session,)).fetchone()
         return str(row["model"]) if row else UNKNOWN
 
     def report(self, days: int) -> UsageReport:
-        """The last `days` days, of which today is one."""
+        """The totals of the last `days` days, of which today is one."""
         if not self._store.path.exists():
             return UsageReport()
         first = (date.today() - timedelta(days - 1)).isoformat()
@@ -131,6 +137,7 @@ class UsageStore:
             return UsageReport(total, by("day", "day"), by("model"), by("session"))
 
     def import_once(self, root: Path) -> None:
+        """Import the totals of opencode-overclock, unless that has been done."""
         overclock.import_once(self._store, root, "usage.json", _import)
 
 
@@ -141,7 +148,7 @@ def _insert(database: "Connection", charge: Charge) -> None:
 
 
 def _import(database: "Connection", state: Any) -> None:
-    """overclock keeps each day's totals, with no session or model."""
+    """Store overclock's daily totals, which have no session or model."""
     if not (isinstance(state, dict) and isinstance(state.get("days"), dict)):
         raise ValueError("it has no table of days")
     for number, (name, totals) in enumerate(state["days"].items(), 1):

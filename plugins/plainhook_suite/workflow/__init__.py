@@ -12,10 +12,14 @@ log = logging.getLogger("plainhook.workflow")
 
 
 class Workflow:
+    """The `workflow` plugin."""
+
     order = 990
 
     @attrs.frozen
     class Options:
+        """The options of `workflow`. See docs/suite/workflow.md."""
+
         enabled: bool = True
         commands: bool = True
         subagents: bool = True
@@ -27,14 +31,17 @@ class Workflow:
 
     @hookimpl
     def register_commands(self) -> tuple[Command, ...]:
+        """Offer the pack's slash commands."""
         return pages.commands() if self._options.enabled and self._options.commands else ()
 
     @hookimpl
     def register_agents(self) -> tuple[Agent, ...]:
+        """Offer the pack's agents."""
         return pages.agents() if self._options.enabled and self._options.subagents else ()
 
     @hookimpl
     def register_skills(self) -> list[Skill]:
+        """Offer the pack's skills. One of the same name in `skillsPath` wins."""
         if not self._options.enabled:
             return []
         by_name = {skill.name: skill for skill in (*pages.skills(), *self._own_skills())}
@@ -42,6 +49,7 @@ class Workflow:
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
+        """Hold the pack's read-only agents to their limits, where no adapter does."""
         # An adapter vets the agents that it registers. In one that registers none, an agent
         # with one of our names is the user's own.
         if self._context.agent_host.name != "library" or event.agent not in pages.agent_names():

@@ -69,5 +69,5 @@ def _write(file: Path, data: bytes, force: bool) -> str:
 
 
 def _lines(data: bytes) -> list[str]:
-    """The same however an editor or git has saved the file."""
+    """A file's lines, the same with or without a BOM, CRLF or a last line end."""
     return data.decode("utf-8-sig", "surrogateescape").splitlines()

@@ -16,6 +16,8 @@ _PAGE = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 @attrs.frozen
 class PackFile:
+    """A Markdown file: the `fields` of its front matter, and its body. `bytes` writes it."""
+
     fields: dict[str, Any]
     body: str
 
@@ -27,6 +29,7 @@ class PackFile:
 
 
 def read(file: Path) -> PackFile:
+    """Parse a file. Raises `PlainhookError` unless its front matter has a description."""
     with needs_extra("suite"):
         import yaml
 
@@ -41,21 +44,25 @@ def read(file: Path) -> PackFile:
 
 
 def skill_files(folder: Path) -> list[Path]:
+    """The `NAME/SKILL.md` files in a folder, in any letter case."""
     return sorted(folder.glob("*/[Ss][Kk][Ii][Ll][Ll].[Mm][Dd]"))
 
 
 def skill(file: Path) -> Skill:
+    """The skill in a `SKILL.md`, which is named after its folder."""
     page = read(file)
     return Skill(file.parent.name, page.fields["description"].strip(), page.body, file)
 
 
 @cache
 def skills() -> tuple[Skill, ...]:
+    """The pack's skills."""
     return tuple(map(skill, skill_files(_PACK / "skills")))
 
 
 @cache
 def commands() -> tuple[Command, ...]:
+    """The pack's slash commands."""
     return tuple(
         Command(name, page.fields["description"], page.body)
         for name, page in _pages("commands").items()
@@ -64,6 +71,7 @@ def commands() -> tuple[Command, ...]:
 
 @cache
 def agents() -> tuple[Agent, ...]:
+    """The pack's agents."""
     return tuple(
         Agent(
             name,
@@ -79,7 +87,7 @@ def agents() -> tuple[Agent, ...]:
 
 @cache
 def agent_names() -> frozenset[str]:
-    """Known without reading a page, which takes the extra."""
+    """The names of the pack's agents, which are known without the extra that parses YAML."""
     return frozenset(file.stem for file in (_PACK / "agents").glob("*.md"))
 
 

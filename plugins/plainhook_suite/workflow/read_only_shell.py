@@ -40,12 +40,13 @@ _ADVICE = (
 
 
 def check_command(text: str) -> None:
+    """Raise `Refused` unless a shell text only reads, as `git log | head` does."""
     if fault := _fault(text):
         raise Refused(f"This agent is read-only, and cannot run {fault[:120]!r}. {_ADVICE}")
 
 
 def _fault(text: str) -> str:
-    """The part of a text that is not known to read."""
+    """The part of a text that is not known to only read, or ""."""
     script, rest = shell.read(text), text
     if not script.parsed:
         return text

@@ -34,7 +34,7 @@ def read(text: str) -> Script:
 
 @attrs.frozen
 class _Inherited:
-    """What a command takes over from the text around it."""
+    """What a command inherits from the text around it."""
 
     redirects: tuple[Redirect, ...] = ()
     piped: bool = False
@@ -126,7 +126,7 @@ class _ScriptReader:
     def _redirect(
         self, tree: Tree, node: "SgNode", inherited: _Inherited
     ) -> tuple[Redirect, list["SgNode"]]:
-        """A redirection, and the command's arguments after it, which the grammar takes for its."""
+        """A redirection, and the arguments that the grammar files under it: `b` in `a >f b`."""
         operator, *rest = [c for c in node.children() if c.kind() != "file_descriptor"] or [node]
         if heredoc := tree.heredocs.get(span(operator)[0]):
             if heredoc.expands:
@@ -174,7 +174,7 @@ def _has_backticks(node: "SgNode") -> bool:
 
 
 def _words(tree: Tree, nodes: list["SgNode"]) -> tuple[str, ...]:
-    """The grammar splits a word at a line continuation."""
+    """The unquoted words. Those that the grammar split at a line continuation are joined."""
     words: list[str] = []
     position = None
     for node in nodes:
@@ -194,6 +194,7 @@ def _substitution(text: str) -> str:
 
 
 def _printed(command: SimpleCommand, stdin: str) -> str:
+    """What `echo`, `printf`, `cat` or `tee` writes, since it may be piped into a shell."""
     arguments = [word for word in command.words[1:] if word not in ("-e", "-n", "-")]
     match command.program:
         case "echo":

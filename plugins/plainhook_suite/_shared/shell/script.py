@@ -1,4 +1,4 @@
-"""What a shell text comes to."""
+"""The records that describe a shell text: its commands and their redirections."""
 
 import re
 
@@ -7,7 +7,7 @@ import attrs
 
 @attrs.frozen
 class Redirect:
-    """Such as `2> log`. The `operator` lacks the file descriptor."""
+    """A redirection, such as `2> log`. The `operator` lacks the file descriptor."""
 
     operator: str
     target: str
@@ -25,23 +25,19 @@ class SimpleCommand:
     """One program with its arguments. A bare assignment or redirection has no words."""
 
     words: tuple[str, ...]
-    """Unquoted. Expansions stay as they were written: `$HOME`, `$(date)`, `*.py`."""
+    """The unquoted words. Expansions stay as written: `$HOME`, `$(date)`, `*.py`."""
     text: str
-    """Its source, with its own assignments and redirections."""
+    """The command's source, with its own assignments and redirections."""
     assignments: tuple[str, ...] = ()
     """The `NAME=value` words before the program."""
     redirects: tuple[Redirect, ...] = ()
-    """Its own, after those of the groups, loops and wrappers around it."""
+    """The command's own redirections, after those of the groups, loops and wrappers around it."""
     piped: bool = False
     """Whether its input comes from a pipe."""
     wrappers: tuple[str, ...] = ()
     """The programs that run it, outermost first, such as `sudo` and `sh`. They are listed too."""
     literal: bool = True
     """Whether the words are final, with no variable, substitution, glob or braces to expand."""
-
-    @property
-    def wrapped(self) -> bool:
-        return bool(self.wrappers)
 
     @property
     def program(self) -> str:
@@ -52,7 +48,7 @@ class SimpleCommand:
 
 @attrs.frozen
 class Script:
-    """Every command of a text, on whichever branch, each before those that it holds."""
+    """Every command of a text, in all branches. Each comes before the commands inside it."""
 
     commands: tuple[SimpleCommand, ...]
     parsed: bool

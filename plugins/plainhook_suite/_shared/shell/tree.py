@@ -23,6 +23,8 @@ _MAX_REPAIRS = 100
 
 @attrs.frozen
 class Heredoc:
+    """A here-document. It `expands` variables unless its delimiter is quoted."""
+
     body: str
     expands: bool
     source: str
@@ -30,23 +32,25 @@ class Heredoc:
 
 
 def parse(text: str) -> "SgNode":
+    """The root of a text's syntax tree, with no repairs."""
     from ast_grep_py import SgRoot
 
     return SgRoot(text.encode(errors="replace").decode(), "bash").root()
 
 
 def span(node: "SgNode") -> tuple[int, int]:
+    """A node's start and end, in characters."""
     place = node.range()
     return place.start.index, place.end.index
 
 
 def is_error_free(root: "SgNode") -> bool:
-    """Whether it has neither an error nor a token that the parser had to make up."""
+    """Whether a tree has neither an error nor a token that the parser had to invent."""
     return not root.find(any=[{"kind": "ERROR"}, {"regex": "^$", "inside": {"regex": "."}}])
 
 
 class Tree:
-    """`root` shows each heredoc as a plain `<` redirection, which `heredocs` has by position."""
+    """A repaired syntax tree. Each heredoc shows as a `<`, and is in `heredocs` by position."""
 
     def __init__(self, text: str) -> None:
         self.text = self._copy = text
@@ -61,13 +65,14 @@ class Tree:
                 break
 
     def source(self, node: "SgNode") -> str:
+        """A node's text in the original, without the repairs."""
         return self.text[slice(*span(node))]
 
     def _overwrite(self, start: int, end: int, text: str, filler: str = " ") -> None:
         self._copy = self._copy[:start] + text.ljust(end - start, filler) + self._copy[end:]
 
     def _lift_heredoc(self) -> bool:
-        """The grammar loses its way in bodies, after `<<EOF;`, and at two heredocs on a line."""
+        """Move the next heredoc out of the copy: the grammar misreads `<<EOF;` and bodies."""
         node = self.root.find(kind="heredoc_start") if "<<" in self._copy else None
         opening = node and _HEREDOC.match(self._copy, self._copy.rfind("<<", 0, span(node)[0]))
         line = opening and _REST_OF_LINE.match(self._copy, opening.end())
@@ -86,7 +91,7 @@ class Tree:
         return True
 
     def _mask_signs(self) -> bool:
-        """After a lone `==`, `$` or bracket among arguments, the grammar swallows what follows."""
+        """Mask a lone `==`, `$` or bracket: in `echo == ; rm x` the grammar would miss `rm`."""
         if not _SIGN.search(self._copy):
             return False
         before = self._copy
@@ -98,7 +103,7 @@ class Tree:
         return self._copy != before
 
     def _end_lines(self) -> bool:
-        """After some pipelines, and before a backslash, the grammar reads on past a line end."""
+        """Turn line ends inside a command into `;`: the grammar runs on after some pipelines."""
         if "\n" not in self._copy:
             return False
         before = self._copy

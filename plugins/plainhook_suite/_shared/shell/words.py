@@ -18,6 +18,7 @@ _LITERAL = re.compile(
 
 
 def unquote(tree: Tree, node: "SgNode") -> str:
+    """A word as the program receives it, except that expansions stay as they were written."""
     text = tree.source(node)
     match node.kind():
         case "word":
@@ -34,11 +35,12 @@ def unquote(tree: Tree, node: "SgNode") -> str:
 
 
 def unescape(text: str) -> str:
-    """Backslash escapes as `$'...'` and `printf` read them."""
+    """Resolve backslash escapes as `$'...'` and `printf` do."""
     return _ESCAPE_IN_ANSI_C.sub(lambda escape: codecs.decode(escape[0], "unicode_escape"), text)
 
 
 def is_literal(source: str) -> bool:
+    """Whether the shell has nothing to expand in a word: true for `'$a'`, not for `$a` or `*`."""
     return bool(_LITERAL.fullmatch(source))
 
 

@@ -15,21 +15,21 @@ Words = tuple[str, ...]
 
 @attrs.frozen
 class Wrapper:
-    """How to get past a program's own arguments."""
+    """Describes the arguments that a program such as `sudo` takes before its command."""
 
     value_options: str = ""
-    """Its options that take a value."""
+    """The options that take a value, as `-u` in `sudo -u me ls`."""
     operands: int = 0
-    """How many operands come before the command."""
+    """How many operands come before the command: one in `timeout 5 ls`."""
     script_options: str = ""
-    """Its options whose value is shell text."""
+    """The options whose value is shell text, as in `su -c 'ls'`."""
     no_run: str = ""
-    """Its options with which it runs nothing."""
+    """The options with which nothing is run, as in `command -v ls`."""
     joins: bool = False
-    """Whether it joins the words and hands them to a shell."""
+    """Whether the words are joined and handed to a shell, as by `ssh`."""
 
     def command(self, words: Words) -> Words | str:
-        """What it runs, given its arguments: words, or shell text."""
+        """The command in the wrapper's arguments, as words or as shell text."""
         rest, operands = list(words), self.operands
         while rest and (rest[0].startswith("-") or operands):
             word = rest.pop(0)
@@ -166,7 +166,7 @@ def _script(arguments: Words, stdin: str) -> str:
 
 
 def _options(word: str) -> Iterator[tuple[str, str]]:
-    """Each option that a word may hold, with what would be its value."""
+    """Each option in a word, with its possible value: `-ab` gives `(-a, b)` and `(-b, "")`."""
     if word.startswith("--"):
         option, _, value = word.partition("=")
         yield option, value

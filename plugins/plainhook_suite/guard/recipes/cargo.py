@@ -15,6 +15,8 @@ _UNBUILDABLE_TESTS = re.compile(r"can't find crate for `test`|E0554[^\n]*\n[^\n]
 
 
 class Cargo(Recipe):
+    """Checks Rust with `cargo check`."""
+
     name = "cargo"
     markers = ("Cargo.toml",)
     suffixes = (".rs",)
@@ -22,6 +24,7 @@ class Cargo(Recipe):
     why_unchecked = "no `mod` declares it, or a `cfg` leaves it out"
 
     async def run(self, project: Project) -> list[Path]:
+        """Check the workspace, and return the changed sources that rustc did not read."""
         # Without `--all-targets`, cargo passes over `#[cfg(test)]` code, tests/ and examples/.
         built = await project.query(*_CHECK, "--all-targets", _JSON)
         if not built.passed and _UNBUILDABLE_TESTS.search(built.output):

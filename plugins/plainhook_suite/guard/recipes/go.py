@@ -11,6 +11,8 @@ _BUILT_FILES = "".join(
 
 
 class Go(Recipe):
+    """Checks Go with `go test`."""
+
     name = "go"
     markers = ("go.mod",)
     suffixes = (".go",)
@@ -18,6 +20,7 @@ class Go(Recipe):
     why_unchecked = "a build constraint or its folder's name leaves it out of ./..."
 
     async def run(self, project: Project) -> list[Path]:
+        """Test every package, and return the changed sources that none of them builds."""
         listing = await project.query("list", "-e", "-f", _BUILT_FILES, "./...")
         has_packages = "matched no packages" not in listing.output  # `go test` would fail for that.
         if has_packages and not (await project.check("test", "./...")).passed:

@@ -41,6 +41,8 @@ class _Config:
 
 
 class Tsc(Recipe):
+    """Checks types with `tsc` or `vue-tsc`."""
+
     name = "tsc"
     markers = ("tsconfig.json",)
     suffixes = (*_TYPESCRIPT, ".vue")
@@ -49,12 +51,13 @@ class Tsc(Recipe):
     why_unchecked = "no tsconfig.json includes it"
 
     def locate(self, folder: Path) -> list[str]:
-        """Plain tsc fails on every import of a .vue file."""
+        """The project's own vue-tsc, or else tsc, which fails on every import of a .vue file."""
         vue = _node_program("vue-tsc", folder)
         is_local = any("node_modules" in Path(word).parts for word in vue)
         return vue if is_local else _node_program("tsc", folder)
 
     async def run(self, project: Project) -> list[Path]:
+        """Check each referenced project, and return the changed sources that none includes."""
         top = project.folder / "tsconfig.json"
         if not top.is_file():
             return project.sources
@@ -125,6 +128,8 @@ def _needs_declarations(configs: dict[Path, _Config]) -> bool:
 
 
 class Eslint(Recipe):
+    """Lints with `eslint`."""
+
     name = "eslint"
     markers = (
         *(f"eslint.config{suffix}" for suffix in (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")),
@@ -136,9 +141,11 @@ class Eslint(Recipe):
     why_unchecked = "ESLint's settings ignore it, or give it no rule"
 
     def locate(self, folder: Path) -> list[str]:
+        """The nearest eslint in a `node_modules`, or else the one on PATH."""
         return _node_program("eslint", folder)
 
     async def run(self, project: Project) -> list[Path]:
+        """Lint the project, and return the changed sources that are ignored or have no rule."""
         # ESLint passes over a file in silence, unless the file is named.
         named = project.sources[-_MAX_NAMED_FILES:]
         linted = await project.check(".", *map(os.fspath, named))

@@ -32,16 +32,19 @@ class Project:
         return await self.runner.query([*self.program, *arguments], self.folder)
 
     def sources_other_than(self, checked: Iterable[Path]) -> list[Path]:
+        """The changed sources that are not among `checked`, with links resolved."""
         real_paths = {path.resolve() for path in checked}
         return [source for source in self.sources if source.resolve() not in real_paths]
 
 
 class Recipe(ABC):
+    """A ready-made gate: how to find a kind of project, and how to check one."""
+
     name: str
     markers: tuple[str, ...]
     """The files that mark the top folder of a project of this kind."""
     suffixes: tuple[str, ...]
-    """Those of the source files that it checks."""
+    """The suffixes of the source files that the recipe checks."""
     other_triggers: tuple[str, ...] = ()
     """Globs for more files whose change makes it run, beside sources and markers."""
     automatic = True
@@ -62,6 +65,7 @@ class Recipe(ABC):
 
     @property
     def path_filter(self) -> str:
+        """The glob of the files whose change triggers the recipe."""
         sources = (f"*{suffix}" for suffix in self.suffixes)
         return "**/{" + ",".join([*sources, *self.markers, *self.other_triggers]) + "}"
 

@@ -8,6 +8,8 @@ _ENVIRONMENTS = (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts", ".pix
 
 
 class Ruff(Recipe):
+    """Lints Python with `ruff check`."""
+
     name = "ruff"
     markers = ("pyproject.toml", "ruff.toml", ".ruff.toml")
     suffixes = (".py", ".pyi", ".ipynb")
@@ -15,10 +17,12 @@ class Ruff(Recipe):
     why_unchecked = "ruff's settings or a .gitignore exclude it"
 
     def locate(self, folder: Path) -> list[str]:
+        """The ruff of the nearest virtual environment, or else the one on PATH."""
         path = nearest_program("ruff", folder, _ENVIRONMENTS)
         return [path] if path else []
 
     async def run(self, project: Project) -> list[Path]:
+        """Lint the project, and return the changed sources that ruff excludes."""
         if not (await project.check("check", ".")).passed or not project.sources:
             return []
         listing = await project.query("check", "--show-files", ".")
