@@ -14,7 +14,7 @@ from threading import Event
 import attrs
 
 from plainhook import PlainhookError, Store
-from plainhook.files import Draft, stage_file
+from plainhook.files import Draft, stage_file, write_file
 from plainhook_ast import worktree
 from plainhook_ast.errors import AstError
 from plainhook_ast.plans import Plan
@@ -83,10 +83,8 @@ class Committer:
         self._close(entries)
 
     def _stage(self, plan: Plan, entries: list[_JournalEntry]) -> list[Draft]:
-        draft = self._journal.with_suffix(".tmp")
-        draft.unlink(missing_ok=True)
-        _create(draft, json.dumps([attrs.asdict(entry) for entry in entries]).encode())
-        draft.replace(self._journal)
+        journal = json.dumps([attrs.asdict(entry) for entry in entries])
+        write_file(self._journal, journal.encode(), private=True)
         _sync(self._journal.parent)
         drafts = [
             stage_file(self.root / entry.name, change.after, name=Path(entry.staged).name)
@@ -172,14 +170,6 @@ class Committer:
                     (self.root / name).unlink()
         with suppress(OSError):
             self._journal.unlink()
-
-
-def _create(path: Path, data: bytes) -> None:
-    """Write a new file, which only its owner can read."""
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _sync(folder: Path) -> None:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 import attrs
 
+from plainhook.files import MAX_FILE_BYTES
 from plainhook_ast import marks
 from plainhook_ast.edits import MatchEdit, commented_out, edited
 from plainhook_ast.engine import Match, Outline, Span
 from plainhook_ast.errors import AstError
 from plainhook_ast.template import Template
-from plainhook_ast.worktree import MAX_FILE_BYTES, SourceFile
+from plainhook_ast.worktree import SourceFile
 
 _MAX_NESTING = 50
 _NOTHING = Outline(False, [], [], [])

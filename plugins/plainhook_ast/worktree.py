@@ -7,9 +7,8 @@ from pathlib import Path, PureWindowsPath
 
 import attrs
 
+from plainhook.files import MAX_FILE_BYTES
 from plainhook_ast.errors import AstError
-
-MAX_FILE_BYTES = 5 * 1024 * 1024
 
 
 @attrs.frozen

@@ -41,7 +41,7 @@ def kill_at(tree, step, ending, nth):
 
 @pytest.mark.parametrize(
     ("step", "nth", "written"),
-    [("open", 6, 0), ("os.rename", 2, 0), ("os.rename", 3, 1), ("os.rename", 4, 2)],
+    [("open", 4, 0), ("os.rename", 1, 0), ("os.rename", 2, 1), ("os.rename", 3, 2)],
 )
 def test_the_next_start_undoes_a_killed_apply(project, caplog, step, nth, written):
     tree = project(OLD)
