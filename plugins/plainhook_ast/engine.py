@@ -41,6 +41,10 @@ class Match:
         return self.start, -self.end
 
 
+Found = dict[str, list[Match]]
+"""The matches in each file, by its name."""
+
+
 @attrs.frozen
 class Query:
     """A pattern as ast-grep takes it. `selector` is the kind of node to pick out of it."""
@@ -50,10 +54,6 @@ class Query:
     selector: str | None = None
     constraints: str = ""
     """More of an ast-grep rule, as JSON."""
-
-    def for_file(self, name: str) -> "Query":
-        """The same query in the grammar of one file, which is `tsx` for `a.tsx`."""
-        return attrs.evolve(self, language=grammar_of(self.language, name))
 
     @property
     def arguments(self) -> list[str]:
@@ -107,15 +107,13 @@ class Engine:
         status, output = await self._run_cli(*query.arguments, "--debug-query=pattern", "--stdin")
         return status in (0, 1), output
 
-    async def find(
-        self, query: Query, sources: Sequence[SourceFile], limit: int
-    ) -> dict[str, list[Match]]:
+    async def find(self, query: Query, sources: Sequence[SourceFile], limit: int) -> Found:
         """The first `limit` matches in each file, outer ones before those inside them.
 
         A file that is `too_dense` to search has no entry.
         """
         plain = {source.name: source for source in sources if _suits_cli(query, source)}
-        found: dict[str, list[Match]] = {name: [] for name in plain}
+        found: Found = {name: [] for name in plain}
         if plain:  # Given no file, it would search the whole directory.
             argv = [str(self.executable), *query.arguments, "--json=stream", "--", *plain]
             async with self._records(argv) as records:
@@ -128,21 +126,15 @@ class Engine:
 
     async def find_in_memory(
         self, query: Query, sources: Sequence[SourceFile], limit: int
-    ) -> dict[str, list[Match]]:
+    ) -> Found:
         """As `find`, but search the sources' bytes and not the files. This is slower."""
-        jobs = [
-            {"text": s.data.decode(), "limit": limit, **attrs.asdict(query.for_file(s.name))}
-            for s in sources
-        ]
+        jobs = [attrs.asdict(query) | _job(query.language, s) | {"limit": limit} for s in sources]
         answers = zip(sources, await self._run_parser("find", jobs), strict=True)
         return {s.name: [Match(*m) for m in found] for s, found in answers if found is not None}
 
     async def outline(self, language: str, sources: Sequence[SourceFile]) -> list[Outline]:
         """Each source's `Outline`. Raises `AstError` for one that is too large to parse."""
-        jobs = [
-            {"language": grammar_of(language, s.name), "text": s.data.decode()} for s in sources
-        ]
-        answers = await self._run_parser("outline", jobs)
+        answers = await self._run_parser("outline", [_job(language, each) for each in sources])
         if None in answers:
             raise too_dense(sources[answers.index(None)], "rewrite; exclude it")
         return [Outline(**answer) for answer in answers]
@@ -226,6 +218,10 @@ class Engine:
 def too_dense(source: SourceFile, purpose: str) -> AstError:
     """The error for minified code that is too large for a `purpose`, such as "search"."""
     return AstError("LIMIT_EXCEEDED", f"{source.name} is minified, and too large to {purpose}")
+
+
+def _job(language: str, source: SourceFile) -> dict[str, Any]:
+    return {"language": grammar_of(language, source.name), "text": source.data.decode()}
 
 
 def _suits_cli(query: Query, source: SourceFile) -> bool:

@@ -143,11 +143,6 @@ def outline(text: str, language: str) -> object:
 
 
 if __name__ == "__main__":
-    task: Any = {
-        "find": find,
-        "fit": fit,
-        "constraint_error": constraint_error,
-        "outline": outline,
-    }[sys.argv[1]]
+    tasks: Any = {each.__name__: each for each in (find, fit, constraint_error, outline)}
     for job in json.load(sys.stdin.buffer):
-        print(json.dumps(task(**job)))
+        print(json.dumps(tasks[sys.argv[1]](**job)))

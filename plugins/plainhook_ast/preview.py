@@ -63,9 +63,7 @@ class _Collector:
 async def preview(context: Context, plans: Plans, call: ToolCall) -> ToolResult:
     """Return the diff of a call's operations, and add it to `plans` if anything changes."""
     operations = call.arguments["operations"]
-    templates = [
-        Template(op["pattern"], op["replacement"], constraints_in(op)) for op in operations
-    ]
+    templates = [Template(o["pattern"], o["replacement"], constraints_in(o)) for o in operations]
     if len({(each.pattern, each.constraints) for each in templates}) < len(templates):
         raise AstError("INVALID_ARGUMENT", "two operations have the same pattern")
     skips = frozenset(each.removeprefix("./") for each in call.arguments.get("skip", ()))

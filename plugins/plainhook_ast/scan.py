@@ -12,7 +12,7 @@ from plainhook import Context, Refused, ToolCall
 from plainhook_ast import worktree
 from plainhook_ast.discovery import Discovery, Listing
 from plainhook_ast.display import counted
-from plainhook_ast.engine import Engine, Match, too_dense
+from plainhook_ast.engine import Engine, Found, Match, too_dense
 from plainhook_ast.errors import AstError
 from plainhook_ast.languages import checked_language, extensions_of, is_script_in
 from plainhook_ast.lookalikes import AsciiSource
@@ -152,9 +152,7 @@ class Scan:
                     hits[name][1][pattern] = matches
         return [hit for hit in hits.values() if hit[1]]
 
-    async def _find(
-        self, pattern: Pattern, sources: list[SourceFile], limit: int
-    ) -> dict[str, list[Match]]:
+    async def _find(self, pattern: Pattern, sources: list[SourceFile], limit: int) -> Found:
         likely = [source for source in sources if pattern.could_match(source.data)]
         found = await self.engine.find(pattern.query, likely, limit)
         self._skipped |= {s.name: too_dense(s, "search") for s in likely if s.name not in found}

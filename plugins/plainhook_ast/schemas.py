@@ -60,15 +60,10 @@ def replace_schema(limits: Limits) -> Schema:
     )
     return _object(
         ["operations", "language"],
-        operations={
-            "description": "Each matches the original code, not the result of another.",
-            "type": "array",
-            "items": operation,
-            "minItems": 1,
-            "maxItems": 16,
-        },
+        operations=_array("Each matches the original code, not the result of another.")
+        | {"items": operation, "minItems": 1, "maxItems": 16},
         **_SCOPE,
-        skip=_strings("Matches to leave out, by where they start: file:line or file:line:column.")
+        skip=_array("Matches to leave out, by where they start: file:line or file:line:column.")
         | {"maxItems": MAX_REPLACEMENTS},
         maxFiles=_number("Fail if more would change.", limits.max_changed_files, MAX_CHANGED_FILES),
         maxReplacements=_number(
@@ -86,7 +81,7 @@ def _string(description: str) -> Schema:
     return {"type": "string", "description": description}
 
 
-def _strings(description: str) -> Schema:
+def _array(description: str) -> Schema:
     return {"type": "array", "description": description, "items": _TEXT, "maxItems": 32}
 
 
@@ -112,8 +107,8 @@ _CONSTRAINTS: dict[str, Schema] = {
 _SCOPE = {
     # Not an `enum`: OpenCode would enforce it, and the model would never see our error code.
     "language": _string(f"One of {', '.join(EXTENSIONS)}."),
-    "paths": _strings("Files and directories, relative to the project.")
+    "paths": _array("Files and directories, relative to the project.")
     | {"minItems": 1, "default": ["."]},
-    "include": _strings("Globs that a file must match, such as src/**/*.ts."),
-    "exclude": _strings("Globs of files and directories to leave out."),
+    "include": _array("Globs that a file must match, such as src/**/*.ts."),
+    "exclude": _array("Globs of files and directories to leave out."),
 }

@@ -25,10 +25,8 @@ async def search(context: Context, call: ToolCall) -> ToolResult:
     """Return a call's first `maxResults` matches, as text and as metadata."""
     limit, around = call.arguments["maxResults"], call.arguments["contextLines"]
     seen: list[tuple[SourceFile, Match]] = []
-    async with (
-        Scan.of(context, call, [call.arguments], SECONDS) as scan,
-        aclosing(scan.hits(limit + 1)) as hits,
-    ):
+    scanning = Scan.of(context, call, [call.arguments], SECONDS)
+    async with scanning as scan, aclosing(scan.hits(limit + 1)) as hits:
         [pattern] = scan.patterns
         async for source, matches in hits:
             seen += [(source, match) for match in matches[pattern]]

@@ -12,8 +12,7 @@ def state_root(plugin: str) -> Path:
     here = Path.cwd().resolve()
     top = project_root(here) or here
     for directory in (here, *here.parents):
-        if directory == top or Store(directory, plugin).path.exists():
-            return directory
-        if (directory / FOLDER).is_dir():
+        has_state = Store(directory, plugin).path.exists() or (directory / FOLDER).is_dir()
+        if has_state or directory == top:
             return directory
     return here

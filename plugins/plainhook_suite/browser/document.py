@@ -75,9 +75,8 @@ class WebPage:
     def section(self, wanted: str, plain: bool) -> str | None:
         """One section's text, found by id, anchor, title or part of a title. None if absent."""
         wanted = unquote(wanted.strip().lstrip("#").strip())
-        if self.content and (
-            target := self.content.find(id=wanted) or self.content.find("a", {"name": wanted})
-        ):
+        html = self.content
+        if html and (target := html.find(id=wanted) or html.find("a", {"name": wanted})):
             is_folded = target.find_parent(attrs={ORIGINAL_TAG: "summary"})
             if not is_folded and (heading := self._heading_at(target)):
                 return self._under(heading)

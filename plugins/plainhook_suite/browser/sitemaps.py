@@ -30,9 +30,8 @@ class Sitemaps:
             if sitemap in self._seen:
                 continue
             if depth > _MAX_DEPTH:
-                self.faults.append(
-                    f"{sitemap} is nested beyond the limit of {_MAX_DEPTH} sitemaps."
-                )
+                limit = f"the limit of {_MAX_DEPTH} sitemaps"
+                self.faults.append(f"{sitemap} is nested beyond {limit}.")
                 return
             if len(self._seen) >= _MAX_FILES:
                 self.faults.append(f"{sitemap} is beyond the limit of {_MAX_FILES} sitemaps.")

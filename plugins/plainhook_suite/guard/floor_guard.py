@@ -13,7 +13,7 @@ from plainhook_suite.guard.changes import (
 )
 from plainhook_suite.guard.options import FloorOptions
 from plainhook_suite.guard.storage import GateStore
-from plainhook_suite.guard.test_markers import TestMarkers, markers_in
+from plainhook_suite.guard.test_markers import TestMarkers
 
 _MAX_PLANS = 64
 
@@ -50,11 +50,11 @@ class FloorGuard:
                 state.plans = dict([*state.plans.items(), (plan, faults)][-_MAX_PLANS:])
 
     def _faults(self, changes: Iterable[TextChange]) -> str:
-        """Marks are summed over the call, so that code can move from one file to another."""
+        """How the changes weaken checks, or "". Summed over files, so that tests can move."""
         before, after = TestMarkers(), TestMarkers()
         for change in changes:
-            before.add(markers_in(change.file, change.before))
-            after.add(markers_in(change.file, change.after))
+            before.count(change.file, change.before)
+            after.count(change.file, change.after)
         faults = []
         if not self._options.allow_skips and (added := _gained(before.skips, after.skips)):
             faults.append(f"It skips a test: {added}. Make the test pass instead (allowSkips).")

@@ -92,41 +92,32 @@ class TestMarkers:
     assertions: Counter[str] = attrs.field(factory=Counter)
     strict_settings: Counter[tuple[str, str]] = attrs.field(factory=Counter)
 
-    def add(self, other: "TestMarkers") -> None:
-        """Add the counts of another file to these."""
-        self.skips.update(other.skips)
-        self.suppressions.update(other.suppressions)
-        self.assertions.update(other.assertions)
-        self.strict_settings.update(other.strict_settings)
+    def count(self, file: str, text: str) -> None:
+        """Add a file's markers, such as `it.skip` or `# noqa`. Strings never count."""
+        kind = PurePosixPath(file).suffix[1:].lower()
+        grammar = next((each for kinds, each in _GRAMMARS.items() if kind in kinds.split()), None)
+        if _CHECKER_SETTINGS.search(file.lower()):
+            self.strict_settings.update((file, key) for key in _STRICT.findall(text))
+            for lax in _LAX.findall(text):
+                self.suppressions[file, re.sub(r'["\s]', "", lax)] += 1
+        if grammar is None:
+            return
 
+        def blank(token: re.Match[str]) -> str:
+            for found in _SUPPRESSION.findall(token["comment"] or ""):
+                self.suppressions[file, re.sub(r"([#:])\s*", r"\1 ", found.lower())] += 1
+            return "#" if token["comment"] else '""'  # A catch that says why is not empty.
 
-def markers_in(file: str, text: str) -> TestMarkers:
-    """Count a file's markers, such as `it.skip` or `# noqa`. Strings never count."""
-    kind = PurePosixPath(file).suffix[1:].lower()
-    grammar = next((each for kinds, each in _GRAMMARS.items() if kind in kinds.split()), None)
-    marks = TestMarkers()
-    if _CHECKER_SETTINGS.search(file.lower()):
-        marks.strict_settings.update((file, key) for key in _STRICT.findall(text))
-        marks.suppressions.update((file, re.sub(r'["\s]', "", lax)) for lax in _LAX.findall(text))
-    if grammar is None:
-        return marks
-
-    def blank(token: re.Match[str]) -> str:
-        for found in _SUPPRESSION.findall(token["comment"] or ""):
-            marks.suppressions[file, re.sub(r"([#:])\s*", r"\1 ", found.lower())] += 1
-        return "#" if token["comment"] else '""'  # A catch that says why is not empty.
-
-    code = re.sub(grammar, blank, text, flags=re.DOTALL)
-    marks.suppressions.update((file, "catch {}") for _ in _EMPTY_CATCH.finditer(code))
-    marks.suppressions.update((file, found) for found in _ALLOWANCE.findall(code))
-    if kind == "rs" and not _TEST_PATH.search(file):  # Rust's unit tests end the file itself.
-        tests = re.search(r"#\[(?:cfg\(test\)|(?:\w+::)?test\b|ignore\b).*", code, re.DOTALL)
-        code = tests[0] if tests else ""
-    elif not _TEST_PATH.search(file):
-        return marks
-    marks.skips.update((file, found) for found in _SKIP.findall(_CONDITIONAL_SKIP.sub("", code)))
-    marks.skips.update((file, "{ skip }") for _ in _SKIP_OPTION.finditer(code))
-    marks.assertions[file] = len(_ASSERTION.findall(code)) + sum(
-        (cases - 1) * len(_ASSERTION.findall(test)) for cases, test in tables_in(code)
-    )
-    return marks
+        code = re.sub(grammar, blank, text, flags=re.DOTALL)
+        self.suppressions.update((file, "catch {}") for _ in _EMPTY_CATCH.finditer(code))
+        self.suppressions.update((file, found) for found in _ALLOWANCE.findall(code))
+        if kind == "rs" and not _TEST_PATH.search(file):  # Rust's unit tests end the file itself.
+            tests = re.search(r"#\[(?:cfg\(test\)|(?:\w+::)?test\b|ignore\b).*", code, re.DOTALL)
+            code = tests[0] if tests else ""
+        elif not _TEST_PATH.search(file):
+            return
+        self.skips.update((file, found) for found in _SKIP.findall(_CONDITIONAL_SKIP.sub("", code)))
+        self.skips.update((file, "{ skip }") for _ in _SKIP_OPTION.finditer(code))
+        self.assertions[file] += len(_ASSERTION.findall(code))
+        for rows, test in tables_in(code):
+            self.assertions[file] += (rows - 1) * len(_ASSERTION.findall(test))

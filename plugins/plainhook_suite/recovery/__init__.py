@@ -36,9 +36,7 @@ class _Attempts:
 class Recovery:
     """The `recovery` plugin."""
 
-    order = (
-        750  # After the plugins that shape the transcript, so that their faults are repaired too.
-    )
+    order = 750  # After the plugins that shape the transcript, to repair their faults too.
 
     @attrs.frozen
     class Options:

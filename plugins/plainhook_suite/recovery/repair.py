@@ -130,7 +130,7 @@ def _paired(messages: list[Message], *, keep_orphans: bool) -> list[Message]:
             message.content = [
                 part
                 for part in message.content
-                if not _is_client_part(part, "tool-result")
+                if not _is_ours(part, "tool-result")
                 or unanswered.pop(part.extra.get("id", ""), None) is not None
                 or keep_orphans
             ]
@@ -140,9 +140,7 @@ def _paired(messages: list[Message], *, keep_orphans: bool) -> list[Message]:
             answer(messages[index:])
         paired.append(message)
         if message.role == "assistant":
-            unanswered |= {
-                p.extra["id"]: p for p in message.content if _is_client_part(p, "tool-call")
-            }
+            unanswered |= {p.extra["id"]: p for p in message.content if _is_ours(p, "tool-call")}
     answer([])
     return paired
 
@@ -154,7 +152,7 @@ def _results_follow(calls: Collection[str], ahead: list[Message]) -> bool:
     return any(part.extra.get("id") in calls for message in results for part in message.content)
 
 
-def _is_client_part(part: Part, kind: str) -> bool:
+def _is_ours(part: Part, kind: str) -> bool:
     """Whether a part is a call or result of ours. The provider answers those that it runs."""
     is_hosted = part.extra.get("providerExecuted")
     return part.type == kind and bool(part.extra.get("id")) and not is_hosted
@@ -166,7 +164,7 @@ def _take_result(call_id: str, ahead: list[Message]) -> Part | None:
         for part in message.content:
             if part.extra.get("id") != call_id:
                 continue
-            if not _is_client_part(part, "tool-result") or message.role != "tool":
+            if not _is_ours(part, "tool-result") or message.role != "tool":
                 return None  # Some providers use an id again for a later call.
             message.content.remove(part)
             return part

@@ -95,10 +95,8 @@ def by_deleting_files(files: Sequence[Path]) -> bool:
 
 def _holds_work(folder: Path) -> bool:
     repository = GitRepository(folder)
-    return bool(
-        repository.changed(["."], staged=False)
-        or (repository.tracks_any() and repository.untracked(["."]))
-    )
+    changed = repository.changed(["."], staged=False)
+    return bool(changed or (repository.tracks_any() and repository.untracked(["."])))
 
 
 def expanded(folder: Path, operand: str) -> list[Path]:

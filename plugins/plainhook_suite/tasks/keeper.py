@@ -17,6 +17,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from subprocess import DEVNULL
 from threading import Thread
 
 import attrs
@@ -76,7 +77,7 @@ class Keeper:
             [shutil.which("bash") or "/bin/sh", "-c", "--", job.command],
             cwd=job.cwd,
             env=job.environment | {MARK: job.id},
-            stdin=subprocess.DEVNULL,
+            stdin=DEVNULL,
             stdout=writing_end,
             stderr=writing_end,
             process_group=0,  # So that its `kill 0` spares the keeper.
@@ -171,14 +172,9 @@ def _replace(file: Path, content: bytes) -> None:
 
 def _tmux(*arguments: str) -> tuple[str, str]:
     """What tmux prints, and what went wrong."""
+    argv = ["tmux", *arguments]
     try:
-        done = subprocess.run(
-            ["tmux", *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=5,
-        )
+        done = subprocess.run(argv, stdin=DEVNULL, capture_output=True, text=True, timeout=5)
     except (OSError, subprocess.TimeoutExpired) as error:
         return "", str(error)
     return done.stdout.strip(), done.stderr.strip()

@@ -72,17 +72,11 @@ def commands() -> tuple[Command, ...]:
 @cache
 def agents() -> tuple[Agent, ...]:
     """The pack's agents."""
-    return tuple(
-        Agent(
-            name,
-            page.fields["description"],
-            page.body,
-            page.fields["mode"],
-            page.fields["readOnly"],
-            check_command=check_command,
-        )
-        for name, page in _pages("agents").items()
-    )
+    found = []
+    for name, page in _pages("agents").items():
+        about, mode, read_only = (page.fields[key] for key in ("description", "mode", "readOnly"))
+        found.append(Agent(name, about, page.body, mode, read_only, check_command=check_command))
+    return tuple(found)
 
 
 @cache

@@ -37,16 +37,13 @@ class Cargo(Recipe):
         # Cargo's paths are relative to the workspace, which is this folder or one above it.
         names = {source.name for source in project.sources}
         compiled = {name for name in _compiled_files(lines) if Path(name).name in names}
-        tops = [top for top in (project.folder, *project.folder.parents) if _is_package(top)]
+        folders = (project.folder, *project.folder.parents)
+        tops = [top for top in folders if (top / "Cargo.toml").is_file()]
         return project.sources_other_than(top / name for top in tops for name in compiled)
 
 
 def _is_record(line: str) -> bool:
     return line.startswith('{"reason":') and line.endswith("}")
-
-
-def _is_package(folder: Path) -> bool:
-    return (folder / "Cargo.toml").is_file()
 
 
 def _compiled_files(lines: list[str]) -> Iterator[str]:

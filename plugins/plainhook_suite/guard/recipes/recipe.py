@@ -47,6 +47,8 @@ class Recipe(ABC):
     """The suffixes of the source files that the recipe checks."""
     other_triggers: tuple[str, ...] = ()
     """Globs for more files whose change makes it run, beside sources and markers."""
+    program_folders: tuple[str, ...] = ()
+    """Where a project may keep its own copy of the program, which comes before PATH."""
     automatic = True
     """Whether the `auto` option picks it."""
     installation: str
@@ -60,7 +62,7 @@ class Recipe(ABC):
 
     def locate(self, folder: Path) -> list[str]:
         """The command that starts its program for a project. Empty if that is not installed."""
-        path = shutil.which(self.name)
+        path = nearest_program(self.name, folder, self.program_folders)
         return [path] if path else []
 
     @property

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plainhook_suite.guard.recipes.recipe import Project, Recipe, nearest_program
+from plainhook_suite.guard.recipes.recipe import Project, Recipe
 
 _ENVIRONMENTS = (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts", ".pixi/envs/default/bin")
 
@@ -13,13 +13,9 @@ class Ruff(Recipe):
     name = "ruff"
     markers = ("pyproject.toml", "ruff.toml", ".ruff.toml")
     suffixes = (".py", ".pyi", ".ipynb")
+    program_folders = _ENVIRONMENTS
     installation = "install ruff in the project's .venv, or put it on PATH"
     why_unchecked = "ruff's settings or a .gitignore exclude it"
-
-    def locate(self, folder: Path) -> list[str]:
-        """The ruff of the nearest virtual environment, or else the one on PATH."""
-        path = nearest_program("ruff", folder, _ENVIRONMENTS)
-        return [path] if path else []
 
     async def run(self, project: Project) -> list[Path]:
         """Lint the project, and return the changed sources that ruff excludes."""
