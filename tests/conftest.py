@@ -27,6 +27,7 @@ def home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for kind in ("config", "state", "data"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", os.fspath(home / kind))
+    monkeypatch.setenv("PLAINHOOK_CACHE_DIR", os.fspath(home / "cache"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", os.fspath(home / "claude"))
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     return home

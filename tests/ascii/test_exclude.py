@@ -62,5 +62,5 @@ def test_a_project_adds_to_the_globs_and_takes_none_away(tmp_path, home, setting
     (tmp_path / "plainhook.toml").write_text(f"exclude = {setting}")
     for stem in "abc":
         (tmp_path / f"{stem}.md").write_text(TEXT, "utf-8")
-    report = plainhook("check", cwd=tmp_path).stdout
+    report = plainhook("fix", cwd=tmp_path).stdout
     assert "".join(line[0] for line in report.splitlines()) == found

@@ -38,6 +38,12 @@ def test_the_last_override_that_matches_wins(make_agent):
     assert written(agent, "a.md") == PLAIN
 
 
+def test_an_override_can_switch_on_what_is_off_elsewhere(make_agent):
+    agent = make_agent({"overrides": [{"files": ["*.md"], "map": {"\xb0": " deg"}}]})
+    assert written(agent, "a.md", "It is 5\xb0 here\n") == "It is 5 deg here\n"
+    assert written(agent, "a.rst", "It is 5\xb0 here\n") == "It is 5\xb0 here\n"
+
+
 def test_text_that_was_shown_stays_under_an_override_too(make_agent):
     agent = make_agent({"overrides": [{"files": ["docs"], "emojis": False}]})
     line = "the user wrote this \N{EM DASH} with some care\n"

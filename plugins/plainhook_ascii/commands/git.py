@@ -98,6 +98,13 @@ class Repository:
             _git(self.top, *update, stdin=os.fsencode("".join(entries)), env=env)
             return self._changes("diff-index", base, env=env)
 
+    def messages(self, since: str) -> list[tuple[str, bytes]]:
+        """The hash and message of each commit that HEAD has and a revision lacks, oldest first."""
+        flags = ("-z", "--reverse", "--format=%H %B", "--encoding=UTF-8", "--no-show-signature")
+        output = _git(self.top, "log", *flags, f"{self._required_commit(since)}..HEAD", "--")
+        entries = (entry.partition(b" ") for entry in output.split(b"\0")[:-1])
+        return [(commit.decode(), message) for commit, _, message in entries]
+
     def read(self, blob: str, max_bytes: int) -> bytes:
         """At most the first `max_bytes` bytes of a blob."""
         if not blob.strip("0"):
@@ -149,12 +156,16 @@ class Repository:
         except PlainhookError:
             return None
 
+    def _required_commit(self, revision: str) -> str:
+        if not (commit := self._commit(revision)):
+            raise PlainhookError(f"{revision!r} names no commit in this repository")
+        return commit
+
     def _base(self, revision: str) -> str:
         """Where HEAD left a revision, so that what was done there since is not held against it."""
-        if not (commit := self._commit(revision)):
-            if revision == "HEAD":  # Before the first commit everything is new.
-                return _line(_git(self.top, "hash-object", "-t", "tree", "--stdin"))
-            raise PlainhookError(f"{revision!r} names no commit in this repository")
+        if revision == "HEAD" and not self._commit("HEAD"):  # Before the first commit all is new.
+            return _line(_git(self.top, "hash-object", "-t", "tree", "--stdin"))
+        commit = self._required_commit(revision)
         try:
             return _line(_git(self.top, "merge-base", commit, "HEAD"))
         except PlainhookError:  # A shallow clone may hold no common ancestor.
@@ -182,7 +193,9 @@ def _git(
     directory: Path, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None
 ) -> bytes:
     if not (program := shutil.which("git")):
-        raise PlainhookError("--staged and --since need git, which is not on the PATH")
+        raise PlainhookError(
+            "--staged, --since and --messages-since need git, which is not on the PATH"
+        )
     done = subprocess.run(
         [program, "-C", directory, *arguments], input=stdin, capture_output=True, env=env
     )

@@ -1,159 +1,175 @@
-"""From the command line's paths to the texts to judge, each with its project's host."""
+"""From the command line's arguments to the texts to review, each with its project's options."""
 
-import time
+import os
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 import attrs
 import click
 
-from plainhook import Host, PlainhookError, files
-from plainhook.cli import Settings, project_root
-from plainhook.files import walk_files
+from plainhook import PlainhookError
+from plainhook.files import MAX_FILE_BYTES, PathGlobs, decode_text, read_bytes, walk_files
 from plainhook_ascii.commands import attributes
-from plainhook_ascii.commands.git import ChangedFile, GitError, Repository
+from plainhook_ascii.commands.git import ChangedFile, Repository
 from plainhook_ascii.commands.history import History
+from plainhook_ascii.commands.projects import Project, Projects
 from plainhook_ascii.commands.source import Source
 
-_PROGRESS_SECONDS = 2
+
+@attrs.frozen
+class Scope:
+    """What the command line says about which text to review."""
+
+    paths: Sequence[Path] = ()
+    exclude: Sequence[str] = ()
+    staged: bool = False
+    since: str | None = None
+    stdin_filename: Path | None = None
+    messages_since: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        others = [path for path in self.paths if path != Path("-")]
+        if len(others) < len(self.paths) and not self.stdin_filename:
+            raise click.UsageError("- needs --stdin-filename, since a name tells the kind of file")
+        ways = (others or self.added_only, self.stdin_filename, self.messages_since is not None)
+        if sum(map(bool, ways)) > 1:
+            flag = "--stdin-filename" if self.stdin_filename else "--messages-since"
+            raise click.UsageError(f"{flag} cannot be combined with other text to review")
+
+    @property
+    def added_only(self) -> bool:
+        """Whether text that git already has is left out."""
+        return self.staged or self.since is not None
+
+
+@attrs.frozen(eq=False)
+class Target:
+    """One text to review: a file, standard input, or a commit's message."""
+
+    path: Path
+    project: Project
+    named: bool = False
+    """Whether the user named this very file, and so should hear why it is skipped."""
+    change: ChangedFile | None = None
+    content: bytes | None = None
+    """The text, if it comes from no file."""
+    commit: str = ""
 
 
 @attrs.frozen
 class Skip:
-    """A file that was passed over, or that `failed` to be read or written."""
+    """A text that was not reviewed, or a file that could not be written."""
 
-    path: Path
+    target: Target
     reason: str
-    failed: bool = False
+    exit_status: int = 0
+    """0 if that is harmless, 1 if the text had to be ASCII, and 2 after an error."""
 
 
-@attrs.frozen
-class _Target:
-    path: Path
-    host: Host
-    named: bool = False
-    change: ChangedFile | None = None
+class Selection:
+    """The `targets` of one run. Bad arguments and options raise here, before any file changes."""
 
-
-class FileSelection:
-    """One run over some files. One file's fault is noted in `skips`, and the run goes on."""
-
-    def __init__(
-        self, settings: Settings, paths: Sequence[Path], staged: bool, since: str | None
-    ) -> None:
+    def __init__(self, scope: Scope, projects: Projects) -> None:
+        self.scope = scope
         self.skips: list[Skip] = []
         self.off_limits: Counter[str] = Counter()
-        """For each git attribute, how many files of a directory it kept from being examined."""
-        self.examined = 0
-        self.staged, self.added_only = staged, staged or since is not None
-        self._settings = settings
-        self._project = cache(project_root)
-        self._host_at = cache(self._build_host)
-        if self.added_only:
-            repository = click.get_current_context().with_resource(Repository(Path.cwd()))
-            changes = repository.staged(since) if staged else repository.changed(since or "")
-            self._attributes = attributes.look_up(change.path for change in changes)
-            self._history = History(repository, changes, self._attributes, staged)
-            self._targets = {target.path: target for target in self._changed(paths)}
-            self._moved_lines = frozenset(self._history.removed_lines())
+        """For each cause, such as a git attribute, how many files of a directory it kept out."""
+        self.stdin = b""
+        """Standard input, or as much of it as shows that it is too large."""
+        self._projects = projects
+        self._excluded = PathGlobs(scope.exclude, Path.cwd())
+        if scope.messages_since is not None:
+            self.targets = list(self._messages(scope.messages_since))
+            return
+        if scope.added_only:
+            self.history = self._read_history()
+            self._moved_lines = frozenset(self.history.removed_lines())
+            found = self._changed_files()
         else:
-            self._targets = {target.path: target for target in self._whole(paths or [Path()])}
-            self._attributes = attributes.look_up(self._targets)
-        self._host(Path.cwd())  # Bad options are an error even with no file to judge.
-
-    def __iter__(self) -> Iterator[Source]:
-        shown = time.monotonic()
-        for done, (path, target) in enumerate(self._targets.items()):
-            if time.monotonic() - shown > _PROGRESS_SECONDS:
-                click.echo(f"plainhook: {done} of {len(self._targets)} files", err=True)
-                shown = time.monotonic()
-            attribute = self._attributes[path].off_limits
-            if attribute and target.named:
-                self.skips.append(Skip(path, f"{attribute} in .gitattributes"))
-            elif attribute:
-                self.off_limits[attribute] += 1
+            found = self._standard_input() if scope.stdin_filename else self._whole_files()
+        by_path = {t.path: t for t in found if not self._is_excluded(t.path, t.project)}
+        marks = self.history.attributes if scope.added_only else attributes.look_up(by_path)
+        self.targets = []
+        for path, target in by_path.items():
+            attribute = marks[path].off_limits
+            if not attribute:
+                self.targets.append(target)
+            elif target.named:
+                self.skips.append(Skip(target, f"{attribute} in .gitattributes"))
             else:
-                yield from self._examine(target)
+                self.off_limits[f"{attribute} in .gitattributes"] += 1
 
-    def load(self, path: Path) -> Source:
-        """Read one of the selection's files as it is now."""
-        host, change = self._targets[path].host, self._targets[path].change
-        if not change:
-            return Source(host, path, files.decode_text(files.read_bytes(path)))
-        text = self._history.current(change)
+    def load(self, target: Target) -> Source:
+        """Read a target as it is now. Raises `Unexamined` if it is not text."""
+        if not target.change:
+            data = read_bytes(target.path) if target.content is None else target.content
+            return Source(target.path, decode_text(data))
+        text = self.history.current(target.change)
         old_lines = self._moved_lines
-        if not_added := self._history.lines_not_added(change, text):
+        if not_added := self.history.lines_not_added(target.change, text):
             old_lines |= not_added
-        return Source(host, path, text, self._history.previous(change), old_lines)
+        return Source(target.path, text, self.history.previous(target.change), old_lines)
 
-    def stage(self, source: Source) -> None:
-        """Put a source's text in git's index."""
-        if change := self._targets[source.path].change:
-            self._history.stage(change, source.text)
+    def _is_excluded(self, path: Path, project: Project) -> bool:
+        return self._excluded.matches(path) or project.excluded.matches(path)
 
-    @property
-    def failed(self) -> bool:
-        return any(skip.failed for skip in self.skips)
-
-    @contextmanager
-    def noting_faults(self, path: Path) -> Iterator[None]:
-        try:
-            yield
-        except files.Unexamined as error:
-            self.skips.append(Skip(path, str(error)))
-        except OSError as error:
-            self.skips.append(Skip(path, error.strerror or str(error), failed=True))
-        except GitError as error:
-            self.skips.append(Skip(path, str(error), failed=True))
-
-    def _examine(self, target: _Target) -> Iterator[Source]:
-        with self.noting_faults(target.path):
-            try:
-                source = self.load(target.path)
-            except files.Binary:
-                if target.named:
-                    raise
-            else:
-                self.examined += 1
-                yield source
-
-    def _whole(self, paths: Sequence[Path]) -> Iterator[_Target]:
-        for given in paths:
-            given.stat()  # A mistyped path stops the run before any file has changed.
+    def _whole_files(self) -> Iterator[Target]:
+        for given in self.scope.paths or [Path()]:
+            given.stat()  # Raises for a mistyped path.
             path = given.resolve()  # A link stays a link, and its target is judged by its own name.
             if path.is_dir():
-                host = self._host(path)
-                files = walk_files(path, submodules=False)
-                yield from (_Target(Path(file), host) for file in files)
-            else:
-                yield _Target(path, self._host(path.parent), named=True)
+                yield from self._files_below(path)
+            elif not self._is_excluded(given.absolute(), self._projects.at(path.parent)):
+                yield Target(path, self._projects.at(path.parent), named=True)
 
-    def _changed(self, paths: Sequence[Path]) -> Iterator[_Target]:
-        by_path = {change.path: change for change in self._history.changes if not change.deleted}
-        top = self._history.repository.top
-        scopes = {path.resolve(): path for path in paths}
-        for scope, given in scopes.items():
-            if not scope.is_relative_to(top):
+    def _files_below(self, directory: Path) -> Iterator[Target]:
+        def is_excluded_folder(entry: os.DirEntry[str]) -> bool:
+            if not entry.is_dir(follow_symlinks=False):
+                return False
+            return self._is_excluded(Path(entry), self._projects.at(Path(entry).parent))
+
+        def note(error: OSError) -> None:
+            folder = Target(Path(error.filename), project)
+            self.skips.append(Skip(folder, error.strerror or str(error), exit_status=2))
+
+        project = self._projects.at(directory)  # Bad options are an error even with no file.
+        for entry in walk_files(
+            directory, submodules=False, skip=is_excluded_folder, on_error=note
+        ):
+            path = Path(entry)
+            yield Target(path, self._projects.at(path.parent))
+
+    def _standard_input(self) -> Iterator[Target]:
+        path = Path.cwd().joinpath(self.scope.stdin_filename or "").resolve()
+        self.stdin = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        yield Target(path, self._projects.at(path.parent), named=True, content=self.stdin)
+
+    def _messages(self, since: str) -> Iterator[Target]:
+        repository = Repository(Path.cwd())
+        path = repository.top / "COMMIT_EDITMSG"  # The name tells the plugins what the text is.
+        project = self._projects.at(repository.top)
+        for commit, message in repository.messages(since):
+            yield Target(path, project, named=True, content=message, commit=commit)
+
+    def _read_history(self) -> History:
+        repository = click.get_current_context().with_resource(Repository(Path.cwd()))
+        staged, since = self.scope.staged, self.scope.since
+        changes = repository.staged(since) if staged else repository.changed(since or "")
+        marks = attributes.look_up(change.path for change in changes)
+        self._projects.at(Path.cwd())  # Bad options are an error even with no file.
+        return History(repository, changes, marks, staged)
+
+    def _changed_files(self) -> Iterator[Target]:
+        by_path = {change.path: change for change in self.history.changes if not change.deleted}
+        top = self.history.repository.top
+        asked = {path.resolve(): path for path in self.scope.paths}
+        for path, given in asked.items():
+            if not path.is_relative_to(top):
                 raise PlainhookError(f"{given} is outside the repository at {top}")
-            if scope not in by_path:
+            if path not in by_path:
                 given.stat()
         for path, change in by_path.items():
-            if not scopes or not scopes.keys().isdisjoint((path, *path.parents)):
-                yield _Target(path, self._host(path.parent), path in scopes, change)
-
-    def _host(self, directory: Path) -> Host:
-        """An agent that works here has this project's options, whatever lies deeper in it."""
-        here = self._project(Path.cwd())
-        if here and directory.is_relative_to(here):
-            return self._host_at(here)
-        return self._host_at(self._project(directory) or Path.cwd())
-
-    def _build_host(self, root: Path) -> Host:
-        # It is `preserve` that tells added text from old.
-        host = self._settings.host(*["preserve"] * self.added_only, root=root)
-        if broken := next((plugin.name for plugin in host.plugins if plugin.fault), None):
-            raise PlainhookError(f"the {broken} plugin is broken; repair it or switch it off")
-        return host
+            if not asked or not asked.keys().isdisjoint((path, *path.parents)):
+                yield Target(path, self._projects.at(path.parent), path in asked, change)

@@ -22,14 +22,6 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-@attrs.frozen
-class ProjectOptions:
-    """The `options` and the `root` with which a `Host` reviews the files of one directory."""
-
-    root: Path
-    options: Mapping[str, Any]
-
-
 @attrs.define
 class Settings:
     """What the command line says about options."""
@@ -53,19 +45,23 @@ class Settings:
         )
         return click.get_current_context().with_resource(host)
 
-    def project_options(self, directory: Path) -> ProjectOptions:
-        """The options for a directory's files that are the same for everyone, wherever they stand.
+    def project_options(self, directory: Path) -> tuple[Path, dict[str, Any]]:
+        """The root and options by which to review a directory's files, the same for everyone.
 
-        The user's own file counts only outside any project. Such a directory is treated like the
-        working directory.
+        The user's own file does not count in a project. A directory that lies in none is treated
+        like the working directory.
         """
         shared = self._shared_files
         file = shared.nearest(directory)
         if root := repository_top(directory) or (file and file.parent):
-            return ProjectOptions(root, _for_host(shared.options(directory)))
+            return root, _for_host(shared.options(directory))
         if directory != Path.cwd():
             return self.project_options(Path.cwd())
-        return ProjectOptions(directory, self.options())
+        return directory, self.options()
+
+    def own_options(self) -> dict[str, Any]:
+        """The options in the user's own file."""
+        return config.read(config.user_file()) if config.user_file().exists() else {}
 
     @cached_property
     def _files(self) -> config.ConfigFiles:

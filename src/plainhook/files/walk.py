@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -160,7 +160,7 @@ def _read_patterns(file: Path) -> "GitIgnoreSpec":
 
     if file.stat().st_size > _MAX_IGNORE_FILE_BYTES:
         raise PlainhookError(f"{file} is larger than 1 MiB")
-    patterns = []
+    patterns: list[Any] = []
     for line in file.read_text("utf-8-sig", "surrogateescape").splitlines():
         with suppress(ValueError):  # Git passes over a malformed line too.
             patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)

@@ -1,3 +1,4 @@
+import io
 import json
 import logging
 import os
@@ -35,9 +36,11 @@ class Tree:
         self.git("add", "-A")
         self.git("commit", "-qm", "Work")
 
-    def run(self, *arguments):
+    def run(self, *arguments, stdin=""):
         """The command's own `main`, in this process, since a start costs more than a test."""
         self._monkeypatch.setattr(sys, "argv", ["plainhook", *map(str, arguments)])
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
         with pytest.raises(SystemExit) as stop:
             main()
         out, err = self._capture.readouterr()

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from plainhook_ascii.commands import selection
+from plainhook_ascii.commands import runner
 from support import plainhook
 
 DASH = "\N{EM DASH}"
@@ -171,7 +171,7 @@ def test_a_mistake_is_one_line_and_status_2_before_any_change(tree, arguments, c
 
 
 def test_a_long_run_shows_progress(tree, monkeypatch):
-    monkeypatch.setattr(selection, "_PROGRESS_SECONDS", -1)
+    monkeypatch.setattr(runner, "_PROGRESS_SECONDS", -1)
     tree.write("a.md", "")
     tree.write("b.md", "")
     done = tree.run("check")
