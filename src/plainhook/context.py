@@ -143,7 +143,7 @@ class Context:
         review = self._runtime.review_file(change)
         if isinstance(call := current_event.get(), BeforeTool):
             if review.refusals:
-                raise WriteRefused(describe_refusals(review))
+                raise WriteRefused(describe_refusals(change, review.refusals, self.root))
             call.notes += review.notes
         return review
 

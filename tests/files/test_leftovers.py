@@ -31,7 +31,7 @@ def test_what_is_left_is_spared_escaped_or_refused(make_host):
         ("escaped", "é"),
         ("escaped", "—"),
     ]
-    assert describe_refusals(review) == [
+    assert describe_refusals(review.change, review.refusals, host.root) == [
         'a.md:4 "So <U+03C0><U+0009>and <U+03C0>.": U+03C0 GREEK SMALL LETTER PI (no entity)'
     ]
 

@@ -11,6 +11,7 @@ defaults = {
     "patch": {"addedLines": False},
     "shell": False,
     "preserve": False,
+    "ignore": False,
     "seen": False,
     "syntax": False,
     "keepTranslations": False,

@@ -2,7 +2,7 @@
 
 import logging
 
-from plainhook import Context, FileReview, hookimpl
+from plainhook import Context, FileReview, Leftovers, hookimpl
 from plainhook.files import PathGlobs
 
 log = logging.getLogger("plainhook.exclude")
@@ -22,3 +22,8 @@ class Exclude:
     def review_file_change(self, event: FileReview) -> None:
         if self._globs.matches(event.change.path):
             event.veto(event.replacements, "the path is excluded")
+
+    @hookimpl
+    def spare_user_text(self, event: Leftovers) -> None:
+        if self._globs.matches(event.change.path):
+            event.spare(event.positions)

@@ -1,8 +1,9 @@
 """Characters that are already in a file are the user's: only new ones are substituted."""
 
 import re
+from contextlib import suppress
 
-from plainhook import Context, FileChange, FileReview, hookimpl
+from plainhook import Context, FileChange, FileReview, Leftovers, hookimpl
 from plainhook.files import with_lf
 
 _REASON = "already in the file"
@@ -42,6 +43,19 @@ class Preserve:
 
         old = [each for each in event.replacements if is_old(each.start, each.end)]
         event.veto(old, _REASON, quiet=True)
+
+    @hookimpl
+    def spare_user_text(self, event: Leftovers) -> None:
+        change = event.change
+        # Of a file that cannot be examined, only the text that an edit quotes is known.
+        before = change.before or (change.quoted[0] if change.quoted else "")
+        if before.isascii():
+            return
+        from plainhook_ascii._alignment import TooDifferent, align
+
+        with suppress(TooDifferent):  # Then no character is known to be old.
+            alignment = align(change.after, before, event.positions)
+            event.spare(at for at in event.positions if alignment.find(at, at + 1))
 
     def _changes_only_typography(self, change: FileChange) -> bool:
         """Whether an edit does no more than turn `'` into a curly quote, say. That is meant."""

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 
 from plainhook._faults import report_fault
 from plainhook._text.replacements import Replacement
 from plainhook.errors import Refused
-from plainhook.files.review import FileReview, Refusal
+from plainhook.files.review import FileChange, FileReview, Refusal
+from plainhook.files.text import relative_path
 
 _NON_ASCII = re.compile(r"(?!\A\ufeff)[^\x00-\x7f]")  # A byte order mark is not text.
 _MAX_LINES_NAMED = 40
@@ -52,13 +54,13 @@ class Leftovers:
         covered: set[Replacement] = set()
         accepted = []
         for escape in self.change.permitted(sorted(escapes)):
-            start, end, _ = escape
+            start, end, new = escape
             first = bisect_right(review.replacements, start, key=lambda each: each.end)
             last = bisect_left(review.replacements, end, key=lambda each: each.start)
             inside = review.replacements[first:last]
             fits = all(start <= each.start and each.end <= end for each in inside)
             low, high = bisect_left(self.positions, start), bisect_left(self.positions, end)
-            own = self.positions[low:high]
+            own = [at for at in self.positions[low:high] if self.change.after[at] not in new]
             if own and fits and previous_end <= start:
                 review.escapes |= dict.fromkeys(own, escape)
                 covered.update(inside)
@@ -118,25 +120,26 @@ def settle_leftovers(review: FileReview, user_text_hooks: Hooks, review_hooks: H
             leftovers.refuse(leftovers.positions, f"the {plugin} check failed")
 
 
-def describe_refusals(review: FileReview) -> list[str]:
-    """One line of ASCII for each line of the file that has refused characters.
+def describe_refusals(change: FileChange, refusals: Sequence[Refusal], root: Path) -> list[str]:
+    """One line of ASCII for each line of a file that has refusals. Its path starts from `root`.
 
     An example: `a.py:3 "gr<U+00F6>sse = 1": U+00F6 LATIN SMALL LETTER O WITH DIAERESIS (a name)`.
     """
-    text, name = review.change.after, _visible(review.change.path.name)
+    text, name = change.after, _visible(relative_path(root, change.path).as_posix())
     line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text)), len(text)]
-    described = []
-    by_line = groupby(review.refusals, lambda each: bisect_right(line_starts, each.position))
+    described: list[str] = []
+    by_line = groupby(refusals, lambda each: bisect_right(line_starts, each.position))
     for number, group in by_line:
-        refusals = list(group)
+        in_line = list(group)
+        first = in_line[0].position
         if len(described) == _MAX_LINES_NAMED:
-            rest = sum(each.position >= refusals[0].position for each in review.refusals)
+            rest = sum(each.position >= first for each in refusals)
             return [*described, f"{name}: and {rest} more characters from line {number} on"]
-        start = max(line_starts[number - 1], refusals[0].position - _EXCERPT_REACH)
-        end = min(line_starts[number], refusals[0].position + _EXCERPT_REACH)
-        place = name if review.change.fragment else f"{name}:{number}"
+        start = max(line_starts[number - 1], first - _EXCERPT_REACH)
+        end = min(line_starts[number], first + _EXCERPT_REACH)
+        place = name if change.fragment else f"{name}:{number}"
         excerpt = _visible(text[start:end].strip())
-        described.append(f'{place} "{excerpt}": {_characters(text, refusals)}')
+        described.append(f'{place} "{excerpt}": {_characters(text, in_line)}')
     return described
 
 

@@ -19,6 +19,7 @@ from plainhook import (
     ContextShown,
     FileChange,
     FileReview,
+    Leftovers,
     ModelRequest,
     Replacement,
     hookimpl,
@@ -96,15 +97,33 @@ class Seen:
         self._keep_linked_headings(event)
 
     @hookimpl
+    def spare_user_text(self, event: Leftovers) -> None:
+        """An escaped string is still the model's own when a program has printed it back."""
+        if event.change.existing:
+            return
+        found = self._phrases_round(event.change.after, event.positions)
+        all_fates = self._memory.fates([phrase for phrase, _ in found])
+        event.spare(
+            character.start
+            for fates, (_, characters) in zip(all_fates, found, strict=True)
+            if Fate.SHOWN in fates and Fate.ESCAPED not in fates
+            for character in characters
+        )
+
+    @hookimpl
     def file_change_reviewed(self, event: FileReview) -> None:
         change = event.change
+        if event.refusals:
+            return
         # On this disk, an edit that is judged as a fragment fits nowhere, and is about to fail.
         if change.existing or (change.fragment and self._context.agent_host.local_files):
             return
+        if escaped := self._phrases_round(change.after, sorted(event.escapes)):
+            self._memory.learn([phrase for phrase, _ in escaped[:_MAX_PHRASES]], Fate.ESCAPED)
         kept = [veto.replacement for veto in event.vetoes if not veto.quiet]
         if kept and syntax.is_prose(relative_path(self._context.root, change.path)):
             kept = []  # What a document must keep, such as inline code, binds no other file.
-        for fate, replacements in ((Fate.KEPT, kept), (Fate.SUBSTITUTED, event.replacements)):
+        for fate, replacements in ((Fate.KEPT, kept), (Fate.SUBSTITUTED, event.substitutions)):
             comparable = _outside_comments(change, sorted(replacements))
             if found := [phrase for phrase, _ in self._phrases_at(change.after, comparable)]:
                 self._memory.learn(found[:_MAX_PHRASES], fate)
@@ -125,7 +144,10 @@ class Seen:
             for line in re.split("[\r\n]", text[:_MAX_CHARACTERS].replace("\ufeff", ""))
             if not line.isascii()
         )
-        found = (phrase for line in lines for phrase in phrases.in_line(line, self._is_rewritable))
+        every = self._context.reviews_leftovers
+        found = (
+            each for line in lines for each in phrases.in_line(line, self._is_rewritable, every)
+        )
         if shown := list(islice(found, _MAX_PHRASES)):
             self._memory.learn(shown, Fate.SHOWN)
 
@@ -144,19 +166,26 @@ class Seen:
     ) -> defaultdict[Fate | None, list[Replacement]]:
         by_fate: defaultdict[Fate | None, list[Replacement]] = defaultdict(list)
         if found := list(self._phrases_at(text, replacements)):
-            fates = self._memory.fates([phrase for phrase, _ in found])
-            for fate, (_, inside) in zip(fates, found, strict=True):
-                by_fate[fate] += inside
+            all_fates = self._memory.fates([phrase for phrase, _ in found])
+            for fates, (_, inside) in zip(all_fates, found, strict=True):
+                by_fate[min(fates, default=None)] += inside
         return by_fate
 
+    def _phrases_round(
+        self, text: str, positions: Sequence[int]
+    ) -> list[tuple[Phrase, list[Replacement]]]:
+        """As `_phrases_at`, for characters that need not be rewritable."""
+        characters = [Replacement(at, at + 1, "") for at in positions]
+        return list(self._phrases_at(text, characters, every=True))
+
     def _phrases_at(
-        self, text: str, replacements: Sequence[Replacement]
+        self, text: str, replacements: Sequence[Replacement], every: bool = False
     ) -> Iterator[tuple[Phrase, list[Replacement]]]:
         """Each phrase of `text` whose mark is being replaced, with the replacements in it."""
         for start, end, in_line in _by_line(text, replacements):
             starts = [replacement.start - start for replacement in in_line]
             ends = [replacement.end - start for replacement in in_line]
-            for phrase in phrases.in_line(text[start:end], self._is_rewritable):
+            for phrase in phrases.in_line(text[start:end], self._is_rewritable, every):
                 first, last = bisect_right(ends, phrase.start), bisect_left(starts, phrase.end)
                 if first < last:
                     yield phrase, in_line[first:last]

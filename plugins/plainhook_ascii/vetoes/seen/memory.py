@@ -59,19 +59,16 @@ class Memory:
                 is_signature |= dict.fromkeys(phrase.signatures, True)
         self._insert(is_signature, fate)
 
-    def fates(self, phrases: Sequence[Phrase]) -> list[Fate | None]:
-        """For each phrase, the fate of the same words, or None if they are new."""
+    def fates(self, phrases: Sequence[Phrase]) -> list[set[Fate]]:
+        """For each phrase, the fates that the same words have had. New words have none."""
         known = self._select({fragment for phrase in phrases for fragment in phrase.fragments})
         return [
-            min(
-                (
-                    fate
-                    for fragment in phrase.fragments
-                    for fate, is_signature in known.get(fragment, ())
-                    if is_signature or fragment in phrase.signatures
-                ),
-                default=None,
-            )
+            {
+                fate
+                for fragment in phrase.fragments
+                for fate, is_signature in known.get(fragment, ())
+                if is_signature or fragment in phrase.signatures
+            }
             for phrase in phrases
         ]
 

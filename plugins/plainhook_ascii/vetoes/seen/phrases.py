@@ -24,6 +24,7 @@ _LOOKS_FOR = re.compile(
       | (?:contains?|includes?|assert(?:not)?in) \( [^()]*? (["'`])\0\2 )"""
 )
 _REACH = 3
+_MIN_WORD_LENGTH = 3
 _NEARBY = 200
 
 
@@ -36,6 +37,8 @@ class Fate(IntEnum):
     """The model wrote them, and they went into a file as they were."""
     SUBSTITUTED = 2
     """The model wrote them, and they were made ASCII."""
+    ESCAPED = 3
+    """The model wrote them, and they went into a file as escapes."""
 
 
 @attrs.frozen
@@ -55,11 +58,22 @@ class Phrase:
     """False for a mark with one word or none, which a longer phrase may contain by chance."""
 
 
-def in_line(line: str, is_rewritable: Callable[[str], bool]) -> Iterator[Phrase]:
-    """The phrases of a line, in order."""
+def in_line(
+    line: str, is_rewritable: Callable[[str], bool], every: bool = False
+) -> Iterator[Phrase]:
+    """The phrases of a line, in order: round each rewritable token, or `every` non-ASCII one.
+
+    A word that nothing rewrites, such as a name with an accent, is known by itself in any phrase.
+    """
     tokens = [token for token in _TOKEN.finditer(line) if token[1]]
     for index, token in enumerate(tokens):
-        if not token[0].isascii() and is_rewritable(token[0]):
+        if token[0].isascii():
+            continue
+        if is_rewritable(token[0]):
+            yield _phrase(line, tokens, index)
+        elif every and len(token[0]) >= _MIN_WORD_LENGTH and token[0].isidentifier():
+            yield Phrase(*token.span(), frozenset([token[0]]), frozenset([token[0]]), True)
+        elif every:
             yield _phrase(line, tokens, index)
 
 

@@ -90,6 +90,14 @@ def is_prose(path: Path) -> bool:
     return bool(language.judge) and not role_in_tests(path, language)
 
 
+def is_test_data(path: Path) -> bool:
+    """Whether a file is a fixture, a snapshot or other data of a test."""
+    from plainhook_ascii.vetoes.syntax.detect import language_of
+    from plainhook_ascii.vetoes.syntax.testing import role_in_tests
+
+    return role_in_tests(path, language_of(path, "")) == "data"
+
+
 @lru_cache(maxsize=2)  # Each step of restoring asks about the same text.
 def parses(path: Path, text: str) -> bool:
     """Whether a file's parser finds no error in its text. True if it has no parser."""

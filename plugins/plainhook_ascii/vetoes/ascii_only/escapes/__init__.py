@@ -1,0 +1,88 @@
+"""Writes non-ASCII characters as the escapes of a file's language, where the value is the same."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from plainhook import Replacement
+from plainhook_ascii.vetoes.ascii_only.escapes import data, markup, powershell, programs
+from plainhook_ascii.vetoes.ascii_only.escapes.regions import CODE, Finder, Region, Style, shifted
+
+# In lower case: `.ext` is an extension, `name` a whole name, and `!program` a shebang's program.
+_NAMES: dict[Finder, str] = {
+    programs.PYTHON: ".py .pyi .pyw !python",
+    programs.JAVASCRIPT: ".js .cjs .mjs .jsx !node",
+    programs.TYPESCRIPT: ".ts .cts .mts",
+    programs.TSX: ".tsx",
+    programs.JAVA: ".java",
+    programs.kotlin: ".kt .kts",
+    programs.CSHARP: ".cs .csx",
+    programs.GO: ".go",
+    programs.RUST: ".rs",
+    programs.ruby: ".rb .rake .gemspec .ru gemfile rakefile !ruby",
+    programs.php: ".php .phtml !php",
+    data.JSON: ".json .jsonc .jsonl .ndjson .geojson .webmanifest .arb",
+    data.TOML: ".toml pipfile",
+    data.YAML: ".yaml .yml .cff",
+    data.CSS: ".css",
+    markup.html: ".html .htm",
+    markup.component: ".vue .svelte",
+    markup.xml: ".xml .xhtml .svg .xsl .xslt .xsd .plist .xaml .csproj .props .resx .rss .xlf",
+    powershell.script: ".ps1 .psm1 !pwsh",
+    powershell.data_file: ".psd1",
+}
+_FINDERS = {name: finder for finder, names in _NAMES.items() for name in names.split()}
+_SHEBANG = r"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]*)"
+_LOOK_BACK = 80  # How much text before a character is searched for `Style.not_after`.
+_BOM = "\ufeff"
+
+
+def escape(
+    path: PurePath, text: str, positions: Sequence[int]
+) -> tuple[list[Replacement], dict[int, str]]:
+    """Escape the characters at the sorted `positions`. Also returns why each other one stays."""
+    owners = [Region(0, len(text), CODE)] * len(positions)
+    for region in _regions(path, text):
+        first, last = bisect_left(positions, region.start), bisect_left(positions, region.end)
+        owners[first:last] = [region] * (last - first)
+
+    escapes, reasons = [], {}
+    to_requote: defaultdict[Region, dict[int, str]] = defaultdict(dict)
+    for position, region in zip(positions, owners, strict=True):
+        character, style = text[position], region.style
+        if isinstance(style, str):
+            reasons[position] = style
+        elif reason := _obstacle(text, position, region, style):
+            reasons[position] = reason
+        elif region.requoted:
+            to_requote[region][ord(character)] = style.escape(character)
+        else:
+            escapes.append(Replacement(position, position + 1, style.escape(character)))
+    for region, table in to_requote.items():
+        escapes.append(Replacement(region.start, region.end, region.requoted.translate(table)))
+    return sorted(escapes), reasons
+
+
+def _regions(path: PurePath, text: str) -> Iterator[Region]:
+    body = text.removeprefix(_BOM)
+    find = _FINDERS.get(path.suffix.lower()) or _FINDERS.get(path.name.lower())
+    if not find and (shebang := re.match(_SHEBANG, body)):
+        find = _FINDERS.get(f"!{shebang[1]}")
+    if find:
+        yield from shifted(find(body), len(text) - len(body))
+    else:
+        yield Region(0, len(text), "plainhook knows no escapes for this kind of text")
+
+
+def _obstacle(text: str, position: int, region: Region, style: Style) -> str:
+    """Why one character cannot be escaped, although its literal has escapes."""
+    character = text[position]
+    if "\ud800" <= character <= "\udfff" or (style.never and re.match(style.never, character)):
+        return "no escape has the same value here"
+    if style.not_after and not region.requoted:
+        before = text[max(position - _LOOK_BACK, region.start) : position]
+        if re.search(rf"(?:{style.not_after})\Z", before):
+            return "an escape would join the text before it"
+    return ""

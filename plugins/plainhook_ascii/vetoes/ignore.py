@@ -1,0 +1,58 @@
+"""Leaves alone a line marked `plainhook: ignore`, and a block from `plainhook: off` to `on`."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+
+from plainhook import FileReview, Leftovers, hookimpl
+
+order = 400
+project_options = ()
+
+_MARKER = re.compile(r"(?i)\bplainhook:[ \t]*(ignore|off|on)(?![\w-])")
+_LINE = re.compile(r"[^\r\n]+")
+# How a comment opens, in any language. A quote needs a space after it, or it opens a string.
+_OPENER = r"""(?:[#;%!*]|//|--|\{-|::|\.\.|\b(?:rem|dnl)\b|['"](?=[ \t]))"""
+_IN_COMMENT = re.compile(rf"(?i){_OPENER}")
+_STARTS_COMMENT = re.compile(rf"(?i){_OPENER}[ \t]*\Z")
+
+
+@hookimpl
+def review_file_change(event: FileReview) -> None:
+    is_ignored = _ignored(event.change.after)
+    ignored = [each for each in event.replacements if is_ignored(each.start)]
+    event.veto(ignored, "a comment says to ignore it", quiet=True)
+
+
+@hookimpl
+def spare_user_text(event: Leftovers) -> None:
+    event.spare(filter(_ignored(event.change.after), event.positions))
+
+
+def _ignored(text: str) -> Callable[[int], bool]:
+    """A test of whether a position is ignored. A block with no `on` runs to the end of the file."""
+    edges: list[int] = []  # Where ignored text starts and ends, in turn.
+    for line in _LINE.finditer(text) if _MARKER.search(text) else ():
+        word, is_off = _marker_in(line[0]), len(edges) % 2 == 1
+        if word == "ignore" and not is_off:
+            edges += line.span()
+        elif word == "off" and not is_off:
+            edges.append(line.start())
+        elif word == "on" and is_off:
+            edges.append(line.end())
+    return lambda position: bisect_right(edges, position) % 2 == 1
+
+
+def _marker_in(line: str) -> str:
+    """`ignore`, `off` or `on` if the line has that marker in a comment, or else an empty string.
+
+    `ignore` may follow other words, as in `# noqa, plainhook: ignore`. A YAML key `plainhook: off`
+    is no marker, and nor is one that a document quotes in backticks.
+    """
+    for marker in _MARKER.finditer(line):
+        word, before = marker[1].lower(), line[: marker.start()]
+        opener = _IN_COMMENT if word == "ignore" else _STARTS_COMMENT
+        is_quoted = before.count("`") % 2 == 1 and "`" in line[marker.end() :]
+        if opener.search(before) and not is_quoted:
+            return word
+    return ""
