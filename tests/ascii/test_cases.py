@@ -24,10 +24,6 @@ PENDING = {
     "cite-marker-two",
     "invisible-php",
     "invisible-fillers",
-    "ignore-marker",
-    "strict-escapes-data",
-    "strict-asks-the-author",
-    "strict-keeps-old-text",
 }
 
 
