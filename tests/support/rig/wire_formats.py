@@ -90,6 +90,10 @@ def responses(turn, number=1):
             {"arguments": _arguments(turn)},
             ("function_call_arguments.delta", {"delta": _arguments(turn)}),
         )
+    if "custom_tool" in turn:  # It takes free text, not JSON.
+        name, text = turn["custom_tool"]
+        call = {"id": f"ctc_{number}", "call_id": f"call_{number}", "name": name}
+        yield from item({"type": "custom_tool_call", **call, "input": ""}, {"input": text})
     usage = {"input_tokens": 9, "output_tokens": 5, "total_tokens": 14}
     yield {"type": "response.completed", "response": response | {"output": output, "usage": usage}}
 

@@ -15,7 +15,7 @@ _MAX_DISPLAY_WAIT_SECONDS = 5
 
 
 async def _instructions(hook: Hook) -> Outcome:
-    await hook.shown([shown.file_text(hook.folder, hook.event.text("file_path"))])
+    await hook.shown([hook_cli.file_text(hook.folder, hook.event.text("file_path"))])
     return Outcome()
 
 

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from plainhook.adapters.claude.session_log import entries_after
-from plainhook.adapters.hook_cli import Memory
+from plainhook.adapters.hook_cli import Memory, file_text
 
-MAX_FILE_BYTES = 5 * 2**20
 # @notes.md, @"my notes.md" and @notes.md#L2-3, but not an e-mail address.
 _MENTION = re.compile(r'(?<![\w.])@(?:"([^"\n]+)"|([^\s"]+))')
 _LINE_RANGE = re.compile(r"(.*?)(?:#L(\d{1,9})(?:-L?(\d{1,9}))?)?")
@@ -27,15 +25,6 @@ def attached_texts(prompt: str, folder: Path) -> Iterator[str]:
             lines = text.splitlines(keepends=True)
             text = "".join(lines[max(0, int(first) - 1) : int(last or first)])
         yield text
-
-
-def file_text(folder: Path, name: str) -> str:
-    """Empty unless it is a regular file of a usual size: `@types/node` may be no path at all."""
-    with suppress(OSError, ValueError, RuntimeError):
-        file = folder / Path(name).expanduser()
-        if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
-            return file.read_text("utf-8-sig", errors="replace")
-    return ""
 
 
 def logged_texts(memory: Memory, log: Path) -> list[str]:

@@ -14,6 +14,8 @@ from plainhook.adapters.hook_cli.handlers import (
     Handler,
     Hook,
     ToolFormat,
+    file_text,
+    session_start,
 )
 from plainhook.adapters.hook_cli.memory import Memory
 from plainhook.adapters.hook_cli.run import answer
@@ -44,5 +46,7 @@ __all__ = [
     "SettingsFile",
     "ToolFormat",
     "answer",
+    "file_text",
     "hook_timeout",
+    "session_start",
 ]

@@ -2,7 +2,10 @@
 
 import json
 from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, repeat
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -11,6 +14,7 @@ from plainhook import Json, Note, Refused, copy_json
 from plainhook.adapters.hook_cli.event import Event, Outcome
 from plainhook.adapters.hook_cli.memory import Memory
 from plainhook.adapters.kit import ELSEWHERE, HERE, Call, Output, Session, ToolMap
+from plainhook.files import MAX_FILE_BYTES
 
 
 @attrs.frozen(kw_only=True)
@@ -54,6 +58,14 @@ class Hook:
         if self.host.handles("context.shown"):
             for text in filter(None, texts):
                 await self.session.fire("context.shown", {"text": text})
+
+    async def session_start(self, instruction_files: Iterable[str] = ()) -> Outcome:
+        """A session has begun. The model is given what plugins add to the system prompt."""
+        above = (self.folder, *self.folder.parents)
+        folders = [folder for folder in above if folder.is_relative_to(self.host.root)]
+        await self.shown(file_text(f, name) for f in folders for name in instruction_files)
+        request = await self.session.fire("context", {"system": [], "messages": []})
+        return Outcome(context=join(part.get("text", "") for part in request["system"]))
 
     async def prompt(self) -> Outcome:
         """The user has sent `prompt`, which starts a turn."""
@@ -173,6 +185,21 @@ BEFORE_TOOL = Handler(Hook.before_tool, ("execute.before",))
 AFTER_TOOL = Handler(Hook.after_tool_with_posts, ("execute.after",), takes_posts=True)
 TOOL_FAILED = Handler(Hook.tool_failed, ("execute.after",))
 STOP = Handler(Hook.stop, ("experimental.idle", "event"), takes_posts=True)
+
+
+def session_start(*instruction_files: str) -> Handler:
+    """The handler for the start of a session, in an agent that then loads files of these names."""
+    run = partial(Hook.session_start, instruction_files=instruction_files)
+    return Handler(run, ("context", "context.shown") if instruction_files else ("context",))
+
+
+def file_text(folder: Path, name: str) -> str:
+    """The text of a file that an agent shows the model. Empty if `name` is no such file."""
+    with suppress(OSError, ValueError, RuntimeError):
+        file = folder / Path(name).expanduser()
+        if file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
+            return file.read_text("utf-8-sig", errors="replace")
+    return ""
 
 
 def join(texts: Iterable[str]) -> str:
