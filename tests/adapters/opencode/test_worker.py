@@ -266,3 +266,19 @@ def test_incremental_plugins_get_only_new_messages_and_the_request_is_the_same(
     assert list(sent) == counts
     expected = ["ab", "abc", "abc", "axc", "a", "ab", "c"]
     assert list(texts) == [",".join(f"{word} - z" for word in words) for words in expected]
+
+
+def test_other_file_tools_are_recognised_or_mapped_by_the_option(tmp_path):
+    script = r"""
+        const ids = { sessionID: "s", id: "1" }
+        const call = (tool, input) => fire("execute.before", { tool, input, ...ids })
+        const served = await call("fs_write_file", { path: "a.md", content: "one \u2014 two" })
+        const mapped = await call("save", { to: "b.md", text: "three \u2014 four" })
+        return [served.input, mapped.input]
+    """
+    tools = {"save": {"as": "write", "path": "to", "content": "text"}}
+
+    assert run_shim(tmp_path, script, {"tools": tools}) == [
+        {"path": "a.md", "content": "one - two"},
+        {"to": "b.md", "text": "three - four"},
+    ]

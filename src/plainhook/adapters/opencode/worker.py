@@ -55,13 +55,13 @@ class Worker:
             self.host = Host(
                 rest, root=root, agent_host=opencode, options_for=files.options_for(root)
             )
+            hello: Json = {"timeout": own.hook_timeout_ms}
+            for feature in _FEATURES:
+                hello |= feature.attach(self.host, opencode)
         except (PlainhookError, OSError) as error:
             log.error("not started in %s: %s", root, error)
             protected = protected_tools(file, given)
             return {"faults": [f"plainhook is off: {error}"], "protected": protected}
-        hello: Json = {"timeout": own.hook_timeout_ms}
-        for feature in _FEATURES:
-            hello |= feature.attach(self.host, opencode)
         if params.get("trial"):
             hello["findings"] = [attrs.asdict(finding) for finding in self.host.diagnose()]
         hello["faults"] = [  # Last, since a plugin can also fail as its agents are collected.
