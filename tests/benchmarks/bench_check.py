@@ -1,6 +1,7 @@
-"""`plainhook check` on a mostly ASCII tree, beside texthooks' smart-quote fixer."""
+"""`plainhook check`: its speed beside texthooks and ruff, and its peak memory."""
 
-import shutil
+import os
+import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -8,29 +9,89 @@ from pathlib import Path
 
 from harness import Figure, command, race
 
+from plainhook.files import MAX_FILE_BYTES
+
 PROGRAMS = Path(sys.executable).parent
+CHECK = (PROGRAMS / "plainhook", "check")
+RUFF = (PROGRAMS / "ruff", "check", "--no-cache", "--select", "RUF001,RUF002,RUF003")
+
+DASH = "\N{EM DASH}"
+FRAME = "\u250c\u2500\u2510\n\u2502a\u2502\n\u2514\u2500\u2518\n\n"
+LARGEST = {
+    # Each file's first text, the text that is repeated up to the size limit, and its last text.
+    "numbers.json": (f'["one {DASH} two", ', "1,2,3,4,5,6,7,8,9,0,\n", "0]"),
+    "frames.md": ("", FRAME, ""),
+    "prose.md": ("", f"It\u2019s \u201cdone\u201d {DASH} or nearly so, as far as we know.\n\n", ""),
+    "code.py": ("", f'def f(a, b):  # one {DASH} two\n    print("it is {DASH} done", a + b)\n', ""),
+}
 
 
 def measure():
-    library = Path(sysconfig.get_path("stdlib"))
+    yield beside_texthooks()
+    yield from beside_ruff()
+    for name, texts in LARGEST.items():
+        yield Figure(
+            f"peak memory of check on 5 MiB, {name}", peak_mb(name, *texts), "<=", 300, "MB"
+        )
+
+
+def beside_texthooks():
+    def wanted(name, data):  # texthooks stops at a file that is not UTF-8.
+        is_utf8 = data.decode(errors="replace").encode() == data
+        return is_utf8 and "site-packages" not in name.parts
+
     with tempfile.TemporaryDirectory() as tree:
-        names = []
-        for file in sorted(library.rglob("*.py")):
-            name = file.relative_to(library)
-            if "site-packages" not in name.parts and is_utf8(file):  # texthooks stops at others.
-                (tree / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, tree / name)
-                names.append(name)
+        names = copy_files("stdlib", {".py"}, wanted, tree)
         where = {"cwd": tree, "statuses": (0, 1)}
         ours, theirs = race(
-            command(PROGRAMS / "plainhook", "check", ".", **where),
+            command(*CHECK, "--no-cache", **where),
             command(PROGRAMS / "fix-smartquotes", "--check", *names, **where),
             rounds=3,
         )
     what = f"check on {len(names):,} files of the standard library, beside fix-smartquotes"
-    yield Figure(what, ours / theirs, "<", 1)
+    return Figure(what, ours / theirs, "<", 1)
 
 
-def is_utf8(file):
-    data = file.read_bytes()
-    return data.decode(errors="replace").encode() == data
+def beside_ruff():
+    """The tree is every source file and document of the installed packages that is not ASCII."""
+    with tempfile.TemporaryDirectory() as tree, tempfile.TemporaryDirectory() as cache:
+        names = copy_files(
+            "purelib", {".py", ".md", ".rst"}, lambda _, data: not data.isascii(), tree
+        )
+        where = {
+            "cwd": tree,
+            "statuses": (0, 1),
+            "env": os.environ | {"PLAINHOOK_CACHE_DIR": cache},
+        }
+        cold, cached, ruff = race(
+            command(*CHECK, "--no-cache", **where),
+            command(*CHECK, **where),  # The first round fills the cache.
+            command(*RUFF, **where),
+            rounds=3,
+        )
+    yield Figure(f"check on {len(names):,} files with Unicode, beside ruff", cold / ruff, "<=", 10)
+    yield Figure("the same with nothing changed", cached / ruff, "<=", 1.5)
+
+
+def peak_mb(name, first, repeated, last):
+    """The largest resident size of the command or of its worker."""
+    count = (MAX_FILE_BYTES - len(f"{first}{last}".encode())) // len(repeated.encode())
+    with tempfile.TemporaryDirectory() as tree:
+        Path(tree, name).write_bytes((first + repeated * count + last).encode())
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen([*CHECK, "--no-cache"], cwd=tree, **quiet) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) in (0, 1), name
+    return usage.ru_maxrss * 1024 / 1e6
+
+
+def copy_files(library, suffixes, wanted, tree):
+    """Copy files from one of Python's folders, and return their names."""
+    folder, names = Path(sysconfig.get_path(library)), []
+    for file in sorted(folder.rglob("*")):
+        name = file.relative_to(folder)
+        if file.suffix in suffixes and file.is_file() and wanted(name, data := file.read_bytes()):
+            (tree / name).parent.mkdir(parents=True, exist_ok=True)
+            (tree / name).write_bytes(data)
+            names.append(name)
+    return names
