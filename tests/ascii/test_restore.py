@@ -5,6 +5,7 @@ import os
 import pytest
 
 from plainhook import AgentHost, Refused, RewritePass
+from plainhook.files import Workspace
 from support import EVERY_RESULT, plugin
 from support.workbench import Workbench, envelope
 
@@ -293,6 +294,21 @@ def test_a_path_that_exists_only_under_its_real_name_is_restored(make_agent, tmp
         for folder in ("", f"{tmp_path}/"):
             path = agent.before(tool, path=f"{folder}Q1 - Q2/{sent}")["path"]
             assert path == f"{folder}Q1 \u2013 Q2/{real}"
+
+
+def test_a_windows_path_is_restored_at_either_separator(make_agent, tmp_path, monkeypatch):
+    """Linux stands in for Windows: only the splitting of a path and its lookup are pretended."""
+    resolve = Workspace.resolve
+    monkeypatch.setattr("plainhook_ascii.restore.paths.SEPARATORS", "\\/")
+    monkeypatch.setattr(
+        Workspace, "resolve", lambda self, name: resolve(self, name.replace("\\", "/"))
+    )
+    (tmp_path / "docs" / "Q1 \u2013 Q2").mkdir(parents=True)
+    (tmp_path / "docs" / "Q1 \u2013 Q2" / "a \u2014 b.md").touch()
+    agent = make_agent(EVERY_RESULT)
+    for folder in ("docs\\", "docs/", f"{tmp_path}/docs/".replace("/", "\\")):
+        path = agent.before("write", path=f"{folder}Q1 - Q2\\a - b.md")["path"]
+        assert path == f"{folder}Q1 \u2013 Q2\\a \u2014 b.md"
 
 
 def test_a_path_that_exists_stays_and_one_that_fits_several_is_refused(make_agent, tmp_path):

@@ -32,6 +32,7 @@ class Lines:
 
     @classmethod
     def of(cls, text: str, head: int, tail: int) -> "Lines":
+        """The lines of a text without its first `head` and last `tail` characters."""
         lines = text[head : len(text) - max(tail, 0)].split("\n")
         if tail >= 0 and not lines[-1]:
             lines.pop()
@@ -41,10 +42,11 @@ class Lines:
         return cls([line.removesuffix("\r") for line in lines], starts)
 
     def size(self, numbers: list[int]) -> int:
+        """The length of these lines, each with one character for its end."""
         return sum(len(self.texts[n]) + 1 for n in numbers)
 
-    def hold(self, numbers: list[int], positions: Sequence[int]) -> bool:
-        """Whether any of some rising positions is on one of these lines, or at its end."""
+    def contain_any(self, numbers: list[int], positions: Sequence[int]) -> bool:
+        """Whether any of the ordered `positions` is on one of these lines, or at its end."""
         for n in numbers:
             index = bisect_left(positions, self.starts[n])
             if index < len(positions) and positions[index] <= self.starts[n] + len(self.texts[n]):

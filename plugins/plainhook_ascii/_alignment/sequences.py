@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 Pair = tuple[int, int]
+"""An index into the old sequence, and one into the new."""
 
-_MAX_CELLS = 10_000
+_MAX_CELLS = 10_000  # The product of the two lengths that `difflib` may be given.
 _MAX_DEPTH = 3
 
 
@@ -35,10 +36,11 @@ def unique(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
 
 
 def _common(old: Sequence[str], new: Sequence[str], x: int, y: int, depth: int) -> Iterator[Pair]:
-    head, tail, most = 0, 0, min(len(old), len(new))
-    while head < most and old[head] == new[head]:
+    """A patience diff of two stretches that start at `x` and `y`, split up to `depth` times."""
+    head, tail, limit = 0, 0, min(len(old), len(new))
+    while head < limit and old[head] == new[head]:
         head += 1
-    while head + tail < most and old[-1 - tail] == new[-1 - tail]:
+    while head + tail < limit and old[-1 - tail] == new[-1 - tail]:
         tail += 1
     yield from zip(range(x, x + head), count(y))
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
@@ -93,7 +95,10 @@ def _greedy(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
 
 
 def _nearest(old: Sequence[str], new: Sequence[str], i: int, j: int) -> Pair | None:
-    """A space does not count: it would match after every word, however far out of step."""
+    """The nearest equal items from `i` and `j` on.
+
+    A space does not count: it would match after every word, however far out of step the two are.
+    """
     seen_old: dict[str, int] = {}
     seen_new: dict[str, int] = {}
     for step in range(max(len(old) - i, len(new) - j)):

@@ -7,24 +7,27 @@ from string import ascii_letters
 
 from plainhook_ascii._alignment.lines import Block, Lines, SharedRun
 
-_ANCHOR = 16  # So many equal characters are no accident.
-_PROBES = 8
+_ANCHOR = 16  # This many equal characters in a row are no accident.
+_PROBES = 8  # The places that are tried as an anchor, at each distance.
 
 
 class Skim:
-    """The long `runs` of some blocks, and the `blocks` of `old` and `new` pieces between them."""
+    """Splits large blocks into long shared `runs` and the small `blocks` between those.
+
+    The small blocks number the pieces of lines in `old` and `new`, which `Words` then compares.
+    """
 
     def __init__(self, old: Lines, new: Lines, blocks: list[Block], wanted: Sequence[int]) -> None:
         self.runs: list[SharedRun] = []
         self.old, self.new, self.blocks = Lines(), Lines(), list[Block]()
         for a, b in blocks:
-            if b and old.hold(a, wanted):
+            if b and old.contain_any(a, wanted):
                 self._add(_Joined(old, a), _Joined(new, b), wanted)
 
     def _add(self, old: "_Joined", new: "_Joined", wanted: Sequence[int]) -> None:
         x = y = 0
         for i, j, size in [*_long_runs(old.text, new.text), (len(old.text), len(new.text), -1)]:
-            if x < i and y < j and old.may_hold(x, i, wanted):
+            if x < i and y < j and old.may_contain(x, i, wanted):
                 self.blocks.append((old.copy(x, i, self.old), new.copy(y, j, self.new)))
             x, y = i + size, j + size
             for piece in old.text[i:x].split("\n") if size > 0 else ():
@@ -42,15 +45,17 @@ class _Joined:
         self._starts = [lines.starts[n] for n in numbers]
 
     def place(self, at: int) -> int:
+        """The position in the whole text for a position in `text`."""
         line = bisect_right(self._offsets, at) - 1
         return self._starts[line] + at - self._offsets[line]
 
-    def may_hold(self, start: int, end: int, positions: Sequence[int]) -> bool:
+    def may_contain(self, start: int, end: int, positions: Sequence[int]) -> bool:
+        """Whether any of the ordered `positions` in the whole text may lie in this span."""
         index = bisect_right(positions, self.place(start) - 1)
         return index < len(positions) and positions[index] < self.place(end)
 
     def copy(self, start: int, end: int, lines: Lines) -> list[int]:
-        """Add a span to other lines, and give its numbers there."""
+        """Append the pieces of a span to `lines`, and return their numbers there."""
         first = len(lines.texts)
         for piece in self.text[start:end].split("\n"):
             lines.texts.append(piece)
@@ -59,24 +64,24 @@ class _Joined:
         return list(range(first, len(lines.texts)))
 
 
-def shared(old: str, new: str, i: int = 0, j: int = 0) -> int:
+def common_length(old: str, new: str, i: int = 0, j: int = 0) -> int:
     """How far two texts agree from `i` and `j` on. Slices leave the comparing to `memcmp`."""
-    size, step, most = 0, _ANCHOR, min(len(old) - i, len(new) - j)
-    while size + step <= most and new.startswith(old[i + size : i + size + step], j + size):
+    size, step, limit = 0, _ANCHOR, min(len(old) - i, len(new) - j)
+    while size + step <= limit and new.startswith(old[i + size : i + size + step], j + size):
         size, step = size + step, step * 2
     while step := step // 2:
-        if size + step <= most and new.startswith(old[i + size : i + size + step], j + size):
+        if size + step <= limit and new.startswith(old[i + size : i + size + step], j + size):
             size += step
     return size
 
 
 def _long_runs(old: str, new: str) -> Iterator[tuple[int, int, int]]:
-    """Runs in order, as `difflib` gives them. None begins or ends inside a word."""
+    """Shared runs as (old start, new start, size), in order. None cuts a word in two."""
     x = y = 0
     found: tuple[int, int] | None = 0, 0
     while found:
         i, j = found
-        size = shared(old, new, i, j)
+        size = common_length(old, new, i, j)
         while i > x and j > y and old[i - 1] == new[j - 1]:
             i, j, size = i - 1, j - 1, size + 1
         run = old[i : i + size]

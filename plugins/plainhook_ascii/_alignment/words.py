@@ -29,6 +29,7 @@ class _Tokens:
     of_line: dict[int, list[str]] = attrs.field(factory=dict)
 
     def add(self, lines: Iterable[int]) -> list[str]:
+        """Split the lines with these numbers, and return their tokens."""
         first = len(self.texts)
         for line in lines:
             self.of_line[line] = tokens = _TOKEN.findall(self.lines.texts[line])
@@ -38,12 +39,13 @@ class _Tokens:
         return self.texts[first:]
 
     def loose_words(self, taken: Iterable[int]) -> list[int]:
+        """The indices of the words that are not `taken` by a match yet."""
         used = set(taken)
         return [at for at, text in enumerate(self.texts) if at not in used and text.isalnum()]
 
 
 class Words:
-    """Compares changed lines token by token. Those `known` to belong together need no likeness."""
+    """Compares changed lines token by token. A `known` pair of lines need not look alike."""
 
     def __init__(self, old: Lines, new: Lines, known: Container[Pair] = ()) -> None:
         self._known = known
@@ -51,6 +53,7 @@ class Words:
         self._in_place: set[Pair] = set()
 
     def align(self, blocks: Iterable[Block]) -> Iterator[SharedRun]:
+        """The runs of tokens that the old and new lines of the blocks share."""
         pairs: list[Pair] = []
         for a, b in blocks:
             x, y = len(self._old.texts), len(self._new.texts)
@@ -70,7 +73,10 @@ class Words:
                 first = None
 
     def _moved(self, places: dict[int, int]) -> list[Pair]:
-        """Pieces that changed order: grown outwards from a word left once on each side."""
+        """Match pieces that changed order, as `a, b` in `b, a`.
+
+        A match grows outwards from each word that is left exactly once on both sides.
+        """
         old, new, taken = self._old.texts, self._new.texts, set(places.values())
         a, b = self._old.loose_words(places), self._new.loose_words(taken)
         found: dict[int, int] = {}
@@ -88,6 +94,7 @@ class Words:
         return sorted(found.items())
 
     def _credible(self, pairs: list[Pair]) -> Iterator[Pair]:
+        """The matches that are no accident, judged for each pair of lines."""
         old, new = self._old, self._new
         by_lines = defaultdict(list)
         for pair in pairs:
@@ -100,10 +107,12 @@ class Words:
             if (a, b) in self._known or _resemble(old_weights[a], new_weights[b], shared):
                 yield from matches
             elif (a, b) in self._in_place:
-                yield from _frame(matches, old.of_line[a], new.of_line[b], old.texts)
+                yield from _kept_in_rewording(matches, old.of_line[a], new.of_line[b], old.texts)
 
 
 class _Weight(NamedTuple):
+    """How many letters and digits some tokens have, and how many characters that show."""
+
     letters: int
     visible: int
 
@@ -115,6 +124,7 @@ def _weigh(tokens: list[str]) -> _Weight:
 
 
 def _resemble(old: _Weight, new: _Weight, shared: _Weight) -> bool:
+    """Whether lines share a third of the shorter's letters, half of the longer, or all of one."""
     return shared.visible > 0 and (
         shared.letters * 3 >= max(min(old.letters, new.letters), 1)
         or shared.visible * 2 >= max(old.visible, new.visible)
@@ -122,9 +132,14 @@ def _resemble(old: _Weight, new: _Weight, shared: _Weight) -> bool:
     )
 
 
-def _frame(matches: list[Pair], old: list[str], new: list[str], texts: list[str]) -> list[Pair]:
-    """What a line keeps when it is reworded in place: all if its punctuation is the same, or else
-    what it begins and ends with, such as a bullet."""
+def _kept_in_rewording(
+    matches: list[Pair], old: list[str], new: list[str], texts: list[str]
+) -> list[Pair]:
+    """The matches that count in a line that was reworded in place.
+
+    All count if only words changed, as from `tea - hot` to `jam - red`. Otherwise only what the
+    line begins and ends with counts, such as the bullet from `* tea` to `* hot soup`.
+    """
     signs = [Counter(t for t in line if t.strip() and not t.isalnum()) for line in (old, new)]
     if signs[0] == signs[1] and old.count(" ") == new.count(" "):
         return matches

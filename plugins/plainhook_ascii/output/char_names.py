@@ -11,5 +11,5 @@ def name(text: str) -> str:
 
 
 def quote(text: str) -> str:
-    """A replacement as it will stand in the file."""
+    """A replacement's text in quotes, or the word `nothing` for a deletion."""
     return ascii(text).replace("\\\\", "\\") if text else "nothing"

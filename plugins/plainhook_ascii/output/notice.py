@@ -1,4 +1,8 @@
-"""Tells the model what its write became, since the transcript replays only what it sent."""
+"""Tells the model what its write became, since the transcript replays only what it sent.
+
+[plainhook] Substituted 2x U+2014 EM DASH with '-'. Left U+2192 RIGHTWARDS ARROW (it is part of
+the code). If what was left is only decoration, reword it in ASCII.
+"""
 
 from collections import Counter
 from pathlib import PurePath
@@ -6,8 +10,8 @@ from pathlib import PurePath
 from plainhook import AfterTool, Note, Part, hookimpl
 from plainhook_ascii.output.char_names import name, quote
 
-_MOST_REASONS = 2
-_MOST_CHARACTERS = 120
+_MAX_REASONS = 2
+_MAX_TEXT_LENGTH = 120
 _DONE = ("substituted", "escaped", "restored", "redirected", "relinked")
 _OPENINGS = {
     "substituted": "Substituted",
@@ -30,9 +34,10 @@ class Notice:
         notes = event.notes
         if event.failed or not notes:
             return
-        most = 2 if len({note.outcome for note in notes}) == 1 else 1
+        # The line stays short: with several sentences, each names only its commonest character.
+        limit = 2 if len({note.outcome for note in notes}) == 1 else 1
         sentences = [
-            f"{opening} {_list(told, most) if outcome in _DONE else _by_reason(told)}."
+            f"{opening} {_list(told, limit) if outcome in _DONE else _by_reason(told)}."
             for outcome, opening in _OPENINGS.items()
             if (told := [note for note in notes if note.outcome == outcome])
         ]
@@ -41,22 +46,23 @@ class Notice:
         event.result.content.append(Part("text", f"[plainhook] {' '.join(sentences)}"))
 
 
-def _list(notes: list[Note], most: int) -> str:
-    """The commonest few, counted over all the files of the call."""
+def _list(notes: list[Note], limit: int) -> str:
+    """Name the `limit` commonest notes, counted over all the call's files, and count the rest."""
     counts: Counter[str] = Counter()
     for note in notes:
         counts[_describe(note)] += note.count
-    named = counts.most_common(most)
+    named = counts.most_common(limit)
     listed = ", ".join(f"{count}x {what}" if count > 1 else what for what, count in named)
     rest = counts.total() - sum(count for _, count in named)
     return f"{listed} and {rest} more" if rest else listed
 
 
 def _by_reason(notes: list[Note]) -> str:
+    """As `_list`, with one example for each of the commonest reasons."""
     counts: Counter[str] = Counter()
     for note in notes:
         counts[note.reason] += note.count
-    named = counts.most_common(_MOST_REASONS)
+    named = counts.most_common(_MAX_REASONS)
     groups = [
         f"{_list([note for note in notes if note.reason == reason], 1)} ({_short(reason)})"
         for reason, _ in named
@@ -79,6 +85,6 @@ def _describe(note: Note) -> str:
 
 
 def _short(text: str) -> str:
-    """Paths, reasons and values are others' text, of any length and in any script."""
-    text = "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in text[: _MOST_CHARACTERS + 1])
-    return text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 3]}..."
+    """Cut and escape a path, a reason or a value, which may have any length and any script."""
+    text = "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in text[: _MAX_TEXT_LENGTH + 1])
+    return text if len(text) <= _MAX_TEXT_LENGTH else f"{text[: _MAX_TEXT_LENGTH - 3]}..."

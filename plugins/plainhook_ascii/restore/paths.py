@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from plainhook import BeforeTool, Context, Note, Refused, Rewrite, apply_replacements
 from plainhook.files import Patch, Workspace
 
+SEPARATORS = os.sep + (os.altsep or "")
+"""The characters that end a part of a path. Windows has two."""
 _MAX_CHOICES_NAMED = 10
 
 
@@ -71,8 +73,7 @@ def _readings(
 
 
 def _split_first(path: str) -> tuple[str, str, str]:
-    """The first part of a path, the separator after it, and the rest. Windows has two kinds."""
-    separators = re.escape(os.path.sep + (os.path.altsep or ""))
-    if found := re.search(f"[{separators}]", path):
+    """The first part of a path, the separator after it, and the rest."""
+    if found := re.search(f"[{re.escape(SEPARATORS)}]", path):
         return path[: found.start()], found[0], path[found.end() :]
     return path, "", ""

@@ -28,10 +28,13 @@ class Results:
     @attrs.frozen
     class Options:
         scope: Literal["reports", "all"] = "reports"
+        """Which results are rewritten: only the decoration of reports, or every result."""
         programs: tuple[str, ...] = ()
         """More commands that print a report, each as its first words: `"just check"`."""
         skip_tools: tuple[str, ...] = ()
+        """The tools whose results stay as they are."""
         keep_json: bool = True
+        """Under the scope `all`, whether a JSON result keeps its structure and distinct keys."""
         blind: bool = False
         """Under the scope `all`, whether to rewrite without sparing file text or saying so."""
 
@@ -60,14 +63,16 @@ class Results:
         if event.failed or event.result.verbatim or event.tool in options.skip_tools:
             return
         if options.scope == "all":
-            was_altered = _rewrite_parts(self._context, event, partial(self._under_all, event))
+            was_altered = _rewrite_parts(
+                self._context, event, partial(self._rewrite_for_scope_all, event)
+            )
             if was_altered and not options.blind:
                 event.result.content.append(Part("text", NOTICE))
         elif reports.is_report(event, options.programs):
             _rewrite_parts(self._context, event, partial(reports.plain_decoration, self._context))
 
-    def _under_all(self, event: AfterTool, text: str) -> str:
-        """A text of a result as the scope `all` shows it."""
+    def _rewrite_for_scope_all(self, event: AfterTool, text: str) -> str:
+        """Rewrite one text of a result. File text changes only where it can be restored."""
         if not self._context.would_rewrite(text, "result"):
             return text
         if self._options.blind:

@@ -8,10 +8,11 @@ import shlex
 from collections.abc import Iterable
 from itertools import groupby
 
-from plainhook import AfterTool, Context, Replacement, apply_replacements
+from plainhook import AfterTool, Context, apply_replacements
 
 
 def _commands(programs: str, subcommands: str) -> list[str]:
+    """Every pairing: `npm yarn` and `ls` give `npm ls` and `yarn ls`."""
     return [f"{program} {sub}" for program in programs.split() for sub in subcommands.split()]
 
 
@@ -113,7 +114,7 @@ def plain_decoration(context: Context, text: str) -> str:
 
 def _plain_line(context: Context, line: str) -> str:
     end = _decoration_end(line)
-    leading: list[Replacement] = [r for r in context.replacements(line, "result") if r.end <= end]
+    leading = [each for each in context.replacements(line, "result") if each.end <= end]
     return apply_replacements(line, leading)
 
 
