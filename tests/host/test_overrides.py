@@ -2,7 +2,7 @@
 
 import pytest
 
-from plainhook import OptionsError
+from plainhook import OptionsError, Refused
 from plainhook._config import ConfigFiles
 from plainhook.files import write_file
 from support import Agent
@@ -42,6 +42,16 @@ def test_an_override_can_switch_on_what_is_off_elsewhere(make_agent):
     agent = make_agent({"overrides": [{"files": ["*.md"], "map": {"\xb0": " deg"}}]})
     assert written(agent, "a.md", "It is 5\xb0 here\n") == "It is 5 deg here\n"
     assert written(agent, "a.rst", "It is 5\xb0 here\n") == "It is 5\xb0 here\n"
+
+
+def test_strict_can_hold_for_some_paths_only(agent_in):
+    override = '[[overrides]]\nfiles = ["src"]\nstrict = true'
+    agent = agent_in(".", {"plainhook.toml": override, "lib/plainhook.toml": "strict = true"})
+    assert written(agent, "a.py", "# caf\xe9\n") == "# caf\xe9\n"
+    for folder in ("src", "lib"):
+        assert written(agent, f"{folder}/a.py", 'x = "\xe9"\n') == 'x = "\\u00e9"\n'
+        with pytest.raises(Refused, match=r"U\+00E9"):
+            written(agent, f"{folder}/b.py", "# caf\xe9\n")
 
 
 def test_text_that_was_shown_stays_under_an_override_too(make_agent):

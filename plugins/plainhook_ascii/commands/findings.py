@@ -26,16 +26,17 @@ class Verdict(NamedTuple):
     reason: str = ""
     """Why the text is `refused` or `kept`."""
 
-    def describe(self) -> str:
-        """One line of ASCII, such as `U+2014 EM DASH -> '-'`."""
+    def describe(self, length: int = 1) -> str:
+        """One line of ASCII, such as `U+2014 EM DASH -> '-' (3 in a row)`."""
+        times = f" ({length} in a row)" if length > 1 else ""
         if self.status == "kept":
             return f"{name(self.old)} stays: {self.reason}"
         if self.status == "refused":
-            return f"{name(self.old)} is not allowed: {self.reason}"
+            return f"{name(self.old)} is not allowed{times}: {self.reason}"
         if self.status == "escape":
-            return f"{name(self.old)} -> {quote(self.new) if self.new else 'an escape'}"
+            return f"{name(self.old)} -> {quote(self.new) if self.new else 'an escape'}{times}"
         mark = " (unsafe)" if self.status == "unsafe" else ""
-        return f"{name(self.old)} -> {quote(self.new)}{mark}"
+        return f"{name(self.old)} -> {quote(self.new)}{times}{mark}"
 
 
 class Occurrence(NamedTuple):

@@ -142,7 +142,7 @@ def described(findings: Findings) -> Iterator[tuple[Occurrence, str]]:
             first_kept.setdefault((verdict.old, verdict.reason), occurrence)
             totals[verdict.old, verdict.reason] += length
         else:
-            yield occurrence, describe(verdict) + (f" ({length} in a row)" if length > 1 else "")
+            yield occurrence, describe(verdict, length)
     for key, occurrence in first_kept.items():
         more = f" (and {totals[key] - 1} more)" if totals[key] > 1 else ""
         yield occurrence, describe(occurrence.verdict) + more

@@ -1,10 +1,9 @@
 """One text under review: where its findings are, and what it becomes."""
 
 import re
-from bisect import bisect_right
+from array import array
 from collections.abc import Container, Iterator
-from functools import cache
-from itertools import compress, groupby
+from itertools import groupby
 from pathlib import Path
 
 import attrs
@@ -16,9 +15,6 @@ from plainhook_ascii.commands.findings import Findings, Verdict
 _LINE_END = re.compile(r"\r\n?|\n")
 _MAX_ROUNDS = 8
 _UNLISTED_VETOES = ("preserve", "exclude")
-
-_Verdicts = list[Verdict | None]
-"""One place for each position in a text: for dense findings, far smaller than a dictionary."""
 
 
 @attrs.frozen
@@ -52,17 +48,20 @@ def is_plain(host: Host, source: Source) -> bool:
 def check_source(host: Host, source: Source) -> Reviewed:
     """Find the safe fixes, the unsafe fixes, what is refused and what must stay."""
     body = source.text.removeprefix(BOM)
-    verdicts: _Verdicts = [None] * (len(body) + 1)
+    marks = _Marks(len(body))
     # One review at a time, since each can hold millions of replacements.
-    if _mark(verdicts, _review(host, source, body, safe_only=True)):
-        _mark(verdicts, _review(host, source, body, safe_only=False))
+    if marks.add(_review(host, source, body, safe_only=True)):
+        marks.add(_review(host, source, body, safe_only=False))
     findings = Findings(strict=host.reviews_leftovers(source.path))
-    starts, rows, rows_before = _line_starts(body), lines(body), set(lines(source.before))
-    for position in compress(range(len(verdicts)), verdicts):
-        verdict, row = verdicts[position], bisect_right(starts, position) - 1
-        # A veto that came before `preserve`'s may concern old text.
-        if verdict and not (verdict.status == "kept" and rows[row] in rows_before):
-            findings.add(row + 1, position - starts[row] + 1, verdict)
+    # A veto that came before `preserve`'s may concern old text.
+    unasked = {
+        "kept": set(lines(source.before)) if source.before else set(),
+        "refused": _lines_read_by_git(source) if findings.strict else set(),
+    }
+    rows = lines(body) if any(unasked.values()) else []
+    for line, column, verdict in marks.by_place(body):
+        if not (rows and rows[line - 1] in unasked.get(verdict.status, ())):
+            findings.add(line, column, verdict)
     return Reviewed(findings)
 
 
@@ -107,34 +106,64 @@ def _review(
     )
 
 
-def _mark(verdicts: _Verdicts, review: FileReview) -> bool:
-    """Put a review's verdicts at their positions, and say whether a plugin vetoed anything.
+def _lines_read_by_git(source: Source) -> set[str]:
+    """In a commit message, the lines that no author can reword, such as `Signed-off-by: ...`."""
+    from plainhook_ascii.vetoes.syntax import detect, documents
 
-    The safe review comes first. Its fixes stand, and the full review has the last word elsewhere.
-    """
-    for position, verdict in _verdicts(review):
-        earlier = verdicts[position]
-        if not earlier or (earlier.status == "refused" and verdict.status == "unsafe"):
-            verdicts[position] = verdict
-    return any(map(_is_listed, review.vetoes))
+    if detect.language_of(source.path, source.text) is not documents.COMMIT_MESSAGE:
+        return set()
+    return documents.text.lines_read_by_git("\n".join(lines(source.text)))
+
+
+class _Marks:
+    """A verdict for some positions of a text. A dictionary would be too large for dense ones."""
+
+    def __init__(self, length: int) -> None:
+        self._is_marked = bytearray(length + 1)
+        self._indexes = array("I", [0]) * (length + 1)
+        self._verdicts: dict[Verdict, int] = {}
+
+    def add(self, review: FileReview) -> bool:
+        """Take in a review, and say whether a plugin vetoed anything.
+
+        The safe review comes first and its verdicts stand, unless an unsafe fix ends a refusal.
+        """
+        refusals = {i for verdict, i in self._verdicts.items() if verdict.status == "refused"}
+        for position, verdict in _verdicts(review):
+            ends_refusal = verdict.status == "unsafe" and self._indexes[position] in refusals
+            if ends_refusal or not self._is_marked[position]:
+                self._is_marked[position] = 1
+                self._indexes[position] = self._verdicts.setdefault(verdict, len(self._verdicts))
+        return any(map(_is_listed, review.vetoes))
+
+    def by_place(self, text: str) -> Iterator[tuple[int, int, Verdict]]:
+        """Each verdict with its line and column, in order."""
+        text = text.replace("\r\n", " \n").replace("\r", "\n")
+        verdicts, line, line_start, previous = list(self._verdicts), 1, 0, 0
+        position = self._is_marked.find(1)
+        while position >= 0:
+            if line_ends := text.count("\n", previous, position):
+                line += line_ends
+                line_start = text.rindex("\n", previous, position) + 1
+            yield line, position - line_start + 1, verdicts[self._indexes[position]]
+            previous, position = position, self._is_marked.find(1, position + 1)
 
 
 def _verdicts(review: FileReview) -> Iterator[tuple[int, Verdict]]:
     text, safe_only = review.change.after, review.change.safe_only
-    shared = cache(Verdict)  # Equal verdicts are one object.
     for replacement in review.substitutions:
         start, end, new = _without_context(text, review.as_proposed(replacement))
-        yield start, shared("safe" if safe_only else "unsafe", text[start:end], new)
+        yield start, Verdict("safe" if safe_only else "unsafe", text[start:end], new)
     if safe_only:
         for position, escape in review.escapes.items():
             new = escape.text if escape.end - escape.start == 1 else ""
-            yield position, shared("escape", text[position], new)
+            yield position, Verdict("escape", text[position], new)
         for refusal in review.refusals:
-            yield refusal.position, shared("refused", text[refusal.position], "", refusal.reason)
+            yield refusal.position, Verdict("refused", text[refusal.position], "", refusal.reason)
     else:
         for veto in filter(_is_listed, review.vetoes):
             start, end, new = _without_context(text, veto.replacement)
-            yield start, shared("kept", text[start:end], new, veto.reason)
+            yield start, Verdict("kept", text[start:end], new, veto.reason)
 
 
 def _editable(

@@ -9,16 +9,19 @@ from plainhook_ascii.vetoes.syntax.rules import PLAIN, PROSE, UNSAFE, Rule, eith
 _FIELD = r"(?:[^\s|=]++| (?! ))++"
 _QUOTED_CODE = (r"`[^`\n]++`", "it is part of the code")
 _SENTENCES = PROSE.plus("", _QUOTED_CODE)
+_READ_BY_GIT = (
+    (r"\A(?:fixup|squash|amend)! .*", "git finds the commit to amend by its subject"),
+    (
+        either(r"\n\n(?:[\w-]++: .*+\n?(?:[ \t].*+\n?)*+)++(?=\s*+(?:\Z|^#))", r"^\w+-by: .*"),
+        "it is part of a trailer",
+    ),
+    (r"^# -+ >8 -+$(?s:.*)|^#.*", "git drops it"),
+)
 _COMMIT_MESSAGE = Rule(
     "git would read the line differently",
     r"^#|^---",
     (
-        (r"\A(?:fixup|squash|amend)! .*", "git finds the commit to amend by its subject"),
-        (
-            either(r"\n\n(?:[\w-]++: .*+\n?(?:[ \t].*+\n?)*+)++(?=\s*+(?:\Z|^#))", r"^\w+-by: .*"),
-            "it is part of a trailer",
-        ),
-        (r"^# -+ >8 -+$(?s:.*)|^#.*", "git drops it"),
+        *_READ_BY_GIT,
         *_SENTENCES.protected,
     ),
 )
@@ -41,6 +44,12 @@ def judge_commit_message(
 ) -> list[Verdict]:
     """Judge a commit message. No program reads it for fields, so one word counts as a sentence."""
     return _in_sentences(text, proposed, _COMMIT_MESSAGE, min_words=1)
+
+
+def lines_read_by_git(message: str) -> set[str]:
+    """The lines of a commit message that are not the author's to reword, such as trailers."""
+    found = regex(either(*(pattern for pattern, _ in _READ_BY_GIT))).findall(message)
+    return {line for part in found for line in part.split("\n")}
 
 
 def judge_fragment(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
