@@ -5,6 +5,7 @@ import pytest
 from plainhook import AgentHost, FileChange, Host
 from plainhook_ascii.vetoes.seen import memory
 from support import Agent
+from support.workbench import Project
 
 LINE = "The kiln — once lit — stays hot\n"
 PLAIN = "The kiln - once lit - stays hot\n"
@@ -138,3 +139,17 @@ def test_text_that_an_edit_removed_can_be_pasted_elsewhere(make_agent, tmp_path)
     agent = make_agent()
     agent.before("edit", path="a.md", oldString=LINE, newString="")
     assert write(agent, LINE) == LINE
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["message first", "test first"])
+def test_a_printed_mark_stays_equal_to_a_test_that_looks_for_it_with_other_words(make_host, order):
+    files = {
+        "say.py": 'name = "built"\nprint(f"\u2713 {name}")\n',
+        "test_say.py": 'import subprocess\nout = subprocess.getoutput("python say.py")\n'
+        'assert "\u2713 built" in out\n',
+    }
+    project = Project(make_host())
+    for name, text in list(files.items())[::order]:
+        project.call("write", path=name, content=text)
+    assert project.run("python test_say.py").stdout == ""
+    assert project["say.py"].isascii() == (order == 1)

@@ -49,7 +49,7 @@ class Seen:
         self._context = context
         self._known_parts: set[int] = set()
         self._is_rewritable_mark: Callable[[str], bool] = lru_cache(4096)(
-            lambda m: context.rewrite(m, "file") != m
+            lambda mark: context.would_rewrite(mark, "file")
         )
 
     @cached_property
@@ -73,6 +73,8 @@ class Seen:
         edits = self._context.file_edits(event)
         self._learn([sources.removed_by(edit) for edit in edits])
         self._learn_links(edit.new for edit in edits)
+        if event.tool == "shell":  # A heredoc may write a link too.
+            self._learn_links(sources.strings(event.input))
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:
@@ -98,7 +100,10 @@ class Seen:
 
     @hookimpl
     def spare_user_text(self, event: Leftovers) -> None:
-        """An escaped string is still the model's own when a program has printed it back."""
+        """Spare what the model was shown.
+
+        An escaped string is still the model's own when a program has printed it back.
+        """
         if event.change.existing:
             return
         found = self._phrases_round(event.change.after, event.positions)
@@ -130,12 +135,15 @@ class Seen:
 
     def _keep_linked_headings(self, event: FileReview) -> None:
         if headings := syntax.relinked(event):
-            linked = self._memory.linked_anchors(a for heading in headings for a in heading.lost())
-            staying = {r for h in headings if h.lost() & linked for r in h.replacements}
+            lost = (anchor for heading in headings for anchor in heading.lost())
+            linked = self._memory.linked_anchors(lost)
+            in_use = [heading for heading in headings if heading.lost() & linked]
+            staying = {each for heading in in_use for each in heading.replacements}
             vetoed = [each for each in event.replacements if event.as_proposed(each) in staying]
             event.veto(vetoed, "a link uses the heading's anchor")
 
     def _learn(self, texts: Sequence[str]) -> None:
+        """Remember the phrases and links of texts that the model was shown."""
         self._learn_links(texts)
         lines = dict.fromkeys(
             line

@@ -51,12 +51,15 @@ class Memory:
             store.define(_SCHEMA)
 
     def learn(self, phrases: Iterable[Phrase], fate: Fate) -> None:
+        """Remember that these phrases met a fate."""
         is_signature: dict[str, bool] = {}
         for phrase in phrases:
             for fragment in phrase.fragments:
                 is_signature.setdefault(fragment, False)
             if phrase.is_distinct:
                 is_signature |= dict.fromkeys(phrase.signatures, True)
+            if phrase.signature_if and phrase.signature_if[0] == fate:
+                is_signature[phrase.signature_if[1]] = True
         self._insert(is_signature, fate)
 
     def fates(self, phrases: Sequence[Phrase]) -> list[set[Fate]]:
@@ -73,6 +76,7 @@ class Memory:
         ]
 
     def learn_anchors(self, anchors: Iterable[str]) -> None:
+        """Remember that links use these anchors."""
         self._insert({f"#{anchor}": True for anchor in anchors}, Fate.SHOWN)
 
     def linked_anchors(self, anchors: Iterable[str]) -> set[str]:
@@ -80,6 +84,7 @@ class Memory:
         return {key[1:] for key in self._select({f"#{anchor}" for anchor in anchors})}
 
     def close(self) -> None:
+        """Drop what is kept in this process. The store stays as it is."""
         with self._lock:
             if self._in_process:
                 self._in_process.close()

@@ -17,15 +17,15 @@ _PLACEHOLDER_BEFORE = re.compile(r"""(?:\}|%[sdvr]|\$\w+|\+ ?["']) ?\Z""")
 _PLACEHOLDER_AFTER = re.compile(r""" ?(?:[$#]?\{|%[sdvr(]|\$\w|["'] ?\+)""")
 _QUOTE = re.compile("[\"'`]")
 _STATUS_MARK = re.compile("[\u2600-\u27bf]\ufe0f?")
-# An assertion that looks for a string in other text, with that string cut out at the NUL.
+# An assertion that looks for a string in other text. A NUL stands for the mark in that string.
 _LOOKS_FOR = re.compile(
     r"""(?ix) \b(?=assert|expect|require) .*?
-    (?: (["'])\0\1 \ (?:not\ )?in\b
-      | (?:contains?|includes?|assert(?:not)?in) \( [^()]*? (["'`])\0\2 )"""
+    (?: (["']) [^"'\0]*\0[^"']* \1 \ (?:not\ )?in\b
+      | (?:contains?|includes?|assert(?:not)?in) \( [^()]*? (["'`]) [^"'`\0]*\0[^"'`]* \2 )"""
 )
-_REACH = 3
+_MAX_WORDS = 3  # On each side of a mark.
 _MIN_WORD_LENGTH = 3
-_NEARBY = 200
+_MAX_DISTANCE = 200  # How far from a mark to look for its quotes or its assertion.
 
 
 class Fate(IntEnum):
@@ -56,6 +56,8 @@ class Phrase:
     """The fragments that say enough: three words, or all that a short phrase has."""
     is_distinct: bool
     """False for a mark with one word or none, which a longer phrase may contain by chance."""
+    signature_if: tuple[Fate, str] | None = None
+    """One more signature, which is remembered only if the phrase meets this fate."""
 
 
 def in_line(
@@ -80,7 +82,7 @@ def in_line(
 def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
     mark, (start, end) = tokens[index][0], tokens[index].span()
     left, right = _words(line, tokens, index, -1), _words(line, tokens, index, +1)
-    before, after = line[max(start - _NEARBY, 0) : start], line[end : end + _NEARBY]
+    before, after = line[max(start - _MAX_DISTANCE, 0) : start], line[end : end + _MAX_DISTANCE]
 
     def fragments(*sizes: tuple[int, int]) -> set[str]:
         return {
@@ -89,19 +91,19 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
             if on_left <= len(left) and on_right <= len(right)
         }
 
-    one_sided = [size for n in range(1, _REACH + 1) for size in ((n, 0), (0, n))]
+    one_sided = [size for n in range(1, _MAX_WORDS + 1) for size in ((n, 0), (0, n))]
     parts = fragments((1, 1), (2, 1), (1, 2), *one_sided)
     if _QUOTE.search(before) and _QUOTE.search(after):
         parts |= fragments((0, 0))
 
     # In `f"{old} -> {new}"` any word may come to stand beside the mark.
-    open_left, open_right = (
-        _PLACEHOLDER_BEFORE.search(before[-40:]),
-        _PLACEHOLDER_AFTER.match(after),
-    )
+    open_left = _PLACEHOLDER_BEFORE.search(before[-40:])
+    open_right = _PLACEHOLDER_AFTER.match(after)
     is_template = bool((left or open_left) and (right or open_right))
-    is_looked_for = bool(_STATUS_MARK.fullmatch(mark) and _LOOKS_FOR.search(f"{before}\0{after}"))
-    if is_looked_for:  # Any message that holds the mark may be the one that it is to find.
+    is_sought = bool(_STATUS_MARK.fullmatch(mark) and _LOOKS_FOR.search(f"{before}\0{after}"))
+    is_whole_string = bool(_QUOTE.fullmatch(before[-1:])) and before[-1] == after[:1]
+    is_sought_alone = is_sought and is_whole_string
+    if is_sought_alone:  # Any message that holds the mark may be the one that it is to find.
         signatures = fragments((0, 0))
     elif left and right:
         signatures = fragments((2, 1), (1, 2)) or fragments((1, 1))
@@ -115,14 +117,25 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
         setting = "\0".join([mark, after.strip()[:2], following])
         signatures = {f"{previous}\0{setting}"}
         parts.add(f"\0{setting}")
-    is_distinct = is_looked_for or is_template or len(left) + len(right) > 1
-    return Phrase(start, end, frozenset(parts | signatures), frozenset(signatures), is_distinct)
+    is_distinct = is_sought_alone or is_template or len(left) + len(right) > 1
+
+    # `print(f"<tick> {name}")` and `assert "<tick> built" in out` share no word, but must agree.
+    # So a test follows a printed mark that was substituted, and a printed mark a test that kept it.
+    signature_if = None
+    if is_sought:
+        parts.add(f"printed\0{mark}")
+        signature_if = Fate.KEPT, f"sought\0{mark}"
+    elif _STATUS_MARK.fullmatch(mark) and not left and (open_right or not right):
+        parts.add(f"sought\0{mark}")
+        signature_if = Fate.SUBSTITUTED, f"printed\0{mark}"
+    parts |= signatures
+    return Phrase(start, end, frozenset(parts), frozenset(signatures), is_distinct, signature_if)
 
 
 def _words(line: str, tokens: list[re.Match[str]], index: int, step: int) -> list[str]:
     """The tokens on one side of `tokens[index]` that belong to its phrase, nearest first."""
     words: list[str] = []
-    while len(words) < _REACH and 0 <= index + step < len(tokens):
+    while len(words) < _MAX_WORDS and 0 <= index + step < len(tokens):
         first, second = sorted((index, index + step))
         if not _SAME_PHRASE.fullmatch(line, tokens[first].end(), tokens[second].start()):
             break
