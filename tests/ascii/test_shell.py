@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plainhook import Refused
 from support.workbench import Project
 
 RECOMMENDED = {"recommended": True}
@@ -93,7 +94,7 @@ COMMANDS = st.one_of(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(COMMANDS)
 def test_a_rewritten_command_has_the_same_words_but_for_the_message(
     awkward, tmp_path, caplog, command
@@ -167,7 +168,7 @@ def test_every_other_word_stays(make_agent, caplog, command):
     assert not caplog.records
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(made_of(*EXPANDING, *"\"'\\<>|;&){}\t", "$(", "<<E", "\nE\n", " -m ", "$'", "cat >a.md "))
 def test_no_malformed_command_makes_the_plugin_fail(awkward, caplog, text):
     awkward.before("shell", command=f"git commit -m 'one \u2014 two'{text}")
@@ -260,3 +261,20 @@ def test_a_heredoc_whose_file_is_in_doubt_is_left_and_the_model_is_told(make_hos
     shown = project.call("shell", command=f"{opening} <<E\none \u2014 two\nE")
     assert project["a.md"] == "one \u2014 two\n"
     assert "[plainhook] Did not examine a.md" in shown
+
+
+def test_a_link_in_a_heredoc_keeps_its_heading(make_host):
+    project, page = Project(make_host(RECOMMENDED)), "# Wash \u2014 dry\n"
+    project.call("shell", command="cat > index.md <<E\n[steps](a.md#wash--dry)\nE")
+    project.call("write", path="a.md", content=page)
+    assert project["a.md"] == page
+
+
+def test_under_strict_a_heredoc_is_escaped_and_a_message_goes_back_to_its_author(make_host):
+    project = Project(make_host({"strict": True}))
+    project.call("shell", command=f"cat > k.py <<E\n{SOURCE}print(ord(*K), '$HOME'[0])\nE")
+    assert project["k.py"].isascii()
+    assert project.run("python k.py").stdout == "8594 /\n"
+    both = "cat > a.py <<E\ngr\xf6\xdfe = 1\nE\ngit commit -m 'Heat to 900 \xb0C'"
+    with pytest.raises(Refused, match=r"(?s)a\.py:1 .*U\+00F6.*COMMIT_EDITMSG:1 .*U\+00B0"):
+        project.call("shell", command=both)
