@@ -14,27 +14,10 @@ CASES = [
     for name in ("text.json", "files.json", "stories.json", "leaks.json")
     for case in json.loads(Path(__file__).with_name(name).read_bytes())
 ]
-PENDING = {
-    "ps1-lone-tick",
-    "print-conditional-mark",
-    "print-help-text",
-    "yaml-nbsp-indent",
-    "yaml-em-space-indent",
-    "cite-marker",
-    "cite-marker-two",
-    "invisible-php",
-    "invisible-fillers",
-}
 
 
 def cases(key):
-    pending = pytest.mark.xfail(reason="not built yet")
-    chosen = [
-        pytest.param(case, id=case["id"], marks=[pending] if case["id"] in PENDING else [])
-        for case in CASES
-        if key in case
-    ]
-    return pytest.mark.parametrize("case", chosen)
+    return pytest.mark.parametrize("case", [c for c in CASES if key in c], ids=lambda c: c["id"])
 
 
 @cases("input")

@@ -43,3 +43,39 @@ def test_a_file_keeps_its_leading_bom_and_no_other(make_agent):
 
 def test_map_can_keep_one(make_host):
     assert make_host({**ON, "map": {"U+200B": "U+200B"}}).rewrite("a\u200b\u200eb") == "a\u200bb"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["\u845b\U000e0100", "\u2229\ufe00", "\u1100\u1160", "\u05d0\u05b7\u034f\u05b4", "\ue200 icon"],
+    ids=["ideograph's form", "sign's form", "half a syllable", "Hebrew points", "icon font"],
+)
+def test_a_selector_or_filler_that_has_a_job_stays(make_host, text):
+    assert make_host({**ON, "math": False}).rewrite(text) == text
+
+
+def test_a_citation_marker_goes_with_the_space_that_it_needed(make_host):
+    marker = "\ue200cite\ue202turn0search1\ue201"
+    assert make_host(ON).rewrite(f"One {marker}. Two {marker} and {marker}3") == "One. Two and 3"
+
+
+@pytest.mark.parametrize(
+    ("name", "sent", "written"),
+    [
+        ("a.js", "const\xa0a\u202f=\u20031;", "const a = 1;"),
+        ("a.yml", "a:\n\xa0\xa0- b\n\xa0\xa0- c\n", "a:\n  - b\n  - c\n"),
+        ("a.sh", "\xa0\xa0rm my\xa0file\n", "  rm my\xa0file\n"),
+        ("a.py", "total\u3164 = 1\n", "total = 1\n"),
+        ("a.sh", "cat <<E >a.py\n\xa0x\nE\n", "cat <<E >a.py\n\xa0x\nE\n"),
+        ("a.pl", "#!/usr/bin/perl\nsplit /\xa0/;\n", "#!/usr/bin/perl\nsplit /\xa0/;\n"),
+        ("a.md", "The \ufb01rst o\ufb03ce, 10\u202fkg\n", "The first office, 10 kg\n"),
+    ],
+    ids=ascii,
+)
+def test_odd_spaces_go_where_a_space_is_surely_meant(make_agent, name, sent, written):
+    assert make_agent(ON).before("write", path=name, content=sent)["content"] == written
+
+
+def test_by_default_a_file_that_parses_keeps_its_odd_spaces(make_agent):
+    content = "a:\n\xa0b: 1\n"
+    assert make_agent().before("write", path="a.yml", content=content)["content"] == content

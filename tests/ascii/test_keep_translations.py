@@ -28,7 +28,10 @@ def test_translation_files_are_left_alone(make_agent, path):
     assert write(make_agent({**ON, "syntax": False}), path, content) == content
 
 
-@pytest.mark.parametrize("path", ["lang/parser.md", "slang/a.md", "langchain/a.md", "locale.md"])
+@pytest.mark.parametrize(
+    "path",
+    ["lang/parser.md", "lang/go/a.md", "i18n/ui.md", "slang/a.md", "langchain/a.md", "locale.md"],
+)
 def test_only_whole_folders_inside_the_project_count(make_agent, tmp_path, path):
     (root := tmp_path / "i18n" / "project").mkdir(parents=True)
     assert write(make_agent(ON, root=root), str(root / path), f"a {DASH} b\n") == "a - b\n"
@@ -62,6 +65,8 @@ def test_a_line_in_another_language_keeps_its_punctuation(make_agent, words):
         "Written by Jos\xe9 Garc\xeda",
         "Meet at the caf\xe9",
         "The na\xefve way",
+        "A na\xefve r\xe9sum\xe9 parser",
+        "Jos\xe9 de la Cruz",
         "x\u207f, 1\xba",
     ],
     ids=ascii,

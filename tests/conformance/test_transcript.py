@@ -21,6 +21,12 @@ def test_the_outgoing_transcript_is_rewritten_but_not_history_or_reasoning(play,
     assert outcome.stored.said == [first.text, "done"]
 
 
+def test_the_request_for_ascii_is_in_every_system_prompt_once(play, make_host):
+    first, second = play(make_host({"instruct": True}), [ECHO, DONE]).requests
+    assert first.system == second.system
+    assert "Be brief." in first.system and first.system.count("Write plain ASCII") == 1
+
+
 def test_a_plugin_can_add_change_and_drop_parts_of_the_request(play, make_host):
     class Meddler:
         @hookimpl

@@ -10,6 +10,8 @@ defaults = {
     "edit": {"blind": True},
     "patch": {"addedLines": False},
     "shell": False,
+    "powershell": False,
+    "instruct": False,
     "preserve": False,
     "ignore": False,
     "seen": False,

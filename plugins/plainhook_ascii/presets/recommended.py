@@ -6,5 +6,7 @@ defaults = {
     "invisibles": True,
     "display": True,
     "shell": True,
+    "powershell": True,
+    "instruct": True,
     "patch": {"addedLines": True},
 }

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from plainhook import Context, FileReview, Replacement, hookimpl
 from plainhook.files import relative_path
 
-_LOCALE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
+# Languages that software is translated into. `lang/go/` and `i18n/ui.tsx` hold no translations.
+_LANGUAGE_CODES = (
+    "af|am|ar|az|be|bg|bn|br|bs|ca|cs|cy|da|de|el|en|eo|es|et|eu|fa|fi|fr|fy|ga|gd|gl|gu|ha|he|hi|hr"
+    "|hu|hy|id|ig|is|it|iw|ja|jp|jv|ka|kk|km|kn|ko|ku|ky|lb|lo|lt|lv|mk|ml|mn|mr|ms|mt|my|nb|ne|nl"
+    "|nn|no|oc|or|pa|pl|ps|pt|ro|ru|si|sk|sl|so|sq|sr|sv|sw|ta|te|tg|th|tk|tl|tr|tt|ua|ug|uk|ur|uz"
+    "|vi|xh|yo|zh|cn|tw|zu|fil"
+)
+_LOCALE = rf"(?:{_LANGUAGE_CODES})(?:[-_][a-z\d]{{2,4}}){{0,2}}"
 _TRANSLATION_PATH = re.compile(
     r"(?:^|/)(?:_?locales?|locali[sz]ations?|i18n|l10n|langs?|translations?)/"
     rf"(?:.*[/._-])?{_LOCALE}[/.]"
@@ -23,11 +30,17 @@ _LATIN = re.compile(r"[A-Za-z\xc0-\u02ff\u1e00-\u1eff]+")
 # At most two Greek letters without accents, alone or on a unit or a variable.
 _SYMBOL = re.compile(r"[A-Za-z]*[\u0391-\u03a9\u03b1-\u03c9\u03d1\u03d5\u03f5]{1,2}[A-Za-z]*")
 _TAG = re.compile(r"[\U000e0001-\U000e007f]")
+# What looks like another language and is not: a name's particles, loanwords, and blank letters.
+_NEUTRAL = re.compile(
+    r"\b(?:de l(?:a|os)|v[ao]n de[nr]|della|di|du|el) (?=[A-Z])|\u1160"
+    r"|\b(?:caf\xe9|na\xefve(?:ly|t\xe9|ty)?|r\xe9sum\xe9|fa\xe7ade|clich\xe9|d\xe9j\xe0 vu"
+    r"|voil\xe0|\xe0 la|vis-\xe0-vis|d\xe9cor|prot\xe9g\xe9|fianc\xe9e?|jalape\xf1o|pi\xf1ata)s?\b"
+)
 
 # Common words that the other side does not have too, as Polish has `to`.
 _COMMON_WORDS = {
     "English": "the of and with this that are you your it be will have has which can there they"
-    " should",
+    " should from not but when what were would its than then only into said",
     "French": "le la les une des du est et pour dans que qui pas vous nous avec sur ce cette sont",
     "German": "der das und ist nicht ein eine mit auf den dem wird sie zu auch oder ich wir",
     "Spanish and Portuguese": "el los las una por para como pero es uma",
@@ -91,14 +104,18 @@ def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterato
 def _is_non_english_line(line: str) -> bool:
     """A line has few words, so beside an accent one that is not English will do."""
     count = _count(line)
-    has_accent = not all(map(str.isascii, _WORD.findall(unicodedata.normalize("NFKC", line))))
+    has_accent = not all(map(str.isascii, _words(line)))
     is_non_english = count.is_non_english or (has_accent and count.non_english > count.english)
     return is_non_english or count.other_script or bool(_NON_ENGLISH_MARK.search(line))
 
 
-def _count(text: str) -> _WordCount:
+def _words(text: str) -> list[str]:
     # Signs that Unicode counts as letters, such as the information sign, become ASCII here.
-    words = _WORD.findall(unicodedata.normalize("NFKC", text))
+    return _WORD.findall(_NEUTRAL.sub("", unicodedata.normalize("NFKC", text)))
+
+
+def _count(text: str) -> _WordCount:
+    words = _words(text)
     lowered = [word.lower() for word in words]
     unusual = [word for word in words if not word.isascii() and not _SYMBOL.fullmatch(word)]
     other_script = [word for word in unusual if not _LATIN.fullmatch(word)]

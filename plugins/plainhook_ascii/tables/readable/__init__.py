@@ -116,7 +116,7 @@ class Readable:
     def _set_apart(self, match: re.Match[str]) -> str:
         """Put spaces around a character whose value would run into the words beside it."""
         character, line, start, end = match[1], match.string, match.start(), match.end()
-        if character in signs.TIGHT or not self._has_our_value(character):
+        if character in signs.TIGHT + values.LIGATURES or not self._has_our_value(character):
             return match[0]
         before, after = line[start - 1 : start], line[end : end + 1]
         left, right = spacing.word_ends_at(line, start), spacing.word_starts_at(line, end)

@@ -16,11 +16,16 @@ def _table(characters_by_value: dict[str, str]) -> dict[str, str]:
     return {each: value for value, row in characters_by_value.items() for each in row}
 
 
+LIGATURES = "\ufb00\ufb01\ufb02\ufb03\ufb04\ufb06"
+"""The joined letters that text from a PDF has, such as `fi`."""
+
 _PUNCTUATION = {
     "(TM)": "\N{TRADE MARK SIGN}",
     "(SM)": "\N{SERVICE MARK}",
     "No.": "\N{NUMERO SIGN}",
     "?!": "\N{INTERROBANG}",
+    " ": "\N{NARROW NO-BREAK SPACE}\N{MEDIUM MATHEMATICAL SPACE}",
+    **{unicodedata.normalize("NFKC", each): each for each in LIGATURES},
 }
 _ARROWS = {
     "->": "\u21aa\u27a1\u27f6\u27fc\u27ff\u2933\U0001f852\U0001f86a",
@@ -118,7 +123,11 @@ _SHAPES = {
     ">": "\u25b6",
     "<": "\u25c0",
     "*": "\u25aa\u25ab",
-    "#": "\u25fc\u25fe",
+    "#": "\u25fc\u25fe\N{FULL BLOCK}",
+    # The shades of a progress bar: `###==::..`
+    "=": "\N{DARK SHADE}",
+    ":": "\N{MEDIUM SHADE}",
+    ".": "\N{LIGHT SHADE}",
     # Hollow and filled shapes are opposites, as in a rating or a progress bar.
     "_": "\u25a1\u25a2\u25ad\u25af\u25b1\u25fb\u25fd",
     "o": "\u25c7\u25cb\u25cc\u25ef",

@@ -10,6 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import attrs
+
 from plainhook import Context, FileReview, Note, Replacement, hookimpl
 from plainhook.files import BOM, relative_path
 
@@ -23,7 +25,15 @@ class Syntax:
     order = 400
     project_options = ()
 
+    @attrs.frozen
+    class Options:
+        """The `syntax` options."""
+
+        odd_spaces: bool = False
+        """Whether odd spaces and invisibles in code go even if the file parses with them."""
+
     def __init__(self, context: Context) -> None:
+        self._options: Syntax.Options = context.options
         self._root = context.root
 
     @hookimpl
@@ -39,7 +49,10 @@ class Syntax:
         path, text = relative_path(self._root, change.path), change.after
         language = language_of_fragment(path) if change.fragment else language_of(path, text)
         purpose = Purpose(
-            change.safe_only, role_in_tests(path, language), frozenset(event.expected)
+            change.safe_only,
+            role_in_tests(path, language),
+            frozenset(event.expected),
+            odd_spaces=self._options.odd_spaces,
         )
         proposed = [event.as_proposed(replacement) for replacement in event.replacements]
         verdicts = review(text, proposed, language, purpose)

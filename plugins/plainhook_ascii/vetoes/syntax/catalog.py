@@ -48,6 +48,7 @@ NAMES = {
     formats.PATH_LIST: ".gitignore .gitattributes .dockerignore .npmignore .ignore codeowners"
     " robots.txt manifest.in",
     formats.REQUIREMENTS: "requirements.txt constraints.txt requirements.in",
+    formats.BATCH: ".bat .cmd",
     formats.POWERSHELL: ".ps1 .psm1 .psd1 !pwsh",
     # Pygments finds the rest by their extensions.
     by_alias("cmake"): "cmakelists.txt",
@@ -63,6 +64,7 @@ NAMES = {
 _BY_NAME = {name: language for language, names in NAMES.items() for name in names.split()}
 # The names after a code fence's backticks that are neither an extension nor an interpreter.
 _ALIASES = {
+    "batch": ".bat",
     "csharp": ".cs",
     "c#": ".cs",
     "dotenv": ".env",

@@ -1,10 +1,11 @@
 """Judges code and configuration, each comment and string by its own rule."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from plainhook import Replacement, apply_replacements
+from plainhook_ascii.vetoes.syntax import subjects
 from plainhook_ascii.vetoes.syntax.excerpt import Excerpt
 from plainhook_ascii.vetoes.syntax.language import (
     Embedded,
@@ -15,8 +16,8 @@ from plainhook_ascii.vetoes.syntax.language import (
     judge_remaining,
     verdicts_from,
 )
-from plainhook_ascii.vetoes.syntax.regions import Regions
-from plainhook_ascii.vetoes.syntax.repair import repair_candidates
+from plainhook_ascii.vetoes.syntax.regions import Region, Regions
+from plainhook_ascii.vetoes.syntax.repair import indent_before, is_odd_space, repair_candidates
 from plainhook_ascii.vetoes.syntax.rules import CODE, DOCTEST, UNSAFE, Rule, apply_within, regex
 
 MAX_REPAIR_ROUNDS = 3  # A curly string hides the next from the parser until it is repaired.
@@ -74,13 +75,11 @@ class _Judgement:
         # Only a pass that rewrites ASCII can reach into a string that is all ASCII.
         thorough = any(text[start:end].isascii() for start, end, _ in proposed)
         regions = Regions(text, language, thorough)
-        self.broken = regions.broken
-        places = [self._starts[index] for index in expected]
-        for start, end, rule in regions.regions(self._rewritten, places):
-            if isinstance(rule, Embedded):
-                self._judge_embedded(start, end, rule)
-            else:
-                self._judge_region(start, end, rule)
+        self.broken, self._bare_starts = regions.broken, regions.bare_value_starts()
+        self._judge_regions(regions.outside_strings())
+        if self._in_strings or CODE in self._reasons:  # Strings have no say in comments.
+            places = [self._starts[index] for index in expected]
+            self._judge_regions(regions.in_strings(self._rewritten, places))
         for index in self._in_strings:
             if not self._reasons[index] and not self._needed.isdisjoint(self._marks(index)):
                 self._reasons[index] = _NEEDED
@@ -94,13 +93,32 @@ class _Judgement:
         text, proposed = self._text, self._proposed
         in_code = [index for index, reason in enumerate(self._reasons) if reason is CODE]
         candidates = repair_candidates(text, proposed, in_code, self._language, self.broken)
-        if rounds and (repairs := set(candidates)):
+        if rounds and (repairs := {*candidates, *self._odd_spaces()}):
             fixed = apply_replacements(text, [proposed[index] for index in sorted(repairs)])
             again = _Judgement(self._language, fixed, _others(proposed, repairs), self._purpose, ())
             if (others := again._once_repaired(rounds - 1)) is not None:
                 other = iter(others)
                 return ["" if index in repairs else next(other) for index in range(len(proposed))]
         return None if self.broken else self._reasons
+
+    def _odd_spaces(self) -> Iterator[int]:
+        """The replacements of odd spaces and invisibles that indent a line or part two tokens."""
+        spacing = self._language.spacing if self._purpose.odd_spaces else "unknown"
+        for index, replacement in enumerate(self._proposed if spacing != "unknown" else ()):
+            if is_odd_space(self._text, replacement):
+                in_code = self._reasons[index] is CODE
+                indent = indent_before(self._text, replacement.start)
+                # YAML takes an odd space for the start of a key.
+                opens_value = not self._bare_starts.isdisjoint(indent)
+                if opens_value or (in_code and (indent or spacing == "free")):
+                    yield index
+
+    def _judge_regions(self, regions: Iterable[Region]) -> None:
+        for start, end, rule in regions:
+            if isinstance(rule, Embedded):
+                self._judge_embedded(start, end, rule)
+            else:
+                self._judge_region(start, end, rule)
 
     def _judge_region(self, start: int, end: int, rule: Rule) -> None:
         inside = self._inside(start, end)
@@ -110,6 +128,8 @@ class _Judgement:
             return
         reasons = rule.judge(self._text, start, end, self._proposed[inside.start : inside.stop])
         for index, reason in zip(inside, reasons, strict=True):
+            if self._is_subject(index, rule.place == "printed" and self._starts[index] == start):
+                reason = subjects.SUBJECT
             if rule.place != "comment" and index not in self._expected:
                 reason = reason or self._objection(rule)
                 self._in_strings.append(index)
@@ -120,6 +140,12 @@ class _Judgement:
             elif rule.place != "comment" and self._proposed[index][:2] == (start, end):
                 self._in_strings.append(index)  # A lone mark may be sought in this file's strings.
             self._reasons[index] = reason
+
+    def _is_subject(self, index: int, opens_printed_string: bool) -> bool:
+        """A mark alone in quotes is meant as itself, unless it is a whole printed string."""
+        is_copy = index in self._expected and self._purpose.in_tests == "code"
+        is_quoted = subjects.is_quoted(self._text, self._proposed[index])
+        return is_quoted and not opens_printed_string and not is_copy
 
     def _objection(self, rule: Rule) -> str:
         """What the review's purpose has against a change outside comments."""

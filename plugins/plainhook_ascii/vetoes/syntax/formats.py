@@ -7,9 +7,19 @@ import tomllib
 from collections.abc import Iterator
 from functools import partial
 
+import attrs
+
 from plainhook_ascii.vetoes.syntax.grammars import CONTINUATION, directive
 from plainhook_ascii.vetoes.syntax.language import Language, Node, by_pattern, throughout
-from plainhook_ascii.vetoes.syntax.rules import LITERAL, SUBSTITUTION, data, keep_all
+from plainhook_ascii.vetoes.syntax.rules import (
+    CODE,
+    COMMENT,
+    LITERAL,
+    MESSAGE,
+    SUBSTITUTION,
+    data,
+    keep_all,
+)
 from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage, in_config
 
 _inexact = partial(Language, exact=False)
@@ -78,5 +88,15 @@ POWERSHELL = _inexact(
     directives=(directive(r"(?i:#requires).*"),),
     string_tokens=r"`.|[\u2018-\u201e]|\$\w+\?",
     expansions=((r"\$\((?:[^()]|\([^()]*+\))*+\)", SUBSTITUTION[1]),),
+)
+# `cmd` reads a line from the left, so the words of an `echo` are known up to its first operator.
+_ECHOED = MESSAGE.plus(r"[()^]|(?i:\A\s*(?:on|off|/)?\s*\Z)", (r"%[^%\s]*%|![^!\s]*!", CODE))
+_BATCH_COMMENT = COMMENT.plus(r"[(){}$%^]|/\?", directive(r"\A\S+"))
+BATCH = Language(
+    by_pattern(
+        (r"(\^\r?\n.*)", LITERAL),  # It continues the line above.
+        (r"^[ \t]*(?:@?(?=(?i:rem)[ \t])|(?=::[ \t\w]))(.*)", _BATCH_COMMENT),
+        (r"^[ \t]*@?(?i:echo)[ \t]([^\n<>|&^]*+)(?=$|&)", attrs.evolve(_ECHOED, place="printed")),
+    )
 )
 UNKNOWN = throughout(keep_all("nothing is known to be safe in this kind of file"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from plainhook_ascii.vetoes.syntax.language import (
@@ -63,6 +64,8 @@ def _lexer(
     )
 
 
+_free_form = partial(Language, spacing="free")
+
 CONTINUATION = r"\\[ \t]*(?:\r?\n|\r?\Z)"
 _UNTIL_BLANK = r".*(?:\n[ \t]*\S.*)*"
 
@@ -103,7 +106,7 @@ def _c_family(grammar: str, strings: str) -> Language:
                 yield start, end, kind
 
     trigraph = r"\?\?[/'()=<>!-]"
-    return Language(
+    return _free_form(
         lex,
         comment_tokens=either(trigraph, r"\*\\\r?\n"),
         line_tokens=CONTINUATION,
@@ -112,7 +115,7 @@ def _c_family(grammar: str, strings: str) -> Language:
 
 
 def _javascript(grammar: str, patterns: str = "", **jsx: Any) -> Language:
-    return Language(
+    return _free_form(
         _lexer(
             grammar,
             strings="string template_string",
@@ -146,11 +149,12 @@ BASH = Language(
     directives=(directive(r"#(?:SBATCH|PBS|compdef)\b.*"),),
     expansions=(SUBSTITUTION,),
     stray_characters=QUOTES,
+    spacing="indentation",
     pairs_only=True,
 )
 C = _c_family("c", "string_literal")
 CPP = _c_family("cpp", "string_literal raw_string_literal")
-CSHARP = Language(
+CSHARP = _free_form(
     _lexer(
         "csharp",
         strings="string_literal verbatim_string_literal raw_string_literal"
@@ -163,8 +167,9 @@ CSHARP = Language(
 CSS = Language(
     _lexer("css", strings="string_value", literals="js_comment", patterns="attribute_selector"),
     directives=(directive(r"sourceMappingURL=.*"),),
+    spacing="indentation",
 )
-DART = Language(
+DART = _free_form(
     _lexer(
         "dart",
         strings="string_literal_double_quotes string_literal_single_quotes"
@@ -176,7 +181,7 @@ DART = Language(
     ),
     string_tokens=r"\A\w",  # It would lengthen the `$name` before it.
 )
-ELIXIR = Language(
+ELIXIR = _free_form(
     _lexer(
         "elixir",
         literals="sigil charlist char quoted_atom quoted_keyword",
@@ -186,7 +191,7 @@ ELIXIR = Language(
     directives=(_doctest(rf"iex(?:\(\d+\))?>{_UNTIL_BLANK}"),),
     string_tokens=r"#\{",
 )
-GO = Language(
+GO = _free_form(
     _lexer(
         "go",
         strings="interpreted_string_literal raw_string_literal",
@@ -200,7 +205,7 @@ GO = Language(
     line_tokens=r"//go:",
     preamble=r'\s*import\s+"C"',
 )
-HASKELL = Language(
+HASKELL = _free_form(
     _lexer(
         "haskell",
         comments="comment haddock",
@@ -212,7 +217,7 @@ HASKELL = Language(
     # With a symbol, the dashes are an operator.
     line_tokens=r"^[ \t]*--+(?:[!#$%&*+./<=>?@\\^|~:]|[^\x00-\x7f])",
 )
-HCL = Language(
+HCL = _free_form(
     _lexer(
         "hcl",
         strings="string_lit quoted_template",
@@ -222,7 +227,7 @@ HCL = Language(
     ),
     in_hcl,
 )
-JAVA = Language(
+JAVA = _free_form(
     _lexer(
         "java",
         comments="line_comment block_comment",
@@ -234,8 +239,8 @@ JAVA = Language(
     directives=((r"\\u+00(?:0[aAdD]|2[aAfF]).*", "it may be past the end of the comment"),),
 )
 JAVASCRIPT = _javascript("javascript", jsx_text=MARKUP)
-JSON = Language(_lexer("json"), in_config)
-KOTLIN = Language(
+JSON = _free_form(_lexer("json"), in_config)
+KOTLIN = _free_form(
     _lexer(
         "kotlin",
         comments="line_comment multiline_comment",
@@ -245,12 +250,12 @@ KOTLIN = Language(
         patterns="when_condition",
     )
 )
-LUA = Language(
+LUA = _free_form(
     _lexer("lua", literals="hash_bang_line"),
     line_tokens=r"^[ \t]*--\[=*\[",
     stray_characters=QUOTES + DASHES + SPACES + INVISIBLES,
 )
-NIX = Language(
+NIX = _free_form(
     _lexer(
         "nix",
         strings="string_expression indented_string_expression",
@@ -259,7 +264,7 @@ NIX = Language(
     ),
     directives=(directive(r"#! ?nix.*"),),
 )
-PHP_CODE = Language(
+PHP_CODE = _free_form(
     _lexer(
         "php",
         strings="string encapsed_string",
@@ -271,7 +276,7 @@ PHP_CODE = Language(
     directives=(directive(r"@\w+\(.*"),),
     expansions=(_expansion(r"\{\$[^{}]*+\}|\$(?:\w|->|[^\x00-\x7f])++(?:\[[^\[\]]*+\])?"),),
 )
-PYTHON = Language(
+PYTHON = _free_form(
     _lexer(
         "python",
         literals="format_specifier",
@@ -286,7 +291,7 @@ PYTHON = Language(
     ),
     stray_characters=INVISIBLES + "\ufeff",
 )
-RUBY = Language(
+RUBY = _free_form(
     _lexer(
         "ruby",
         literals="regex character subshell delimited_symbol string_array symbol_array"
@@ -298,7 +303,7 @@ RUBY = Language(
     comment_tokens=r"coding[:=][ \t]*[-\w.]+",
     string_tokens=r"#(?:\{|[$@]+\w*)",
 )
-RUST = Language(
+RUST = _free_form(
     _lexer(
         "rust",
         comments="line_comment block_comment",
@@ -315,7 +320,7 @@ RUST = Language(
         ),
     ),
 )
-SCALA = Language(
+SCALA = _free_form(
     _lexer(
         "scala",
         comments="comment block_comment",
@@ -326,10 +331,10 @@ SCALA = Language(
     directives=(directive(r"//> using.*"),),
     string_tokens=r"\A\w",
 )
-SOLIDITY = Language(
+SOLIDITY = _free_form(
     _lexer("solidity", strings="string unicode_string_literal"), comment_tokens=r"@\w+"
 )
-SWIFT = Language(
+SWIFT = _free_form(
     _lexer(
         "swift",
         comments="comment multiline_comment",
@@ -349,6 +354,7 @@ YAML = Language(
     ),
     in_yaml,
     directives=(directive(r"\$schema=.*"),),
+    spacing="indentation",
 )
 
 
@@ -364,4 +370,4 @@ def _lex_zig(text: str) -> Iterator[Node]:
 
 
 _parse_zig = _lexer("zig", literals="character", multiline_string="heredoc")
-ZIG = Language(_lex_zig)
+ZIG = _free_form(_lex_zig)

@@ -29,13 +29,12 @@ _QUOTED = {
 _DIAGRAMS = ("graphviz", "dot", "tex", "latex")
 
 # After the opener, punctuation makes a directive, as in `#!`, `#:`, `!$omp` and `/*+`.
-_LINE_OPENER = r"(?:#+|//+|--+|;+|%+|!|'|::|@?(?i:rem))(?=[ \t\w])"
+_LINE_OPENER = r"(?:#+|//+|--+|;+|%+|!|'|(?i:rem))(?=[ \t\w])"
 _BLOCK_OPENER = r"(?:/\*+|\(\*+|\{-|/-|#=|#\||<!--|\{#)(?=\s)"
 _LINE = COMMENT.plus(
     either(CONTINUATION, r"[{}$%^]|\?>|\*/"),
     directive(r"\A# *(?:syntax|escape|check) *=.*", r"\A\S+"),
 )
-_BATCH_LINE = _LINE.plus(r"[()]|/\?")
 _BLOCK = COMMENT.plus(r"[/(](?=\*)|\*(?=[/)])|[/{](?=-)|-(?=/)|[#{}$]|--+>|[=|](?=#)")
 _ML_BLOCK = _BLOCK.plus(r"""["']""")  # OCaml and Coq read strings inside comments.
 
@@ -87,9 +86,6 @@ def _aliases() -> set[str]:
 def _lex(alias: str, text: str) -> Iterator[Node]:
     for start, end in _comments(alias, text) if len(text) <= MAX_LENGTH else ():
         start = end - len(text[start:end].lstrip())
-        # In a batch file, the first colon of `::` is lexed as a label's.
-        if start and text.startswith("::", start - 1):
-            start -= 1
         if regex(_BLOCK_OPENER).match(text, start):
             if _stands_apart(alias, text, start):
                 end = start + len(text[start:end].rstrip())
@@ -97,7 +93,7 @@ def _lex(alias: str, text: str) -> Iterator[Node]:
             continue
         for line in regex(r"\S.*").finditer(text, start, end):
             if regex(_LINE_OPENER).match(line[0]) and _stands_apart(alias, text, line.start()):
-                yield *line.span(), _BATCH_LINE if alias in ("batch", "bat") else _LINE
+                yield *line.span(), _LINE
 
 
 def _comments(alias: str, text: str) -> Iterator[tuple[int, int]]:

@@ -20,6 +20,8 @@ class Purpose:
     safe_only: bool = False
     """Whether only comments, docstrings and the prose of documents may change."""
     in_tests: Literal["", "code", "data"] = ""
+    odd_spaces: bool = attrs.field(default=False, kw_only=True)
+    """Whether odd spaces and invisibles in code may go even if the file parses with them."""
     expected: frozenset[int] = frozenset()
     """The starts of the replacements that were made in the same words in an earlier file."""
 
@@ -82,6 +84,8 @@ class Language:
     """Code inside strings that `lex` does not report, such as `$(date)` in a shell string."""
     stray_characters: str = ""
     """Characters that the grammar accepts in code, though they are a mistake."""
+    spacing: Literal["free", "indentation", "unknown"] = "unknown"
+    """Where an odd space in code is surely meant as a space. In a shell word it may not be."""
     pairs_only: bool = False
     """Whether a curly quote in code is a mistake only as one of a pair."""
 

@@ -10,16 +10,24 @@ import attrs
 
 from plainhook_ascii.vetoes.syntax import comments, rules, strings
 from plainhook_ascii.vetoes.syntax.language import Embedded, Kind, Language, Node
+from plainhook_ascii.vetoes.syntax.outline import MAX_AFTER, is_name, only_printed, surroundings
 from plainhook_ascii.vetoes.syntax.rules import Rule, either, regex
-from plainhook_ascii.vetoes.syntax.string_usage import DATA, Surroundings, Usage, in_code, in_python
+from plainhook_ascii.vetoes.syntax.string_usage import (
+    DATA,
+    PRINTED,
+    TEXT,
+    Surroundings,
+    Usage,
+    assigned_variable,
+    in_code,
+    in_python,
+)
 
 Region: TypeAlias = tuple[int, int, Rule | Embedded]
 Rewritten: TypeAlias = Callable[[int, int], str]
 """Gives a span of the text as it would be with no veto."""
 
 _STRINGS = ("string", "heredoc", "bare")
-# How much of the outline tells a string's usage.
-MAX_BEFORE, MAX_AFTER, MAX_FRAME_LENGTH, MAX_FRAMES = 160, 80, 64, 4
 _CODE = (in_code, in_python)  # In a config file, two values that are alike never become keys.
 _TWIN = rules.data("the same string is a key or is compared in this file")
 _MERGED = rules.data("the string would become the same as another in this file")
@@ -38,6 +46,15 @@ class _String:
     in_pattern: bool = False
     parts: list[tuple[int, int]] = attrs.field(factory=list)
     """Its content, without the interpolations."""
+
+    def content(self, text: str) -> str:
+        """Its content, with `{}` for each interpolation."""
+        content = "{}".join([text[start:end] for start, end in self.parts])
+        if self.parts and self.parts[0][0] > self.start:
+            content = "{}" + content
+        if self.parts and self.parts[-1][1] < self.end:
+            content += "{}"
+        return content
 
 
 class Regions:
@@ -59,11 +76,8 @@ class Regions:
         """Whether the parser found an error."""
         self._walk(list(language.lex(text)))
 
-    def regions(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Region]:
-        """The regions, in no order. They do not overlap, and what lies between them is code.
-
-        A string that holds one of the sorted `expected` is judged as the copy of a message.
-        """
+    def outside_strings(self) -> Iterator[Region]:
+        """The comments, and whatever has a rule of its own, such as markup text."""
         yield from self._others
         preamble = self._language.preamble
         for start, end, opener in self._comments:
@@ -72,7 +86,10 @@ class Regions:
             else:
                 certain = start < self._certain_until
                 yield start, end, comments.rule_for(self._language, opener, certain)
-        yield from self._string_regions(rewritten, expected)
+
+    def bare_value_starts(self) -> set[int]:
+        """Where each value with no delimiters starts, such as a plain scalar of YAML."""
+        return {string.start for string in self._strings if not string.opener}
 
     def string_spans(self) -> list[tuple[int, int]]:
         """Where the content of each string is, in order."""
@@ -111,7 +128,7 @@ class Regions:
                 is_leaf = nodes[index + 1][0] >= end
                 if is_leaf and not self._thorough and (literal := text[start:end]).isascii():
                     self._ascii_strings.add(word := literal.strip("\"'"))
-                    outline.append(f'"{word}"' if _is_name(word) else '""')
+                    outline.append(f'"{word}"' if is_name(word) else '""')
                     position = end
                 else:
                     stack.append((end, self._add_string(start, end, kind, in_pattern), in_pattern))
@@ -127,7 +144,7 @@ class Regions:
             start, end = max(start, owner.start), min(end, owner.end)
             if start < end:
                 owner.parts.append((start, end))
-                if end - start == owner.end - owner.start and _is_name(self._text[start:end]):
+                if end - start == owner.end - owner.start and is_name(self._text[start:end]):
                     self._outline.append(self._text[start:end])
         elif isinstance(owner, str):
             code = self._text[start:end]
@@ -161,18 +178,15 @@ class Regions:
         self._strings.append(string)
         return string
 
-    def _string_regions(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Region]:
+    def in_strings(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Region]:
+        """The content of the strings.
+
+        A string that holds one of the sorted `expected` is judged as the copy of a message.
+        """
         text, language = self._text, self._language
-        judged: list[tuple[_String, str, Usage, Surroundings]] = []
-        for string, around in self._sites():
-            content = "{}".join([text[start:end] for start, end in string.parts])
-            if string.parts and string.parts[0][0] > string.start:
-                content = "{}" + content
-            if string.parts and string.parts[-1][1] < string.end:
-                content += "{}"
-            judged.append(
-                (string, content, DATA if string.in_pattern else language.usage(around), around)
-            )
+        judged = [
+            (each, each.content(text), usage, around) for each, usage, around in self._usages()
+        ]
         data = {content for _, content, usage, _ in judged if usage.kind == "data"}
         items = [(string, around) for string, _, usage, around in judged if usage.kind == "text"]
         merged = self._merging(items, rewritten) if language.usage in _CODE else set()
@@ -193,11 +207,8 @@ class Regions:
             tokens = either(usage.tokens, heredoc_ends) if string.opener == "<<" else usage.tokens
             for part in string.parts:
                 for start, end, own in strings.regions(text, *part, rule):
-                    yield (
-                        start,
-                        end,
-                        strings.enclosed(own, language, string.opener, string.closer, tokens),
-                    )
+                    enclosed = strings.enclosed(own, language, string.opener, string.closer, tokens)
+                    yield start, end, enclosed
 
     def _merging(self, items: list[tuple[_String, Surroundings]], rewritten: Rewritten) -> set[int]:
         """Where the strings start that differ from another only until they are rewritten."""
@@ -212,35 +223,24 @@ class Regions:
             if len(originals[result]) > 1 or (result in self._ascii_strings and _is_member(around))
         }
 
-    def _sites(self) -> Iterator[tuple[_String, Surroundings]]:
+    def _usages(self) -> Iterator[tuple[_String, Usage, Surroundings]]:
+        """Each string with its usage, which may be that of the variable that holds it."""
         if not self._strings:
             return
         outline = "".join(self._outline)
         offsets = [0, *accumulate(map(len, self._outline))]
-        brackets, opened, position = regex(r"[()\[\]{}]").finditer, [], 0
-        for string in self._strings:
-            start, end = offsets[string.first], offsets[string.last]
-            for bracket in brackets(outline, position, start):
-                if bracket[0] in "([{":
-                    opened.append(bracket.end())
-                elif opened:
-                    opened.pop()
-            position = start
-            innermost = reversed(opened[-MAX_FRAMES:])
-            frames = [outline[max(0, at - MAX_FRAME_LENGTH) : at] for at in innermost]
-            before = outline[max(0, start - MAX_BEFORE) : start]
-            yield (
-                string,
-                Surroundings(before, outline[end : end + MAX_AFTER], frames, string.opener),
-            )
+        spans = ((offsets[each.first], offsets[each.last], each.opener) for each in self._strings)
+        found = []
+        for string, around in zip(self._strings, surroundings(outline, spans), strict=True):
+            usage = DATA if string.in_pattern else self._language.usage(around)
+            is_free = usage is TEXT and self._language.usage in _CODE and self._language.exact
+            found.append((string, usage, around, assigned_variable(around) if is_free else ""))
+        printed = only_printed(outline, {variable for *_, variable in found if variable})
+        for string, usage, around, variable in found:
+            yield string, PRINTED if variable in printed else usage, around
 
 
 def _is_member(around: Surroundings) -> bool:
     """Whether a string is an item of a set, as in `{"a", "b"}`."""
     in_braces = bool(around.frames) and around.frames[0].endswith("{")
     return in_braces and around.before.rstrip().endswith(("{", ","))
-
-
-def _is_name(word: str) -> bool:
-    """Whether a string is one short word, which the outline keeps since it may be a key."""
-    return len(word) <= MAX_FRAME_LENGTH // 2 and word.replace("-", "_").isidentifier()

@@ -11,6 +11,11 @@ QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e"
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
 SPACES = "\xa0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
 INVISIBLES = "\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069"
+FILLERS = "\u115f\u1160\u3164\uffa0"
+"""Blank Hangul letters, which most languages accept in a name."""
+MAX_INDENT = 200
+
+_BLANKS = " \t" + SPACES + INVISIBLES
 
 # In each choice, the two groups are the delimiters.
 _PAIR = either(
@@ -55,9 +60,22 @@ def repair_candidates(
             )
             if new.strip() == "-" and not joins_words:
                 yield index
-        elif (old in SPACES and new == " ") or (not new and all(map(_is_invisible, old))):
+        elif is_odd_space(text, proposed[index]):
             yield index
 
 
-def _is_invisible(character: str) -> bool:
-    return unicodedata.category(character) == "Cf"
+def is_odd_space(text: str, replacement: Replacement) -> bool:
+    """Whether a replacement makes a special space plain, or deletes invisible characters."""
+    start, end, new = replacement
+    old = text[start:end].strip(" ")
+    if new:
+        return new == " " and old in SPACES
+    return all(each in FILLERS or unicodedata.category(each) == "Cf" for each in old)
+
+
+def indent_before(text: str, position: int) -> range:
+    """The positions from a line's start up to and with `position`, if all of them are blank."""
+    start = position
+    while start and position - start < MAX_INDENT and text[start - 1] in _BLANKS:
+        start -= 1
+    return range(start, position + 1) if text[start - 1 : start] in "\n" else range(0)

@@ -25,6 +25,11 @@ def review(
     """A verdict for each replacement that is proposed in a whole text."""
     copies = purpose.expected if purpose.in_tests == "code" else ()
     verdicts = verdicts_from(proposed, subjects.reasons(text, proposed, copies))
+    if language.judge:  # In code, the quotes round a mark may be those of a string.
+        verdicts = [
+            subjects.SUBJECT if subjects.is_quoted(text, each) else verdict
+            for each, verdict in zip(proposed, verdicts, strict=True)
+        ]
     if purpose.in_tests == "data":
         verdicts = [
             verdict if each.start in purpose.expected else "the file is a test's data"

@@ -59,6 +59,12 @@ _TO_A_FILE = r"[^\n]*\bfile=(?!sys\.std)"  # `print("...", file=report)`
 # Read from right to left: an assignment, perhaps a type, then the name, as in `url: str = `.
 _ASSIGNED_NAME = r'(?:(?:>?=[:+]?|:)\s*(?:[\w&\[\]]+ ?:)?(?:\]\d*\[)?"?)?([\w-]+)'
 MAX_NAME_LENGTH = 64
+_OPENS_INTERPOLATION = r'[")]\([$#]?\{\Z'  # The outline of `f"a {b} {c}"` is `"({b})({c})"`.
+# A statement that gives a plain variable a value: `mark = `, `const bar: string = `, `$mark += `.
+_ASSIGNMENT = (
+    r"(?:^|[;{]|:(?= ))[ \t]*(?:(?:const|let|var|val|my|local|auto|String|string) +)?(?:mut +)?"
+    r"\$?(?P<name>[a-z_]\w*)(?:: *[\w&]+)? *[:+]?=(?!=)[^\n;]*\Z"
+)
 
 
 def in_code(around: Surroundings) -> Usage:
@@ -68,14 +74,28 @@ def in_code(around: Surroundings) -> Usage:
         return DATA
     if usage := _named(before):
         return usage
+    if _is_help(around, before):
+        return PRINTED
     for frame in around.frames:
         if usage := _in_bracket(frame, around, before):
             return usage
-        if frame.endswith("{"):
+        if frame.endswith("{") and not regex(_OPENS_INTERPOLATION).search(frame[-4:]):
             break
     if regex(_STATEMENT_RUNS).search(before[-20:]):
         return COMMAND
     return PRINTED if regex(_STATEMENT_PRINTS).search(before) else TEXT
+
+
+def assigned_variable(around: Surroundings) -> str:
+    """The variable that a string becomes all or part of: `mark` in `mark = "a" if ok else "b"`.
+
+    It is empty for an argument, an item, an attribute and a constant, which other files may read.
+    """
+    if around.frames and not around.frames[0].endswith("{"):
+        return ""
+    assignment = regex(_ASSIGNMENT).search(around.before)
+    is_item = assignment and assignment[0].count("{", 1) > assignment[0].count("}")
+    return assignment["name"] if assignment and not is_item else ""
 
 
 def in_python(around: Surroundings) -> Usage:
@@ -149,6 +169,19 @@ def usage_of_name(name: str) -> Usage | None:
     return COMMAND if regex(f"{word_lists.COMMAND_NAMES}s?").fullmatch(last) else None
 
 
+def _is_help(around: Surroundings, before: str) -> bool:
+    """Whether a command line prints the string as help, as in `add_argument(help="...")`."""
+    # The value may be several strings in a row, in parentheses of its own.
+    keyword = regex(r'(\w+) *[=:][\s("]*\Z').search(before[-MAX_NAME_LENGTH:])
+    if not keyword or not around.frames:
+        return False
+    if regex(word_lists.HELP_NAMES).fullmatch(keyword[1]):
+        return True
+    callees = (_normalized(_trailing(r"\w.", frame[:-1])) for frame in around.frames[:2])
+    is_heading = keyword[1] in ("description", "title")
+    return is_heading and any(map(regex(word_lists.HELP_CALLS).search, callees))
+
+
 def _is_key(around: Surroundings, before: str) -> bool:
     """Whether the string is a key or a case label, or is compared or imported."""
     if _compares(before) or regex(_COMPARING).match(around.after):
@@ -207,7 +240,7 @@ def _in_bracket(frame: str, around: Surroundings, before: str) -> Usage | None:
     return _named(head) or (_usage_of_spaced_call(head) if bracket == "(" else None)
 
 
-def _in_call(head: str, by_callee: Usage, around: Surroundings, before: str) -> Usage:
+def _in_call(head: str, by_callee: Usage | None, around: Surroundings, before: str) -> Usage | None:
     """Correct what a callee's name says by the words and arguments beside the name."""
     if by_callee is PRINTED and regex(_TO_A_FILE).match(around.after):
         return TEXT
@@ -228,9 +261,16 @@ def _usage_of_spaced_call(head: str) -> Usage | None:
 
 
 @lru_cache(maxsize=4096)
-def _usage_of_callee(callee: str, first: bool) -> Usage:
+def _normalized(callee: str) -> str:
+    """A callee as the word lists have it: `Console::Write_Line` is `console.writeline`."""
     name = ".".join(regex(r"\w+").findall(callee.lower())).replace("_", "")
-    name = f".{name}" if callee.startswith(".") else name
+    return f".{name}" if callee.startswith(".") else name
+
+
+@lru_cache(maxsize=4096)
+def _usage_of_callee(callee: str, first: bool) -> Usage | None:
+    """None for a callee that passes its text on."""
+    name = _normalized(callee)
     if regex(word_lists.PRINTING_CALLS).search(name):
         return PRINTED
     if regex(word_lists.RUNNING_CALLS).search(name):
@@ -239,4 +279,4 @@ def _usage_of_callee(callee: str, first: bool) -> Usage:
     is_lookup = first and regex(word_lists.LOOKUP_CALLS).search(name)
     if is_gettext or is_lookup or regex(word_lists.READING_CALLS).search(name):
         return DATA
-    return TEXT
+    return None if regex(word_lists.FORMATTING_CALLS).search(name) else TEXT

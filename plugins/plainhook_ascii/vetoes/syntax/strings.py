@@ -22,7 +22,7 @@ _OPENER = either(
 )
 _MIRROR = str.maketrans("([{<", ")]}>")
 
-_FRAME = r"[\u2500-\u257f]"
+_FRAME = r"[\u2500-\u259f]"  # Lines, and the blocks of a progress bar.
 _BANNER = _FRAME + "{4}"
 _DRAWING = r"\s*[*+]|\.repeat\b|\)?:rep\("  # What follows a character that draws a line: ` * 40`.
 # Signs of a regular expression: an escape such as `\d`, a class of marks, `[a-z`, `(?:` and `.*`.
@@ -87,7 +87,8 @@ def rule_for(content: str, usage: Usage, around: Surroundings) -> Rule:
     has_word = regex(r"[A-Za-z]{2}").search(content)
     has_space = " " in content or "\xa0" in content
     drawn = regex(rf"(?:{_FRAME}|\{{\}}|\\n| )+").fullmatch(content)
-    if usage.kind == "printed" and (has_word or has_space or drawn):
+    is_examined = around.after.startswith((".", "["))  # `print("...".isascii())`
+    if usage.kind == "printed" and (has_word or has_space or drawn or not is_examined):
         return rules.PRINTED
     if _reads_as_data(content):
         return rules.DATA

@@ -6,21 +6,22 @@ from functools import lru_cache
 from html.entities import codepoint2name
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.rules import Rule, either
+from plainhook_ascii.vetoes.syntax.rules import Rule, either, regex
 
-_SUBJECT = "the character itself is meant"
+SUBJECT = "the character itself is meant"
 MAX_NAME_DISTANCE = 120  # How far along its line a character's name may stand.
 
-_MARK = r"[^\x00-\x7f\u2500-\u257f]\ufe0f?"  # Not a frame: `"-" * 40` draws a line.
+_MARK = r"[^\x00-\x7f\u2500-\u259f]\ufe0f?"  # Not a frame: `"-" * 40` draws a line.
 _SIGN = r"[\xab\xb1\xb7\xbb\xd7\xf7\u2010-\u2025\u2030-\u205e\u2190-\u22ff]"
 _ABOUT = either(
-    # One mark alone in quotes or parentheses.
-    *(rf"(?<={a}){_MARK}(?={b})" for a, b in ('""', "''", "``", "\u201c\u201d", "\u2018\u2019")),
+    # One mark alone in curly quotes or parentheses.
+    rf"(?<=\u201c){_MARK}(?=\u201d)|(?<=\u2018){_MARK}(?=\u2019)",
     rf"(?<=\()(?!\u2026){_MARK}(?=\))",
     # A quotation mark that stands alone, and a list of signs.
     r"(?<![^\s(])[\u2018-\u201f]{1,2}(?=[,.)]?(?:[ \r\n]|\Z))(?<=[ (].)",
     rf"(?<![^\s(]){_SIGN}(?:(?:, ?{_SIGN})++|(?: {_SIGN}){{2,}}+)(?![^\s,.)])",
 )
+_QUOTED = rf"""(["'`]){_MARK}\1"""
 # How Windows-1252 shows the bytes that continue a character in UTF-8.
 _TRAIL = (
     r"[\x80-\xbf\u0152\u0153\u0160\u0161\u0178\u017d\u017e\u0192\u02c6\u02dc\u2013\u2014"
@@ -36,7 +37,7 @@ _EVERYWHERE = Rule(
     "",
     protected=(
         (_MOJIBAKE, "it is part of wrongly decoded text"),
-        (_ABOUT, _SUBJECT),
+        (_ABOUT, SUBJECT),
         (_OPTION, "it opens a command's option"),
     ),
 )
@@ -52,8 +53,13 @@ def reasons(text: str, proposed: Sequence[Replacement], copies: Container[int]) 
         mark = text[start:end].strip(" ")[:1]
         if not reason and _is_letter(mark):
             reason = "it is a letter"
-        reason = reason or (_SUBJECT if _is_named(mark, text, start) else "")
-        yield "" if reason is _SUBJECT and start in copies else reason
+        reason = reason or (SUBJECT if _is_named(mark, text, start) else "")
+        yield "" if reason is SUBJECT and start in copies else reason
+
+
+def is_quoted(text: str, replacement: Replacement) -> bool:
+    """Whether a replacement is of one mark alone in straight quotes or backticks."""
+    return replacement.start > 0 and bool(regex(_QUOTED).match(text, replacement.start - 1))
 
 
 def _is_letter(mark: str) -> bool:

@@ -29,10 +29,21 @@ DATA_NAMES = _any_of("""
 """)
 COMMAND_NAMES = _any_of("cmd command run script sh bash shell exec entrypoint argv")
 
+# A keyword argument or key whose value a command line prints, as in `help="..."`.
+HELP_NAMES = _any_of("help short_help help_text usage epilog")
+# Callees that also print their `description` and `title`.
+HELP_CALLS = _callees("*argumentparser addparser addsubparsers addargumentgroup optionparser")
+
+# Callees that return their argument as text, so that the call around them decides.
+FORMATTING_CALLS = _callees("""
+    format sprintf dedent str colored colorize style chalk.* chalk.*.*
+    bold dim red green yellow blue cyan magenta gray grey
+""")
 # Callees that show their argument to a person.
 PRINTING_CALLS = _callees("""
     print printf println eprint eprintf eprintln pprint puts putstr putstrln echo secho alert
-    *stdout.write* *stderr.write* *console.* *console.*.write*
+    *stdout.write* *stderr.write* *console.* *console.*.write* cprint tqdm.write
+    ^input click.prompt click.confirm typer.prompt typer.confirm     # prompts
     log* log.* *logger.* *logging.* nslog perror                     # logging
     warn warnf warnln warningf warningln errorf errorln info infof infoln debug debugf debugln
     trace tracef traceln fatal fatalf fatalln critical criticalf success successf

@@ -7,9 +7,10 @@ from plainhook_ascii.vetoes.syntax.language import Verdict
 from plainhook_ascii.vetoes.syntax.layout.page import NumberedLines
 from plainhook_ascii.vetoes.syntax.rules import regex
 
-FRAME = r"[\u2500-\u257f]"
-STROKE = r"[\u2190-\u21ff\u2500-\u257f\u25a0-\u25ff]"
-"""What drawings are made of: frames, arrows and shapes."""
+FRAME = r"[\u2500-\u259f]"
+"""Lines and blocks."""
+STROKE = r"[\u2190-\u21ff\u2500-\u25ff]"
+"""What drawings are made of: arrows, frames and shapes."""
 
 _CONNECTORS = rf"[ \t#/*]*+(?:{STROKE}[ \t]*+)++"  # A line of arrowheads between two boxes.
 _PART = "the rest of the drawing must stay"

@@ -1,0 +1,64 @@
+"""Gives a PowerShell script a byte order mark if the model leaves non-ASCII text in it.
+
+Windows PowerShell reads a script with no mark in the system's legacy code page. There the bytes of
+a dash, a tick or an accented capital include a curly quote, which ends a string.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from plainhook import AfterTool, BeforeTool, Context, FileEdit, hookimpl
+from plainhook.files import BOM, write_file
+
+_SUFFIXES = (".ps1", ".psm1", ".psd1")
+
+
+class PowerShell:
+    """Marks a script as UTF-8, once the other plugins have decided what stays in it."""
+
+    order = 460
+    project_options = True
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @hookimpl
+    def tool_execute_before(self, event: BeforeTool) -> None:
+        """A `write` carries the mark in its content."""
+        for edit in self._context.file_edits(event) if event.tool == "write" else ():
+            if _is_script(edit.path) and _needs_mark(edit.new):
+                edit.write_back([BOM + edit.new])
+
+    @hookimpl
+    def tool_execute_after(self, event: AfterTool) -> None:
+        """An edit, a patch or a heredoc cannot reach the file's start, so mark the file itself."""
+        if event.failed:
+            return
+        edits = [*self._context.file_edits(event), *self._heredocs(event)]
+        for path in {e.path for e in edits if _is_script(e.path) and not e.added.isascii()}:
+            text = self._context.workspace.read(path).text
+            if _needs_mark(text):
+                write_file(path, (BOM + text).encode())
+
+    def _heredocs(self, event: AfterTool) -> Iterable[FileEdit]:
+        command = event.input.get("command")
+        if event.tool != "shell" or not isinstance(command, str) or command.isascii():
+            return ()
+        from plainhook_ascii.writes.shell.edits import heredoc_edits
+        from plainhook_ascii.writes.shell.script import Script, Unreadable
+
+        try:
+            return list(
+                heredoc_edits(Script(command), self._context.workspace.of_call(event.input))
+            )
+        except Unreadable:
+            return ()
+
+
+def _is_script(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES
+
+
+def _needs_mark(text: str) -> bool:
+    """A mark before a shebang line would stop the script from running on Linux and macOS."""
+    return not text.isascii() and not text.startswith((BOM, "#!"))

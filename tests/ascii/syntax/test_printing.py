@@ -1,0 +1,113 @@
+"""What a program prints comes out plain, however the string gets to the terminal."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from ascii.syntax.samples import fix
+from plainhook import Host
+from support.workbench import Project
+
+MARKS = {
+    "<ok>": "\u2713",
+    "<no>": "\u2717",
+    "<to>": "\u2192",
+    "<full>": "\u2588",
+    "<dim>": "\u2591",
+}
+VALUES = {"<ok>": "[OK]", "<no>": "[FAIL]", "<to>": "->", "<full>": "#", "<dim>": "."}
+PROGRAM = """\
+import argparse
+parser = argparse.ArgumentParser(description="Copies a <to> b")
+parser.add_argument("--to", help=("maps old " "<to> new"))
+parser.print_help()
+for ok in (True, False):
+    print("<ok>" if ok else "<no>", "step")
+    print(f"{'<ok>' if ok else '<no>'} step")
+    print("{} step".format("<ok>"))
+    mark = "<ok>" if ok else "<no>"
+    bar = "<full>" * 3 + "<dim>" * 2
+    print(f"{mark} [{bar}]")
+"""
+
+
+def filled(text, values):
+    for name, value in values.items():
+        text = text.replace(name, value)
+    return text
+
+
+@pytest.fixture(scope="module")
+def host():
+    with Host({"seen": False}) as host:
+        yield host
+
+
+def test_a_program_runs_on_a_legacy_console(host):
+    def run(source):
+        legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.run([sys.executable, "-c", source], env=legacy, capture_output=True)
+
+    written = fix(host, "a.py", filled(PROGRAM, MARKS))
+    assert written == filled(PROGRAM, VALUES)
+    assert b"UnicodeEncodeError" in run(filled(PROGRAM, MARKS)).stderr
+    assert b"[FAIL] [###..]" in run(written).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.js", 'console.log(ok ? "<ok>" : "<no>", name);'),
+        ("a.js", 'console.log(chalk.green("<ok>"), `${ok ? "<ok>" : "<no>"} done`);'),
+        ("a.ts", 'function f() {\n  const icon = ok ? "<ok>" : "<no>";\n  console.log(icon);\n}'),
+        ("a.go", 'func f() {\n\tmark := "<ok>"\n\tfmt.Println(mark, "done")\n}'),
+        ("a.rs", 'fn f() { println!("{}", if ok { "<ok> up" } else { "<no> down" }); }'),
+        ("a.py", 'name = input("old <to> ")'),
+        ("a.py", '@click.option("--to", help="old <to> new")\ndef f(): ...'),
+        ("a.sh", 'echo "<ok>"'),
+        ("a.cmd", "@echo off\r\necho <ok> built %NAME%\r\nrem old <to> new\r\n"),
+    ],
+)
+def test_a_printed_mark_is_converted(host, name, text):
+    assert fix(host, name, filled(text, MARKS)) == filled(text, VALUES)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", 'print(ord("<ok>"), "<no>".isascii(), "<to>" in text)'),
+        ("a.py", 'print(a, b, sep="<to>")'),
+        ("a.py", "print(\"press '<ok>' to go on\")"),
+        ("a.py", 'print("<ok>")\nok = line.startswith("<ok>")'),
+        ("a.py", 'def f():\n    mark = "<ok>"\n    print(mark)\n    return mark'),
+        ("a.py", 'mark = "<ok>"\nprint(mark.encode())'),
+        ("a.py", 'mark = "<ok>"\nprint(mark)\nos.system(f"notify {mark}")'),
+        ("a.py", 'mark = "<ok>"'),
+        ("a.py", 'TICK = "<ok>"\nprint(TICK)'),
+        ("a.py", 'marks = {1: "<ok>"}\nprint(marks)'),
+        ("a.py", 'Item(description="a <to> b")'),
+        ("a.py", 'print("\u2581\u2584<full>")'),
+        ("a.js", 'export const mark = "<ok>";\nconsole.log(mark);'),
+        ("a.js", 'function f() { const mark = "<ok>"; console.log(mark); return { mark }; }'),
+        ("a.md", "```\n<full><full><full>\n\u2580\u2584\u2580\n```"),
+        ("a.bat", "echo old <to> new"),
+        ("a.bat", "echo <ok> built > log.txt\nset MARK=<ok>\necho a <ok> b | sort"),
+    ],
+)
+def test_a_mark_that_may_be_more_than_printed_stays(host, name, text):
+    assert fix(host, name, filled(text, MARKS)) == filled(text, MARKS)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["program first", "test first"])
+def test_a_lone_mark_stays_equal_to_the_test_that_looks_for_it(make_host, order):
+    files = {
+        "say.py": 'import sys\nprint("<ok>" if sys.argv else "<no>", "built")\n',
+        "test_say.py": 'import subprocess\nout = subprocess.getoutput("python say.py")\n'
+        'assert "<ok>" in out\n',
+    }
+    project = Project(make_host())
+    for name, text in list(files.items())[::order]:
+        project.call("write", path=name, content=filled(text, MARKS))
+    assert project.run("python test_say.py").stdout == ""
