@@ -19,7 +19,7 @@ from plainhook._plugins.dispatch import HOOKS
 from plainhook._tools.toolbox import ToolOptions
 from plainhook.cli.main import cli
 
-ADAPTERS = ("claude", "hook_cli", "kit", "langchain", "openai_agents", "pydantic_ai")
+ADAPTERS = ("claude", "hook_cli", "kit", "langchain", "openai_agents", "pydantic_ai", "sdk")
 MODULES = (
     "plainhook",
     "plainhook.cli",

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from plainhook import events
 from plainhook._faults import report_fault
 from plainhook._json_record import Json, Record, copy_json
+from plainhook._plugins import shape
 from plainhook._plugins.manager import Manager
 from plainhook._text.replacements import count_non_ascii
 from plainhook.errors import Refused
@@ -60,6 +61,10 @@ class Dispatcher:
         if hook not in HOOKS:
             raise ValueError(f"unknown hook {hook!r}; use one of {', '.join(HOOKS)}")
         spec, kind = HOOKS[hook]
+        if kind is events.ModelRequest:
+            shape.check_request(data)
+        elif kind is events.BeforeTool:
+            shape.check_call(data)
         given, call = data, (str(data.get("sessionID", "")), str(data.get("id", "")))
         notes: list[Note] = self.call_notes.take(*call) if kind is events.AfterTool else []
         guarding = kind is events.BeforeTool

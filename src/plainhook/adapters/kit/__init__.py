@@ -15,6 +15,12 @@ from plainhook.adapters.kit.calls import Call, Output, dispatch_mapped, run_tool
 from plainhook.adapters.kit.capabilities import Capability
 from plainhook.adapters.kit.citations import Offsets, with_text
 from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
+from plainhook.adapters.kit.responses_api import (
+    CLIENT_CALLS,
+    PATCH_OPERATION,
+    is_signed_item,
+    send_responses_input,
+)
 from plainhook.adapters.kit.session import Session, Tokens, new_id
 from plainhook.adapters.kit.shown_text import ShownText
 from plainhook.adapters.kit.tool_mapping import ToolMap, ToolMapping, ToolMappings
@@ -29,8 +35,10 @@ from plainhook.errors import explain
 from plainhook.events import holds_signature
 
 __all__ = [
+    "CLIENT_CALLS",
     "ELSEWHERE",
     "HERE",
+    "PATCH_OPERATION",
     "Adapter",
     "Call",
     "Capability",
@@ -50,11 +58,13 @@ __all__ = [
     "dispatch_mapped",
     "explain",
     "holds_signature",
+    "is_signed_item",
     "new_id",
     "read_arguments",
     "report_clash",
     "run_sync",
     "run_tool",
+    "send_responses_input",
     "send_transcript",
     "settled",
     "signed_length",

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from plainhook.adapters.kit import Offsets, Session, ShownText, signed_length
-from plainhook.adapters.openai_agents.items import is_signed
+from plainhook.adapters.kit import Offsets, Session, ShownText, is_signed_item, signed_length
 
 
 class Display:
@@ -17,7 +16,7 @@ class Display:
 
     def output(self, items: list[Any]) -> list[Any]:
         """A whole response. What a signature covers goes into the history as it came."""
-        covered = signed_length(is_signed(_as_json(item)) for item in items)
+        covered = signed_length(is_signed_item(_as_json(item)) for item in items)
         return [*items[:covered], *map(self._item, items[covered:])]
 
     def events(self, event: Any) -> Iterator[Any]:

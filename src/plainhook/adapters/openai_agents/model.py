@@ -10,9 +10,9 @@ from typing import Any
 
 from agents import Model, ModelResponse, Usage
 
-from plainhook.adapters.openai_agents import _internals, items
+from plainhook.adapters.openai_agents import _internals
 from plainhook.adapters.openai_agents.display import Display
-from plainhook.adapters.openai_agents.run import Run, Runs
+from plainhook.adapters.openai_agents.run import Run, Runs, is_final, user_messages
 
 _PARAMETERS = list(inspect.signature(Model.get_response).parameters)[1:]
 _PREAMBLE = ("response.created", "response.in_progress")
@@ -141,14 +141,14 @@ async def _goes_on(
     # A model may say that its reply is only a progress message, or a place to pause.
     is_unfinished = getattr(decision, "end_turn", None) is False
     is_unfinished |= bool(getattr(decision, "checkpoint_reason", None))
-    if server_history or is_unfinished or not items.is_final(response.output):
+    if server_history or is_unfinished or not is_final(response.output):
         return False
     await run.answered(response.output, response.usage)
     await run.session.idle()
     run.idled = True
     if posts := run.session.posts(idle=True):
         run.usage.add(response.usage)
-        run.add([*response.to_input_items(), *items.said(posts)])
+        run.add([*response.to_input_items(), *user_messages(posts)])
     return bool(posts)
 
 

@@ -13,6 +13,7 @@ from agents import ApplyPatchOperation, ApplyPatchResult, ShellCommandOutput, Sh
 from plainhook import Json, PlainhookError, Refused
 from plainhook.adapters.kit import (
     HERE,
+    PATCH_OPERATION,
     Files,
     Output,
     Session,
@@ -22,12 +23,6 @@ from plainhook.adapters.kit import (
     settled,
 )
 
-_HEADERS = {
-    "create_file": "*** Add File: ",
-    "update_file": "*** Update File: ",
-    "delete_file": "*** Delete File: ",
-}
-_BEGIN, _MOVE, _END = "*** Begin Patch\n", "*** Move to: ", "*** End Patch"
 _COMMANDS = ToolMapping("shell", batch="commands")
 
 
@@ -88,36 +83,22 @@ class Editor:
         self._editor, self._session = editor, session
 
     async def _apply(self, operation: ApplyPatchOperation) -> ApplyPatchResult:
-        sent = {"patchText": _as_patch(operation)}
+        sent = {key: getattr(operation, key) for key in ("type", "path", "diff", "move_to")}
 
         async def invoke(final: Json) -> Output:
-            changed = operation if final == sent else _from_patch(final["patchText"], operation)
-            result = await settled(getattr(self._editor, operation.type)(changed))
+            result = await settled(
+                getattr(self._editor, operation.type)(replace(operation, **final))
+            )
             if isinstance(result, dict):
                 result = ApplyPatchResult(result.get("status"), result.get("output"))
             elif not isinstance(result, ApplyPatchResult):
                 result = ApplyPatchResult(output=result)
             return Output([str(result.output or "")], result, failed=result.status == "failed")
 
-        output = await _run(self._session, ToolMapping("patch"), sent, invoke, operation.call_id)
+        output = await _run(self._session, PATCH_OPERATION, sent, invoke, operation.call_id)
         return ApplyPatchResult(output.source.status, output.text)
 
     create_file = update_file = delete_file = _apply
-
-
-def _as_patch(operation: ApplyPatchOperation) -> str:
-    move = f"{_MOVE}{operation.move_to}\n" if operation.move_to else ""
-    body = operation.diff.removesuffix("\n") + "\n" if operation.diff else ""
-    return f"{_BEGIN}{_HEADERS[operation.type]}{operation.path}\n{move}{body}{_END}"
-
-
-def _from_patch(patch: str, operation: ApplyPatchOperation) -> ApplyPatchOperation:
-    header, _, body = patch.removeprefix(_BEGIN).rstrip().removesuffix(_END).partition("\n")
-    move_to = None
-    if body.startswith(_MOVE):
-        move_to, _, body = body.removeprefix(_MOVE).partition("\n")
-    path = header.removeprefix(_HEADERS[operation.type])
-    return replace(operation, path=path, diff=body or operation.diff, move_to=move_to)
 
 
 def shell(executor: Callable[[Any], Any], session: Session) -> Callable[[Any], Any]:

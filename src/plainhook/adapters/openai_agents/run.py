@@ -9,8 +9,14 @@ import attrs
 from agents import AgentHooks, Model, ModelProvider, ModelResponse, RunContextWrapper, Usage
 from agents.models import get_default_model
 
-from plainhook.adapters.kit import Adapter, Session, Tokens, new_id
-from plainhook.adapters.openai_agents import items
+from plainhook.adapters.kit import (
+    CLIENT_CALLS,
+    Adapter,
+    Session,
+    Tokens,
+    new_id,
+    send_responses_input,
+)
 from plainhook.adapters.openai_agents._internals import runner_arguments
 
 SessionId = str | Callable[[RunContextWrapper[Any]], str] | None
@@ -54,7 +60,7 @@ class Run:
                 whole[len(earlier) : len(earlier)] = added
         if not self.session.host.handles("context"):
             return whole
-        return await items.outgoing(self.session, self.instructions, whole)
+        return await send_responses_input(self.session, self.instructions, whole)
 
     async def answered(self, output: list[Any], usage: Usage) -> None:
         """End a step."""
@@ -65,7 +71,7 @@ class Run:
             usage.input_tokens_details.cached_tokens,
             getattr(usage.input_tokens_details, "cache_write_tokens", 0) or 0,
         )
-        await self.session.step_ended(tokens, not items.is_final(output))
+        await self.session.step_ended(tokens, not is_final(output))
 
     async def cut_short(self, error: BaseException | None) -> None:
         """End a run that is still going. With no error, it has paused or been handed off."""
@@ -109,6 +115,17 @@ class Runs:
         return run
 
 
+def is_final(output: list[Any]) -> bool:
+    """Whether a response leaves the runner nothing to do."""
+    kinds = {item["type"] if isinstance(item, dict) else item.type for item in output}
+    return "message" in kinds and kinds.isdisjoint(CLIENT_CALLS)
+
+
+def user_messages(texts: list[str]) -> list[Any]:
+    """Posted texts as input items."""
+    return [{"role": "user", "content": text} for text in texts]
+
+
 def _names(model: Any) -> tuple[str, str]:
     model = getattr(model, "selection", model)
     name = getattr(model, "model", type(model).__name__) if isinstance(model, Model) else model
@@ -132,7 +149,7 @@ class Hooks(AgentHooks[Any]):
             run.busy = True
             await run.session.started()
         run.instructions, run.input = system_prompt, list(input_items)
-        run.add(items.said(run.session.posts(idle=False)))
+        run.add(user_messages(run.session.posts(idle=False)))
         # The list is the runner's own for this request; the items in it are the history's.
         input_items[:] = await run.request()
         await self._theirs.on_llm_start(context, agent, system_prompt, input_items)

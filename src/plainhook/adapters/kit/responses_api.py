@@ -1,51 +1,70 @@
-"""The Responses API's items as V2's messages, and back."""
+"""OpenAI's Responses API, which more than one adapter speaks: its items and its patches."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 from plainhook import Json
-from plainhook.adapters.kit import (
-    Piece,
-    Session,
-    Turn,
-    holds_signature,
-    read_arguments,
-    send_transcript,
-    with_text,
-)
+from plainhook.adapters.kit.citations import with_text
+from plainhook.adapters.kit.session import Session
+from plainhook.adapters.kit.tool_mapping import ToolMapping
+from plainhook.adapters.kit.transcript import Piece, Turn, read_arguments, send_transcript
+from plainhook.events import holds_signature
 
-_TEXTS = ("output_text", "input_text")
-_RUN_HERE = {
+CLIENT_CALLS = {
     *("function_call", "custom_tool_call", "apply_patch_call", "shell_call", "local_shell_call"),
     *("computer_call", "mcp_approval_request"),
 }
+"""The types of the output items that the client has to answer."""
+
+_TEXTS = ("output_text", "input_text")
+_HEADERS = {
+    "create_file": "*** Add File: ",
+    "update_file": "*** Update File: ",
+    "delete_file": "*** Delete File: ",
+}
+_BEGIN, _MOVE, _END = "*** Begin Patch\n", "*** Move to: ", "*** End Patch"
 
 
-def is_final(output: Iterable[Any]) -> bool:
-    """Whether a response leaves the runner nothing to do."""
-    kinds = {item["type"] if isinstance(item, dict) else item.type for item in output}
-    return "message" in kinds and kinds.isdisjoint(_RUN_HERE)
+class _PatchOperation(ToolMapping):
+    def to_v2(self, arguments: Json) -> Json:
+        header = _HEADERS[arguments["type"]] + arguments["path"]
+        move = f"{_MOVE}{arguments['move_to']}\n" if arguments.get("move_to") else ""
+        body = arguments["diff"].removesuffix("\n") + "\n" if arguments.get("diff") else ""
+        return {"patchText": f"{_BEGIN}{header}\n{move}{body}{_END}"}
+
+    def from_v2(self, given: Json, arguments: Json) -> Json:
+        if given == self.to_v2(arguments):
+            return arguments
+        section = given["patchText"].removeprefix(_BEGIN).rstrip().removesuffix(_END)
+        header, _, body = section.partition("\n")
+        changes = {"path": header.removeprefix(_HEADERS[arguments["type"]])}
+        if body.startswith(_MOVE):
+            changes["move_to"], _, body = body.removeprefix(_MOVE).partition("\n")
+        return arguments | changes | ({"diff": body} if body else {})
 
 
-def said(texts: Iterable[str], role: str = "user") -> list[Any]:
-    return [{"role": role, "content": text} for text in texts]
+PATCH_OPERATION: ToolMapping = _PatchOperation("patch")
+"""Shows plugins the `operation` of an `apply_patch_call` as a patch of one file."""
 
 
-async def outgoing(session: Session, instructions: str | None, items: list[Any]) -> list[Any]:
+async def send_responses_input(
+    session: Session, instructions: str | None, items: list[Json]
+) -> list[Any]:
+    """As `send_transcript`, for a request's `input`. Added instructions become system messages."""
     turns = []
     for role, run in groupby(items, _role):
         # A reply's reasoning, text and calls are items of their own here, but one message in V2.
         for group in [list(run)] if role == "assistant" else [[item] for item in run]:
             turns.append(Turn(role, [piece for item in group for piece in _pieces(item)], group))
     system, turns = await send_transcript(session, [instructions] if instructions else [], turns)
-    added = said((text for text in system if text != instructions), "system")
+    added = [{"role": "system", "content": text} for text in system if text != instructions]
     return added + [item for turn in turns for item in _items(turn)]
 
 
-def is_signed(item: Json) -> bool:
-    """Through LiteLLM or Gemini's own endpoint, a signature is in an item's `provider_data`."""
+def is_signed_item(item: Json) -> bool:
+    """Whether an item is signed. LiteLLM and Gemini put a signature in `provider_data`."""
     is_encrypted = item.get("type") == "reasoning" and item.get("encrypted_content")
     return bool(is_encrypted) or holds_signature(item.get("provider_data"))
 
@@ -58,7 +77,7 @@ def _role(item: Json) -> str:
 
 def _pieces(item: Json) -> Iterator[Piece]:
     """A piece's source is its item, and its block if the item has a list of them."""
-    kind, content, signed = item.get("type", ""), item.get("content"), is_signed(item)
+    kind, content, signed = item.get("type", ""), item.get("content"), is_signed_item(item)
     whole = item, None
     if "role" in item and isinstance(content, list) and content:
         for block in content:
