@@ -79,6 +79,8 @@ def _describe(note: Note) -> str:
     subject = _short(PurePath(note.path).name if note.outcome == "unexamined" else name(note.old))
     if note.outcome == "substituted":
         return f"{subject} with {_short(quote(note.new))}"
+    if note.outcome == "escaped":
+        return f"{subject} as {_short(note.new)}" if note.new else f"{subject} in new quotes"
     if note.outcome == "restored":
         return f"{subject} (shown as {_short(quote(note.new))})"
     return subject

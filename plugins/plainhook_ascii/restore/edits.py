@@ -35,7 +35,8 @@ def _restore_in(text: str, restorer: Restorer, edit: StringEdit) -> bool:
     is_literal = restorer.rewrites.is_literal(old)
     if is_literal and old in text:
         return True
-    if not any(restorer.context.would_rewrite(each, "result") for each in (old, text)):
+    may_be_rewritten = any(restorer.context.would_rewrite(each, "result") for each in (old, text))
+    if not (may_be_rewritten or restorer.rewrites.may_be_escaped(old)):
         return old in text
     if old.replace("\r", "") == new.replace("\r", ""):
         return True  # The edit changes line endings, and is applied to the exact bytes.

@@ -45,7 +45,7 @@ class Restorer:
     @cached_property
     def rewrites(self) -> KnownRewrites:
         """The rewrites through which the model may know the file."""
-        return KnownRewrites(self.context, self.context.read_view(self.path))
+        return KnownRewrites(self.context, self.path, self.context.read_view(self.path))
 
     def restore(
         self,
@@ -60,6 +60,8 @@ class Restorer:
         For a part of a file, `whole_file` gives the file with a new text in the place of `real`,
         and `quoted` is `real` as the model wrote it. Raises `Refused` or `TooDifferent`.
         """
+        if rewrite in self.rewrites.unescaping:
+            return sent  # The review escapes it afresh, since its quotes may have changed.
         old, new = RewrittenText(real, rewrite), RewrittenText(sent, rewrite)
         if len(old.replacements) > _MAX_RESTORED:
             raise TooDifferent

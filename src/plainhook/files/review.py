@@ -186,7 +186,11 @@ class FileReview:
         path, after = str(self.change.path), self.change.after
         proposed = map(self.as_proposed, self.substitutions)
         made = Counter((after[start:end], new) for start, end, new in proposed)
-        escaped = Counter(after[position] for position in self.escapes)
+        # An escape that covers a whole literal is too long to quote.
+        escaped = Counter(
+            (after[at], new if end - start == 1 else "")
+            for at, (start, end, new) in self.escapes.items()
+        )
         left: Counter[tuple[str, str]] = Counter()
         for veto in self.vetoes:
             start, end, _ = veto.replacement
@@ -194,7 +198,7 @@ class FileReview:
                 left[after[start:end], veto.reason] += 1
         return [
             *(Note(path, "substituted", old, new, count) for (old, new), count in made.items()),
-            *(Note(path, "escaped", old, "", count) for old, count in escaped.items()),
+            *(Note(path, "escaped", old, new, count) for (old, new), count in escaped.items()),
             *(Note(path, "left", old, "", count, why) for (old, why), count in left.items()),
             *self.extra_notes,
         ]

@@ -22,8 +22,44 @@ def test_write_edit_and_patch_are_substituted_and_escaped(bench):
 
 def test_the_model_is_told_what_was_escaped(make_host):
     told = Project(make_host(STRICT)).call("write", path="a.py", content='K = {"→": 1}\n')
-    assert told.startswith("Done.\n[plainhook] Escaped U+2192 RIGHTWARDS ARROW")
+    assert told.startswith("Done.\n[plainhook] Escaped U+2192 RIGHTWARDS ARROW as \\u2192.")
     assert "Left" not in told
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("a.py", 'K = {"°": ONE, "→": "🚀"}  # in → out'),
+        ("a.py", 'K = {"°": ONE}'),
+        ("a.json", '["°🚀", "ONE"]'),
+        ("a.rs", 'const K: (&str, u8) = ("°", ONE);'),
+        ("a.css", 'a { content: "°" ONE }'),
+        ("a.html", "<p>20° ONE</p>"),
+        ("a.ps1", '$k = @{ "°🚀" = ONE }'),
+    ],
+)
+def test_the_model_may_quote_the_characters_that_it_sent(bench, name, line):
+    file, changed = bench(name), line.replace("ONE", "TWO")
+    written = file.write(f"{line}\n")
+    assert file.edit(line, changed) == written.replace("ONE", "TWO")
+    assert file.patch("@@", f"-{changed}", f"+{line}") == written
+
+
+def test_an_escape_is_not_carried_into_quotes_that_would_not_read_it(bench):
+    file = bench("a.py")
+    file.write('K = {"°": 1}\n')
+    with pytest.raises(Refused, match="no escapes"):
+        file.edit('{"°": 1}', r'{r"°\d": 1}')
+
+
+def test_heredocs_and_commit_messages(make_host):
+    project = Project(make_host(STRICT))
+    for delimiter in ("END", "'END'"):
+        command = f"cat > a.py <<{delimiter}\nprint(ascii({{'°': 1}}))\nEND\npython a.py"
+        assert project.call("shell", command=command).startswith("{'\\xb0': 1}\n")
+        assert project["a.py"] == "print(ascii({'\\u00b0': 1}))\n"
+    with pytest.raises(Refused, match=r"a\.md:1 .*\nCOMMIT_EDITMSG:1 .*DEGREE"):
+        project.call("shell", command="cat > a.md <<E\n5°\nE\ngit commit -am 'Turn 90°'")
 
 
 def test_a_refusal_names_each_place_with_look_alikes_and_invisibles(bench):

@@ -41,7 +41,7 @@ class Turn(Project):
         self.host.dispatch("experimental.idle", {"sessionID": SESSION})
         posts = self.host.sessions.collect(SESSION, idle=True)
         assert all(map(str.isascii, posts))
-        return [line.split(" ")[0] for post in posts for line in post.splitlines()[1:]]
+        return [line.split(' "')[0] for post in posts for line in post.splitlines()[1:]]
 
 
 @pytest.mark.parametrize("has_git", [True, False])
@@ -62,6 +62,16 @@ def test_text_that_the_command_also_committed_is_new(make_host):
     turn = Turn(make_host)
     turn.shell(f"{ADD}new.md; git add -A; git commit -qm more")
     assert turn.end() == ["new.md:1"]
+
+
+def test_a_commit_message_that_no_review_saw_is_handed_back(make_host):
+    turn = Turn(make_host)
+    turn.call("read", path="old.md")
+    turn.shell("git commit -q --allow-empty -m 'Open the café'")
+    turn.shell("M='Tidy — more'; git commit -q --allow-empty -m \"$M\"")
+    assert turn.end() == [
+        f"message of commit {turn.run('git log -1 --format=%h').stdout.strip()}:1"
+    ]
 
 
 def test_the_users_text_is_not_handed_back(make_host):

@@ -132,7 +132,7 @@ class AsciiOnly:
         change, is_local = event.change, self._context.agent_host.local_files
         # Where the files are on another machine, an edit's own text is all that is known.
         if change.fragment or (change.before and not is_local):
-            return "the edit's place in the file was not found, so nothing is escaped"
+            return "nothing is escaped, since the text to replace was not found in the file"
         if syntax.is_test_data(relative_path(self._context.root, change.path)):
             return "a test may compare this file byte for byte, so it is not escaped"
         return ""

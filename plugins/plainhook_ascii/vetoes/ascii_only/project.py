@@ -1,4 +1,4 @@
-"""Asks git which files differ from a commit, and which non-ASCII lines are older than a turn."""
+"""Asks git what has changed since a commit, and what is older than a turn."""
 
 import subprocess
 from itertools import islice
@@ -55,6 +55,19 @@ def committed_lines(root: Path, commit: str, started: float) -> str:
     merged = [line.removeprefix("-") for line in recent if line.startswith("-")]
     options = ["-h", "-I", "--no-color", "--no-line-number", "--no-column", "--basic-regexp"]
     return _git(root, "grep", *options, "-e", "[^\t\r -~]", *{commit, *newest_old, *merged}, "--")
+
+
+def new_messages(root: Path, commit: str, started: float) -> list[tuple[str, str]]:
+    """The short id and the message of each commit after `commit` that was written since `started`.
+
+    An older commit keeps its author date through a rebase or a pull.
+    """
+    if not commit:
+        return []
+    options = ["-z", "--no-show-signature", "--encoding=UTF-8", "--format=%at %h %B"]
+    log = _git(root, "log", *options, f"{commit}..HEAD", "--", may_fail=True)
+    entries = (entry.split(" ", 2) for entry in log.split("\0")[:-1])
+    return [(name, message) for time, name, message in entries if int(time) >= int(started)]
 
 
 def _git(root: Path, *arguments: str, may_fail: bool = False) -> str:

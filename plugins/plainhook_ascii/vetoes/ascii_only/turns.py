@@ -9,11 +9,12 @@ import json
 import re
 import time
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import attrs
 
 from plainhook import Context, FileChange, Refusal, describe_refusals
-from plainhook.files import BOM
+from plainhook.files import BOM, Span
 from plainhook_ascii.vetoes.ascii_only import project
 
 _SCHEMA = (
@@ -26,8 +27,8 @@ _MAX_PLACES = 40
 _LINE = re.compile(r"[^\r\n]+")
 _ADVICE = (
     "[plainhook] This project keeps new text ASCII, and these lines were added during this turn. "
-    "Reword or escape those that your commands wrote. Leave any that a tool generated or that "
-    "someone else wrote, and tell the user about them."
+    "Reword or escape those that your commands wrote. Leave any that a tool generated, that "
+    "someone else wrote or that is in a pushed commit, and tell the user about them."
 )
 
 
@@ -106,7 +107,7 @@ class Turns:
     def _changes(
         self, baseline: _Baseline, started: float, known: set[bytes]
     ) -> Iterator[FileChange]:
-        """A change for each file with new non-ASCII lines. A moved or copied line is not new."""
+        """A change for each file or commit message with new non-ASCII lines. A copy is not new."""
         root, commit = self._context.root, baseline.commit
         for text in baseline.uncommitted.values():
             known.update(map(_hash, _non_ascii_lines(text)))
@@ -116,16 +117,15 @@ class Turns:
             known.update(
                 map(_hash, _non_ascii_lines(project.committed_lines(root, commit, started)))
             )
+        for name, message in project.new_messages(root, commit, started):
+            if spans := _unknown_lines(message, known):
+                yield _existing(root / f"message of commit {name}", "", message, spans)
         for name, text in sorted(suspects.items()):
             if spans := _unknown_lines(text, known):
                 before = baseline.uncommitted.get(name) or project.committed_text(
                     root, commit, name
                 )
-                # As `existing` text it is not spared for having been shown: the model may well
-                # have read what its own command wrote.
-                yield FileChange(
-                    root / name, before, text, editable=spans, existing=True, substitute=False
-                )
+                yield _existing(root / name, before, text, spans)
 
     def _places(self, change: FileChange) -> list[str]:
         review = self._context.review(change)
@@ -140,11 +140,16 @@ class Turns:
         )
 
 
+def _existing(path: Path, before: str, after: str, spans: tuple[Span, ...]) -> FileChange:
+    """As `existing` text it is not spared for being shown: the model may have read it since."""
+    return FileChange(path, before, after, editable=spans, existing=True, substitute=False)
+
+
 def _non_ascii_lines(text: str) -> Iterable[str]:
     return () if text.isascii() else (line for line in _LINE.findall(text) if not line.isascii())
 
 
-def _unknown_lines(text: str, known: set[bytes]) -> tuple[tuple[int, int], ...]:
+def _unknown_lines(text: str, known: set[bytes]) -> tuple[Span, ...]:
     lines = () if text.isascii() else _LINE.finditer(text)
     return tuple(
         line.span() for line in lines if not line[0].isascii() and _hash(line[0]) not in known

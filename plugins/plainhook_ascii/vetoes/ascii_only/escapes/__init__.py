@@ -73,7 +73,7 @@ def _regions(path: PurePath, text: str) -> Iterator[Region]:
     if find:
         yield from shifted(find(body), len(text) - len(body))
     else:
-        yield Region(0, len(text), "plainhook knows no escapes for this kind of text")
+        yield Region(0, len(text), "nothing is escaped in this kind of text")
 
 
 def _obstacle(text: str, position: int, region: Region, style: Style) -> str:

@@ -1,0 +1,35 @@
+"""Reads escapes back, for a model that quotes the character which it sent and the file escapes."""
+
+import re
+import sys
+
+from plainhook import Replacement
+
+_HEX = "[0-9A-Fa-f]"
+_ESCAPE = re.compile(
+    "|".join(
+        [
+            rf"\\u(d[89ab]{_HEX}{{2}})\\u(d[c-f]{_HEX}{{2}})",  # a surrogate pair
+            rf"\\u({_HEX}{{4}})|\\U({_HEX}{{8}})|\\u\{{({_HEX}{{1,6}})\}}",
+            rf"&#x({_HEX}{{1,6}});",
+            rf"\\({_HEX}{{2,6}}) ",  # CSS
+            rf"\$\(\[char\](?:0x({_HEX}{{4}})|::ConvertFromUtf32\(0x({_HEX}{{5,6}})\))\)",
+        ]
+    )
+)
+
+
+def unescaped(text: str) -> list[Replacement]:
+    """Replace each escape of a non-ASCII character by that character, whatever the language."""
+    found = ((match, _code_point(match)) for match in _ESCAPE.finditer(text))
+    return [
+        Replacement(*match.span(), chr(code))
+        for match, code in found
+        if 0x80 <= code <= sys.maxunicode
+    ]
+
+
+def _code_point(escape: re.Match[str]) -> int:
+    digits = "".join(filter(None, escape.groups()))
+    is_pair = bool(escape[1])
+    return ord(bytes.fromhex(digits).decode("utf-16-be")) if is_pair else int(digits, 16)
