@@ -21,7 +21,7 @@ GUARDED = Setup(
     "guarded",
     {"recommended": True, "safety": True, "ast": True, "guard": {"hooks": [GATE]}},
 )
-EVERY_RESULT = Setup("every-result", {"results": {"scope": "all"}})
+EVERY_RESULT = Setup("every-result", {"results": {"scope": "all"}, "asciiOnly": True})
 PATCHES = Setup(
     "patches", {"patch": {"addedLines": True}, "results": {"scope": "all"}}, patches=True
 )
@@ -175,7 +175,7 @@ def a_failed_gate_sends_the_model_back(folder):
     assert folder["a.md"] == "fixed\n"
 
 
-# With reads rewritten
+# With reads rewritten, and `asciiOnly`
 
 
 @case(EVERY_RESULT, Can.READS)
@@ -207,6 +207,22 @@ def a_path_that_was_shown_rewritten_finds_its_file(folder):
     folder.put(f"i {DASH} j.md", "found it\n")
     played = yield [read("i - j.md")]
     assert "found it" in played.answers[0]
+
+
+# Last in its session, which ends here if the model is not sent back.
+@case(EVERY_RESULT, Can.WRITES, Can.GATES)
+def what_is_left_is_escaped_refused_or_handed_back_once(folder):
+    played = yield [
+        write("a.py", f'K = {{"{ARROW}": 1}}\n'),
+        write("b.py", "caf\N{LATIN SMALL LETTER E WITH ACUTE} = 1\n"),
+        shell(r"printf '20\302\260\n' > c.md"),
+        DONE,
+        shell(r"printf '30\302\260\n' > d.md"),  # A second message would outlast the script.
+    ]
+    assert folder["a.py"] == 'K = {"\\u2192": 1}\n'
+    assert "b.py:1" in played.answers[1]
+    assert not (folder.root / "b.py").exists()
+    assert "c.md:1" in played.answers[3]
 
 
 # With patches
