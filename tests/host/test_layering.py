@@ -78,13 +78,9 @@ def others_private_names(path, node):
         definition = r"self\.|  " if path.is_relative_to(ADAPTERS) else r"self\.|  |def "
         if not (f"class {owner}" in source or re.search(rf"({definition}){node.attr}\b", source)):
             yield ast.unparse(node)
-    elif isinstance(node, ast.Call) and getattr(node.func, "id", "") in (
-        "getattr",
-        "hasattr",
-        "setattr",
-    ):
-        if isinstance(name := node.args[1], ast.Constant) and is_private(name.value):
-            yield ast.unparse(node)
+    elif isinstance(node, ast.Call) and getattr(node.func, "id", "").endswith("attr"):
+        names = [each.value for each in node.args[1:2] if isinstance(each, ast.Constant)]
+        yield from filter(is_private, names)
     for module, name in imports(node):
         if not module.startswith("plainhook"):
             yield from filter(is_private, [*module.split("."), name or ""])
