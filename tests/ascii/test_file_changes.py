@@ -113,6 +113,15 @@ def test_without_local_files_old_text_stands_for_the_file(make_host):
     assert file.prepare("patch", patchText=sent)["patchText"] == sent.replace("\u2026", "...")
 
 
+def test_without_local_files_an_edit_of_code_may_lie_in_a_string_so_it_gains_no_quote(make_host):
+    host = make_host(ADDED_LINES, agent_host=AgentHost(local_files=False))
+    file, new = Workbench(host, None, "a.py"), "x = \u201chi\u201d"
+    assert file.prepare("edit", oldString="x = hi", newString=new)["newString"] == new
+    for hunk in (["-x = hi", f"+{new}"], [f"+{new}"]):
+        sent = envelope("*** Update File: a.py", "@@", *hunk)
+        assert file.prepare("patch", patchText=sent)["patchText"] == sent
+
+
 def test_added_lines_of_every_kind_of_section_are_substituted(make_host):
     def patch(dots):
         return envelope(

@@ -58,7 +58,7 @@ class FileEdit(ABC):
     def change(self) -> FileChange:
         """The whole file before and after, for `Context.review`.
 
-        If `old` fits nowhere, the change is a `fragment` of just `old` and `new`.
+        If `old` fits nowhere, or the file is on another machine, the change is a `fragment` of just `old` and `new`.
         """
         return self.locate()
 
@@ -83,6 +83,11 @@ class FileEdit(ABC):
         """Why the edit cannot be judged, such as `not UTF-8 at line 3`. Empty if it can."""
         too_large = len(self.after.encode(errors="surrogatepass")) > MAX_FILE_BYTES
         return self.file.unexamined or (TOO_LARGE if too_large else "")
+
+    @property
+    def _fragment_before(self) -> str:
+        """In a fragment `old` stands for the file, unless the file is known to be missing."""
+        return self.old if self.file.text or not self.workspace.is_local else ""
 
     def versions(self) -> Iterator[str]:
         """The texts that `old` may quote: the file now, then the file after the `pending` edits.
@@ -178,13 +183,13 @@ class StringEdit(FileEdit):
 
     def locate(self) -> FileChange:
         old, new = self.old, self.new
-        # Where the files are on another machine, the quoted text stands for the file.
-        for before in self.versions() if self.workspace.is_local else [old]:
+        for before in self.versions():
             if places := find_edit(before, old):
                 break
         else:
-            before = old if self.file.text else ""
-            return FileChange(self.path, before, new, fragment=True, quoted=(old, new))
+            return FileChange(
+                self.path, self._fragment_before, new, fragment=True, quoted=(old, new)
+            )
 
         spans, growth = [], 0
         for start, end in places:
@@ -248,6 +253,8 @@ class PatchEdit(FileEdit):
     @cached_property
     def _placed(self) -> tuple[str, list[PatchLine]] | None:
         """The version of the file that the section fits, and the lines that it leaves there."""
+        if self.section.action == "Update File" and not self.workspace.is_local:
+            return None
         for before in self.versions():
             lines = self.section.apply(file_lines(before))
             if lines is not None:
@@ -260,11 +267,8 @@ class PatchEdit(FileEdit):
         return [line for line in lines if line.mark == "+"]
 
     def locate(self) -> FileChange:
-        is_local = self.workspace.is_local
-        before, lines = self._placed or (
-            self.old if self.file.text or not is_local else "",
-            [line for hunk in self.section.hunks for line in hunk.new],
-        )
+        own_lines = [line for hunk in self.section.hunks for line in hunk.new]
+        before, lines = self._placed or (self._fragment_before, own_lines)
         starts = accumulate((len(line.text) + 1 for line in lines), initial=0)
         spans = tuple(
             (start, start + len(line.text))
@@ -276,7 +280,7 @@ class PatchEdit(FileEdit):
             before,
             join_lines(lines),
             editable=spans,
-            fragment=is_local and not self._placed,
+            fragment=not self._placed,
             quoted=(self.old, self.new),
         )
 
