@@ -11,9 +11,9 @@ import attrs
 
 from plainhook import Context
 from plainhook_suite.guard.options import Gate, RecipeGate
-from plainhook_suite.guard.recipes import Project
+from plainhook_suite.guard.recipes import Package
 from plainhook_suite.guard.report import excerpt_of
-from plainhook_suite.guard.runner import Runner
+from plainhook_suite.guard.runner import GateRunner
 from plainhook_suite.guard.vacuous import why_vacuous
 
 _MAX_FILES_NAMED = 3
@@ -63,7 +63,7 @@ class GateResult:
 
 async def check(context: Context, gate: Gate, files: Mapping[str, str]) -> GateResult:
     """Run a gate for `files`, each with the tool that changed it, within one time limit."""
-    runner = Runner(context)
+    runner = GateRunner(context)
     gaps: list[str] = []
     status: int | None = None
     try:
@@ -85,7 +85,7 @@ async def check(context: Context, gate: Gate, files: Mapping[str, str]) -> GateR
     return GateResult(gate, status, gaps, excerpt, fingerprint)
 
 
-async def _run_hook(runner: Runner, gate: Gate, files: Mapping[str, str]) -> list[str]:
+async def _run_hook(runner: GateRunner, gate: Gate, files: Mapping[str, str]) -> list[str]:
     """Run a hook once, or for each file if it names `GUARD_FILE`. Return what went unchecked."""
     runs = list(files.items())[-1:]
     if "GUARD_FILE" in gate.run:
@@ -99,11 +99,11 @@ async def _run_hook(runner: Runner, gate: Gate, files: Mapping[str, str]) -> lis
     return [f"the gate {gate.name!a} checked nothing: {each}" for each in dict.fromkeys(reasons)]
 
 
-async def _run_recipe(runner: Runner, gate: RecipeGate, files: Mapping[str, str]) -> list[str]:
+async def _run_recipe(runner: GateRunner, gate: RecipeGate, files: Mapping[str, str]) -> list[str]:
     recipe, gaps, unchecked = gate.recipe, [], []
     for folder, sources in recipe.by_folder(files, runner.root).items():
         if program := recipe.locate(folder):
-            unchecked += await recipe.run(Project(folder, sources, program, runner))
+            unchecked += await recipe.run(Package(folder, sources, program, runner))
         else:
             gaps.append(f"the recipe {gate.name!a} is skipped in {folder}: {recipe.installation}")
     if unchecked:

@@ -36,7 +36,7 @@ class Finished:
         return self.status == 0
 
 
-class Runner:
+class GateRunner:
     """Runs one gate's commands without secrets. Cancelling a run ends its process tree."""
 
     def __init__(self, context: Context) -> None:
@@ -46,7 +46,7 @@ class Runner:
         self._store = context.store
         self._environment = sanitised(context.options.env_allowlist)
         self._failures: list[str] = []
-        self._unfinished: _Output | None = None
+        self._unfinished: _OutputBuffer | None = None
         self._finished: dict[tuple[Command, Path], Finished] = {}
 
     @property
@@ -92,7 +92,7 @@ class Runner:
 
     async def _run(self, command: Command, folder: Path, variables: Mapping[str, str]) -> Finished:
         loop, mark = asyncio.get_running_loop(), os.urandom(8).hex()
-        output = self._unfinished = _Output()
+        output = self._unfinished = _OutputBuffer()
         settings: dict[str, Any] = {
             "cwd": folder,
             "env": {**self._environment, **variables, MARK: mark},
@@ -121,7 +121,7 @@ class Runner:
             return Finished(transport.get_returncode() or 0, output.text)
 
 
-class _Output(asyncio.SubprocessProtocol):
+class _OutputBuffer(asyncio.SubprocessProtocol):
     """Keeps what a process prints. Past `MAX_OUTPUT_BYTES`, it keeps the start and the end."""
 
     def __init__(self) -> None:

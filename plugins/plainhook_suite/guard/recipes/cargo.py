@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from plainhook_suite.guard.recipes.recipe import Project, Recipe
+from plainhook_suite.guard.recipes.recipe import Package, Recipe
 
 _CHECK = ("check", "--quiet", "--workspace")
 _JSON = "--message-format=json-render-diagnostics"
@@ -23,7 +23,7 @@ class Cargo(Recipe):
     installation = "install Rust, or put cargo on PATH"
     why_unchecked = "no `mod` declares it, or a `cfg` leaves it out"
 
-    async def run(self, project: Project) -> list[Path]:
+    async def run(self, project: Package) -> list[Path]:
         """Check the workspace, and return the changed sources that rustc did not read."""
         # Without `--all-targets`, cargo passes over `#[cfg(test)]` code, tests/ and examples/.
         built = await project.query(*_CHECK, "--all-targets", _JSON)

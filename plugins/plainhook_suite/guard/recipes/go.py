@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plainhook_suite.guard.recipes.recipe import Project, Recipe
+from plainhook_suite.guard.recipes.recipe import Package, Recipe
 
 _BUILT_FILES = "".join(
     "{{range ." + kind + '}}{{$.Dir}}/{{.}}{{"\\n"}}{{end}}'
@@ -19,7 +19,7 @@ class Go(Recipe):
     installation = "install Go, or put go on PATH"
     why_unchecked = "a build constraint or its folder's name leaves it out of ./..."
 
-    async def run(self, project: Project) -> list[Path]:
+    async def run(self, project: Package) -> list[Path]:
         """Test every package, and return the changed sources that none of them builds."""
         listing = await project.query("list", "-e", "-f", _BUILT_FILES, "./...")
         has_packages = "matched no packages" not in listing.output  # `go test` would fail for that.

@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from plainhook_suite.guard.recipes.recipe import Project, Recipe, nearest_program
+from plainhook_suite.guard.recipes.recipe import Package, Recipe, nearest_program
 
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 _JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
@@ -56,7 +56,7 @@ class Tsc(Recipe):
         is_local = any("node_modules" in Path(word).parts for word in vue)
         return vue if is_local else _node_program("tsc", folder)
 
-    async def run(self, project: Project) -> list[Path]:
+    async def run(self, project: Package) -> list[Path]:
         """Check each referenced project, and return the changed sources that none includes."""
         top = project.folder / "tsconfig.json"
         if not top.is_file():
@@ -83,14 +83,14 @@ class Tsc(Recipe):
                 checked += map(Path, listing.output.splitlines())
         return project.sources_other_than(checked)
 
-    def _arguments(self, project: Project, path: Path, config: _Config) -> list[str]:
+    def _arguments(self, project: Package, path: Path, config: _Config) -> list[str]:
         arguments = ["--project", os.fspath(path), "--noEmit", "--pretty", "false"]
         if config.options.get("composite") or config.options.get("incremental"):
             # Even with --noEmit, tsc would leave this file among the sources.
             arguments += ["--tsBuildInfoFile", os.fspath(project.runner.cache_file(path))]
         return arguments
 
-    async def _with_references(self, project: Project, top: Path) -> dict[Path, _Config]:
+    async def _with_references(self, project: Package, top: Path) -> dict[Path, _Config]:
         configs: dict[Path, _Config] = {}
         unread = [top]
         while unread:
@@ -99,7 +99,7 @@ class Tsc(Recipe):
                 unread += configs[path].references
         return configs
 
-    async def _read(self, project: Project, path: Path) -> _Config:
+    async def _read(self, project: Package, path: Path) -> _Config:
         shown = await project.query("--project", os.fspath(path), "--showConfig")
         try:
             # Node may print a warning first.
@@ -144,7 +144,7 @@ class Eslint(Recipe):
         """The nearest eslint in a `node_modules`, or else the one on PATH."""
         return _node_program("eslint", folder)
 
-    async def run(self, project: Project) -> list[Path]:
+    async def run(self, project: Package) -> list[Path]:
         """Lint the project, and return the changed sources that are ignored or have no rule."""
         # ESLint passes over a file in silence, unless the file is named.
         named = project.sources[-_MAX_NAMED_FILES:]
@@ -158,6 +158,6 @@ class Eslint(Recipe):
         return [file for file in named if file in ignored or file.suffix in ruleless]
 
 
-async def _has_rules(project: Project, file: Path) -> bool:
+async def _has_rules(project: Package, file: Path) -> bool:
     shown = await project.query("--print-config", os.fspath(file))
     return not re.search(r'^  "rules": \{\}', shown.output, re.MULTILINE)

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING
 import attrs
 
 if TYPE_CHECKING:
-    from plainhook_suite.guard.runner import Finished, Runner
+    from plainhook_suite.guard.runner import Finished, GateRunner
 
 
 @attrs.frozen
-class Project:
+class Package:
     """A folder that a recipe runs in, such as one package of a monorepo."""
 
     folder: Path
     sources: list[Path]
     """The changed files in the folder that the recipe ought to check."""
     program: list[str]
-    runner: "Runner"
+    runner: "GateRunner"
 
     async def check(self, *arguments: str) -> "Finished":
         """Run the recipe's program as a check, whose failure fails the gate."""
@@ -57,7 +57,7 @@ class Recipe(ABC):
     """The usual reason for which its program passes over a source file."""
 
     @abstractmethod
-    async def run(self, project: Project) -> list[Path]:
+    async def run(self, project: Package) -> list[Path]:
         """Check a project, and return those of its changed sources that were not looked at."""
 
     def locate(self, folder: Path) -> list[str]:

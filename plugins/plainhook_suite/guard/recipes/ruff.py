@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plainhook_suite.guard.recipes.recipe import Project, Recipe
+from plainhook_suite.guard.recipes.recipe import Package, Recipe
 
 _ENVIRONMENTS = (".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts", ".pixi/envs/default/bin")
 
@@ -17,7 +17,7 @@ class Ruff(Recipe):
     installation = "install ruff in the project's .venv, or put it on PATH"
     why_unchecked = "ruff's settings or a .gitignore exclude it"
 
-    async def run(self, project: Project) -> list[Path]:
+    async def run(self, project: Package) -> list[Path]:
         """Lint the project, and return the changed sources that ruff excludes."""
         if not (await project.check("check", ".")).passed or not project.sources:
             return []
