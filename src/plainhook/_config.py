@@ -207,6 +207,8 @@ def _trusted_part(path: Path, own: Mapping[str, Any], advice: str) -> dict[str, 
         for name in table:
             if name not in kept:
                 log.warning("%s may not set %r, so that is ignored; %s", path, name, advice)
+            elif name in plugins and kept[name] is not False:
+                plugins[name].read_options(kept[name])  # So that an error names this file.
         return kept
 
     def anchored(globs: list[str]) -> list[str]:

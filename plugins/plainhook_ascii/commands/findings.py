@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
     new: str = ""
     """The replacement. It is empty for an escape that rewrites a whole literal."""
     reason: str = ""
-    """Why the text is `refused` or `kept`."""
+    """Why the text is `refused` or `kept`, or for an `escape` a warning such as `invisible`."""
 
     def describe(self, length: int = 1) -> str:
         """One line of ASCII, such as `U+2014 EM DASH -> '-' (3 in a row)`."""
@@ -34,7 +34,9 @@ class Verdict(NamedTuple):
         if self.status == "refused":
             return f"{name(self.old)} is not allowed{times}: {self.reason}"
         if self.status == "escape":
-            return f"{name(self.old)} -> {quote(self.new) if self.new else 'an escape'}{times}"
+            escape = quote(self.new) if self.new else "an escape"
+            warning = f" ({self.reason})" if self.reason else ""
+            return f"{name(self.old)} -> {escape}{times}{warning}"
         mark = " (unsafe)" if self.status == "unsafe" else ""
         return f"{name(self.old)} -> {quote(self.new)}{times}{mark}"
 

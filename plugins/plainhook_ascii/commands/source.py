@@ -11,6 +11,7 @@ import attrs
 from plainhook import FileChange, FileReview, Host, Replacement, Veto, apply_replacements
 from plainhook.files import BOM
 from plainhook_ascii.commands.findings import Findings, Verdict
+from plainhook_ascii.vetoes.ascii_only.characters import warning_about
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MAX_ROUNDS = 8
@@ -157,7 +158,7 @@ def _verdicts(review: FileReview) -> Iterator[tuple[int, Verdict]]:
     if safe_only:
         for position, escape in review.escapes.items():
             new = escape.text if escape.end - escape.start == 1 else ""
-            yield position, Verdict("escape", text[position], new)
+            yield position, Verdict("escape", text[position], new, warning_about(text[position]))
         for refusal in review.refusals:
             yield refusal.position, Verdict("refused", text[refusal.position], "", refusal.reason)
     else:

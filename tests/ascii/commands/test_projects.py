@@ -35,6 +35,8 @@ def test_a_bad_nested_config_stops_the_run_before_any_change(repo):
     done = repo.run("fix")
     assert (done.returncode, repo.read("a.md")) == (2, LINE)
     assert "z/plainhook.toml: unknown option 'arrow'" in done.stderr
+    repo.write("z/plainhook.toml", "arrows = 0")
+    assert "z/plainhook.toml: option 'arrows' must be" in repo.run("check").stderr
 
 
 def test_a_users_own_options_change_no_finding_of_a_project(tree, home):

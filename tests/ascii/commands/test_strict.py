@@ -25,6 +25,11 @@ def test_fix_escapes_and_the_check_then_passes(repo):
     assert (done.returncode, done.stdout) == (0, "")
 
 
+def test_a_look_alike_is_named_although_it_can_be_escaped(repo):
+    repo.write("a.json", '["p\u0430ss"]')
+    assert repo.run("check").stdout.endswith("-> '\\u0430' (looks like 'a')\n")
+
+
 def test_what_has_no_safe_fix_fails_both_commands_and_is_named(repo):
     repo.write("a.py", "p\u0430ss_mark = 1\n")
     repo.write("b.md", "# One \u2014 two\n\nSee `a\u200bb` there.\n")
