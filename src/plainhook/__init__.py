@@ -1,91 +1,26 @@
-"""Keeps a coding agent's text plain ASCII without harming a file."""
+"""Keeps a coding agent's text plain ASCII without harming a file.
 
-from plainhook._agent_host import AgentHost, Post
-from plainhook._extras import needs_extra
-from plainhook._json_record import Json, copy_json
-from plainhook._sessions.store import Store, StoreError
-from plainhook._text.passes import RewritePass, Surface
-from plainhook._text.read_view import ReadView, Rewrite
-from plainhook._text.replacements import Replacement, apply_replacements
-from plainhook._tools.permission import PermissionRequest
-from plainhook._tools.types import Image, Tool, ToolCall, ToolError, ToolResult
-from plainhook._ui.catalog import Agent, Command, Skill
-from plainhook._ui.finding import Finding
-from plainhook._ui.terminal import Sprite, View
-from plainhook.context import Context
-from plainhook.errors import OptionsError, PlainhookError, PluginError, Refused
-from plainhook.events import (
-    AfterTool,
-    BeforeTool,
-    BusEvent,
-    ContextShown,
-    Idle,
-    Message,
-    ModelRequest,
-    Part,
-    PermissionCheck,
-    ReplyText,
-    Retry,
-)
-from plainhook.files.edit import FileEdit
-from plainhook.files.leftovers import Leftovers, WriteRefused, describe_refusals
-from plainhook.files.notes import Note
-from plainhook.files.review import FileChange, FileReview, Refusal, Veto
-from plainhook.hookspecs import hookimpl
-from plainhook.host import Host, rewrite
+The public names are listed in `_public`, and imported when one is first used. So a command hook
+that has nothing to do can end without importing them.
+"""
 
-__all__ = [
-    "AfterTool",
-    "Agent",
-    "AgentHost",
-    "BeforeTool",
-    "BusEvent",
-    "Command",
-    "Context",
-    "ContextShown",
-    "FileChange",
-    "FileEdit",
-    "FileReview",
-    "Finding",
-    "Host",
-    "Idle",
-    "Image",
-    "Json",
-    "Leftovers",
-    "Message",
-    "ModelRequest",
-    "Note",
-    "OptionsError",
-    "Part",
-    "PermissionCheck",
-    "PermissionRequest",
-    "PlainhookError",
-    "PluginError",
-    "Post",
-    "ReadView",
-    "Refusal",
-    "Refused",
-    "Replacement",
-    "ReplyText",
-    "Retry",
-    "Rewrite",
-    "RewritePass",
-    "Skill",
-    "Sprite",
-    "Store",
-    "StoreError",
-    "Surface",
-    "Tool",
-    "ToolCall",
-    "ToolError",
-    "ToolResult",
-    "Veto",
-    "View",
-    "WriteRefused",
-    "apply_replacements",
-    "copy_json",
-    "describe_refusals",
-    "hookimpl",
-    "needs_extra",
-    "rewrite",
-]
+TYPE_CHECKING = False  # Type checkers know this name, and `typing` is slow to import.
+
+if TYPE_CHECKING:
+    from plainhook._public import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        from importlib import import_module
+        from importlib.util import find_spec
+
+        if name.isidentifier() and find_spec(f"plainhook.{name}"):  # `from plainhook import files`
+            return import_module(f"plainhook.{name}")
+        public = import_module("plainhook._public")
+        if name != "__all__" and name not in public.__all__:
+            raise AttributeError(f"module 'plainhook' has no attribute {name!r}")
+        globals().update({each: getattr(public, each) for each in ("__all__", *public.__all__)})
+        return globals()[name]
+
+    def __dir__():
+        return sorted({*__getattr__("__all__"), *globals()})

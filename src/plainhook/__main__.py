@@ -1,3 +1,3 @@
-from plainhook.cli.main import main
+from plainhook._start import main
 
 main()

@@ -14,6 +14,7 @@ import pluggy
 from plainhook._text.passes import RewritePass
 from plainhook._text.read_view import ReadView
 from plainhook._tools.types import Tool
+from plainhook._triggers import Trigger
 from plainhook._ui.catalog import Agent, Command, Skill
 from plainhook._ui.finding import Finding
 from plainhook._ui.terminal import Sprite, View
@@ -120,6 +121,20 @@ def register_views() -> Iterable[View]:
         @hookimpl
         def register_views():
             return [View("today", "The date", lambda: str(date.today()))]
+    """
+
+
+@hookspec
+def register_triggers() -> Iterable[Trigger]:
+    """Say which events the plugin can act on, so that others need not start the plugins at all.
+
+    It matters only in an agent that starts a process for each hook. A hook for which the plugin
+    returns no trigger gets every event. A hook may still get other events, for another plugin's
+    sake, so it must check each one itself.
+
+        @hookimpl
+        def register_triggers():
+            return [Trigger("tool_execute_before", tools=("read",), containing=".env")]
     """
 
 

@@ -25,6 +25,7 @@ from plainhook._text.reply import ReplyStream
 from plainhook._tools.permission import PermissionCallback
 from plainhook._tools.toolbox import ToolOptions
 from plainhook._tools.types import Tool, ToolCall, ToolResult
+from plainhook._triggers import Trigger
 from plainhook._ui.catalog import Agent, Catalog, Command, Skill
 from plainhook._ui.finding import Finding
 from plainhook._ui.terminal import Sprite, View
@@ -244,6 +245,21 @@ class Host:
     def handles(self, hook: str) -> bool:
         """Whether any plugin implements a hook, named as for `dispatch`."""
         return bool(self._manager.implementations(HOOKS[hook][0]))
+
+    def triggers(self, hook: str) -> list[Trigger]:
+        """The events of a hook, named as for `dispatch`, on which some plugin can act."""
+        spec = HOOKS[hook][0]
+        triggers = []
+        for implementation in self._manager.implementations(spec):
+            own = [each for name, each in self._triggers if name == implementation.plugin]
+            triggers += [each for each in own if each.hook == spec] or [Trigger(spec)]
+        if not self._runtime.rewriter.may_change_ascii:
+            return triggers
+        return [t if t.when == "notes" else attrs.evolve(t, when="always") for t in triggers]
+
+    @cached_property
+    def _triggers(self) -> list[tuple[str, Trigger]]:
+        return self._manager.records("register_triggers", Trigger)
 
     @property
     def is_incremental(self) -> bool:

@@ -65,7 +65,7 @@ def test_installing_twice_and_uninstalling_leaves_the_settings_as_they_were(sett
 def test_an_older_entry_is_replaced_and_its_neighbour_kept(settings):
     entries = [{"command": "/old/python -m plainhook hook claude"}, {"command": "theirs"}]
     settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": entries}]}}))
-    assert "lacks" in plainhook("doctor").stdout
+    assert "/old/python" in plainhook("doctor").stdout
     plainhook("install", "claude")
     theirs, ours = json.loads(settings.read_text())["hooks"]["Stop"]
     assert theirs == {"hooks": entries[1:]} and "/old/" not in str(ours)

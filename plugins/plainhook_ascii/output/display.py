@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import attrs
 
-from plainhook import Context, ReplyText, hookimpl
+from plainhook import Context, ReplyText, Trigger, hookimpl
 from plainhook_ascii.output.replies.blocks import BlockScanner, lines_of
 
 MAX_BLOCK_LENGTH = 32_000
@@ -93,6 +93,10 @@ class Display:
         self._context = context
         # A held piece comes again, and some providers repeat a whole reply as they end it.
         self._judge = lru_cache(MAX_CACHED_BLOCKS)(self._judge_uncached)
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [Trigger("reply_text", "non-ASCII text")]
 
     @hookimpl
     def reply_text(self, event: ReplyText) -> None:

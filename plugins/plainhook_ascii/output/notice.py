@@ -7,7 +7,7 @@ the code). If what was left is only decoration, reword it in ASCII.
 from collections import Counter
 from pathlib import PurePath
 
-from plainhook import AfterTool, Note, Part, hookimpl
+from plainhook import AfterTool, Note, Part, Trigger, hookimpl
 from plainhook_ascii.output.char_names import name, quote
 
 _MAX_REASONS = 2
@@ -28,6 +28,10 @@ _REWORD = "If what was left is only decoration, reword it in ASCII."
 class Notice:
     order = 950
     project_options = True
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [Trigger("tool_execute_after", "notes")]
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> None:

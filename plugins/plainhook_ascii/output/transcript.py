@@ -14,6 +14,7 @@ from plainhook import (
     ModelRequest,
     Part,
     Replacement,
+    Trigger,
     apply_replacements,
     hookimpl,
 )
@@ -43,6 +44,10 @@ class Transcript:
         self._options: Transcript.Options = context.options
         # Every request repeats the whole transcript, and a review parses its text.
         self._rewrite = lru_cache(MAX_CACHED_TEXTS)(self._rewrite_and_count)
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [Trigger("session_context", "non-ASCII text")]
 
     @hookimpl
     def session_context(self, event: ModelRequest) -> None:

@@ -6,7 +6,7 @@
 
 import os
 
-from plainhook import BeforeTool, Context, ReadView, hookimpl
+from plainhook import BeforeTool, Context, ReadView, Trigger, hookimpl
 
 _WRITING_TOOLS = ("write", "edit", "patch")
 _FILE_TOOLS = ("read", "grep", "glob", *_WRITING_TOOLS)
@@ -23,6 +23,17 @@ class Restore:
     def protects(self) -> tuple[str, ...]:
         """While reads are rewritten, a write that is not restored would lose characters."""
         return _WRITING_TOOLS if self._context.read_view() else ()
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        hook = "tool_execute_before"
+        if self._context.read_view():
+            return [Trigger(hook, tools=_FILE_TOOLS)]
+        return [
+            Trigger(hook, "non-ASCII text", tools=("edit", "patch")),
+            Trigger(hook, "non-ASCII file", tools=("edit",)),
+            Trigger(hook, tools=("patch",), containing="Update File"),
+        ]
 
     @hookimpl
     def read_view(self, event: ReadView) -> None:

@@ -2,7 +2,7 @@
 
 import attrs
 
-from plainhook import BeforeTool, Context, hookimpl
+from plainhook import BeforeTool, Context, Trigger, hookimpl
 from plainhook_ascii.writes.review import review_edits
 
 
@@ -17,6 +17,10 @@ class Edit:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [Trigger("tool_execute_before", "non-ASCII text", tools=("edit",))]
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:

@@ -5,7 +5,7 @@ Context and removed lines must match the file, so they are never substituted.
 
 import attrs
 
-from plainhook import BeforeTool, Context, hookimpl
+from plainhook import BeforeTool, Context, Trigger, hookimpl
 from plainhook_ascii.writes.review import review_edits
 
 
@@ -19,6 +19,10 @@ class Patch:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [Trigger("tool_execute_before", "non-ASCII text", tools=("patch",))]
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:

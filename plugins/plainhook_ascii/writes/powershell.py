@@ -7,7 +7,7 @@ a dash, a tick or an accented capital include a curly quote, which ends a string
 from collections.abc import Iterable
 from pathlib import Path
 
-from plainhook import AfterTool, BeforeTool, Context, FileEdit, hookimpl
+from plainhook import AfterTool, BeforeTool, Context, FileEdit, Trigger, hookimpl
 from plainhook.files import BOM, write_file
 
 _SUFFIXES = (".ps1", ".psm1", ".psd1")
@@ -21,6 +21,13 @@ class PowerShell:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [
+            Trigger("tool_execute_before", "non-ASCII text", tools=("write",)),
+            Trigger("tool_execute_after", "non-ASCII text"),
+        ]
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from plainhook import BeforeTool, Context, Finding, Refused, hookimpl
+from plainhook import BeforeTool, Context, Finding, Refused, Trigger, hookimpl
 from plainhook_suite._shared import shell
 from plainhook_suite.safety import losses
 from plainhook_suite.safety.git_calls import expanded_commands, git_calls
@@ -67,6 +67,11 @@ class Safety:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._options: Safety.Options = context.options
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        runners = [tool.name for tool in self._context.tools if tool.effect == "command"]
+        return [Trigger("tool_execute_before", tools=(*self.protects, *runners, "ExitWorktree"))]
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:

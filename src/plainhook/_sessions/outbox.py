@@ -40,6 +40,11 @@ class Outbox:
         self._me = os.urandom(8).hex()
 
     @property
+    def file(self) -> Path:
+        """Where the messages are kept."""
+        return self._store.path
+
+    @property
     def used(self) -> bool:
         """Whether anything was ever posted in this project."""
         return os.access(self._store.path, os.F_OK)  # At every step, and `exists` is slower.

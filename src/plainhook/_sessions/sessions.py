@@ -40,6 +40,11 @@ class Sessions:
         self._outbox = Outbox(root)
         self._next_attempt: Task[None] | None = None
 
+    @property
+    def outbox_file(self) -> Path:
+        """Where messages wait. While there is no such file, none has been posted."""
+        return self._outbox.file
+
     def busy(self, session_id: str) -> bool:
         """Whether the session is in the middle of a turn, in this process."""
         return session_id in self._busy

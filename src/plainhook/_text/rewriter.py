@@ -25,6 +25,7 @@ class Rewriter:
         self, substitutions: Mapping[str, str], passes: Sequence[tuple[str, RewritePass]]
     ) -> None:
         self._kept = frozenset(key for key, value in substitutions.items() if key == value)
+        self.may_change_ascii = not all(step.skip_ascii or step.trigger for _, step in passes)
         table = Table(substitutions)
         self._steps: dict[str, list[tuple[str, RewritePass | Table]]] = {}
         for surface in SURFACES:

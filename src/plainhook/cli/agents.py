@@ -9,7 +9,7 @@ import click
 
 from plainhook.adapters.hook_cli import HookAgent, Scope
 from plainhook.adapters.hook_cli import settings as hooks
-from plainhook.adapters.hook_cli.run import Invocation, open_adapter, run_hook
+from plainhook.adapters.hook_cli.command import Invocation, open_adapter, run_hook
 from plainhook.cli import install as common
 from plainhook.cli.settings import Settings, pass_settings
 
@@ -39,8 +39,9 @@ def install_command(agent: HookAgent) -> click.Command:
         scope, root = _scope(project, local), Path.cwd()
         options = common.NewOptions.choose(settings, is_shared=project)
         # Bad options are refused before anything is written.
-        with open_adapter(agent, root, Invocation(settings.file, options.values)).host as host:
-            wanted = hooks.registrations(agent, scope, host, settings.file)
+        adapter = open_adapter(agent, root, Invocation(settings.file, options.values))
+        with adapter.host as host:
+            wanted = hooks.registrations(agent, scope, adapter, settings.file)
             plugins, has_tools = host.plugins, bool(host.tools)
         target = hooks.Settings(agent, scope, root)
         target.set_hooks({each.event: agent.settings.entry(each) for each in wanted})

@@ -106,7 +106,7 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(50_000)  # Starting up makes many objects and no garbage.
+    """Run the command that `sys.argv` names, and exit."""
     # Python has `None` for a stream that the caller closed.
     sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115

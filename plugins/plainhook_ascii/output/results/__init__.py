@@ -11,7 +11,16 @@ from typing import Literal
 
 import attrs
 
-from plainhook import AfterTool, Context, Part, ReadView, Replacement, apply_replacements, hookimpl
+from plainhook import (
+    AfterTool,
+    Context,
+    Part,
+    ReadView,
+    Replacement,
+    Trigger,
+    apply_replacements,
+    hookimpl,
+)
 from plainhook_ascii.output.json_text import is_json, rewrite_json
 from plainhook_ascii.output.results import reports, sources
 
@@ -46,6 +55,10 @@ class Results:
         self._context = context
         self._options: Results.Options = context.options
         self._rewrite = partial(context.rewrite, surface="result")
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [Trigger("tool_execute_after", "non-ASCII text")]
 
     @hookimpl
     def read_view(self, event: ReadView) -> None:

@@ -23,6 +23,7 @@ from plainhook import (
     Leftovers,
     PlainhookError,
     Replacement,
+    Trigger,
     apply_replacements,
     hookimpl,
 )
@@ -66,6 +67,13 @@ class AsciiOnly:
         from plainhook_ascii.vetoes.ascii_only.turns import Turns
 
         return Turns(self._context)
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [
+            Trigger("tool_execute_before", "non-ASCII text", tools=("write", "edit", "patch")),
+            Trigger("tool_execute_before", other_than=tuple(_KNOWN_TOOLS)),
+        ]
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:

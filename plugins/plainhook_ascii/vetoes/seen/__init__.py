@@ -22,6 +22,7 @@ from plainhook import (
     Leftovers,
     ModelRequest,
     Replacement,
+    Trigger,
     hookimpl,
 )
 from plainhook.files import relative_path
@@ -61,6 +62,22 @@ class Seen:
         memory = Memory(self._context.store if on_disk else None, required=not agent_host.lasting)
         self._context.on_close(memory.close)
         return memory
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        tools_by_hook = {
+            "tool_execute_before": ("write", "edit", "patch"),
+            "tool_execute_after": (),
+            "session_context": (),
+            "context_shown": (),
+        }
+        triggers = []
+        for hook, tools in tools_by_hook.items():
+            triggers += [
+                Trigger(hook, "non-ASCII text", tools=tools),
+                Trigger(hook, tools=tools, containing="#", pattern=sources.LINK_PATTERN),
+            ]
+        return triggers
 
     @hookimpl
     def tool_execute_after(self, event: AfterTool) -> None:

@@ -15,6 +15,8 @@ _LINK = re.compile(
     r"""(?: \]\( | \]:[ ] | href=["'] | \.(?:mdx?|html?)(?=\#) ) [^\s)"'\#]{0,300}+ \# ([\w%-]+)""",
     re.VERBOSE,
 )
+LINK_PATTERN = f"(?x){_LINK.pattern}"
+"""Matches a link to an anchor."""
 
 
 def strings(value: object) -> Iterator[str]:

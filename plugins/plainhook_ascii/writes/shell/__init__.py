@@ -5,7 +5,7 @@ Every other word is data, such as a search pattern or a file's name, and stays a
 
 import sys
 
-from plainhook import BeforeTool, Context, FileEdit, hookimpl
+from plainhook import BeforeTool, Context, FileEdit, Trigger, hookimpl
 from plainhook_ascii.writes.review import review_edits
 
 
@@ -15,6 +15,10 @@ class Shell:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+
+    @hookimpl
+    def register_triggers(self) -> list[Trigger]:
+        return [Trigger("tool_execute_before", "non-ASCII text", tools=("shell",))]
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:

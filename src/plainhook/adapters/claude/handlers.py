@@ -1,17 +1,16 @@
 """The events that only Claude Code has, and what it adds to the common ones."""
 
 import json
-import time
 from pathlib import Path
 
 import attrs
 
 from plainhook.adapters import hook_cli
 from plainhook.adapters.claude import shown, usage_log
+from plainhook.adapters.claude.display import show_piece
 from plainhook.adapters.hook_cli import Event, Handler, Hook, Outcome
 
 _REJECTION_START, _REJECTION_END = "<tool_use_error>", "</tool_use_error>"
-_MAX_DISPLAY_WAIT_SECONDS = 5
 
 
 async def _instructions(hook: Hook) -> Outcome:
@@ -52,29 +51,6 @@ async def _after_batch(hook: Hook) -> Outcome:
     return Outcome(context="\n\n".join(filter(None, [*texts, *hook.posts_in_turn()])))
 
 
-async def _display(hook: Hook) -> Outcome:
-    """`delta` has some lines of the reply `message_id`, whose pieces are numbered by `index`."""
-    if not hook.host.handles("reply"):
-        return Outcome()
-    event, memory = hook.event, hook.memory
-    key, index = f"display {event.text('message_id')}", event.fields.get("index") or 0
-    stream = hook.host.reply(hook.session.id)
-    if index:
-        # The hook for the lines before may still be running, and they may have opened a fence.
-        deadline = time.monotonic() + _MAX_DISPLAY_WAIT_SECONDS
-        while (saved := memory.take(f"{key} {index}")) is None:
-            if time.monotonic() > deadline:
-                return Outcome()
-            time.sleep(0.02)
-        stream.held, stream.state = saved
-    text = stream.feed(event.text("delta"))
-    is_last = event.fields.get("final") is True
-    # Text may be held back only if the next hook will find it.
-    if is_last or not memory.put(f"{key} {index + 1}", [stream.held, stream.state]):
-        text += stream.finish()
-    return Outcome(display=None if text == event.text("delta") else text)
-
-
 async def _stop(hook: Hook) -> Outcome:
     await _count_usage(hook)
     return await hook.stop()
@@ -94,13 +70,14 @@ async def _count_usage(hook: Hook) -> Outcome:
     return Outcome()
 
 
-INSTRUCTIONS = Handler(_instructions, ("context.shown",))
-PROMPT = attrs.evolve(hook_cli.PROMPT, run=_prompt)
+START = hook_cli.session_start()
+INSTRUCTIONS = Handler(_instructions, ("context.shown",), reads_files_if="")
+PROMPT = attrs.evolve(hook_cli.PROMPT, run=_prompt, reads_files_if="@")
 BEFORE_TOOL = attrs.evolve(hook_cli.BEFORE_TOOL, run=_before_tool)
-AFTER_TOOL = Handler(Hook.after_tool, ("execute.after",))
+AFTER_TOOL = attrs.evolve(hook_cli.AFTER_TOOL, run=Hook.after_tool, takes_posts=False)
 TOOL_FAILED = attrs.evolve(hook_cli.TOOL_FAILED, run=_tool_failed)
-AFTER_BATCH = Handler(_after_batch, ("execute.after",), takes_posts=True)
-DISPLAY = Handler(_display, ("reply",))
+AFTER_BATCH = Handler(_after_batch, ("execute.after",), takes_posts=True, install="for any event")
+DISPLAY = Handler(show_piece, ("reply",))
 STOP = attrs.evolve(hook_cli.STOP, run=_stop)
 TURN_FAILED = Handler(_turn_failed, ("event",))
 COUNT_USAGE = Handler(_count_usage, ("event",))

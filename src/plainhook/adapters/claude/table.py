@@ -44,7 +44,7 @@ def _entry(wanted: Registration) -> Json:
     hook["timeout"] = wanted.timeout
     if wanted.fails_closed:
         hook["onFailure"] = "block"
-    matcher = {"matcher": "|".join(wanted.tools)} if wanted.tools else {}
+    matcher = {"matcher": wanted.matcher} if wanted.matcher else {}
     return {**matcher, "hooks": [hook]}
 
 
@@ -87,6 +87,8 @@ CLAUDE = HookAgent(
         }
     ),
     events={
+        "SessionStart": handlers.START,
+        "SubagentStart": handlers.START,
         "InstructionsLoaded": handlers.INSTRUCTIONS,
         "UserPromptSubmit": handlers.PROMPT,
         "PreToolUse": handlers.BEFORE_TOOL,

@@ -3,13 +3,12 @@
 import json
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from plainhook import Finding, Json, PlainhookError
-from plainhook.adapters.hook_cli.run import CHECKUP
-from plainhook.adapters.hook_cli.settings import Settings, command
+from plainhook import Finding, PlainhookError
+from plainhook.adapters.hook_cli.command import CHECKUP
+from plainhook.adapters.hook_cli.settings import Installed, Settings, argv_of, command, uncovered
 from plainhook.adapters.hook_cli.table import HookAgent, Scope
 
 _MAX_START_SECONDS = 30
@@ -25,13 +24,8 @@ def diagnose(agent: HookAgent, root: Path) -> Iterator[Finding]:
         except PlainhookError as error:
             yield Finding(agent.name, str(error), "correct that file")
             continue
-        if not installed:
-            continue
-        if missing := agent.events.keys() - {ours.event for ours in installed}:
-            fault = f"{file} lacks {', '.join(sorted(missing))}"
-            yield Finding(agent.name, fault, _reinstall(agent, scope))
-        else:
-            yield from _try_hook(agent, scope, installed[0].hook, root)
+        if installed:
+            yield from _try_hook(agent, scope, installed, root)
             yield from agent.check(file, root)
 
 
@@ -40,14 +34,16 @@ def _reinstall(agent: HookAgent, scope: Scope) -> str:
     return f"run `plainhook install {agent.name}{flag}` again"
 
 
-def _try_hook(agent: HookAgent, scope: Scope, hook: Json, root: Path) -> Iterator[Finding]:
+def _try_hook(
+    agent: HookAgent, scope: Scope, installed: list[Installed], root: Path
+) -> Iterator[Finding]:
     remedy = _reinstall(agent, scope)
     if scope == "project" and not shutil.which("plainhook"):
         fault = "the project's hooks run `plainhook`, which is not on PATH"
         yield Finding(agent.name, fault, "install plainhook as a tool, with uv or pipx")
         return
     # A committed file may have come with any cloned repository, so its command is never run.
-    argv = command(scope, "hook", agent.name) if scope == "project" else _argv(hook)
+    argv = command(scope, "hook", agent.name) if scope == "project" else argv_of(installed[0].hook)
     event = json.dumps({"hook_event_name": CHECKUP, "cwd": str(root)})
     try:
         done = subprocess.run(
@@ -63,16 +59,9 @@ def _try_hook(agent: HookAgent, scope: Scope, hook: Json, root: Path) -> Iterato
         return
     for fault in reply["faults"]:
         yield Finding(agent.name, fault, "correct that option or plugin")
-    if not reply["faults"]:
-        yield Finding(agent.name, f"the hooks in {agent.settings.path(scope, root)} run")
+    file = agent.settings.path(scope, root)
+    if missing := uncovered(installed, reply["used"]):
+        yield Finding(agent.name, f"{file} lacks hooks for {', '.join(missing)}", remedy)
+    elif not reply["faults"]:
+        yield Finding(agent.name, f"the hooks in {file} run")
     yield from (Finding(**each) for each in reply["findings"])
-
-
-def _argv(hook: Json) -> tuple[str, ...]:
-    """How to run a hook, which has a program and `args`, or else a command for a shell."""
-    if isinstance(hook.get("args"), list):
-        return tuple(map(str, [hook.get("exec") or hook.get("command"), *hook["args"]]))
-    if sys.platform == "win32":
-        text = hook.get("powershell") or hook.get("command")
-        return ("powershell", "-NoProfile", "-Command", str(text))
-    return ("sh", "-c", str(hook.get("bash") or hook.get("command")))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -178,19 +178,34 @@ class Handler:
     """The hooks that `run` fires, named as for `Host.dispatch`."""
     takes_posts: bool = attrs.field(default=False, kw_only=True)
     """Whether `run` gives the model the messages that plugins have posted."""
+    starts_a_turn: bool = attrs.field(default=False, kw_only=True)
+    """Whether this is where the user is told of faults that would recur in every hook."""
+    reads_files_if: str | None = attrs.field(default=None, kw_only=True)
+    """Text in an event for which `run` also shows files to plugins. Empty means any event."""
+    install: Literal["always", "if used", "for any event"] = attrs.field(
+        default="if used", kw_only=True
+    )
+    """When an agent that `reloads` gets the hook: always, if a plugin has a trigger for it, or
+    only for a plugin that acts on any event, whatever its text."""
 
 
-PROMPT = Handler(Hook.prompt, ("context.shown", "event"), takes_posts=True)
-BEFORE_TOOL = Handler(Hook.before_tool, ("execute.before",))
-AFTER_TOOL = Handler(Hook.after_tool_with_posts, ("execute.after",), takes_posts=True)
+PROMPT = Handler(
+    Hook.prompt, ("context.shown", "event"), takes_posts=True, starts_a_turn=True, install="always"
+)
+BEFORE_TOOL = Handler(Hook.before_tool, ("execute.before",), install="always")
+AFTER_TOOL = Handler(
+    Hook.after_tool_with_posts, ("execute.after",), takes_posts=True, install="always"
+)
 TOOL_FAILED = Handler(Hook.tool_failed, ("execute.after",))
-STOP = Handler(Hook.stop, ("experimental.idle", "event"), takes_posts=True)
+STOP = Handler(Hook.stop, ("experimental.idle", "event"), takes_posts=True, install="always")
 
 
 def session_start(*instruction_files: str) -> Handler:
     """The handler for the start of a session, in an agent that then loads files of these names."""
     run = partial(Hook.session_start, instruction_files=instruction_files)
-    return Handler(run, ("context", "context.shown") if instruction_files else ("context",))
+    if instruction_files:
+        return Handler(run, ("context", "context.shown"), reads_files_if="")
+    return Handler(run, ("context",))
 
 
 def file_text(folder: Path, name: str) -> str:

@@ -1,6 +1,5 @@
 """What one hook leaves for a later one. That may be another process, so it is on disk."""
 
-import hashlib
 import json
 import logging
 import time
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from plainhook import Store
+from plainhook.adapters.kit.process import entry_name
 from plainhook.files import write_file
 
 log = logging.getLogger("plainhook")
@@ -33,7 +33,7 @@ class Memory:
     def put(self, key: str, value: Any) -> bool:
         """Keep a JSON value, and return whether that worked."""
         try:
-            self._drop_old_entries()
+            self.prepare()
             write_file(self._file(key), json.dumps(value).encode())
         except OSError as error:
             log.error("cannot write in %s: %s", self.folder, error.strerror)
@@ -50,11 +50,12 @@ class Memory:
         except (OSError, ValueError):
             return None
 
-    def _file(self, key: str) -> Path:
-        return self.folder / hashlib.sha256(key.encode(errors="replace")).hexdigest()
-
-    def _drop_old_entries(self) -> None:
+    def prepare(self) -> None:
+        """Make the folder, and drop old entries. Raises `OSError`."""
         for file in self._store.folder.iterdir():
             with suppress(FileNotFoundError):
                 if file.stat().st_mtime < time.time() - _MAX_AGE_SECONDS:
                     file.unlink()
+
+    def _file(self, key: str) -> Path:
+        return self.folder / entry_name(key)

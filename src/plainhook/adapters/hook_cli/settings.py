@@ -2,22 +2,31 @@
 
 import hashlib
 import json
+import logging
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from plainhook import Host, Json, PlainhookError
+import plainhook
+from plainhook import Json, PlainhookError
+from plainhook.adapters.hook_cli.filters import used_events
 from plainhook.adapters.hook_cli.json_editor import JsonEditor, JsonPath
 from plainhook.adapters.hook_cli.table import HookAgent, Registration, Scope, hook_timeout
+from plainhook.adapters.kit import Adapter, explain
 from plainhook.adapters.kit.process import state_directory
 from plainhook.files import write_file
 
+log = logging.getLogger("plainhook")
+
 _NEW_FILE = "{}\n"
+_IMPORT_FROM_FOLDER = "import sys; sys.path.append(sys.argv.pop(1)); import plainhook.__main__"
+# Our command in JSON, however it is quoted or split into arguments.
+_OURS = r"\bplainhook(?:\.exe|\.__main__.*?)?\W+hook\W+{name}(?![\w-])"
 
 
 def command(scope: Scope, *arguments: str) -> tuple[str, ...]:
@@ -28,24 +37,95 @@ def command(scope: Scope, *arguments: str) -> tuple[str, ...]:
     return (Path(sys.executable).as_posix(), "-E", "-P", "-m", "plainhook", *arguments)
 
 
+def hook_command(agent: HookAgent, scope: Scope, config: Path | None) -> tuple[str, ...]:
+    """The words that run a hook."""
+    if scope == "project":
+        return command(scope, "hook", agent.name, "--project")
+    # -S and -c halve the time of a hook that has nothing to do, compared with -m.
+    start = (Path(sys.executable).as_posix(), "-E", "-P", "-S", "-c", _IMPORT_FROM_FOLDER)
+    folder = Path(plainhook.__file__).parents[1].as_posix()
+    return (*start, folder, "hook", agent.name, *(("--config", str(config)) if config else ()))
+
+
 def registrations(
-    agent: HookAgent, scope: Scope, host: Host, config: Path | None
+    agent: HookAgent, scope: Scope, adapter: Adapter, config: Path | None
 ) -> list[Registration]:
     """The hooks to install. Those for a team must not depend on one user's options."""
     is_shared = scope == "project"
-    flags = ["--project"] if is_shared else ["--config", str(config)] if config else []
-    fails_closed = not is_shared and bool(host.protected_tools())
+    if agent.settings.reloads and not is_shared:
+        events = used_events(agent, adapter)
+    else:
+        events = dict.fromkeys(agent.events, ())
+    argv = hook_command(agent, scope, config)
+    fails_closed = not is_shared and bool(adapter.host.protected_tools())
     return [
         Registration(
             event=event,
-            argv=command(scope, "hook", agent.name, *flags)
-            + (() if agent.names_event else ("--event", event)),
+            argv=argv if agent.names_event else (*argv, "--event", event),
             scope=scope,
-            timeout=hook_timeout(host),
-            fails_closed=fails_closed and "execute.before" in handler.hooks,
+            timeout=hook_timeout(adapter.host),
+            matcher=f"^({'|'.join(tools)})$" if tools else "",
+            fails_closed=fails_closed and "execute.before" in agent.events[event].hooks,
         )
-        for event, handler in agent.events.items()
+        for event, tools in events.items()
     ]
+
+
+def uncovered(installed: list["Installed"], used: Mapping[str, Sequence[str]]) -> list[str]:
+    """The `used` events that have no hook, or one that lacks some of their tools."""
+    matchers = {ours.event: str(ours.item.get("matcher") or "") for ours in installed}
+
+    def is_covered(event: str) -> bool:
+        if not matchers.get(event):
+            return event in matchers
+        patterns = matchers[event].removeprefix("^(").removesuffix(")$").split("|")
+        return bool(used[event]) and set(used[event]) <= set(patterns)
+
+    return [event for event in used if not is_covered(event)]
+
+
+def add_missing_hooks(agent: HookAgent, adapter: Adapter, config: Path | None) -> None:
+    """Extend this plainhook's own installs to what the plugins use now, and tell the user.
+
+    No hook is taken away, since the user's other projects may have other options.
+    """
+    for scope in agent.settings.scopes:
+        if scope == "project" or not agent.settings.reloads:
+            continue
+        try:
+            target = Settings(agent, scope, adapter.host.root)
+        except (PlainhookError, OSError):
+            continue  # The agent cannot have started this hook from that file.
+        installed = target.installed()
+        missing = uncovered(installed, used_events(agent, adapter))
+        argv = hook_command(agent, scope, config)
+        if not (missing and any(argv_of(ours.hook)[: len(argv)] == argv for ours in installed)):
+            continue
+        target.set_hooks(
+            {
+                wanted.event: agent.settings.entry(attrs.evolve(wanted, matcher=""))
+                for wanted in registrations(agent, scope, adapter, config)
+                if wanted.event in missing
+            },
+            only_these=True,
+        )
+        change = f"hooks for {', '.join(missing)} to {target.file}"
+        try:
+            target.save()
+        except OSError as error:
+            log.warning("cannot add %s, which your options now need: %s", change, explain(error))
+        else:
+            log.warning("added %s, since your options now need them", change)
+
+
+def argv_of(hook: Json) -> tuple[str, ...]:
+    """How to run a hook, which has a program and `args`, or else a command for a shell."""
+    if isinstance(hook.get("args"), list):
+        return tuple(map(str, [hook.get("exec") or hook.get("command"), *hook["args"]]))
+    if sys.platform == "win32":
+        text = hook.get("powershell") or hook.get("commandWindows") or hook.get("command")
+        return ("powershell", "-NoProfile", "-Command", str(text))
+    return ("sh", "-c", str(hook.get("bash") or hook.get("command")))
 
 
 def has_own_install(agent: HookAgent, root: Path) -> bool:
@@ -75,7 +155,7 @@ class Settings:
     def __init__(self, agent: HookAgent, scope: Scope, root: Path) -> None:
         self.file = agent.settings.path(scope, root)
         self._agent, self._scope = agent, scope
-        self._is_ours = re.compile(rf"\bplainhook\W+hook\W+{re.escape(agent.name)}(?![\w-])").search
+        self._is_ours = re.compile(_OURS.format(name=re.escape(agent.name))).search
         try:
             self.old_text = self.file.read_bytes().decode() if self.file.exists() else None
             text = self.old_text if (self.old_text or "").strip("\ufeff \t\r\n") else None
@@ -108,12 +188,14 @@ class Settings:
                         found.append(Installed(event, own, hook, item))
         return found
 
-    def set_hooks(self, wanted: Mapping[str, Json]) -> None:
-        """Make our hooks the `wanted` items, by event. With none, all that we added is removed."""
+    def set_hooks(self, wanted: Mapping[str, Json], *, only_these: bool = False) -> None:
+        """Make our hooks the `wanted` items, by event. Our others go, unless `only_these`."""
         editor, missing = self._editor, dict(wanted)
         before = editor.text
         # An agent may know a hook by its index, so ours is replaced where it stands.
         for ours in reversed(self.installed()):
+            if only_these and ours.event not in wanted:
+                continue
             is_whole_item = ours.path[3:] == ()
             if not (is_whole_item and ours.event in missing):
                 editor.remove(ours.path)

@@ -34,8 +34,8 @@ class Registration:
     scope: Scope
     timeout: int
     """In seconds."""
-    tools: tuple[str, ...] = ()
-    """The only tools that the hook is for. Empty means all."""
+    matcher: str = ""
+    """A regular expression for the only tools that the hook is for. Empty means all."""
     fails_closed: bool = False
     """Whether the agent should refuse the call if the hook cannot run."""
 

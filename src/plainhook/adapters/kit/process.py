@@ -3,6 +3,8 @@
 from plainhook._config import ConfigFiles, project_root
 from plainhook._config import load as load_options
 from plainhook._config import protected as protected_tools
+from plainhook._config import user_file as user_config_file
+from plainhook._hook_filter import entry_name, file_state, filter_file, filter_key
 from plainhook._options.adapter_options import AdapterOptions
 from plainhook._options.schema import merge as merge_options
 from plainhook._options.schema import split as split_options
@@ -15,6 +17,10 @@ __all__ = [
     "AdapterOptions",
     "ConfigFiles",
     "check_failed_refusal",
+    "entry_name",
+    "file_state",
+    "filter_file",
+    "filter_key",
     "load_options",
     "merge_options",
     "missing_extras",
@@ -23,4 +29,5 @@ __all__ = [
     "run_sync",
     "split_options",
     "state_directory",
+    "user_config_file",
 ]

@@ -1,0 +1,167 @@
+"""`plainhook hook NAME`: one process, which answers the event on its standard input."""
+
+import gc
+import json
+import logging
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NoReturn
+
+import attrs
+
+from plainhook import AgentHost, Host, Json, PlainhookError
+from plainhook.adapters.hook_cli import filters, settings
+from plainhook.adapters.hook_cli.event import Event, Outcome
+from plainhook.adapters.hook_cli.run import answer, refusal_without_plugins
+from plainhook.adapters.hook_cli.table import HookAgent
+from plainhook.adapters.kit import Adapter, ToolMappings, explain
+from plainhook.adapters.kit.process import (
+    AdapterOptions,
+    ConfigFiles,
+    filter_key,
+    merge_options,
+    project_root,
+    protected_tools,
+    split_options,
+)
+from plainhook.files import repository_top
+
+log = logging.getLogger("plainhook")
+
+CHECKUP = "plainhook.doctor"
+"""An event of our own, by which `doctor` asks the installed hook what its plugins need."""
+
+
+@attrs.frozen
+class Invocation:
+    """What the command line of `plainhook hook NAME` says."""
+
+    config: Path | None = None
+    overrides: Mapping[str, Any] = attrs.field(factory=dict)
+    event: str = ""
+    is_shared: bool = False
+    """Whether a project's committed settings started the hook."""
+    flags_to_filter: dict[str, str] | None = None
+    """The command's flags, if they have no current filter and one is to be saved."""
+
+
+def run_installed_hook(
+    name: str, flags: dict[str, str], given: bytes, *, has_filter: bool
+) -> NoReturn:
+    """Print the reply and exit. The status of a fault is 1, since 2 would block the agent."""
+    config = Path(flags["--config"]).absolute() if "--config" in flags else None
+    to_filter = None if has_filter else flags
+    invocation = Invocation(config, {}, flags.get("--event", ""), "--project" in flags, to_filter)
+    try:
+        found = metadata.entry_points(group="plainhook.agents", name=name)
+        if not found:
+            raise PlainhookError(f"there is no agent {name!a}; see `plainhook hook --help`")
+        print(json.dumps(run_hook(found[name].load(), invocation, given)))
+    except Exception as error:
+        sys.exit(f"plainhook: {explain(error)}")
+    gc.freeze()  # Otherwise a tenth of the time goes on collecting as Python exits.
+    sys.exit(0)
+
+
+def open_adapter(agent: HookAgent, root: Path, invocation: Invocation) -> Adapter:
+    """Build the host that the config files ask for. The caller closes it."""
+    files = ConfigFiles(invocation.config, invocation.overrides)
+    own, options = split_options(AdapterOptions, files.options(root))
+    options = merge_options(merge_options(agent.default_options, options), agent.fixed_options)
+    agent_host = AgentHost(agent.name, **agent.traits(lasting=False))
+    host = Host(options, root=root, agent_host=agent_host, options_for=files.options_for(root))
+    return agent.adapter(host, root, own.tools, lasting=False)
+
+
+def run_hook(agent: HookAgent, invocation: Invocation, given: bytes) -> Json:
+    """Return the reply to the event that came on standard input."""
+    fields = _parse(given, invocation)
+    renamed = {agent.fields.get(key, key): value for key, value in fields.items()}
+    sent = Event({"hook_event_name": invocation.event, **renamed})
+    if sent.name == CHECKUP:
+        return _checkup(agent, invocation, _find_root(agent, sent))
+    event = agent.prepare(sent)
+    if event is None:
+        return {}
+    root, new_filter = _find_root(agent, event), None
+    if invocation.flags_to_filter is not None:
+        key = filter_key(agent.name, invocation.flags_to_filter, fields)
+        new_filter = filters.Filter(key, agent, root, event, invocation.config)
+    if invocation.is_shared and settings.has_own_install(agent, root):
+        if new_filter:
+            new_filter.save(None)
+        return {}  # The user's own hook answers this event too.
+    with _collected_warnings() as warnings:
+        adapter = _try_to_open(agent, root, invocation, warnings)
+        warned = bool(warnings)
+        handler = agent.events.get(event.name)
+        if not (handler and handler.starts_a_turn):
+            warnings.clear()  # A fault in starting recurs, so it is shown once a turn.
+        if adapter is None:
+            protected = protected_tools(invocation.config, invocation.overrides)
+            tools = ToolMappings(agent.tools.mappings)
+            outcome = Outcome(refusal=refusal_without_plugins(agent, event, tools, protected))
+        else:
+            with adapter.host:
+                if new_filter:  # So options may have changed.
+                    settings.add_missing_hooks(agent, adapter, invocation.config)
+                    new_filter.save(adapter, warns=warned)
+                outcome = answer(agent, adapter, event)
+    warning = "\n".join(filter(None, [*warnings, outcome.warning]))
+    return agent.reply(event, attrs.evolve(outcome, warning=warning))
+
+
+@contextmanager
+def _collected_warnings() -> Iterator[list[str]]:
+    """Collect warnings for the reply, since agents hide what a hook prints unless it fails."""
+    lines: list[str] = []
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            lines.append(f"plainhook: {record.getMessage()}")
+
+    log.addHandler(Collector(logging.WARNING))
+    with redirect_stdout(sys.stderr):  # A plugin's `print` must not spoil the reply.
+        yield lines
+
+
+def _try_to_open(
+    agent: HookAgent, root: Path, invocation: Invocation, warnings: list[str]
+) -> Adapter | None:
+    try:
+        return open_adapter(agent, root, invocation)
+    except Exception as error:
+        warnings.append(f"plainhook is off: {explain(error)}. Run `plainhook doctor`.")
+        return None
+
+
+def _checkup(agent: HookAgent, invocation: Invocation, root: Path) -> Json:
+    findings, used = [], {}
+    with _collected_warnings() as warnings:
+        if adapter := _try_to_open(agent, root, invocation, warnings):
+            with adapter.host as host:
+                used = filters.used_events(agent, adapter)
+                findings = [attrs.asdict(finding) for finding in host.diagnose()]
+    return {"faults": warnings, "findings": findings, "used": used}
+
+
+def _parse(given: bytes, invocation: Invocation) -> Json:
+    try:
+        fields = json.loads(given)
+    except (ValueError, RecursionError) as error:
+        raise PlainhookError(f"standard input is not JSON: {error}") from None
+    if not (isinstance(fields, dict) and (invocation.event or "hook_event_name" in fields)):
+        raise PlainhookError("standard input is not a hook event: it has no hook_event_name")
+    return fields
+
+
+def _find_root(agent: HookAgent, event: Event) -> Path:
+    """The project. Its state is kept under this name, so every call of a session must agree."""
+    if named := os.environ.get(agent.root_variable):
+        return Path(named).absolute()
+    folder = Path(event.text("cwd")).absolute()
+    return repository_top(folder) or project_root(folder) or folder

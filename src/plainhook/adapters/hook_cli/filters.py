@@ -1,0 +1,148 @@
+"""Works out which events and tools the plugins use, and saves that for later hooks.
+
+`plainhook._hook_filter` reads what is saved here, before anything else is imported.
+"""
+
+import inspect
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import attrs
+
+from plainhook import Host, Json, Trigger
+from plainhook.adapters.hook_cli.event import Event
+from plainhook.adapters.hook_cli.handlers import Handler
+from plainhook.adapters.hook_cli.memory import Memory
+from plainhook.adapters.hook_cli.table import HookAgent
+from plainhook.adapters.kit import Adapter
+from plainhook.adapters.kit.process import file_state, filter_file, user_config_file
+from plainhook.files import write_file
+
+_MAX_AGE_SECONDS = 30 * 24 * 3600
+# A guard must apply from the moment that it is switched on, so these always have their hooks.
+_GUARDED_TOOLS = ("write", "edit", "patch", "shell")
+_NO_WORK: Json = {"outbox": "", "notes": "", "pieces": "", "triggers": []}
+
+
+def triggers_of(handler: Handler, host: Host) -> list[Trigger]:
+    """The triggers for which an event must be taken to the plugins."""
+    triggers = [trigger for hook in handler.hooks for trigger in host.triggers(hook)]
+    if handler.install == "for any event":
+        return [Trigger(t.hook) for t in triggers if t.when == "always" and not t.containing]
+    if handler.reads_files_if is not None:  # The text that plugins look for may be in a file.
+        in_files = [Trigger(t.hook, containing=handler.reads_files_if) for t in triggers]
+        return [*triggers, *in_files]
+    return triggers
+
+
+def used_events(agent: HookAgent, adapter: Adapter) -> dict[str, tuple[str, ...]]:
+    """The events that need a hook, each with patterns for its tools. No pattern means all."""
+    used: dict[str, tuple[str, ...]] = {}
+    for event, handler in agent.events.items():
+        triggers = triggers_of(handler, adapter.host)
+        if not (triggers or handler.install == "always"):
+            continue
+        is_for_a_tool = all(hook.startswith("execute.") for hook in handler.hooks)
+        if not is_for_a_tool or any(not trigger.tools for trigger in triggers):
+            used[event] = ()
+        else:
+            tools = {*_GUARDED_TOOLS, *(tool for trigger in triggers for tool in trigger.tools)}
+            used[event] = tuple(_tool_patterns(adapter, tuple(tools)))
+    return used
+
+
+class Filter:
+    """The filter for one `filter_key`. Build it before the config files are read."""
+
+    def __init__(
+        self, key: str, agent: HookAgent, root: Path, event: Event, config: Path | None
+    ) -> None:
+        self._agent, self._root = agent, root
+        folder = Path(event.text("cwd")).absolute()
+        above = {*(root, *root.parents), *(folder, *folder.parents)}
+        names = ("plainhook.toml", "pyproject.toml")
+        files: list[Path | str] = [
+            *(each / name for each in above for name in names),
+            *filter(None, (user_config_file(), config)),
+            *(agent.settings.path(scope, root) for scope in agent.settings.scopes),
+            *filter(None, sys.path),  # A folder changes when a package is installed in it.
+        ]
+        repositories = (os.fspath(each / ".git") for each in above)
+        self._saved: Json = {
+            "key": key,
+            "files": {path: file_state(path) for path in map(str, files)},
+            "exists": {path: Path(path).exists() for path in repositories},
+            "variables": {agent.root_variable: os.environ.get(agent.root_variable)},
+            "fields": dict(agent.fields),
+            "root": os.fspath(root),
+        }
+
+    def save(self, adapter: Adapter | None, *, warns: bool = False) -> None:
+        """Save the triggers of the adapter's plugins. With no adapter, every event is skipped.
+
+        If starting `warns`, each prompt is taken to the plugins, so that the user sees it.
+        """
+        events = dict.fromkeys(self._agent.events, _NO_WORK)
+        file = Path(filter_file(self._saved["key"]))
+        with suppress(OSError):  # Without a filter, hooks are only slower.
+            if adapter:
+                for name, handler in self._agent.events.items():
+                    events[name] = _event_entry(handler, adapter, warns)
+                if any(plugin.fault for plugin in adapter.host.plugins):
+                    return  # What a broken plugin protects is refused, and it may work next time.
+                self._saved["files"] |= {path: file_state(path) for path in _sources(adapter.host)}
+            write_file(file, json.dumps(self._saved | {"events": events}).encode(), private=True)
+            for other in file.parent.iterdir():
+                if other.stat().st_mtime < time.time() - _MAX_AGE_SECONDS:
+                    other.unlink()
+
+
+def _event_entry(handler: Handler, adapter: Adapter, warns: bool) -> Json:
+    host = adapter.host
+    triggers = triggers_of(handler, host)
+    if warns and handler.starts_a_turn:
+        triggers.append(Trigger("context_shown"))
+    pieces = Memory(host.root, "pieces")
+    keeps_pieces = "reply" in handler.hooks and triggers
+    if keeps_pieces:
+        pieces.prepare()
+    reads_notes = any(trigger.when == "notes" for trigger in triggers)
+    return {
+        "outbox": os.fspath(host.sessions.outbox_file) if handler.takes_posts else "",
+        "notes": os.fspath(Memory(host.root, "notes").folder) if reads_notes else "",
+        "pieces": os.fspath(pieces.folder) if keeps_pieces else "",
+        "triggers": [
+            attrs.asdict(trigger)
+            | {
+                "tools": _tool_patterns(adapter, trigger.tools),
+                "other_than": _tool_patterns(adapter, trigger.other_than, only_certain=True),
+            }
+            for trigger in dict.fromkeys(triggers)
+            if trigger.when != "notes"
+        ],
+    }
+
+
+def _tool_patterns(
+    adapter: Adapter, tools: tuple[str, ...], *, only_certain: bool = False
+) -> list[str]:
+    """Patterns for the agent's names of `tools`. A name that is not mapped stands for itself.
+
+    A wildcard may match a tool of another kind, so it is left out of `only_certain` patterns.
+    """
+    patterns = {*adapter.tools.patterns(tools), *map(re.escape, tools)}
+    return sorted(filter(str.isidentifier, patterns) if only_certain else patterns)
+
+
+def _sources(host: Host) -> Iterator[str]:
+    """The plugins' own files, which their authors change without installing them again."""
+    yield __file__
+    for plugin in host.plugins:
+        with suppress(TypeError, OSError):
+            yield inspect.getfile(plugin.target)
