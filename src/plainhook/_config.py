@@ -207,7 +207,7 @@ def _trusted_part(path: Path, own: Mapping[str, Any], advice: str) -> dict[str, 
         for name in table:
             if name not in kept:
                 log.warning("%s may not set %r, so that is ignored; %s", path, name, advice)
-            elif name in plugins and kept[name] is not False:
+            elif name in plugins and kept[name] is not False and not plugins[name].fault:
                 plugins[name].read_options(kept[name])  # So that an error names this file.
         return kept
 

@@ -9,6 +9,7 @@ _CONTEXT = 3
 
 
 def unified(name: str, old: bytes, new: bytes) -> bytes:
+    """The patch that turns `old` into `new` in the file `name`."""
     before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
     pieces = [b"--- %s\n+++ %s\n" % (_header(f"a/{name}"), _header(f"b/{name}"))]
     if len(before) != len(after):  # A third party's pass has added a line.
