@@ -25,7 +25,7 @@ from plainhook import (
     Trigger,
     hookimpl,
 )
-from plainhook.files import relative_path
+from plainhook.files import MAX_FILE_BYTES, relative_path
 from plainhook_ascii.vetoes import syntax
 from plainhook_ascii.vetoes.seen import phrases, sources
 from plainhook_ascii.vetoes.seen.phrases import Fate, Phrase
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from plainhook_ascii.vetoes.seen.memory import Memory
 
 _MAX_PHRASES = 40_000  # From one event. More would push its own first ones out of the memory.
-_MAX_CHARACTERS = 5 * 2**20
+_MAX_CHARACTERS = MAX_FILE_BYTES  # Of one text. No file that is examined has more.
 _MAX_KNOWN_PARTS = 100_000
 _QUOTATION = re.compile("\u201c[^\u201c\u201d\n]*\u201d|\u2018[^\u2018\u2019\n]*\u2019")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
