@@ -58,7 +58,8 @@ class FileEdit(ABC):
     def change(self) -> FileChange:
         """The whole file before and after, for `Context.review`.
 
-        If `old` fits nowhere, or the file is on another machine, the change is a `fragment` of just `old` and `new`.
+        If `old` fits nowhere, or the file is on another machine, the change is a `fragment` of
+        just `old` and `new`.
         """
         return self.locate()
 

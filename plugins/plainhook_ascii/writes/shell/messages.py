@@ -66,7 +66,7 @@ def message_edits(script: Script, workspace: Workspace) -> Iterator[ShellEdit]:
     for command in script.commands:
         if command.program in ("git", "gh", "glab"):
             for name, pieces in _prose_in(command):
-                yield ShellEdit(workspace, name, pieces, stand_in=TextFile())
+                yield ShellEdit(workspace, name, script.with_variables(pieces), stand_in=TextFile())
 
 
 def _prose_in(command: Command) -> Iterator[tuple[str, list[Piece]]]:

@@ -16,7 +16,7 @@ _BLANKS_AND_COMMENT = re.compile(r"(?:[ \t]|\\\n)*+(?:#[^\n]*)?")
 _SEPARATOR = re.compile(r"&&|\|\||\|&|[;&|\n()]")
 _REDIRECTION = re.compile(r"(\d*)(<<<|<<-|<<|<[&>]|>[&|>]|&>>?|[<>](?!\())")
 _ARITHMETIC = re.compile(r"\(\((?:[^()'\"`\\]|\([^()'\"`\\]*+\))*+\)\)")
-_VARIABLE = re.compile(r"\$([A-Za-z_][A-Za-z0-9_]*)")
+_VARIABLE = re.compile(r"\$(\{)?(?P<name>[A-Za-z_]\w*+)(?(1)\})", re.ASCII)
 _OTHER_EXPANSION = re.compile(
     rf"""\$[0-9@*\#?$!-] | \${_ARITHMETIC.pattern} | \$\[[^][]*\] | `(?:[^`\\]|\\.)*+`
        | \$\{{ (?: [^{{}}'"`\\(] | \{{\w+\}} | "[^"{{}}'`\\(]*+" )*+ \}}""",
@@ -32,25 +32,10 @@ _PATTERN = re.compile(r"[*?[{]|^~(?!/)")
 _TABS = re.compile(r"\t*")
 _LINE = re.compile(r"[^\n]*+")
 _CONTINUED_LINE = re.compile(r"(?:[^\n\\]++|\\.)*+", re.DOTALL)
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-# Words that only lead up to the program. The last four run the command that follows them.
-_LEADING_WORDS = frozenset(
-    [
-        "!",
-        "{",
-        "if",
-        "then",
-        "elif",
-        "else",
-        "while",
-        "until",
-        "do",
-        "time",
-        "command",
-        "env",
-        "exec",
-        "sudo",
-    ]
+# What may stand before the program: a keyword, a wrapper, `timeout`'s duration or an assignment.
+_LEADING_WORD = re.compile(
+    r"(?:[!{]|if|then|elif|else|while|until|do|time|command|env|exec|nice|sudo|timeout|\d+[smh]?)\Z"
+    r"|[A-Za-z_]\w*="
 )
 
 
@@ -75,7 +60,7 @@ class Command:
     def arguments(self) -> list[Word]:
         """The program and its arguments, without the keywords and assignments before them."""
         for index, word in enumerate(self.words):
-            if word.value not in _LEADING_WORDS and not _ASSIGNMENT.match(word.value):
+            if not _LEADING_WORD.match(word.value):
                 return self.words[index:]
         return []
 
@@ -111,6 +96,22 @@ class Script:
         self.commands = reader.commands
         self.delimiters = reader.delimiters
         """The words that end the script's heredocs."""
+
+    def with_variables(self, pieces: list[Piece]) -> list[Piece]:
+        """Put in the text of each variable that exists only for this use: `m="text"; f "$m"`."""
+        resolved: list[Piece] = []
+        for piece in pieces:
+            name = piece.variable if isinstance(piece, Expansion) else ""
+            assignment = self._only_assignment(name) if name else None
+            resolved += assignment.pieces_from(len(f"{name}=")) if assignment else [piece]
+        return resolved
+
+    def _only_assignment(self, name: str) -> Word | None:
+        """The word that sets a variable, if the script sets it once and reads it once."""
+        if len(re.findall(rf"\$\{{?\W?{name}\b|\b{name}\+?=", self.source)) != 2:
+            return None
+        words = (word for each in self.commands if not each.arguments for word in each.words)
+        return next((word for word in words if word.value.startswith(f"{name}=")), None)
 
     def render(self) -> str:
         """The script with the present value of every literal."""
@@ -258,8 +259,9 @@ class _Reader:
         return [] if self._skip("\\\n") else self._read_expansion()
 
     def _read_expansion(self) -> list[Piece]:
-        if name := self._take(_VARIABLE):
-            return [Expansion(closed=Replacement(name.start(), name.end(), f"${{{name[1]}}}"))]
+        if found := self._take(_VARIABLE):
+            closed = Replacement(found.start(), found.end(), f"${{{found['name']}}}")
+            return [Expansion(closed=closed, variable=found["name"])]
         if self._take(_OTHER_EXPANSION):
             return [Expansion()]
         if self._source.startswith("$((", self._at):

@@ -67,6 +67,8 @@ class Expansion:
     """What stands for the piece when the text round it is judged."""
     closed: Replacement | None = None
     """How to keep the piece from running into new text after it: `${HOME}` for `$HOME`."""
+    variable: str = ""
+    """The name of the variable, if the piece is no more than `$name` or `${name}`."""
 
 
 @attrs.define(eq=False)
