@@ -11,6 +11,7 @@ project_options = ()
 
 _MARKER = re.compile(r"(?i)\bplainhook:[ \t]*(ignore|off|on)(?![\w-])")
 _LINE = re.compile(r"[^\r\n]+")
+_REACH = 500  # How much of a long line is searched on each side of a marker.
 # How a comment opens, in any language. A quote needs a space after it, or it opens a string.
 _OPENER = r"""(?:[#;%!*]|//|--|\{-|::|\.\.|\b(?:rem|dnl)\b|['"](?=[ \t]))"""
 _IN_COMMENT = re.compile(rf"(?i){_OPENER}")
@@ -50,9 +51,10 @@ def _marker_in(line: str) -> str:
     is no marker, and nor is one that a document quotes in backticks.
     """
     for marker in _MARKER.finditer(line):
-        word, before = marker[1].lower(), line[: marker.start()]
+        word, (start, end) = marker[1].lower(), marker.span()
+        before, after = line[max(start - _REACH, 0) : start], line[end : end + _REACH]
         opener = _IN_COMMENT if word == "ignore" else _STARTS_COMMENT
-        is_quoted = before.count("`") % 2 == 1 and "`" in line[marker.end() :]
+        is_quoted = before.count("`") % 2 == 1 and "`" in after
         if opener.search(before) and not is_quoted:
             return word
     return ""

@@ -51,6 +51,7 @@ def test_new_text_is_handed_back_once_even_if_the_model_read_it(make_host, has_g
         shutil.rmtree(turn.root / ".git")
     turn.shell(f"mkdir d; {ADD}old.md; {ADD}d/new.md")
     turn.call("read", path="old.md")
+    turn.call("write", path="old.md", content=turn["old.md"] + "The end.\n")
     assert turn.end() == ["d/new.md:1", "old.md:2"]
     turn.shell(f"{ADD}more.md")
     assert turn.end() == []

@@ -85,7 +85,7 @@ class AsciiOnly:
         if event.tool not in _KNOWN_TOOLS and context.agent_host.local_files:
             try:
                 self._turns.begin(event.session_id)
-            except PlainhookError as error:  # Raising it would refuse the command.
+            except (PlainhookError, OSError) as error:  # Raising it would refuse the command.
                 log.warning("what commands add in this turn will not be checked: %s", error)
 
     @hookimpl
@@ -104,7 +104,7 @@ class AsciiOnly:
     def file_change_reviewed(self, event: FileReview) -> None:
         if not (event.change.existing or event.refusals or (text := event.text).isascii()):
             self._reviewed.append(hash((event.change.path, text)))
-            self._turns.note_reviewed(text)
+            self._turns.note_reviewed(event.change.before, text)
 
     @hookimpl
     def review_file_change(self, event: FileReview) -> None:

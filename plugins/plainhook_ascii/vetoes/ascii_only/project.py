@@ -7,7 +7,7 @@ from pathlib import Path
 from plainhook import PlainhookError
 from plainhook.files import git_environment, repository_top, walk_files
 
-GIT_SECONDS = 10
+_GIT_SECONDS = 10
 _MAX_FILES = 20_000
 
 
@@ -80,7 +80,7 @@ def _git(root: Path, *arguments: str, may_fail: bool = False) -> str:
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=GIT_SECONDS,
+            timeout=_GIT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise PlainhookError(f"git {arguments[0]} failed: {error}") from None

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import attrs
 
-from plainhook import Context, FileChange, Refusal, describe_refusals
+from plainhook import Context, FileChange, PlainhookError, Refusal, describe_refusals
 from plainhook.files import BOM, Span
 from plainhook_ascii.vetoes.ascii_only import project
 
@@ -24,6 +24,7 @@ _SCHEMA = (
 )
 _KEPT_SECONDS = 24 * 3600
 _MAX_PLACES = 40
+_MAX_READING_SECONDS = 10
 _LINE = re.compile(r"[^\r\n]+")
 _ADVICE = (
     "[plainhook] This project keeps new text ASCII, and these lines were added during this turn. "
@@ -54,20 +55,19 @@ class Turns:
             row = (session_id, started)
             if not database.execute("INSERT OR IGNORE INTO turn VALUES (?, ?, NULL)", row).rowcount:
                 return
-        root = self._context.root
-        commit = project.head_commit(root)
-        texts = {name: self._read(name) for name in project.files_unlike(root, commit)}
-        lines = {name: "\n".join(_non_ascii_lines(text)) for name, text in texts.items()}
+        commit = project.head_commit(self._context.root)
+        lines = {name: "\n".join(_non_ascii_lines(text)) for name, text in self._texts(commit)}
         baseline = json.dumps(attrs.asdict(_Baseline(commit, lines)))
         with self._store.transaction() as database:
             database.execute(
                 "UPDATE turn SET baseline = ? WHERE session = ?", [baseline, session_id]
             )
 
-    def note_reviewed(self, text: str) -> None:
-        """Remember the lines that a review let through, so that they are not reported later."""
+    def note_reviewed(self, before: str, after: str) -> None:
+        """Remember the new lines that a review let through, so that they are not reported."""
         now = time.time()
-        rows = [(_hash(line), now) for line in _non_ascii_lines(text)]
+        added = set(_non_ascii_lines(after)).difference(_non_ascii_lines(before))
+        rows = [(_hash(line), now) for line in added]
         with self._store.transaction() as database:
             database.execute("DELETE FROM reviewed_line WHERE time < ?", [now - _KEPT_SECONDS])
             database.executemany("REPLACE INTO reviewed_line VALUES (?, ?)", rows)
@@ -111,8 +111,7 @@ class Turns:
         root, commit = self._context.root, baseline.commit
         for text in baseline.uncommitted.values():
             known.update(map(_hash, _non_ascii_lines(text)))
-        texts = ((name, self._read(name)) for name in project.files_unlike(root, commit))
-        suspects = {name: text for name, text in texts if _unknown_lines(text, known)}
+        suspects = {name: text for name, text in self._texts(commit) if _unknown_lines(text, known)}
         if suspects:  # Only now is it worth searching the whole commit.
             known.update(
                 map(_hash, _non_ascii_lines(project.committed_lines(root, commit, started)))
@@ -133,11 +132,17 @@ class Turns:
         refusals = sorted([*review.refusals, *escapable], key=lambda each: each.position)
         return describe_refusals(change, refusals, self._context.root)
 
-    def _read(self, name: str) -> str:
-        path = self._context.root / name
-        return (
-            "" if path.is_symlink() else self._context.workspace.read(path).text.removeprefix(BOM)
-        )
+    def _texts(self, commit: str) -> Iterator[tuple[str, str]]:
+        """The name and text of each file that differs from `commit` and is not all ASCII."""
+        root, workspace = self._context.root, self._context.workspace
+        deadline = time.monotonic() + _MAX_READING_SECONDS
+        for name in project.files_unlike(root, commit):
+            if time.monotonic() > deadline:
+                raise PlainhookError("the files that are not committed take too long to read")
+            if not (root / name).is_symlink():
+                text = workspace.read(root / name).text.removeprefix(BOM)
+                if not text.isascii():
+                    yield name, text
 
 
 def _existing(path: Path, before: str, after: str, spans: tuple[Span, ...]) -> FileChange:

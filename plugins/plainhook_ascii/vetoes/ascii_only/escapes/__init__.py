@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from plainhook import Replacement
+from plainhook.files import BOM
 from plainhook_ascii.vetoes.ascii_only.escapes import data, markup, powershell, programs
 from plainhook_ascii.vetoes.ascii_only.escapes.regions import CODE, Finder, Region, Style, shifted
 
@@ -36,7 +37,6 @@ _NAMES: dict[Finder, str] = {
 _FINDERS = {name: finder for finder, names in _NAMES.items() for name in names.split()}
 _SHEBANG = r"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([a-z]*)"
 _LOOK_BACK = 80  # How much text before a character is searched for `Style.not_after`.
-_BOM = "\ufeff"
 
 
 def escape(
@@ -49,24 +49,28 @@ def escape(
         owners[first:last] = [region] * (last - first)
 
     escapes, reasons = [], {}
+    last_escaped = -2  # One escape can always follow another, which saves the search.
     to_requote: defaultdict[Region, dict[int, str]] = defaultdict(dict)
     for position, region in zip(positions, owners, strict=True):
         character, style = text[position], region.style
         if isinstance(style, str):
             reasons[position] = style
-        elif reason := _obstacle(text, position, region, style):
-            reasons[position] = reason
+        elif _has_no_escape(character, style):
+            reasons[position] = "no escape has the same value here"
+        elif position != last_escaped + 1 and _joins_text_before(text, position, region, style):
+            reasons[position] = "an escape would join the text before it"
         elif region.requoted:
             to_requote[region][ord(character)] = style.escape(character)
         else:
             escapes.append(Replacement(position, position + 1, style.escape(character)))
+            last_escaped = position
     for region, table in to_requote.items():
         escapes.append(Replacement(region.start, region.end, region.requoted.translate(table)))
     return sorted(escapes), reasons
 
 
 def _regions(path: PurePath, text: str) -> Iterator[Region]:
-    body = text.removeprefix(_BOM)
+    body = text.removeprefix(BOM)
     find = _FINDERS.get(path.suffix.lower()) or _FINDERS.get(path.name.lower())
     if not find and (shebang := re.match(_SHEBANG, body)):
         find = _FINDERS.get(f"!{shebang[1]}")
@@ -76,13 +80,17 @@ def _regions(path: PurePath, text: str) -> Iterator[Region]:
         yield Region(0, len(text), "nothing is escaped in this kind of text")
 
 
-def _obstacle(text: str, position: int, region: Region, style: Style) -> str:
-    """Why one character cannot be escaped, although its literal has escapes."""
-    character = text[position]
-    if "\ud800" <= character <= "\udfff" or (style.never and re.match(style.never, character)):
-        return "no escape has the same value here"
-    if style.not_after and not region.requoted:
-        before = text[max(position - _LOOK_BACK, region.start) : position]
-        if re.search(rf"(?:{style.not_after})\Z", before):
-            return "an escape would join the text before it"
-    return ""
+def _has_no_escape(character: str, style: Style) -> bool:
+    is_surrogate = "\ud800" <= character <= "\udfff"
+    return is_surrogate or bool(style.never and re.match(style.never, character))
+
+
+def _joins_text_before(text: str, position: int, region: Region, style: Style) -> bool:
+    """Whether an escape at `position` would follow text that `style.not_after` matches."""
+    if region.requoted or not style.not_after:
+        return False
+    start = max(position - _LOOK_BACK, region.start)
+    before = text[start:position]
+    # Of a run of backslashes that fills the window, it is not known whether it is odd.
+    is_unknown = start > region.start and not before.strip("\\`")
+    return is_unknown or bool(re.search(rf"(?:{style.not_after})\Z", before))
