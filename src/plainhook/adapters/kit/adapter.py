@@ -50,6 +50,8 @@ class Adapter:
         """Paths that a tool has read although they are not on this disk."""
         self.shown_crlf: set[str] = set()
         """Paths that a tool has read without translating their line ends."""
+        self.transcripts: dict[str, Any] = {}
+        """For `send_transcript`: the latest sessions' last requests, and what became of them."""
         if not isinstance(options, Host):
             self.host = Host(options, root=root, agent_host=FrameworkHost(name, **traits))
             _built_here.add(self.host)

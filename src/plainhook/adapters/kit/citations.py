@@ -82,7 +82,7 @@ class Offsets:
 def with_text(block: Json, text: str) -> Json:
     """A copy of a text block with other text, whose annotations still point at the same words."""
     changed = block | {"text": text}
-    if isinstance(annotations := block.get("annotations"), list):
+    if (annotations := block.get("annotations")) and isinstance(annotations, list):
         changed["annotations"] = [*map(Offsets(block["text"], text).annotation, annotations)]
     return changed
 

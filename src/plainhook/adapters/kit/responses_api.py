@@ -66,7 +66,9 @@ async def send_responses_input(
 def is_signed_item(item: Json) -> bool:
     """Whether an item is signed. LiteLLM and Gemini put a signature in `provider_data`."""
     is_encrypted = item.get("type") == "reasoning" and item.get("encrypted_content")
-    return bool(is_encrypted) or holds_signature(item.get("provider_data"))
+    return bool(is_encrypted) or (
+        "provider_data" in item and holds_signature(item["provider_data"])
+    )
 
 
 def _role(item: Json) -> str:

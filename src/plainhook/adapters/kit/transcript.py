@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from threading import Lock
 from typing import Any
 
 import attrs
@@ -10,6 +12,9 @@ from plainhook import Json
 from plainhook.adapters.kit.session import Session
 
 _MARK = "plainhookSource"  # Unknown fields come back as they went, wherever plugins move them.
+MAX_REMEMBERED_SESSIONS = 64
+_remembering = Lock()
+_seen_fields = attrgetter("kind", "text", "call_id", "name", "arguments", "failed", "signed")
 
 
 # Neither class is frozen, which would make it slower to build: each request builds hundreds.
@@ -49,38 +54,23 @@ async def send_transcript(
 ) -> tuple[list[str], list[Turn]]:
     """Return the system prompt's texts and the turns, as plugins want them sent to the model.
 
-    Plugins may change, add, drop or move any of them. No `source` is read or changed.
+    Plugins may change, add, drop or move any of them. No `source` is read or changed. If they are
+    `incremental`, they see only the turns that the session's last request did not begin with.
     """
-    sent: list[tuple[Piece, Json]] = []
-    messages = []
-    for index, turn in enumerate(turns):
-        parts = []
-        for piece in turn.pieces:
-            part = _to_part(piece)
-            part[_MARK] = len(sent)
-            sent.append((piece, part))
-            parts.append(part)
-        messages.append({"role": turn.role, "content": parts, _MARK: index})
-
-    def returned_piece(part: Json) -> Piece:
-        if _MARK not in part:
-            return _from_part(part, None)
-        piece, sent_part = sent[part[_MARK]]
-        return piece if part == sent_part else _from_part(part, piece.source)
-
-    def returned_turn(message: Json) -> Turn:
-        index = message.get(_MARK)
-        if index is not None and message == messages[index]:
-            return turns[index]
-        source = None if index is None else turns[index].source
-        pieces = [returned_piece(part) for part in message.get("content", ())]
-        return Turn(message.get("role", ""), pieces, source, changed=True)
-
+    keys = [*map(_key, turns)]
+    answers = _earlier_answers(session, keys)
+    new = range(len(answers), len(turns))
+    messages = {index: _to_message(turns[index], index) for index in new}
     prompt = [{"type": "text", "text": text} for text in system]
-    request = {"model": session.model, "system": prompt, "messages": messages}
+    request = {"model": session.model, "system": prompt, "messages": list(messages.values())}
     event = await session.fire("context", request)
+    answers += [_read_answer(message, messages) for message in event["messages"]]
+
+    is_one_for_one = [answer.index for answer in answers] == list(range(len(turns)))
+    if is_one_for_one and session.host.is_incremental:
+        _remember(session, keys, answers)
     texts = [part["text"] for part in event["system"] if "text" in part]
-    return texts, [returned_turn(message) for message in event["messages"]]
+    return texts, [answer.applied_to(turns) for answer in answers]
 
 
 def signed_length(signatures: Iterable[object]) -> int:
@@ -100,6 +90,74 @@ def read_arguments(sent: object) -> Json | None:
     return arguments if isinstance(arguments, dict) else None
 
 
+@attrs.frozen
+class _Answer:
+    """What plugins made of one turn. It holds no `source`, so it also fits a later equal turn."""
+
+    index: int | None
+    """The turn that it came from, if any."""
+    role: str = ""
+    parts: list[tuple[Any, Piece | None]] | None = None
+    """For each piece, the turn and position that it came from, and its new form if it changed."""
+
+    def applied_to(self, turns: Sequence[Turn]) -> Turn:
+        if self.index is not None and self.parts is None:
+            return turns[self.index]
+        pieces = []
+        for origin, new in self.parts or ():
+            old = turns[origin[0]].pieces[origin[1]] if origin else Piece("opaque")
+            pieces.append(_with_source(new, old.source) if new else old)
+        source = None if self.index is None else turns[self.index].source
+        return Turn(self.role, pieces, source, changed=True)
+
+
+def _key(turn: Turn) -> object:
+    """All that plugins see of a turn."""
+    return turn.role, [*map(_seen_fields, turn.pieces)]
+
+
+def _earlier_answers(session: Session, keys: list[object]) -> list[_Answer]:
+    """The answers for the turns that the session's last request also began with."""
+    old_keys, answers = session.adapter.transcripts.get(session.id, ([], []))
+    count = 0
+    for old, new in zip(old_keys, keys, strict=False):
+        if old != new:
+            break
+        count += 1
+    return list(answers[:count])
+
+
+def _remember(session: Session, keys: list[object], answers: list[_Answer]) -> None:
+    transcripts = session.adapter.transcripts
+    with _remembering:
+        transcripts.pop(session.id, None)
+        transcripts[session.id] = keys, answers
+        if len(transcripts) > MAX_REMEMBERED_SESSIONS:
+            del transcripts[next(iter(transcripts))]
+
+
+def _to_message(turn: Turn, index: int) -> Json:
+    parts = [_to_part(piece) | {_MARK: (index, at)} for at, piece in enumerate(turn.pieces)]
+    return {"role": turn.role, "content": parts, _MARK: index}
+
+
+def _read_answer(message: Json, sent: dict[int, Json]) -> _Answer:
+    index = message.get(_MARK)
+    if index is not None and message == sent[index]:
+        return _Answer(index)
+    parts = []
+    for part in message.get("content", ()):
+        origin = part.get(_MARK)
+        is_same = origin and part == sent[origin[0]]["content"][origin[1]]
+        parts.append((origin, None if is_same else _from_part(part)))
+    return _Answer(index, message.get("role", ""), parts)
+
+
+def _with_source(piece: Piece, source: Any) -> Piece:
+    kind, *others = _seen_fields(piece)
+    return Piece(kind, source, *others, changed=True)  # type: ignore[misc]
+
+
 def _to_part(piece: Piece) -> Json:
     part: Json = {"type": piece.kind}
     if piece.kind == "tool-call":
@@ -117,7 +175,7 @@ def _to_part(piece: Piece) -> Json:
     return part
 
 
-def _from_part(part: Json, source: Any) -> Piece:
+def _from_part(part: Json) -> Piece:
     text, result = part.get("text", ""), part.get("result", {})
     match result:
         case {"type": "content", "value": blocks}:
@@ -128,11 +186,9 @@ def _from_part(part: Json, source: Any) -> Piece:
             text = str(value)
     return Piece(
         part.get("type", "opaque"),
-        source,
-        text,
+        text=text,
         call_id=part.get("id", ""),
         name=part.get("name", ""),
         arguments=part.get("input"),
         failed=result.get("type") == "error",
-        changed=True,
     )

@@ -21,6 +21,8 @@ from plainhook.adapters.langchain._internals import GEMINI_CALL_SIGNATURES
 _ROLES = {"ai": "assistant", "AIMessageChunk": "assistant", "system": "system"}
 _KINDS = {"assistant": AIMessage, "system": SystemMessage}
 _REASONING = {"reasoning", "thinking", "redacted_thinking", "reasoning_content"}
+# All that most text and tool call blocks hold. Every request asks about every block.
+_UNSIGNED_KEYS = {"type", "text", "index", "id", "name", "input", "args"}
 
 
 async def outgoing(session: Session, request: ModelRequest[Any]) -> ModelRequest[Any]:
@@ -53,7 +55,7 @@ def blocks_of(message: BaseMessage) -> list[Any]:
 
 
 def _is_signed(block: Any) -> bool:
-    if not isinstance(block, dict):
+    if not isinstance(block, dict) or block.keys() <= _UNSIGNED_KEYS:
         return False
     block = block.get("value", block) if block.get("type") == "non_standard" else block
     if block.get("type") == "redacted_thinking":

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from pydantic_ai.messages import (
     Citation,
@@ -60,6 +60,8 @@ def with_text(part: TextPart, text: str) -> TextPart:
     """A copy with other text, whose citations still point at the same words."""
     if text == part.content:
         return part
+    if not (part.citations or part.provider_details):
+        return replace(part, content=text)
     offsets = Offsets(part.content, text)
     details = moved_details(part.provider_details, part.provider_name, offsets)
     citations = moved_citations(part.citations, offsets)
@@ -133,6 +135,8 @@ def _piece(part: Any) -> Piece:
 
 def _message(turns: list[Turn]) -> ModelMessage:
     source, assistant = turns[0].source, turns[0].role == "assistant"
+    if len(turns) == 1 and not turns[0].changed and len(turns[0].pieces) == len(source.parts):
+        return cast(ModelMessage, source)
     made = (_part(piece, assistant) for turn in turns for piece in turn.pieces)
     parts = [part for part in made if part is not None]
     if source is None:

@@ -16,8 +16,10 @@ class ShapeError(PlainhookError, TypeError):
 
 def fields(value: Any, expected: str, *required: str) -> Mapping[str, Any]:
     """The fields of a dictionary or an SDK object. Raises `ShapeError` if it lacks one."""
-    found = dict(value) if hasattr(value, "model_copy") else value
-    if not isinstance(found, Mapping) or any(found.get(key) is None for key in required):
+    found = value
+    if not isinstance(value, dict) and hasattr(value, "model_extra"):
+        found = vars(value) | (value.model_extra or {})
+    if not isinstance(found, dict | Mapping) or None in map(found.get, required):
         raise ShapeError(expected, value)
     return found
 
@@ -32,6 +34,8 @@ def as_list(values: Any, expected: str) -> list[Any]:
 
 def as_blocks(content: Any) -> list[Any]:
     """A message's content as a list, in which a bare string is one text block."""
+    if isinstance(content, list):
+        return content
     if isinstance(content, str):
         return [text_block(content)]
     if isinstance(content, Iterator):  # Reading it would empty it in the caller's history.
@@ -48,7 +52,7 @@ def text_of(block: Any) -> str | None:
     """A text block's text. None for any other block, with a warning if that has text too."""
     found = fields(block, "a content block with a type", "type")
     if found["type"] == "text":
-        return str(fields(block, "a text block with text", "text")["text"])
+        return str(fields(found, "a text block with text", "text")["text"])
     if isinstance(found.get("text"), str):
         warn_once(f"a block of the unknown type {found['type']!a} is sent as it is")
     return None

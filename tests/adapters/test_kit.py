@@ -1,0 +1,55 @@
+"""The kit's transcript, where the conformance suite's short runs do not reach."""
+
+from plainhook import hookimpl
+from plainhook.adapters.kit import Adapter, Piece, Session, Turn, run_sync, send_transcript
+from plainhook.adapters.kit.transcript import MAX_REMEMBERED_SESSIONS
+
+DASH = "\N{EM DASH}"
+
+
+class Counter:
+    incremental = True
+
+    def __init__(self):
+        self.counts = []
+
+    @hookimpl
+    def session_context(self, event):
+        self.counts.append(len(event.messages))
+        event.messages = [each for each in event.messages if each.content[0].text != "drop"]
+
+
+def send(adapter, texts, session="s"):
+    turns = [Turn("assistant", [Piece("text", object(), text)], object()) for text in texts]
+    _, sent = run_sync(send_transcript(Session(adapter, session, blocking=True), [], turns))
+    sources = {(turn.source, turn.pieces[0].source) for turn in turns}
+    assert {(turn.source, turn.pieces[0].source) for turn in sent} <= sources
+    return [turn.pieces[0].text for turn in sent]
+
+
+def test_incremental_plugins_see_a_turn_once_unless_the_history_changes_before_it(make_host):
+    adapter = Adapter("test", make_host(plugins=[counter := Counter()]))
+    assert send(adapter, [f"a {DASH} b", "c"]) == ["a - b", "c"]
+    assert send(adapter, [f"a {DASH} b", "c", f"d {DASH} e"]) == ["a - b", "c", "d - e"]
+    assert send(adapter, [f"a {DASH} b", f"x {DASH} y", "c"]) == ["a - b", "x - y", "c"]
+    assert send(adapter, [f"a {DASH} b"], session="other") == ["a - b"]
+    assert counter.counts == [2, 1, 2, 1]
+    for _ in range(2):
+        assert send(adapter, [f"a {DASH} b", "drop", "c"]) == ["a - b", "c"]
+
+
+def test_any_other_plugin_sees_the_whole_transcript(make_host):
+    class Whole(Counter):
+        incremental = False
+
+    adapter = Adapter("test", make_host(plugins=[counter := Whole()]))
+    send(adapter, ["a"])
+    send(adapter, ["a", "b"])
+    assert counter.counts == [1, 2]
+
+
+def test_only_the_latest_sessions_are_remembered(make_host):
+    adapter = Adapter("test", make_host(plugins=[counter := Counter()]))
+    for session in [*range(MAX_REMEMBERED_SESSIONS + 1), 1, 0]:
+        send(adapter, ["a"], str(session))
+    assert counter.counts[-2:] == [0, 1]
