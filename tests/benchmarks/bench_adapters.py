@@ -1,7 +1,8 @@
-"""What an adapter and the default plugins add to a scripted run of 20 steps.
+"""A scripted run of 20 steps with the default plugins, beside a minimal hand-written peer.
 
-The script is played in two ways, and neither waits for anything: by the framework's own fake
-model, and by a provider's real client whose transport answers from memory.
+The model is a provider's real client whose transport answers from memory, so nothing waits. The
+peer has no host and no guard: through the framework's own hooks it replaces one character in the
+transcript, and parses each written file to replace it in the comments.
 """
 
 import asyncio
@@ -9,11 +10,13 @@ import json
 import os
 import subprocess
 import tempfile
+from dataclasses import replace
 from functools import partial
-from itertools import cycle, product
+from itertools import cycle
 from pathlib import Path
 
 import httpx2
+from ast_grep_py import SgRoot
 from harness import Figure, beside
 
 from plainhook import Host
@@ -63,14 +66,15 @@ def provider(client):
         calls = next(steps)
         usage = {"input_tokens": 100, "output_tokens": 10}
         reply = {"id": f"reply_{os.urandom(4).hex()}", "model": "m", "usage": usage}
+        text = f"{SAID} This is {reply['id']}."  # No cache may have seen it.
         if request.url.path.endswith("/messages"):
             uses = [{"type": "tool_use", "name": n, "input": a, "id": i} for n, a, i in calls]
             reply |= {"type": "message", "role": "assistant"}
-            reply |= {"content": [{"type": "text", "text": SAID}, *uses]}
+            reply |= {"content": [{"type": "text", "text": text}, *uses]}
             reply |= {"stop_reason": "tool_use" if calls else "end_turn"}
         else:
             said = {"type": "message", "id": reply["id"], "role": "assistant"}
-            said |= {"content": [{"type": "output_text", "text": SAID, "annotations": []}]}
+            said |= {"content": [{"type": "output_text", "text": text, "annotations": []}]}
             uses = [
                 {"type": "function_call", "name": n, "arguments": json.dumps(a), "call_id": i}
                 for n, a, i in calls
@@ -88,136 +92,178 @@ def openai_client():
     return AsyncOpenAI(api_key="x", base_url=NOWHERE, http_client=provider(httpx2.AsyncClient))
 
 
-def pydantic_ai(root, host, fake):
-    from pydantic_ai import Agent, ModelResponse, TextPart, ToolCallPart
-    from pydantic_ai.models.function import FunctionModel
+def anthropic_client():
+    from anthropic import Anthropic
+
+    return Anthropic(api_key="x", base_url=NOWHERE, http_client=provider(httpx2.Client))
+
+
+def plain(text):
+    return text.replace(DASH, "-")
+
+
+def with_plain_comments(arguments):
+    if "content" not in arguments:
+        return arguments
+    tree = SgRoot(arguments["content"], "python").root()
+    edits = [node.replace(plain(node.text())) for node in tree.find_all(kind="comment")]
+    return arguments | {"content": tree.commit_edits(edits)}
+
+
+def pydantic_ai(root, host):
+    from pydantic_ai import Agent, ModelResponse, TextPart
+    from pydantic_ai.capabilities import AbstractCapability
     from pydantic_ai.models.openai import OpenAIResponsesModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
     from plainhook.adapters.pydantic_ai import Plainhook
 
-    async def answer(messages, info):
-        step = len(messages) // 2
-        return ModelResponse([TextPart(SAID), *(ToolCallPart(*c) for c in CALLS[step : step + 1])])
+    def rewritten(message):
+        if not isinstance(message, ModelResponse):
+            return message
+        parts = [
+            replace(part, content=plain(part.content)) if isinstance(part, TextPart) else part
+            for part in message.parts
+        ]
+        return replace(message, parts=parts)
 
-    if fake:
-        model = FunctionModel(answer)
-    else:
-        model = OpenAIResponsesModel("m", provider=OpenAIProvider(openai_client=openai_client()))
-    agent = Agent(model, tools=tools(root), capabilities=[Plainhook(host)] if host else [])
+    class Peer(AbstractCapability):
+        async def before_model_request(self, ctx, request_context):
+            return replace(request_context, messages=[*map(rewritten, request_context.messages)])
+
+        async def before_tool_execute(self, ctx, *, call, tool_def, args):
+            return with_plain_comments(args)
+
+    model = OpenAIResponsesModel("m", provider=OpenAIProvider(openai_client=openai_client()))
+    agent = Agent(model, tools=tools(root), capabilities=[Plainhook(host) if host else Peer()])
     return lambda: asyncio.run(agent.run("go"))
 
 
-def langchain(root, host, fake, middleware=()):
+def langchain(root, host):
     from langchain.agents import create_agent
+    from langchain.agents.middleware import AgentMiddleware, hook_config
     from langchain_anthropic import ChatAnthropic
-    from langchain_core.language_models import GenericFakeChatModel
-    from langchain_core.messages import AIMessage
 
     from plainhook.adapters.langchain import PlainhookMiddleware
 
-    class Fake(GenericFakeChatModel):
-        def bind_tools(self, tools, **_):
-            return self
+    def rewritten(message):
+        if message.type != "ai":
+            return message
+        blocks = [b | {"text": plain(b["text"])} if "text" in b else b for b in message.content]
+        return message.model_copy(update={"content": blocks})
 
-    if fake:
-        steps = cycle([*([{"name": n, "args": a, "id": i}] for n, a, i in CALLS), []])
-        model = Fake(messages=(AIMessage(SAID, tool_calls=calls) for calls in steps))
-    else:
-        client = provider(httpx2.Client)
-        model = ChatAnthropic(model="m", api_key="x", base_url=NOWHERE, http_client=client)
-    middleware = [PlainhookMiddleware(host)] if host else middleware
-    agent = create_agent(model, tools(root), middleware=middleware)
-    return partial(agent.invoke, {"messages": [("user", "go")]})
-
-
-def empty_middleware():
-    """The hooks that ours has, doing nothing."""
-    from langchain.agents.middleware import AgentMiddleware, hook_config
-
-    class Empty(AgentMiddleware):
+    class Peer(AgentMiddleware):
         def wrap_model_call(self, request, handler):
-            return handler(request)
+            return handler(request.override(messages=[*map(rewritten, request.messages)]))
 
-        wrap_tool_call = wrap_model_call
+        def wrap_tool_call(self, request, handler):
+            call = request.tool_call | {"args": with_plain_comments(request.tool_call["args"])}
+            return handler(request.override(tool_call=call))
 
         @hook_config(can_jump_to=["model"])
         def after_agent(self, state, runtime):
-            pass
+            """Whatever runs a check at the end of a turn pays for this node."""
 
-    return Empty()
-
-
-def bare_middleware():
-    """No host, plugin or guard: it replaces one character in the transcript, and parses a write."""
-    from ast_grep_py import SgRoot
-
-    from plainhook.adapters.langchain.messages import retold
-    from plainhook.adapters.langchain.middleware import _with_signature
-
-    class Bare(type(empty_middleware())):
-        @_with_signature
-        def wrap_model_call(self, request, handler):
-            plain = [retold(m, lambda text: text.replace(DASH, "-")) for m in request.messages]
-            return handler(request.override(messages=plain))
-
-        @_with_signature
-        def wrap_tool_call(self, request, handler):
-            if content := request.tool_call["args"].get("content"):
-                SgRoot(content, "python").root().find_all(kind="comment")
-            return handler(request)
-
-    return Bare()
+    client = provider(httpx2.Client)
+    model = ChatAnthropic(model="m", api_key="x", base_url=NOWHERE, http_client=client)
+    middleware = PlainhookMiddleware(host) if host else Peer()
+    agent = create_agent(model, tools(root), middleware=[middleware])
+    return partial(agent.invoke, {"messages": [("user", "go")]})
 
 
-def openai_agents(root, host, fake):
+def openai_agents(root, host):
     from agents import Agent, OpenAIResponsesModel, RunConfig, Runner, function_tool
-    from agents.testing import ScriptedModel, assistant_message, function_call
 
     from plainhook.adapters.openai_agents import wrap
 
-    model = ScriptedModel() if fake else OpenAIResponsesModel("m", openai_client())
+    def rewritten(item):
+        if item.get("role") != "assistant":
+            return item
+        return item | {
+            "content": [part | {"text": plain(part["text"])} for part in item["content"]]
+        }
+
+    def peer_filter(call):
+        return replace(call.model_data, input=[*map(rewritten, call.model_data.input)])
+
+    def peer_tool(tool):
+        async def invoke(context, text):
+            arguments = with_plain_comments(json.loads(text))
+            return await tool.on_invoke_tool(context, json.dumps(arguments))
+
+        return replace(tool, on_invoke_tool=invoke)
+
+    model = OpenAIResponsesModel("m", openai_client())
     agent = Agent("main", model=model, tools=[*map(function_tool, tools(root))])
-    agent = wrap(agent, host) if host else agent
+    agent = wrap(agent, host) if host else agent.clone(tools=[*map(peer_tool, agent.tools)])
+    config = RunConfig(tracing_disabled=True, call_model_input_filter=None if host else peer_filter)
+    return lambda: asyncio.run(Runner.run(agent, "go", run_config=config, max_turns=20))
+
+
+def anthropic_loop(root, host):
+    from plainhook.adapters.sdk import AnthropicLoop
+
+    class Peer:
+        def request(self, messages, **rest):
+            return {"messages": [*map(self.rewritten, messages)], **rest}
+
+        def rewritten(self, message):
+            if message["role"] != "assistant":
+                return message
+            blocks = [
+                b.model_copy(update={"text": plain(b.text)}) if b.type == "text" else b
+                for b in message["content"]
+            ]
+            return message | {"content": blocks}
+
+        def follow_up(self, response, invoke):
+            results = [
+                {"type": "tool_result", "tool_use_id": block.id}
+                | {"content": invoke(block.name, with_plain_comments(block.input))}
+                for block in response.content
+                if block.type == "tool_use"
+            ]
+            return results and [{"role": "user", "content": results}]
+
+    client, functions = anthropic_client(), {each.__name__: each for each in tools(root)}
+    offered = [{"name": name, "input_schema": {"type": "object"}} for name in functions]
 
     def run():
-        if fake:
-            for name, arguments, id_ in CALLS:
-                said = assistant_message(SAID, item_id=f"msg_{id_}")
-                model.enqueue([said, function_call(name, arguments, call_id=id_)])
-            model.enqueue([assistant_message(SAID)])
-        config = RunConfig(tracing_disabled=True)
-        asyncio.run(Runner.run(agent, "go", run_config=config, max_turns=20))
+        loop = AnthropicLoop(host) if host else Peer()
+        history, more = [], [{"role": "user", "content": "go"}]
+        while more:
+            history += more
+            request = loop.request(model="m", max_tokens=99, messages=history, tools=offered)
+            response = client.messages.create(**request)
+            history.append({"role": "assistant", "content": response.content})
+            more = loop.follow_up(response, lambda name, given: functions[name](**given))
 
     return run
 
 
-FRAMEWORKS = {"Pydantic AI": pydantic_ai, "LangChain": langchain, "OpenAI Agents": openai_agents}
-MODELS = {"a real client": False, "its fake model": True}
+FRAMEWORKS = {
+    "Pydantic AI": pydantic_ai,
+    "LangChain": langchain,
+    "OpenAI Agents": openai_agents,
+    "a loop on the anthropic SDK": anthropic_loop,
+}
 
 
-def contender(build, host, root, fake):
-    run, file = build(root, host, fake), root / "prices.py"
+def contender(build, root, host):
+    run, file = build(root, host), root / "prices.py"
 
     def checked():
         file.unlink(missing_ok=True)
         run()
         text = file.read_text("utf-8")
-        assert text.endswith("limit = 2\n") and text.isascii() == bool(host and host.plugins)
+        assert text.endswith("limit = 2\n") and text.isascii()
 
     return checked
 
 
 def measure():
     with tempfile.TemporaryDirectory() as folder, Host(root=folder) as host:
-        off = Host({plugin.name: False for plugin in host.plugins}, root=folder)
-        for (name, build), (model, fake) in product(FRAMEWORKS.items(), MODELS.items()):
-            setups = {"the adapter alone": (build, off), "default plugins": (build, host)}
-            if build is langchain:
-                for what, peer in ("an empty", empty_middleware()), ("a bare", bare_middleware()):
-                    setups[f"{what} middleware"] = partial(build, middleware=[peer]), None
-            runs = [
-                contender(*each, Path(folder), fake) for each in [(build, None), *setups.values()]
-            ]
-            for what, ratio in zip(setups, beside(*runs, rounds=60), strict=True):
-                yield Figure(f"{name} on {model}, {what}: added", 100 * (ratio - 1), "<", 10, "%")
+        for name, build in FRAMEWORKS.items():
+            peer, ours = (contender(build, Path(folder), each) for each in (None, host))
+            (ratio,) = beside(peer, ours, rounds=60)
+            yield Figure(f"{name}: a run's time beside a hand-written peer", ratio, "<=", 1.15)
