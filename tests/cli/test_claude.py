@@ -3,6 +3,8 @@
 import json
 import os
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -13,10 +15,8 @@ from support import fake_distribution, plainhook
 
 DASH = "\N{EM DASH}"
 QUOTED = "\N{LEFT DOUBLE QUOTATION MARK}hi\N{RIGHT DOUBLE QUOTATION MARK}"
-THEIRS = {
-    "env": {"NAME": "caf\N{LATIN SMALL LETTER E WITH ACUTE}"},
-    "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "x"}]}]},
-}
+RELEASED = """InstructionsLoaded UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure
+    PostToolBatch MessageDisplay Stop StopFailure SubagentStop SessionEnd""".split()  # noqa: SIM905
 
 
 @pytest.fixture
@@ -38,28 +38,17 @@ def fire(tmp_path):
     return fire
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        json.dumps(THEIRS, indent=2, ensure_ascii=False) + "\n",
-        json.dumps(THEIRS, indent="\t"),
-        "\ufeff" + json.dumps(THEIRS, indent=4, ensure_ascii=False).replace("\n", "\r\n") + "\r\n",
-        '{\n  "model": "m"\n}\n',
-    ],
-)
-def test_installing_twice_and_uninstalling_leaves_the_settings_as_they_were(settings, text):
-    real = settings.with_name("dotfile")
-    real.write_bytes(text.encode())
-    real.chmod(0o640)
-    settings.symlink_to(real)
-    plainhook("install", "claude")
-    once = real.read_bytes()
-    assert b"PreToolUse" in once and b"plainhook" in once
-    plainhook("install", "claude")
-    assert real.read_bytes() == once
-    assert "Removed" in plainhook("uninstall", "claude").stdout
-    assert (real.read_bytes().decode(), real.stat().st_mode & 0o777) == (text, 0o640)
-    assert settings.is_symlink()
+def test_the_hooks_of_the_last_release_still_run(settings, tmp_path):
+    hook = {"type": "command", "command": f"{sys.executable} -E -P -m plainhook hook claude"}
+    settings.write_text(json.dumps({"hooks": {name: [{"hooks": [hook]}] for name in RELEASED}}))
+    before = settings.read_bytes()
+    write = {"tool_name": "Write", "tool_input": {"file_path": "a.md", "content": f"a {DASH} b"}}
+    event = json.dumps({"hook_event_name": "PreToolUse", **write}).encode()
+    done = subprocess.run(
+        hook["command"], shell=True, input=event, cwd=tmp_path, stdout=subprocess.PIPE
+    )
+    assert b'"a - b"' in done.stdout and settings.read_bytes() == before
+    assert plainhook("doctor", cwd=tmp_path).returncode == 0
 
 
 def test_an_older_entry_is_replaced_and_its_neighbour_kept(settings):

@@ -61,6 +61,7 @@ def test_writes_and_the_reply_are_plain_and_results_stay_raw(sandbox):
     assert (sandbox.project / "old.md").read_bytes().decode() == (
         f"\ufeffa {DASH} b\r\nc - d\r\nend\r\n"
     )
+    assert "Write plain ASCII" in json.dumps(claude.requests[0])
     assert "[plainhook] Substituted" in heard(claude, 1)
     _, read, cat, _, echo = results(claude)
     assert (f"a {DASH} b" in read, f"a {DASH} b" in cat, echo) == (True, True, f"x {DASH} y")

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import sysconfig
 
 import psutil
 import pytest
@@ -34,6 +35,7 @@ def test_opencode_finds_the_plugin_with_no_config(opencode, flags):
     rig = opencode(
         [write("a.md"), {"tools": [("shell", {"command": "echo \u732b!"})]}], plugin=None
     )
+    rig.sandbox.env["PATH"] += f":{sysconfig.get_path('scripts')}"
     install = [sys.executable, "-m", "plainhook", "install", "opencode", *flags]
     assert rig.sandbox.run([*install, "--set", "stripNonLatin=true"]).returncode == 0
 

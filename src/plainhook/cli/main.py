@@ -21,6 +21,7 @@ _OWN_COMMANDS = {
     "doctor": "plainhook.cli.doctor:doctor",
     "install.opencode": "plainhook.cli.opencode:install",
     "mcp": "plainhook.cli.mcp:mcp",
+    "opencode-paths": "plainhook.cli.opencode:paths",
     "plugins": "plainhook.cli.plugins:plugins",
     "rewrite": "plainhook.cli.rewrite:rewrite",
     "uninstall.opencode": "plainhook.cli.opencode:uninstall",

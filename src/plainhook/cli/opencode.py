@@ -38,7 +38,7 @@ def install(settings: Settings, project: bool, directory: Path | None, dry_run: 
         _show_files(target, "write", installer.stale_files(target))
         options.save(dry_run)
         return
-    installer.install(target, settings.file)
+    installer.install(target, settings.file, is_shared=project)
     click.echo(f"Installed the OpenCode plugin in {target}")
     options.save(dry_run)
     if directory:
@@ -47,6 +47,8 @@ def install(settings: Settings, project: bool, directory: Path | None, dry_run: 
         )
     entry = json.dumps({"plugin": [str(target)]}, ensure_ascii=False)
     click.echo(f"On OpenCode V1 the terminal UI also needs this in tui.json: {entry}")
+    if project:
+        common.advise_on_sharing(target.parent)
     common.warn_of_missing_extras(host.plugins)
     click.echo("Restart OpenCode to load it. `plainhook doctor` checks it.")
 
@@ -65,6 +67,12 @@ def uninstall(_: Settings, project: bool, directory: Path | None, dry_run: bool)
         return
     removed = installer.uninstall(target)
     click.echo(f"Removed {target}" if removed else f"plainhook is not installed in {target}")
+
+
+@click.command("opencode-paths", hidden=True)
+def paths() -> None:
+    """Tell a project's committed plugin where this machine's interpreter and log are."""
+    click.echo(json.dumps(installer.own_paths()))
 
 
 def _show_files(target: Path, action: str, names: list[str]) -> None:

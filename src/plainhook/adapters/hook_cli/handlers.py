@@ -205,7 +205,7 @@ def session_start(*instruction_files: str) -> Handler:
     run = partial(Hook.session_start, instruction_files=instruction_files)
     if instruction_files:
         return Handler(run, ("context", "context.shown"), reads_files_if="")
-    return Handler(run, ("context",))
+    return Handler(run, ("context",), install="for any event")
 
 
 def file_text(folder: Path, name: str) -> str:

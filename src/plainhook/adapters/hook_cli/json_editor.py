@@ -12,7 +12,7 @@ JsonPath = tuple[str | int, ...]
 _BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 _SEPARATORS = re.compile(r"[\s,:]*")
-_INDENT = re.compile(r'^[ \t]+(?=")', re.MULTILINE)
+_FIRST_INDENT = re.compile(r'\s*\{\s*\n([ \t]+)"')
 _DECODER = json.JSONDecoder()
 
 
@@ -31,8 +31,8 @@ class JsonEditor:
     def __init__(self, text: str, *, allows_comments: bool = False) -> None:
         self.text = text
         self._allows_comments = allows_comments
-        indent = _INDENT.search(text)
-        self._indent = indent[0] if indent else "  "
+        indent = _FIRST_INDENT.match(self._bare())
+        self._indent = indent[1] if indent else "  "
         self._newline = "\r\n" if "\r\n" in text else "\n"
 
     @property

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import shutil
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -39,7 +41,7 @@ def diagnose(root: Path, directory: Path | None) -> Iterator[Finding]:
             yield Finding("install", f"{place} is out of date ({', '.join(stale)})", _REINSTALL)
         else:
             yield Finding("install", str(place))
-        yield _check_log(Path(launch.log))
+        yield _check_log(Path(launch.log or install.log_file()))
         yield from _check_worker(launch, root, listed.get(place, {}))
 
 
@@ -80,12 +82,17 @@ def _listed_plugins(root: Path) -> Iterator[tuple[Path, Any]]:
 
 
 def _check_worker(launch: Launch, root: Path, options: Any) -> Iterator[Finding]:
-    if not Path(launch.python).is_file():
-        yield Finding("worker", f"the interpreter {launch.python} is missing", _REINSTALL)
+    if launch.python is None and not shutil.which("plainhook"):
+        fault = "the project's plugin runs `plainhook`, which is not on PATH"
+        yield Finding("worker", fault, "install plainhook as a tool, with uv or pipx")
+        return
+    python = launch.python or sys.executable
+    if not Path(python).is_file():
+        yield Finding("worker", f"the interpreter {python} is missing", _REINSTALL)
         return
     params = {"directory": str(root), "options": options, "config": launch.config, "trial": True}
     request = json.dumps({"id": 1, "method": "start", "params": params}) + "\n"
-    command = [launch.python, "-E", "-P", "-X", "utf8", "-m", f"{__package__}.worker"]
+    command = [python, "-E", "-P", "-X", "utf8", "-m", f"{__package__}.worker"]
     try:
         done = subprocess.run(
             command, input=request.encode(), capture_output=True, timeout=_START_SECONDS
@@ -102,7 +109,7 @@ def _check_worker(launch: Launch, root: Path, options: Any) -> Iterator[Finding]
     for fault in hello["faults"]:
         yield Finding("worker", fault, "correct that option or plugin, then restart OpenCode")
     if not hello["faults"]:
-        yield Finding("worker", f"it starts with {launch.python}")
+        yield Finding("worker", f"it starts with {python}")
     yield from (Finding(**each) for each in hello.get("findings", ()))
     if hello.get("notifications"):
         yield from _check_attention(root)

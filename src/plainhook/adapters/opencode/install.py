@@ -23,10 +23,13 @@ export default { id: "plainhook-v1", server: plainhook.server, setup() {} }
 
 @attrs.frozen
 class Launch:
-    """What `launch.json` holds. Every path is absolute, since OpenCode's environment varies."""
+    """What `launch.json` holds. Every path is absolute, since OpenCode's environment varies.
 
-    python: str
-    log: str
+    A project's committed copy has no path. Its shim asks the `plainhook` on each user's PATH.
+    """
+
+    python: str | None
+    log: str | None
     config: str | None
     files: list[str]
     """What was installed, so that nothing else is ever removed."""
@@ -46,6 +49,11 @@ def log_file() -> Path:
     return state_directory() / "opencode.log"
 
 
+def own_paths() -> dict[str, str]:
+    """The fields of a `Launch` that belong to this machine."""
+    return {"python": sys.executable, "log": str(log_file())}
+
+
 def read_launch(directory: Path) -> Launch | None:
     """None if plainhook is not installed there."""
     try:
@@ -61,7 +69,7 @@ def stale_files(directory: Path) -> list[str]:
     return [*stale, loader.name] if loader and not _holds(loader, _V1_LOADER) else stale
 
 
-def install(directory: Path, config: Path | None) -> None:
+def install(directory: Path, config: Path | None, *, is_shared: bool = False) -> None:
     """The shim is copied, so that it can still report an interpreter that has gone."""
     shim, earlier = _shim(), read_launch(directory)
     ours = earlier or ((directory / _LAUNCH).exists() and (directory / "worker.js").exists())
@@ -69,7 +77,8 @@ def install(directory: Path, config: Path | None) -> None:
         raise PlainhookError(f"{directory / taken[0]} is not plainhook's; choose another directory")
     if (loader := _v1_loader(directory)) and loader.exists() and not _is_loader(loader):
         raise PlainhookError(f"{loader} is not plainhook's; rename it")
-    launch = Launch(sys.executable, str(log_file()), str(config) if config else None, sorted(shim))
+    paths = dict.fromkeys(own_paths()) if is_shared else own_paths()
+    launch = Launch(**paths, config=str(config) if config else None, files=sorted(shim))
     files = {_LAUNCH: json.dumps(attrs.asdict(launch), indent=2).encode() + b"\n", **shim}
     # A running OpenCode reloads when index.js changes, so that goes last.
     for name in sorted(files, key=lambda name: name == "index.js"):
@@ -110,7 +119,10 @@ def _shim() -> dict[str, bytes]:
 
 
 def _holds(path: Path, data: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == data
+    # Git may check a committed copy out with CRLF.
+    return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == data.replace(
+        b"\r\n", b"\n"
+    )
 
 
 def _remove(directory: Path, names: set[str]) -> None:

@@ -1,5 +1,8 @@
 // Starts one directory's worker and connects each feature to it.
+import { execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
+import { homedir } from "node:os"
+import { join } from "node:path"
 import * as catalog from "./catalog.js"
 import * as faults from "./faults.js"
 import * as hooks from "./hooks.js"
@@ -13,9 +16,25 @@ const FEATURES = [faults, hooks, reply, tools, sessions, catalog]
 const LIST_NATIVELY =
   "plainhook's option 'plugins' is for OpenCode V1, and is ignored here: V2 runs them itself " +
   'if you list them under "plugins" in opencode.json.'
+const ASK_MS = 30_000
+
+let ownPaths
 
 export function readLaunch() {
-  return JSON.parse(readFileSync(new URL("./launch.json", import.meta.url), "utf8"))
+  const launch = JSON.parse(readFileSync(new URL("./launch.json", import.meta.url), "utf8"))
+  return launch.python ? launch : { ...launch, ...(ownPaths ??= askForPaths()) }
+}
+
+/** A project's committed copy holds no path of one machine. */
+function askForPaths() {
+  // Windows looks in the current directory before PATH, and that must not be the project.
+  const how = { cwd: homedir(), stdio: "pipe", timeout: ASK_MS, windowsHide: true }
+  try {
+    return JSON.parse(execFileSync("plainhook", ["opencode-paths"], how))
+  } catch {
+    // The worker then fails to start, and tells the user that `plainhook` cannot be run.
+    return { python: "plainhook", log: join(homedir(), ".local/state/plainhook/opencode.log") }
+  }
 }
 
 /** The features in `first` attach before the others. */
