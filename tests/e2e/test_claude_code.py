@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 
 import pytest
 
@@ -68,14 +69,21 @@ def test_writes_and_the_reply_are_plain_and_results_stay_raw(sandbox):
     assert printed[-1]["result"] == "done - bye"
 
 
-def test_a_rewritten_call_still_needs_the_users_permission(sandbox):
-    plainhook(sandbox, "install", "claude", "--local")
-    claude = Claude(sandbox, [use("Write", file_path="a.md", content=f"a {DASH} b")])
+def test_a_rewritten_call_still_needs_permission_and_a_new_option_gets_its_hook(sandbox):
+    plainhook(sandbox, "install", "claude", "--local", "--set", "recommended=false")
+    sandbox.write({"plainhook.toml": "display = true\n"})  # The install has no hook for this.
+
+    def last_reply(_):
+        time.sleep(3)  # Claude Code waits for a changed settings file to settle.
+        return {"text": [f"done {DASH} bye"]}
+
+    claude = Claude(sandbox, [use("Write", file_path="a.md", content=f"a {DASH} b"), last_reply])
     printed = claude.run("--permission-mode", "default")
     assert [denial["tool_input"]["content"] for denial in printed[-1]["permission_denials"]] == [
         "a - b"
     ]
     assert not (sandbox.project / "a.md").exists()
+    assert printed[-1]["result"] == "done - bye"
 
 
 def test_safety_gates_hints_and_usage_work_across_processes(sandbox):

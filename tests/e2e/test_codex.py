@@ -46,11 +46,12 @@ def test_doctor_knows_of_trust_and_a_rewritten_call_is_granted_nothing(tmp_path)
         codex.trust_hooks()
         assert "Codex trusts" in sandbox.plainhook("doctor")
         codex.run()
+        rewritten_but_not_run = len(list(sandbox.home.glob(".local/state/**/_notes/*")))
 
     assert "Write plain ASCII" in json.dumps(codex.model.requests[0])
     assert project["a.md"] == "salt - pepper\n"
     assert project["b.md"] == project["AGENTS.md"]
     assert project["sub/old.md"] == f"soup {DASH} warm\ncake - cold\n"
     *_, patch, commit = wire_requests.responses(codex.model.requests[-1]).results
-    assert "rejected" in patch and not outside.exists()
-    assert "approval" in commit and "fix - it" in commit
+    assert "approval" in patch and not outside.exists()
+    assert "approval" in commit and rewritten_but_not_run == 2
