@@ -130,6 +130,17 @@ def test_shown_words_and_phrases_are_spared_wherever_they_go(make_host):
         project.call("write", path="c.py", content="# turn by 90° first\n")
 
 
+def test_one_folder_can_be_strict(make_host):
+    options = {"overrides": [{"files": ["src"], "strict": True}]}
+    project = Project(make_host(options), {"src/a.py": "größe = 1\n"})
+    project.call("write", path="b.py", content="größe += 1\n")
+    with pytest.raises(Refused):
+        project.call("write", path="src/b.py", content="größe += 1\n")
+    project.call("read", path="src/a.py")
+    project.call("write", path="src/b.py", content="größe += len('°')\n")
+    assert project["src/b.py"] == "größe += len('\\u00b0')\n"
+
+
 def test_the_models_own_string_is_not_spared_once_a_program_prints_it(make_host):
     project = Project(make_host(STRICT))
     project.call("write", path="a.py", content='print("The café is at 20° now")\n')

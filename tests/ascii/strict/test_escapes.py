@@ -243,7 +243,7 @@ def test_html_and_css(tmp_path):
     with Network() as network, Sandbox(tmp_path, network) as sandbox:
         sandbox.write({"index.html": index})
         page = (sandbox.project / "index.html").as_uri()
-        # In the test's network namespace the user is root, for whom Chromium has no sandbox.
+        # In the test's namespace the user is root, for whom Chromium has no sandbox.
         shown = sandbox.run([require("chromium"), *options, "--no-sandbox", "--dump-dom", page])
     before, after = re.findall(r"value=(%5B\S+)", shown.stdout)
     assert before == after

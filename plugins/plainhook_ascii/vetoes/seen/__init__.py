@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ from plainhook import (
     FileReview,
     Leftovers,
     ModelRequest,
+    PlainhookError,
     Replacement,
     Trigger,
     hookimpl,
@@ -83,7 +85,8 @@ class Seen:
     def tool_execute_after(self, event: AfterTool) -> None:
         result = [part.text for part in event.result.content]
         shown = [*result, event.result.output, event.error.message]
-        self._learn(sources.in_result(event.tool, event.input, shown))
+        texts = sources.in_result(event.tool, event.input, shown)
+        self._learn(texts, source=event.input.get("path") if event.tool == "read" else None)
 
     @hookimpl
     def tool_execute_before(self, event: BeforeTool) -> None:
@@ -159,7 +162,8 @@ class Seen:
             vetoed = [each for each in event.replacements if event.as_proposed(each) in staying]
             event.veto(vetoed, "a link uses the heading's anchor")
 
-    def _learn(self, texts: Sequence[str]) -> None:
+    def _learn(self, texts: Sequence[str], source: object = None) -> None:
+        """Remember shown texts. `source` is the path of the file that they were read from."""
         """Remember the phrases and links of texts that the model was shown."""
         self._learn_links(texts)
         lines = dict.fromkeys(
@@ -169,7 +173,11 @@ class Seen:
             for line in re.split("[\r\n]", text[:_MAX_CHARACTERS].replace("\ufeff", ""))
             if not line.isascii()
         )
-        every = self._context.reviews_leftovers
+        context = self._context
+        every = context.reviews_leftovers
+        if lines and not every and isinstance(source, str):  # Only its folder may be strict.
+            with suppress(PlainhookError, ValueError):
+                every = context.for_file(context.workspace.resolve(source)).reviews_leftovers
         found = (
             each for line in lines for each in phrases.in_line(line, self._is_rewritable, every)
         )
