@@ -33,7 +33,7 @@ def spare_user_text(event: Leftovers) -> None:
 def _ignored(text: str) -> Callable[[int], bool]:
     """A test of whether a position is ignored. A block with no `on` runs to the end of the file."""
     edges: list[int] = []  # Where ignored text starts and ends, in turn.
-    for line in _LINE.finditer(text) if _MARKER.search(text) else ():
+    for line in _LINE.finditer(text) if "plainhook:" in text.lower() else ():
         word, is_off = _marker_in(line[0]), len(edges) % 2 == 1
         if word == "ignore" and not is_off:
             edges += line.span()

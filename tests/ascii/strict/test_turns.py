@@ -69,7 +69,7 @@ def test_a_commit_message_that_no_review_saw_is_handed_back(make_host):
     turn = Turn(make_host)
     turn.call("read", path="old.md")
     turn.shell("git commit -q --allow-empty -m 'Open the café'")
-    turn.shell("M='Tidy — more'; git commit -q --allow-empty -m \"$M\"")
+    turn.shell(r"printf 'At 20\302\260' | git commit -q --allow-empty -F -")
     assert turn.end() == [
         f"message of commit {turn.run('git log -1 --format=%h').stdout.strip()}:1"
     ]
