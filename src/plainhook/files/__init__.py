@@ -9,7 +9,7 @@ from plainhook.files.disk import (
     stage_file,
     write_file,
 )
-from plainhook.files.edit import PatchEdit, StringEdit
+from plainhook.files.edit import PatchEdit, StringEdit, WholeText
 from plainhook.files.globs import PathGlobs
 from plainhook.files.match import (
     TYPOGRAPHY,
@@ -63,6 +63,7 @@ __all__ = [
     "StringEdit",
     "TextFile",
     "Unexamined",
+    "WholeText",
     "Workspace",
     "decode_text",
     "deferred_signals",

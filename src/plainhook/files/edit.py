@@ -152,6 +152,13 @@ class WriteEdit(FileEdit):
         return FileChange(self.path, self.file.text, self.new)
 
 
+class WholeText(str):
+    """An `oldString` that stands for the whole file, as one cell does for its notebook.
+
+    Only an adapter can make one, since what a model sends is plain JSON.
+    """
+
+
 class StringEdit(FileEdit):
     """An `edit` call, which replaces `oldString` by `newString`."""
 
@@ -159,6 +166,8 @@ class StringEdit(FileEdit):
         super().__init__(workspace, arguments["path"])
         self._arguments = arguments
         self.replaces_all = bool(arguments.get("replaceAll"))
+        if isinstance(self.old, WholeText):
+            self.file = TextFile(self.old)
 
     @property
     def old(self) -> str:

@@ -167,11 +167,8 @@ class Call:
         return final
 
     async def _before_placed(self, placement: Placement, given: Json) -> Json:
-        files = self.files
-        self.files = attrs.evolve(files, local=files.local and placement.is_in_file)
         edit = {"oldString": placement.old, "newString": placement.new}
         final = await self._before_v2("edit", given | edit)
-        self.files = files
         is_same = final["newString"] == placement.new
         text = given["newString"] if is_same else placement.extract(final["newString"])
         return given | {"path": final["path"], "newString": text}
@@ -249,7 +246,7 @@ class Call:
         if mapping.tool == "edit" and len(calls) > 1 and self.files.local:
             host = self.session.host
             merged = host.merge_edits(self.files.real(str(place["path"]), host.root), calls)
-            # A tool in JavaScript may expand `$&` and the like, here in text that no edit touched.
+            # A JavaScript tool may expand `$&` and the like, here in text that no edit touched.
             if merged and not _REPLACEMENT_PATTERN.search(merged["newString"]):
                 calls = [merged]
         finals = [await self._before_v2(mapping.tool, call | place) for call in calls]

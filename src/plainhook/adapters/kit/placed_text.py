@@ -11,7 +11,7 @@ from contextlib import suppress
 import attrs
 
 from plainhook import Json
-from plainhook.files import BOM
+from plainhook.files import BOM, WholeText
 
 
 @attrs.frozen
@@ -22,8 +22,6 @@ class Placement:
     new: str
     extract: Callable[[str], str]
     """Takes the call's own text out of `new`, once plugins have changed that."""
-    is_in_file: bool = True
-    """Whether `old` is in the file. If not, it stands for the whole file."""
 
 
 def after_line(text: str, arguments: Json, file: str) -> Placement:
@@ -67,7 +65,7 @@ def in_cell(text: str, arguments: Json, file: str) -> Placement:
             return "".join(json.loads(new)["cells"][0]["source"])
         return text
 
-    return Placement(notebook_of(old), notebook_of(text), extract, is_in_file=False)
+    return Placement(WholeText(notebook_of(old)), notebook_of(text), extract)
 
 
 def _cell(cells: list[Json], name: str) -> Json:
