@@ -9,7 +9,7 @@ from pathlib import Path
 import attrs
 
 from plainhook import FileChange, FileReview, Host, Replacement, Veto, apply_replacements
-from plainhook.files import BOM
+from plainhook.files import BOM, Unexamined
 from plainhook_ascii.commands.findings import Findings, Verdict
 from plainhook_ascii.vetoes.ascii_only.characters import warning_about
 
@@ -100,11 +100,14 @@ def _review(
     host: Host, source: Source, body: str, *, safe_only: bool, only: Container[int] | None = None
 ) -> FileReview:
     editable = _editable(body, source.old_lines, only)
-    return host.review(
+    review = host.review(
         FileChange(
             source.path, source.before, body, editable=editable, existing=True, safe_only=safe_only
         )
     )
+    if review.unexamined:
+        raise Unexamined(review.unexamined)
+    return review
 
 
 def _lines_read_by_git(source: Source) -> set[str]:

@@ -49,6 +49,9 @@ _COMMON_WORDS = {
 }
 _ENGLISH = frozenset(_COMMON_WORDS["English"].split())
 _NON_ENGLISH = frozenset(" ".join(_COMMON_WORDS.values()).split()) - _ENGLISH
+_NON_ENGLISH_BYTES = frozenset(word.encode() for word in _NON_ENGLISH)
+# Makes ASCII letters lower case, and any other byte a space.
+_WORD_BYTES = re.sub(rb"[^a-z]", b" ", bytes(range(256)).lower())
 MAX_SAMPLE_LENGTH = 100_000  # Characters that tell a file's language.
 MIN_NON_ENGLISH_SHARE = 0.1  # Of a file's words. Less is a quotation or a test's input.
 
@@ -82,12 +85,23 @@ class KeepTranslations:
         proposed = [r for r in event.replacements if not _TAG.match(text, r.start)]
         if _TRANSLATION_PATH.search(relative_path(self._root, event.change.path).as_posix()):
             event.veto(proposed, "the file holds translations")
-        elif _count(text[:MAX_SAMPLE_LENGTH]).is_non_english:
+        elif _is_non_english_text(text[:MAX_SAMPLE_LENGTH]):
             event.veto(proposed, "the text is in another language")
         else:
             event.veto(_on_non_english_lines(text, proposed), "the line is in another language")
 
     review_reply = review_file_change
+
+
+def _is_non_english_text(text: str) -> bool:
+    """Most texts are cleared by a rough count of their bytes, which is many times quicker."""
+    encoded = text.encode(errors="replace")
+    words = encoded.translate(_WORD_BYTES).split()
+    non_ascii = encoded.translate(None, bytes(range(128))).decode()
+    # A combining accent counts with the letter that it makes.
+    letters = sum(unicodedata.category(each)[0] in "LM" for each in non_ascii)
+    at_most = letters + sum(map(_NON_ENGLISH_BYTES.__contains__, words))
+    return at_most > MIN_NON_ENGLISH_SHARE * len(words) and _count(_words(text)).is_non_english
 
 
 def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterator[Replacement]:
@@ -96,15 +110,15 @@ def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterato
         if replacement.start >= end:
             start = text.rfind("\n", 0, replacement.start) + 1
             end = text.find("\n", replacement.start) + 1 or len(text)
-            non_english = _is_non_english_line(text[start:end])
+            non_english = _is_non_english_line(text[start : min(end, start + MAX_SAMPLE_LENGTH)])
         if non_english:
             yield replacement
 
 
 def _is_non_english_line(line: str) -> bool:
     """A line has few words, so beside an accent one that is not English will do."""
-    count = _count(line)
-    has_accent = not all(map(str.isascii, _words(line)))
+    words = _words(line)
+    count, has_accent = _count(words), not all(map(str.isascii, words))
     is_non_english = count.is_non_english or (has_accent and count.non_english > count.english)
     return is_non_english or count.other_script or bool(_NON_ENGLISH_MARK.search(line))
 
@@ -114,8 +128,7 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(_NEUTRAL.sub("", unicodedata.normalize("NFKC", text)))
 
 
-def _count(text: str) -> _WordCount:
-    words = _words(text)
+def _count(words: list[str]) -> _WordCount:
     lowered = [word.lower() for word in words]
     unusual = [word for word in words if not word.isascii() and not _SYMBOL.fullmatch(word)]
     other_script = [word for word in unusual if not _LATIN.fullmatch(word)]

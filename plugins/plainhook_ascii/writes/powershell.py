@@ -42,7 +42,9 @@ class PowerShell:
         if event.failed:
             return
         edits = [*self._context.file_edits(event), *self._heredocs(event)]
-        for path in {e.path for e in edits if _is_script(e.path) and not e.added.isascii()}:
+        changed = [edit for edit in edits if _is_script(edit.path) and not edit.added.isascii()]
+        # After `cd "$HOME"`, a heredoc's path is only a guess, and its file is unexamined.
+        for path in {edit.path for edit in changed if not edit.file.unexamined}:
             text = self._context.workspace.read(path).text
             if _needs_mark(text):
                 write_file(path, (BOM + text).encode())

@@ -13,7 +13,7 @@ from plainhook._sessions.loop import Background
 from plainhook._sessions.sessions import Sessions
 from plainhook._text.passes import RewritePass, Surface
 from plainhook._text.read_view import ReadView, Rewrite
-from plainhook._text.rewriter import Rewriter
+from plainhook._text.rewriter import Rewriter, TooManyReplacements
 from plainhook._text.table import checked_table
 from plainhook._tools.permission import PermissionCallback
 from plainhook._tools.toolbox import Toolbox, ToolOptions
@@ -22,6 +22,9 @@ from plainhook.files.leftovers import settle_leftovers
 from plainhook.files.pending import PendingCalls
 from plainhook.files.review import FileChange, FileReview, run_vetoes
 from plainhook.files.text import Workspace
+
+MAX_REVIEWED_REPLACEMENTS = 25_000
+"""The vetoes need time and memory for each one, and more could outlast a hook's timeout."""
 
 
 class Runtime:
@@ -78,7 +81,8 @@ class Runtime:
 
     def _review_file(self, change: FileChange) -> FileReview:
         review = self.review(change, "file", "review_file_change")
-        if self.manager.implementations("review_leftovers"):
+        is_skipped = change.existing and review.unexamined  # `check` reports the whole file.
+        if self.manager.implementations("review_leftovers") and not is_skipped:
             settle_leftovers(
                 review, self._hooks("spare_user_text"), self._hooks("review_leftovers")
             )
@@ -88,7 +92,14 @@ class Runtime:
     def review(self, change: FileChange, surface: Surface, hook: str) -> FileReview:
         """Propose the replacements of a surface, and let the plugins with `hook` veto some."""
         spans = change.editable if change.substitute else ()
-        review = FileReview(change, self.rewriter.replacements(change.after, surface, spans))
+        limit = MAX_REVIEWED_REPLACEMENTS if self._hooks(hook) else None
+        try:
+            proposed = self.rewriter.replacements(change.after, surface, spans, limit)
+        except TooManyReplacements:
+            review = FileReview(change, [])
+            review.unexamined = f"over {limit:,} characters to replace"
+            return review
+        review = FileReview(change, proposed)
         for plugin in self.manager.plugins:
             if plugin.fault and hasattr(plugin.target, hook):
                 review.veto(review.replacements, f"the {plugin.name} check is not working")

@@ -96,7 +96,7 @@ def _lines_for(step: RewritePass, text: str, present: set[str]) -> Iterable[re.M
     """The lines that a pass could change, in order."""
     if not step.trigger and not step.skip_ascii:
         return _LINE.finditer(text)
-    triggers = list(filter(step.trigger, present))
+    triggers = [each for each in filter(step.trigger, present) if not each.isascii()]
     if len(triggers) > MAX_SEARCHED_TRIGGERS:
         return (line for line in _LINE.finditer(text) if not line[0].isascii())
     spans = set()

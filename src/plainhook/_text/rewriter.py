@@ -1,6 +1,8 @@
 """The whole rewrite of a text: early passes, the table, then the other passes."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 from plainhook._faults import report_fault
 from plainhook._text.passes import (
@@ -16,6 +18,10 @@ from plainhook._text.replacements import Replacement, apply_replacements, compos
 from plainhook._text.table import Table
 
 _BOM = "\ufeff"
+
+
+class TooManyReplacements(Exception):
+    """A text needs more replacements than the caller's limit."""
 
 
 class Rewriter:
@@ -54,40 +60,50 @@ class Rewriter:
         return text
 
     def replacements(
-        self, text: str, surface: Surface, spans: Iterable[tuple[int, int]] | None = None
+        self,
+        text: str,
+        surface: Surface,
+        spans: Iterable[tuple[int, int]] | None = None,
+        limit: int | None = None,
     ) -> list[Replacement]:
         """What `rewrite` does, as ordered replacements at positions in `text`.
 
-        With ordered `spans`, only the lines that they touch are looked at.
+        With ordered `spans`, only the lines that they touch are looked at. More than `limit`
+        replacements raise `TooManyReplacements`, before they have filled the memory.
         """
         # A file's byte order mark is not text, so no plugin sees it.
         done = len(_BOM) if surface == "file" and text.startswith(_BOM) else 0
         found: list[Replacement] = []
+        room = sys.maxsize - 1 if limit is None else limit
         for span in ((0, len(text)),) if spans is None else spans:
             if span[1] > done:
                 start, end = line_span(text, *span)
                 start, done = max(start, done), end
-                own = self._replacements(text[start:end], surface)
+                own = self._replacements(text[start:end], surface, room - len(found))
                 if start:
                     own = [Replacement(start + low, start + high, new) for low, high, new in own]
                 found += own
         return found
 
-    def _replacements(self, text: str, surface: Surface) -> list[Replacement]:
+    def _replacements(self, text: str, surface: Surface, limit: int) -> list[Replacement]:
         composed: list[Replacement] = []
         present = non_ascii_characters(text)
         for plugin, step in self._steps_on(surface):
             if isinstance(step, Table):
-                found = step.replacements(text, present)
+                found = sorted(islice(step.replacements(text, present), limit + 1))
             else:
                 try:
-                    found = list(pass_replacements(step, text, present, self._kept))
+                    found = list(
+                        islice(pass_replacements(step, text, present, self._kept), limit + 1)
+                    )
                 except BaseException as error:
                     report_fault(plugin, f"in its pass {step.name!r}", error)
                     continue
             if found:
                 composed, text = compose(composed, text, found), apply_replacements(text, found)
-                present = non_ascii_characters(text)
+                present.update("".join({new for _, _, new in found if not new.isascii()}))
+            if max(len(found), len(composed)) > limit:
+                raise TooManyReplacements
         return composed
 
     def _steps_on(self, surface: Surface) -> list[tuple[str, RewritePass | Table]]:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from plainhook._text.replacements import Replacement
@@ -44,18 +44,17 @@ class Table:
         starts = range(0, len(text), CHUNK_LENGTH)
         return "".join([self._apply_to_chunk(text[at : at + CHUNK_LENGTH]) for at in starts])
 
-    def replacements(self, text: str, present: set[str]) -> list[Replacement]:
-        """What `apply` does, one character at a time. `present` has the text's non-ASCII ones."""
-        found = []
+    def replacements(self, text: str, present: set[str]) -> Iterator[Replacement]:
+        """What `apply` does, in no order. `present` has the text's non-ASCII characters."""
         if len(mapped := present & self._values.keys()) > MAX_SEARCHES:
             matches = (match for match in self._candidates.finditer(text) if match[0] in mapped)
-            return [Replacement(*match.span(), self._values[match[0]]) for match in matches]
+            yield from (Replacement(*match.span(), self._values[match[0]]) for match in matches)
+            return
         for character in mapped:
             value, end = self._values[character], 0
             while (start := text.find(character, end)) >= 0:
                 end = start + 1
-                found.append(Replacement(start, end, value))
-        return sorted(found)
+                yield Replacement(start, end, value)
 
     def _apply_to_chunk(self, chunk: str) -> str:
         if len(self._values.keys() & set(chunk[:MAX_SHORT_LENGTH])) > MAX_SEARCHES:

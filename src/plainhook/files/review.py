@@ -96,6 +96,8 @@ class FileReview:
     """What will be replaced, in order: the proposals that nobody vetoed, and any escapes."""
     vetoes: list[Veto] = attrs.field(factory=list)
     """The proposals that were withdrawn. An escape may since have replaced the same text."""
+    unexamined: str = attrs.field(default="", init=False)
+    """Why nothing was proposed, if the text has too many characters to replace."""
     expected: set[int] = attrs.field(factory=set, init=False)
     """The starts of the replacements that were also made in the same words in an earlier file.
 
@@ -200,6 +202,7 @@ class FileReview:
             *(Note(path, "substituted", old, new, count) for (old, new), count in made.items()),
             *(Note(path, "escaped", old, new, count) for (old, new), count in escaped.items()),
             *(Note(path, "left", old, "", count, why) for (old, why), count in left.items()),
+            *([Note(path, "unexamined", reason=self.unexamined)] if self.unexamined else []),
             *self.extra_notes,
         ]
 

@@ -259,9 +259,6 @@ def _outside_comments(change: FileChange, replacements: list[Replacement]) -> li
         marker = _COMMENT_MARKER.search(text[start:end])
         for each in in_line:
             (doubtful if marker and start + marker.start() < each.start else outside).append(each)
-    if doubtful and (spans := syntax.string_spans(change.path, text)):
-        for each in doubtful:
-            index = bisect_right(spans, each.start, key=lambda span: span[0]) - 1
-            if index >= 0 and each.start < spans[index][1]:
-                outside.append(each)
+    if doubtful:
+        outside += syntax.in_strings(change.path, text, doubtful)
     return sorted(outside)

@@ -5,14 +5,16 @@ comment and string and gives it one of the `rules`; `documents` judges prose; `l
 and drawings. They load at first use, since most writes are ASCII and never need them.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
 
-from plainhook import Context, FileReview, Note, Replacement, hookimpl
+from plainhook import Context, FileReview, Finding, Note, Replacement, hookimpl
 from plainhook.files import BOM, relative_path
 
 if TYPE_CHECKING:
@@ -78,6 +80,19 @@ class Syntax:
             path = str(event.change.path)
             event.extra_notes += [Note(path, "relinked", h.old, h.new) for h in relinked(event)]
 
+    @hookimpl
+    def doctor_check(self) -> Iterator[Finding]:
+        """Say what is lost without ast-grep. That is a limit of the platform, and no fault."""
+        from plainhook_ascii.vetoes.syntax import parser
+
+        if not parser.is_installed():
+            yield Finding(
+                "syntax",
+                "ast-grep-py is not installed, so only the comments of source code are converted,"
+                " and not its strings or docstrings. It has wheels for Python 3.11 to 3.14 on"
+                " Linux with glibc, macOS and Windows on x86; elsewhere it needs Rust to build",
+            )
+
 
 def relinked(event: FileReview) -> list["Relinked"]:
     """The Markdown headings whose anchors a review's replacements would change."""
@@ -120,16 +135,20 @@ def parses(path: Path, text: str) -> bool:
     return all(kind != "error" for _, _, kind in pieces)
 
 
-def string_spans(path: Path, text: str) -> list[tuple[int, int]]:
-    """Where the contents of a file's string literals are, in order and without overlap.
+def in_strings(path: Path, text: str, replacements: Iterable[Replacement]) -> list[Replacement]:
+    """The ordered replacements that start in a string literal. It reuses the review's parse.
 
-    Delimiters are left out, and so is code inside a string: `f"a {b} c"` gives two spans.
-    Docstrings, heredocs and unquoted config values count. A document has none.
+    Code inside a string does not count. Docstrings, heredocs and unquoted config values do.
     """
     from plainhook_ascii.vetoes.syntax.detect import language_of
-    from plainhook_ascii.vetoes.syntax.regions import Regions
+    from plainhook_ascii.vetoes.syntax.excerpt import Excerpt
+    from plainhook_ascii.vetoes.syntax.language import STRING_KINDS, nodes_of
 
-    body = text.removeprefix(BOM)
-    shift = len(text) - len(body)
-    regions = Regions(body, language_of(path, text), thorough=True)
-    return [(start + shift, end + shift) for start, end in regions.string_spans()]
+    body = Excerpt.with_line_feeds(text)
+    places = [(inner.start, each) for each in replacements if (inner := body.inward(each))]
+    starts, kinds = [start for start, _ in places], {}
+    for start, end, kind in nodes_of(language_of(path, text), body.text):
+        if starts and start <= starts[-1] and end > starts[0]:
+            for index in range(bisect_left(starts, start), bisect_left(starts, end)):
+                kinds[index] = kind  # An inner node comes later, and wins.
+    return [each for index, (_, each) in enumerate(places) if kinds.get(index) in STRING_KINDS]

@@ -21,6 +21,7 @@ from plainhook_ascii.vetoes.syntax.repair import indent_before, is_odd_space, re
 from plainhook_ascii.vetoes.syntax.rules import CODE, DOCTEST, UNSAFE, Rule, apply_within, regex
 
 MAX_REPAIR_ROUNDS = 3  # A curly string hides the next from the parser until it is repaired.
+MAX_REPAIRED_LENGTH = 512_000  # Each round is a parse, and a broken text parses slowly.
 _MARK = r"[^\x00-\x7f\u200d\ufe0f]"
 _NEEDED = "another string in this file needs the character"
 _TEST_DATA = "a test may compare it"
@@ -36,7 +37,7 @@ def _judge(
 ) -> list[Verdict]:
     narrowed = [_narrowed(text, replacement) for replacement in proposed]
     expected = [index for index, each in enumerate(proposed) if each.start in purpose.expected]
-    rounds = 0 if purpose.safe_only else MAX_REPAIR_ROUNDS
+    rounds = 0 if purpose.safe_only or len(text) > MAX_REPAIRED_LENGTH else MAX_REPAIR_ROUNDS
     return verdicts_from(
         proposed, _Judgement(language, text, narrowed, purpose, expected).repaired(rounds)
     )
@@ -72,9 +73,7 @@ class _Judgement:
         """The characters that must stay in some string, and so stay in all."""
         self._in_strings: list[int] = []
 
-        # Only a pass that rewrites ASCII can reach into a string that is all ASCII.
-        thorough = any(text[start:end].isascii() for start, end, _ in proposed)
-        regions = Regions(text, language, thorough)
+        regions = Regions(text, language, proposed)
         self.broken, self._bare_starts = regions.broken, regions.bare_value_starts()
         self._judge_regions(regions.outside_strings())
         if self._in_strings or CODE in self._reasons:  # Strings have no say in comments.

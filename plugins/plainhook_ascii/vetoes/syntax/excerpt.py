@@ -45,8 +45,10 @@ class Excerpt:
     @classmethod
     def with_line_feeds(cls, source: str) -> "Excerpt":
         """A whole file less its byte order mark, with each line ended by a line feed alone."""
-        found = regex(r"\A\ufeff|\r\n" if "\n" in source else r"\A\ufeff|\r").finditer(source)
-        changes = (Replacement(*m.span(), "" if m[0] == "\ufeff" else "\n") for m in found)
+        changes = [Replacement(0, 1, "")] if source.startswith("\ufeff") else []
+        if "\r" in source:
+            line_ends = regex(r"\r\n" if "\n" in source else r"\r").finditer(source)
+            changes += [Replacement(*each.span(), "\n") for each in line_ends]
         return cls.decoded(source, changes)
 
     @classmethod

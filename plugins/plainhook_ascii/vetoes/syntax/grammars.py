@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from plainhook_ascii.vetoes.syntax import python
 from plainhook_ascii.vetoes.syntax.language import (
     Kind,
     Language,
@@ -284,6 +285,7 @@ PYTHON = _free_form(
         patterns="case_pattern",
     ),
     in_python,
+    quick_lex=python.lex_if_ordinary,
     comment_tokens=r"^[ \t]*>>>|coding[:=][ \t]*[-\w.]+",
     directives=(
         _doctest(rf">>>(?<![^\s\"']>>>)(?<!# >>>) {_UNTIL_BLANK}"),

@@ -1,12 +1,16 @@
 """What is known about a kind of file, and the two ways of finding its comments and strings."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import Literal, TypeAlias
 
 import attrs
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.rules import Protected, Rule, regex
+from plainhook_ascii.vetoes.syntax import parser
+from plainhook_ascii.vetoes.syntax.lexed_comments import comment_spans
+from plainhook_ascii.vetoes.syntax.rules import TOO_LARGE, Protected, Rule, keep_all, regex
 from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage, in_code
 
 Verdict: TypeAlias = Replacement | str
@@ -56,6 +60,12 @@ Lexer: TypeAlias = Callable[[str], Iterable[Node]]
 """Gives nodes in order, an outer one before those inside it. All the rest is code."""
 
 
+STRING_KINDS = ("string", "heredoc", "bare")
+MAX_NODES = 250_000
+_TOO_LARGE = keep_all(TOO_LARGE)
+_PYGMENTS_ALIASES = {"hcl": "terraform", "javascript": "jsx"}
+
+
 def _nothing(text: str) -> Iterable[Node]:
     return ()
 
@@ -67,6 +77,8 @@ class Language:
     lex: Lexer = _nothing
     judge: Judge | None = attrs.field(default=None, kw_only=True)
     """Judges the whole text in place of `lex` and the rules. Its lines end in a line feed alone."""
+    quick_lex: Callable[[str], list[Node] | None] | None = attrs.field(default=None, kw_only=True)
+    """Tried before `lex`. It reports no error, and gives None for a text that needs `lex`."""
     underlines_titles: bool = attrs.field(default=False, kw_only=True)
     usage: Callable[[Surroundings], Usage] = in_code
     exact: bool = True
@@ -96,15 +108,35 @@ def by_grammar(grammar: str, kinds: dict[str, Kind]) -> Lexer:
     meanings["ERROR"] = "error"
 
     def lex(text: str) -> Iterator[Node]:
-        from ast_grep_py import SgRoot
-
-        # A lone surrogate becomes one question mark, so positions hold.
-        root = SgRoot(text.encode(errors="replace").decode(), grammar).root()
+        if not parser.is_installed():
+            yield from _comments_alone(_PYGMENTS_ALIASES.get(grammar, grammar), text)
+            return
+        if (root := parser.parse(text, grammar)) is None:
+            yield 0, len(text), _TOO_LARGE
+            return
         for node in root.find_all(any=[{"kind": name} for name in meanings]):
             place = node.replace("")  # `range` counts columns, which is quadratic on one line.
             yield place.start_pos, place.end_pos, meanings[node.kind()]
 
     return lex
+
+
+def _comments_alone(alias: str, text: str) -> Iterator[Node]:
+    """The comments that Pygments finds. Nothing between them may change, even to repair it."""
+    unknown, position = keep_all("only comments are known without ast-grep"), 0
+    for start, end in [*comment_spans(alias, text), (len(text), len(text))]:
+        if text[position:start].strip(" \t\n"):
+            yield position, start, unknown
+        yield start, end, "comment"
+        position = end
+
+
+@lru_cache(maxsize=1)  # A review asks again after each veto, and so do other plugins.
+def nodes_of(language: Language, text: str) -> Sequence[Node]:
+    """The nodes that a language finds in a text."""
+    nodes = language.quick_lex(text) if language.quick_lex and parser.fits(text) else None
+    nodes = list(islice(language.lex(text), MAX_NODES + 1)) if nodes is None else nodes
+    return nodes if len(nodes) <= MAX_NODES else [(0, len(text), _TOO_LARGE)]
 
 
 def by_pattern(*choices: tuple[str, Kind]) -> Lexer:

@@ -1,15 +1,24 @@
 """Finds the regions of a file that are not code, such as comments, and gives each its rule."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
+from operator import itemgetter
 from typing import TypeAlias
 
 import attrs
 
+from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax import comments, rules, strings
-from plainhook_ascii.vetoes.syntax.language import Embedded, Kind, Language, Node
+from plainhook_ascii.vetoes.syntax.language import (
+    STRING_KINDS,
+    Embedded,
+    Kind,
+    Language,
+    Node,
+    nodes_of,
+)
 from plainhook_ascii.vetoes.syntax.outline import MAX_AFTER, is_name, only_printed, surroundings
 from plainhook_ascii.vetoes.syntax.rules import Rule, either, regex
 from plainhook_ascii.vetoes.syntax.string_usage import (
@@ -27,7 +36,6 @@ Region: TypeAlias = tuple[int, int, Rule | Embedded]
 Rewritten: TypeAlias = Callable[[int, int], str]
 """Gives a span of the text as it would be with no veto."""
 
-_STRINGS = ("string", "heredoc", "bare")
 _CODE = (in_code, in_python)  # In a config file, two values that are alike never become keys.
 _TWIN = rules.data("the same string is a key or is compared in this file")
 _MERGED = rules.data("the string would become the same as another in this file")
@@ -60,11 +68,16 @@ class _String:
 class Regions:
     """The comments and strings of one text, and the outline of the code between them.
 
-    Unless `thorough`, strings that are all ASCII are left out.
+    Only what bears on the `proposed` replacements is kept: a string counts if it holds any of the
+    characters that they replace, and none counts if all of them lie in comments.
     """
 
-    def __init__(self, text: str, language: Language, thorough: bool) -> None:
-        self._text, self._language, self._thorough = text, language, thorough
+    def __init__(self, text: str, language: Language, proposed: Sequence[Replacement]) -> None:
+        self._text, self._language = text, language
+        replaced = {text[start:end] for start, end, _ in proposed}
+        # Only a pass that rewrites ASCII can reach into a string that is all ASCII.
+        self._thorough = any(map(str.isascii, replaced))
+        self._marks = {each for each in "".join(replaced) if not each.isascii()}
         self._outline: list[str] = []
         self._strings: list[_String] = []
         self._ascii_strings: set[str] = set()
@@ -74,7 +87,8 @@ class Regions:
         self._certain_until = len(text)
         self.broken = False
         """Whether the parser found an error."""
-        self._walk(list(language.lex(text)))
+        nodes = nodes_of(language, text)
+        self._walk(_comments_holding(text, nodes, proposed) or list(nodes))
 
     def outside_strings(self) -> Iterator[Region]:
         """The comments, and whatever has a rule of its own, such as markup text."""
@@ -91,9 +105,8 @@ class Regions:
         """Where each value with no delimiters starts, such as a plain scalar of YAML."""
         return {string.start for string in self._strings if not string.opener}
 
-    def string_spans(self) -> list[tuple[int, int]]:
-        """Where the content of each string is, in order."""
-        return sorted(part for string in self._strings for part in string.parts)
+    def _counts(self, literal: str) -> bool:
+        return self._thorough or not (literal.isascii() or self._marks.isdisjoint(literal))
 
     def _walk(self, nodes: list[Node]) -> None:
         """Visit the nodes with a stack, since a file may nest them too deep for recursion."""
@@ -124,9 +137,9 @@ class Regions:
             if kind == "comment":
                 self._add_comment(start, end)
                 position = end
-            elif kind in _STRINGS:
+            elif kind in STRING_KINDS:
                 is_leaf = nodes[index + 1][0] >= end
-                if is_leaf and not self._thorough and (literal := text[start:end]).isascii():
+                if is_leaf and not self._counts(literal := text[start:end]):
                     self._ascii_strings.add(word := literal.strip("\"'"))
                     outline.append(f'"{word}"' if is_name(word) else '""')
                     position = end
@@ -175,7 +188,8 @@ class Regions:
             opener, closer = "<<" if kind == "heredoc" else "", ""
         string = _String(opener, closer, start, end, len(self._outline), in_pattern=in_pattern)
         self._outline.append('"')
-        self._strings.append(string)
+        if self._counts(self._text[start:end]):
+            self._strings.append(string)
         return string
 
     def in_strings(self, rewritten: Rewritten, expected: Sequence[int]) -> Iterator[Region]:
@@ -238,6 +252,44 @@ class Regions:
         printed = only_printed(outline, {variable for *_, variable in found if variable})
         for string, usage, around, variable in found:
             yield string, PRINTED if variable in printed else usage, around
+
+
+def _comments_holding(
+    text: str, nodes: Sequence[Node], proposed: Sequence[Replacement]
+) -> list[Node]:
+    """The runs of comments in which all the replacements lie, if the rest has no say in them.
+
+    It has if the parser found an error, or if a node with a rule of its own may enclose a comment.
+    """
+    held: set[int] = set()
+    for start, end, _ in proposed:
+        index = bisect_right(nodes, start, key=lambda node: node[0]) - 1
+        if index < 0 or nodes[index][2] != "comment" or nodes[index][1] < end:
+            return []
+        if index not in held:
+            held.add(index)
+            for step in (-1, 1):
+                other = index + step
+                while other not in held and _are_joined(text, nodes, other, other - step):
+                    held.add(other)
+                    other += step
+    kinds = set(map(itemgetter(2), nodes))
+    if "error" in kinds:
+        return []
+    if not all(isinstance(kind, str) for kind in kinds):
+        starts = sorted(nodes[index][0] for index in held)
+        ruled = (node for node in nodes if not isinstance(node[2], str))
+        if any(bisect_left(starts, start) < bisect_left(starts, end) for start, end, _ in ruled):
+            return []
+    return [nodes[index] for index in sorted(held)]
+
+
+def _are_joined(text: str, nodes: Sequence[Node], other: int, comment: int) -> bool:
+    """Whether the node beside a comment is one too, with only blanks between them."""
+    if not 0 <= other < len(nodes) or nodes[other][2] != "comment":
+        return False
+    first, second = sorted((other, comment))
+    return bool(regex(r"\s*").fullmatch(text, nodes[first][1], nodes[second][0]))
 
 
 def _is_member(around: Surroundings) -> bool:

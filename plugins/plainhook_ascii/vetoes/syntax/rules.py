@@ -5,6 +5,7 @@ ASCII, and in a rule `\A` and `\Z` are the ends of the region.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -16,6 +17,7 @@ from plainhook import Replacement
 Protected = tuple[str, str]
 """A pattern in whose matches nothing is replaced, and the reason."""
 
+MAX_LINE_REACH = 10_000
 MAX_TOKEN_REACH = 48  # Characters on each side of a replacement that can join it in a token.
 
 
@@ -132,6 +134,24 @@ def apply_within(text: str, position: int, end: int, replacements: Sequence[Repl
     return "".join(pieces)
 
 
+def by_line(
+    text: str, replacements: Sequence[Replacement]
+) -> Iterator[tuple[int, int, Sequence[Replacement]]]:
+    """Each line that has replacements, with the line feeds at both its ends, and those.
+
+    Of a very long line, only the part within `MAX_LINE_REACH` of the replacements is given.
+    """
+    first = 0
+    while first < len(replacements):
+        start = text.rfind("\n", 0, replacements[first].start)
+        end = text.find("\n", replacements[first].end) + 1 or len(text)
+        last = bisect_left(replacements, end, first + 1, key=lambda each: each.start)
+        start = max(start, replacements[first].start - MAX_LINE_REACH, 0)
+        end = min(end, replacements[last - 1].end + MAX_LINE_REACH)
+        yield start, end, replacements[first:last]
+        first = last
+
+
 def _runs(replacements: Sequence[Replacement]) -> Iterator[list[Replacement]]:
     """Group a repeated character, so that a drawn line is converted whole or not at all."""
     run: list[Replacement] = []
@@ -178,6 +198,7 @@ TEMPLATE: Protected = (
 CODE = "it is part of the code"
 DOCTEST = "it is part of a doctest"
 LAYOUT = "it would change the layout"
+TOO_LARGE = "the file is too large to parse"
 UNSAFE = "it could change what a program does"
 DATA = data("the string is a key, pattern, path or other data")
 LITERAL = data("it is part of a literal that is not a message")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from html.entities import codepoint2name
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax.rules import Rule, either, regex
+from plainhook_ascii.vetoes.syntax.rules import Rule, by_line, either, regex
 
 SUBJECT = "the character itself is meant"
 MAX_NAME_DISTANCE = 120  # How far along its line a character's name may stand.
@@ -48,13 +48,21 @@ def reasons(text: str, proposed: Sequence[Replacement], copies: Container[int]) 
 
     `copies` has the starts of those that repeat a converted message, and so are not its subject.
     """
-    by_pattern = _EVERYWHERE.judge(text, 0, len(text), proposed)
-    for (start, end, _), reason in zip(proposed, by_pattern, strict=True):
-        mark = text[start:end].strip(" ")[:1]
-        if not reason and _is_letter(mark):
-            reason = "it is a letter"
-        reason = reason or (SUBJECT if _is_named(mark, text, start) else "")
-        yield "" if reason is SUBJECT and start in copies else reason
+    for line_start, line_end, on_line in by_line(text, proposed):
+        by_pattern = _EVERYWHERE.judge(text, line_start, line_end, on_line)
+        previous, previous_end, own = "", -1, ""
+        for (start, end, _), reason in zip(on_line, by_pattern, strict=True):
+            mark = text[start:end].strip(" ")[:1]
+            if (mark, start) != (previous, previous_end):  # A drawn line needs one look.
+                own = _reason_for_mark(mark, text, start)
+            previous, previous_end, reason = mark, end, reason or own
+            yield "" if reason is SUBJECT and start in copies else reason
+
+
+def _reason_for_mark(mark: str, text: str, at: int) -> str:
+    if _is_letter(mark):
+        return "it is a letter"
+    return SUBJECT if _is_named(mark, text, at) else ""
 
 
 def is_quoted(text: str, replacement: Replacement) -> bool:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
+from plainhook_ascii.vetoes.syntax import parser
+
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
@@ -111,10 +113,9 @@ def by_grammar(
     by_kind = {kind: treatment for names, treatment in kinds.items() for kind in names.split()}
 
     def find(text: str) -> Iterator[Region]:
-        from ast_grep_py import SgRoot
-
-        # A lone surrogate becomes one question mark, so positions hold.
-        root = SgRoot(text.encode(errors="replace").decode(), grammar).root()
+        if (root := parser.parse(text, grammar)) is None:
+            yield Region(0, len(text), UNPARSED)
+            return
         for node in root.find_all(any=[{"kind": kind} for kind in by_kind], regex=r"[^\x00-\x7f]"):
             treatment = by_kind[node.kind()]
             yield region(*_span(node), treatment(node) if callable(treatment) else treatment)

@@ -60,7 +60,7 @@ def relinked(
 def relinked_in_file(text: str, proposed: Sequence[Replacement]) -> list[Relinked]:
     """As `relinked`, for a file as it is saved."""
     body = Excerpt.with_line_feeds(text)
-    if not regex(_HEADING_MARK).search(body.text):
+    if not regex(_HEADING_MARK).search(body.text) or not blocks.fits(body.text):
         return []
     outer = {inner: each for each in proposed if (inner := body.inward(each))}
     return [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 import attrs
@@ -12,8 +12,18 @@ from markdown_it.token import Token
 from plainhook_ascii.vetoes.syntax.excerpt import Excerpt
 from plainhook_ascii.vetoes.syntax.rules import regex
 
+MAX_BLOCKS = 40_000  # The parser takes up to 3 kB for each, and a document is parsed twice.
+
 _FRONT_MATTER = r"(---|\+\+\+)[ \t]*\n((?s:.*?))^(?:\1|\.\.\.)[ \t]*$"
 _ENTRY = r":(?!\S)|="  # With none, it is text between two rules.
+
+
+def fits(text: str) -> bool:
+    """Whether a text has at most `MAX_BLOCKS` lines, table cells and nested markers."""
+    if len(text) <= MAX_BLOCKS:
+        return True
+    blocks = regex(r"\n|\||(?:>|[-+*]|\d[.)]) *(?=>|[-+*] |\d+[.)] )").finditer(text)
+    return next(islice(blocks, MAX_BLOCKS, None), None) is None
 
 
 def new_parser(*, mdx: bool) -> MarkdownIt:

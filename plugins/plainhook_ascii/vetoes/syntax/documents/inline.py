@@ -12,10 +12,21 @@ from plainhook import Replacement, apply_replacements
 from plainhook_ascii.vetoes.syntax.documents.blocks import new_parser
 from plainhook_ascii.vetoes.syntax.language import Verdict, judge_remaining, verdicts_from
 from plainhook_ascii.vetoes.syntax.layout.drawings import FRAME
-from plainhook_ascii.vetoes.syntax.rules import CODE, CONTROL, TEMPLATE, URL, Rule, either, regex
+from plainhook_ascii.vetoes.syntax.rules import (
+    CODE,
+    CONTROL,
+    TEMPLATE,
+    TOO_LARGE,
+    URL,
+    Rule,
+    either,
+    regex,
+)
 
 RESTRUCTURES = "it would change the document's structure"
 MAX_PARSES = 200  # For one block. A longer search would take the square of its length.
+MAX_BLOCK_LENGTH = 250_000
+MAX_PARSED_LENGTH = 2_000_000  # For all the parses of a document's running text: a few seconds.
 
 _MATH = either(
     r"\$\$(?s:.*?)(?:\$\$|\Z)",
@@ -61,16 +72,33 @@ def parser(*, mdx: bool = False) -> MarkdownIt:
     return parser
 
 
+class Budget:
+    """How much more of one document's running text may be parsed, counted in characters."""
+
+    def __init__(self) -> None:
+        self.left = MAX_PARSED_LENGTH
+
+    def spend(self, text: str) -> None:
+        """Count one parse. Even an empty text takes as long as a hundred characters do."""
+        self.left -= len(text) + 100
+
+
 class Paragraph:
     """The content of a paragraph, a heading or a table's cell."""
 
-    def __init__(self, kind: str, text: str, references: dict[str, Any], *, mdx: bool) -> None:
+    def __init__(
+        self, kind: str, text: str, references: dict[str, Any], budget: Budget, *, mdx: bool
+    ) -> None:
+        self._budget = budget
         self._kind, self._references, self._mdx = kind, references, mdx
         self._text = text.replace("|", "/") if kind == "cell" else text  # These were escaped.
         self._parses = 0
 
     def judge(self, proposed: Sequence[Replacement]) -> list[Verdict]:
         """Allow the replacements in running text that leave its elements as they are."""
+        if len(self._text) > min(self._budget.left, MAX_BLOCK_LENGTH):
+            return [TOO_LARGE for _ in proposed]
+        self._budget.spend(self._text)
         running = self._running_text()
         by_rule = (_MDX if self._mdx else _EXTENSIONS).judge(
             self._text, 0, len(self._text), proposed
@@ -110,7 +138,7 @@ class Paragraph:
 
         def search(group: list[Replacement]) -> None:
             """Make all at once, or else each half in turn, down to one, which may be escaped."""
-            if self._parses > MAX_PARSES:
+            if self._parses > MAX_PARSES or self._budget.left < 0:
                 return
             if attempt({each: self._with_certain_escapes(each) for each in group}):
                 return
@@ -139,12 +167,15 @@ class Paragraph:
     def _may_escape(self, replacement: Replacement) -> bool:
         """A backslash would spoil a drawing, and so a line with no word on it."""
         start, end, _ = replacement
-        line = self._text[:start].rpartition("\n")[2] + self._text[end:].partition("\n")[0]
+        before = self._text[self._text.rfind("\n", 0, start) + 1 : start]
+        line_end = self._text.find("\n", end)
+        line = before + self._text[end : line_end if line_end >= 0 else None]
         return any(map(str.isalnum, line)) and not regex(FRAME).match(self._text, start)
 
     def _shape(self, text: str) -> _Shape:
         """Parse the content in the least that makes it a block of its kind."""
         self._parses += 1
+        self._budget.spend(text)
         framed = {
             "item": "- " + text.replace("\n", "\n  "),
             "heading": f"# {text}",

@@ -12,10 +12,10 @@ from plainhook_ascii.vetoes.syntax import markup
 from plainhook_ascii.vetoes.syntax.catalog import language_named
 from plainhook_ascii.vetoes.syntax.code import judge_of
 from plainhook_ascii.vetoes.syntax.documents import anchors, blocks
-from plainhook_ascii.vetoes.syntax.documents.inline import RESTRUCTURES, Paragraph
+from plainhook_ascii.vetoes.syntax.documents.inline import RESTRUCTURES, Budget, Paragraph
 from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict, judge_remaining
 from plainhook_ascii.vetoes.syntax.layout.drawings import FRAME, STROKE
-from plainhook_ascii.vetoes.syntax.rules import CODE, prefix, regex
+from plainhook_ascii.vetoes.syntax.rules import CODE, TOO_LARGE, prefix, regex
 
 _NO_LANGUAGE = ("", "text", "txt", "plain", "plaintext", "console", "tree", "ascii")
 MAX_RETRIES = 8
@@ -25,7 +25,9 @@ def judge(
     text: str, proposed: Sequence[Replacement], purpose: Purpose, *, mdx: bool = False
 ) -> list[Verdict]:
     """Judge each block alone, then the headings' anchors, then the structure of the whole."""
-    document = blocks.read(text, mdx=mdx)
+    if not blocks.fits(text):
+        return [TOO_LARGE for _ in proposed]
+    document, budget = blocks.read(text, mdx=mdx), Budget()
     purpose = attrs.evolve(purpose, expected=frozenset())  # No test compares an example's keys.
     verdicts: list[Verdict] = [CODE] * len(proposed)
     for leaf in document.leaves():
@@ -33,17 +35,19 @@ def judge(
         low = bisect_right(proposed, start, key=lambda each: each.end)
         high = bisect_left(proposed, end, key=lambda each: each.start)
         if low < high:
-            own = _judge_of(leaf, document, mdx=mdx)
+            own = _judge_of(leaf, document, budget, mdx=mdx)
             verdicts[low:high] = leaf.content.judged(own, proposed[low:high], purpose)
     verdicts = judge_remaining(verdicts, partial(_keeping_anchors, document, purpose))
     return judge_remaining(verdicts, partial(_keeping_blocks, document, mdx=mdx))
 
 
-def _judge_of(leaf: blocks.Leaf, document: blocks.ParsedMarkdown, *, mdx: bool) -> Judge:
+def _judge_of(
+    leaf: blocks.Leaf, document: blocks.ParsedMarkdown, budget: Budget, *, mdx: bool
+) -> Judge:
     if leaf.kind == "html_block":
         return judge_of(markup.SVELTE if mdx else markup.HTML)  # Both have `{code}` in text.
     if leaf.kind != "fence":
-        paragraph = Paragraph(leaf.kind, leaf.content.text, document.references, mdx=mdx)
+        paragraph = Paragraph(leaf.kind, leaf.content.text, document.references, budget, mdx=mdx)
         return lambda text, proposed, purpose: paragraph.judge(proposed)
     word = prefix(r"[^\s,:]*", leaf.info.strip().lower())
     if word in ("md", "markdown"):

@@ -4,6 +4,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.rules import apply_within, regex
@@ -14,8 +15,11 @@ class NumberedLines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        breaks = regex(r"\n" if "\n" in text else r"\r").finditer(text)
-        self.starts = [int(text.startswith("\ufeff")), *(each.end() for each in breaks)]
+        lines = text.split("\n" if "\n" in text else "\r")
+        self.starts = [
+            int(text.startswith("\ufeff")),
+            *accumulate([len(each) + 1 for each in lines[:-1]]),
+        ]
         """Where each line starts."""
 
     def line(self, number: int) -> str:
