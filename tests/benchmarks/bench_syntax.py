@@ -1,8 +1,8 @@
-"""What the syntax guard costs: beside one parse of the same file, and as files grow."""
+"""What the syntax guard costs, beside one parse of the same file."""
 
 import argparse
 import tempfile
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from ast_grep_py import SgRoot
@@ -23,9 +23,11 @@ function step(order, options) {{
   return {{ id: order.id, state: "sent", total }};
 }}
 """
-LARGE = {
-    "near-identical lines": ("a.py", "", f'print("step {{}} of the plan {DASH} done", x)\n', ""),
-    "one line": ("a.json", "[", f'"step {{}} of the plan {DASH} nothing more to be done",', "0]"),
+
+
+NEW_LINES = {
+    "python": {"comment": f"# step {{}} {DASH} new", "string": f'print("step {{}} {DASH} new")'},
+    "javascript": {"comment": f"// step {{}} {DASH} new", "string": f'alert("{{}} {DASH} new")'},
 }
 
 
@@ -42,22 +44,28 @@ def agent_code():
 
 
 def writer(host, name, content):
-    event = {
-        "sessionID": "s",
-        "id": "c",
-        "tool": "write",
-        "input": {"path": name, "content": content},
-    }
+    numbers = count()
 
     def write():
+        arguments = {"path": name, "content": f"{content}a{next(numbers)}\n"}
+        event = {"sessionID": "s", "id": "c", "tool": "write", "input": arguments}
         assert DASH not in host.dispatch("execute.before", event)["input"]["content"]
 
     return write
 
 
-def filled(head, unit, tail, size):
-    count = size // len(unit.format(10**6).encode())
-    return head + "".join(map(unit.format, range(count))) + tail
+def editor(host, name, content, line):
+    """Each call adds a new line after the file's last, so that no parse can be reused."""
+    (host.root / name).write_text(f"{content}THE_END\n", encoding="utf-8")
+    numbers = count()
+
+    def edit():
+        new = f"THE_END\n{line.format(next(numbers))}"
+        arguments = {"path": name, "oldString": "THE_END", "newString": new}
+        event = {"sessionID": "s", "id": "c", "tool": "edit", "input": arguments}
+        assert DASH not in host.dispatch("execute.before", event)["input"]["newString"]
+
+    return edit
 
 
 def measure():
@@ -70,8 +78,9 @@ def measure():
             yield Figure(
                 f"guarded 1,000-line {grammar} write, beside a parse", ours / parse, "<", 4
             )
-        for what, (name, *shape) in LARGE.items():
-            large, small = (writer(host, name, filled(*shape, size)) for size in (5 << 20, 1 << 19))
-            slow, quick = race(large, small, rounds=1)
-            # Ten times the text: linear is 10, quadratic 100.
-            yield Figure(f"guarded 5 MiB write of {what}, beside a tenth", slow / quick, "<", 25)
+            large = text * (1_000_000 // len(text))
+            for place, line in NEW_LINES[grammar].items():
+                edit = editor(host, name, large, line)
+                ours, parse = race(edit, lambda t=large, g=grammar: SgRoot(t, g))
+                what = f"an edit with a dash in a {place}, in 1 MB of {grammar}, beside a parse"
+                yield Figure(what, ours / parse, "<=", 1.3)

@@ -101,7 +101,8 @@ def _is_non_english_text(text: str) -> bool:
     # A combining accent counts with the letter that it makes.
     letters = sum(unicodedata.category(each)[0] in "LM" for each in non_ascii)
     at_most = letters + sum(map(_NON_ENGLISH_BYTES.__contains__, words))
-    return at_most > MIN_NON_ENGLISH_SHARE * len(words) and _count(_words(text)).is_non_english
+    may_be = at_most > max(1, MIN_NON_ENGLISH_SHARE * len(words))
+    return may_be and _count(_words(text)).is_non_english
 
 
 def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterator[Replacement]:

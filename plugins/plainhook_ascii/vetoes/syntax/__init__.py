@@ -88,9 +88,9 @@ class Syntax:
         if not parser.is_installed():
             yield Finding(
                 "syntax",
-                "ast-grep-py is not installed, so only the comments of source code are converted,"
-                " and not its strings or docstrings. It has wheels for Python 3.11 to 3.14 on"
-                " Linux with glibc, macOS and Windows on x86; elsewhere it needs Rust to build",
+                "ast-grep-py is not installed, so in most languages only comments are converted,"
+                " and no strings. If it has no wheel for this Python, `plainhook[syntax]` builds it"
+                " with Rust",
             )
 
 

@@ -48,6 +48,8 @@ _EXTENSIONS = Rule(
 _MDX = _EXTENSIONS.plus(
     "", (r"\A(?:import|export) (?s:.*)|\{(?s:.*)(?:\}|\Z)|<[A-Za-z][^<>]*+", CODE)
 )
+# Lines that start with a letter, end in no blank, and hold nothing that any markup is made of.
+_PLAIN = r"(?:\n|[A-Za-z][^\x00-\x1f\x7f\x85\u2028\u2029*_`\[\]<&\\~|${}#@^]*+(?<! )$)*+"
 _BLOCK_MARKER = r"[>#]|[-+*](?: |\Z)"
 
 
@@ -70,6 +72,18 @@ def parser(*, mdx: bool = False) -> MarkdownIt:
     parser = new_parser(mdx=mdx)
     parser.inline.ruler.at("text", text)
     return parser
+
+
+def stays_plain(text: str, proposed: Sequence[Replacement]) -> bool:
+    """Whether a text is words and punctuation before and after, which takes no parse to tell."""
+    if not _is_plain(text):
+        return False
+    after = apply_replacements(text, proposed)
+    return _is_plain(after) and len(regex("^.").findall(after)) == len(regex("^.").findall(text))
+
+
+def _is_plain(text: str) -> bool:
+    return bool(regex(_PLAIN).fullmatch(text)) and not regex(URL[0]).search(text)
 
 
 class Budget:
@@ -96,6 +110,8 @@ class Paragraph:
 
     def judge(self, proposed: Sequence[Replacement]) -> list[Verdict]:
         """Allow the replacements in running text that leave its elements as they are."""
+        if not self._mdx and stays_plain(self._text, proposed):
+            return list(proposed)
         if len(self._text) > min(self._budget.left, MAX_BLOCK_LENGTH):
             return [TOO_LARGE for _ in proposed]
         self._budget.spend(self._text)
