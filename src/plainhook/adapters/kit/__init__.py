@@ -14,6 +14,8 @@ from plainhook.adapters.kit.adapter import Adapter, Options, Root, report_clash,
 from plainhook.adapters.kit.calls import Call, Output, dispatch_mapped, run_tool, settled
 from plainhook.adapters.kit.capabilities import Capability
 from plainhook.adapters.kit.citations import Offsets, with_text
+from plainhook.adapters.kit.json_result import JsonResult
+from plainhook.adapters.kit.mixed_messages import send_mixed_messages
 from plainhook.adapters.kit.paths import ELSEWHERE, HERE, Files
 from plainhook.adapters.kit.responses_api import (
     CLIENT_CALLS,
@@ -43,6 +45,7 @@ __all__ = [
     "Call",
     "Capability",
     "Files",
+    "JsonResult",
     "Offsets",
     "Options",
     "Output",
@@ -64,6 +67,7 @@ __all__ = [
     "report_clash",
     "run_sync",
     "run_tool",
+    "send_mixed_messages",
     "send_responses_input",
     "send_transcript",
     "settled",

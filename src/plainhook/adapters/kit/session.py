@@ -176,7 +176,7 @@ def _now() -> int:
 
 def _describe(error: Exception) -> Json:
     """Providers' SDKs and the frameworks all name the parts of an HTTP error alike."""
-    status = getattr(error, "status_code", None)
+    status = getattr(error, "status_code", None) or getattr(error, "code", None)  # Google's
     if not isinstance(status, int):
         kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
         lost = any(word in kinds for word in ("Connect", "Timeout", "Transport"))

@@ -92,6 +92,7 @@ _EDITS = (
     _mapping("edit", "file_path", "old_string", "new_string", "replace_all"),
     _mapping("edit", "path", "old_string", "new_string", "replace_all"),
     _mapping("edit", "path", "old_text", "new_text"),
+    _mapping("edit", "path", "old_str", "new_str"),
 )
 _SHELLS = (_mapping("shell", "command"), _mapping("shell", "cmd"))
 _EDITOR = (
@@ -105,14 +106,16 @@ _EDITOR = (
 )
 _WELL_KNOWN = {
     **dict.fromkeys(("str_replace_based_edit_tool", "str_replace_editor"), _EDITOR),
+    **dict.fromkeys(("file_editor", "sandbox_file_editor"), _EDITOR),
     "NotebookEdit": (
         ToolMapping("edit", {"path": "notebook_path", "newString": "new_source"}, place=in_cell),
     ),
-    **dict.fromkeys(("write_file", "write", "Write"), _WRITES),
-    **dict.fromkeys(("edit_file", "edit", "Edit", "MultiEdit"), _EDITS),
-    **dict.fromkeys(("read_file", "read_text_file", "read", "Read"), _READS),
+    **dict.fromkeys(("write_file", "write", "Write", "WriteFile"), _WRITES),
+    **dict.fromkeys(("edit_file", "edit", "Edit", "EditFile", "MultiEdit"), _EDITS),
+    **dict.fromkeys(("read_file", "read_text_file", "read", "Read", "ReadFile"), _READS),
     **dict.fromkeys(("shell", "bash", "Bash", "execute", "exec_command"), _SHELLS),
-    **dict.fromkeys(("run_command", "start_command"), _SHELLS),
+    **dict.fromkeys(("run_command", "start_command", "sandbox_shell"), _SHELLS),
+    **dict.fromkeys(("Execute", "execute_bash"), _SHELLS),
     **dict.fromkeys(("search_files", "Grep"), (_mapping("grep", "pattern"),)),
     **dict.fromkeys(("find_files", "Glob"), (_mapping("glob", "pattern"),)),
     **dict.fromkeys(("ls", "list_directory"), (ToolMapping("glob"),)),
