@@ -9,6 +9,7 @@ from plainhook import OptionsError
 from plainhook.adapters.langchain import PlainhookMiddleware
 
 FRAMEWORKS = {"pydantic_ai", "langchain", "langchain_core", "agents", "claude_agent_sdk", "mcp"}
+FRAMEWORKS |= {"google.adk", "strands"}
 
 
 def python(code):
@@ -21,7 +22,7 @@ def test_importing_and_using_plainhook_imports_no_framework():
     assert FRAMEWORKS.isdisjoint(done.stdout.split())
 
 
-@pytest.mark.parametrize("extra", ["pydantic-ai", "langchain", "openai-agents"])
+@pytest.mark.parametrize("extra", ["pydantic-ai", "langchain", "openai-agents", "adk", "strands"])
 def test_a_missing_extra_is_one_line_with_the_command(extra):
     done = python(
         f"import sys; sys.modules.update(dict.fromkeys({FRAMEWORKS}))\n"

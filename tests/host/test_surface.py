@@ -19,7 +19,17 @@ from plainhook._plugins.dispatch import HOOKS
 from plainhook._tools.toolbox import ToolOptions
 from plainhook.cli.main import cli
 
-ADAPTERS = ("claude", "hook_cli", "kit", "langchain", "openai_agents", "pydantic_ai", "sdk")
+ADAPTERS = (
+    "adk",
+    "claude",
+    "hook_cli",
+    "kit",
+    "langchain",
+    "openai_agents",
+    "pydantic_ai",
+    "sdk",
+    "strands",
+)
 MODULES = (
     "plainhook",
     "plainhook.cli",

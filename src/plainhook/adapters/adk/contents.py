@@ -2,7 +2,7 @@
 
 from google.adk.agents import Context
 from google.adk.events import Event
-from google.adk.models import LlmRequest
+from google.adk.models.llm_request import LlmRequest
 from google.genai import types
 
 from plainhook.adapters import kit

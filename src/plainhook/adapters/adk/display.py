@@ -5,7 +5,7 @@ cannot add a response, so text that it held back for the end of its line could b
 is therefore judged at once by the text so far, and the stored response by the whole.
 """
 
-from google.adk.models import LlmResponse
+from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 
 from plainhook.adapters import kit

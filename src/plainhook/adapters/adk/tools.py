@@ -3,8 +3,8 @@
 import base64
 
 from google.adk.agents import Context
-from google.adk.models import LlmRequest
-from google.adk.tools import BaseTool
+from google.adk.models.llm_request import LlmRequest
+from google.adk.tools.base_tool import BaseTool
 from google.genai import types
 
 from plainhook import Json

@@ -10,7 +10,7 @@ from plainhook.adapters.kit.transcript import Turn, send_transcript
 async def send_mixed_messages(
     session: Session, system: Sequence[str], messages: Sequence[Turn]
 ) -> tuple[list[str], list[Turn]]:
-    """As `send_transcript`, for a framework that has only the roles `user` and `assistant`."""
+    """As `send_transcript`, for a framework that has no role `tool`."""
     turns = []
     for message in messages:
         runs = groupby(message.pieces, lambda piece: piece.kind == "tool-result")
@@ -29,5 +29,5 @@ def _joined(parts: list[Turn]) -> Turn:
     pieces = [piece for turn in parts for piece in turn.pieces]
     if message and pieces == message.pieces:
         return message
-    role = "assistant" if parts[0].role == "assistant" else "user"
+    role = "user" if parts[0].role == "tool" else parts[0].role
     return Turn(role, pieces, message and message.source, changed=True)

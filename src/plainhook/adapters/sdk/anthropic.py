@@ -1,11 +1,9 @@
 """The shapes of Anthropic's Messages API."""
 
-from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 from plainhook import Image, Json, Tool
-from plainhook.adapters.kit import Piece, Session, Tokens, Turn, send_transcript
+from plainhook.adapters.kit import Piece, Session, Tokens, Turn, send_mixed_messages
 from plainhook.adapters.sdk.loop import Loop, Reply, Runner
 from plainhook.adapters.sdk.shapes import (
     ShapeError,
@@ -29,10 +27,8 @@ class AnthropicLoop(Loop):
     async def _outgoing(self, session: Session, parameters: Json) -> Json:
         prompt = {text_of(block) or "": block for block in as_blocks(parameters.get("system"))}
         messages = as_list(parameters.get("messages"), "messages in messages=")
-        turns = [turn for message in messages for turn in _turns(message)]
-        system, turns = await send_transcript(session, list(prompt), turns)
-        runs = groupby(turns, lambda turn: id(turn.source or turn))
-        changes: Json = {"messages": [_message(list(run)) for _, run in runs]}
+        system, turns = await send_mixed_messages(session, list(prompt), [*map(_turn, messages)])
+        changes: Json = {"messages": [*map(_message, turns)]}
         if system != list(prompt):
             changes["system"] = [prompt.get(text) or text_block(text) for text in system]
         return changes
@@ -73,20 +69,11 @@ class AnthropicLoop(Loop):
         return [{"role": "user", "content": results}]
 
 
-def _turns(message: Any) -> Iterator[Turn]:
-    """A user's message may hold both tool results and words, which plugins see apart.
-
-    A turn's source is the message and its blocks.
-    """
+def _turn(message: Any) -> Turn:
     found = fields(message, _MESSAGE, "role", "content")
     if found["role"] not in ("user", "assistant", "system") or found.get("tool_calls"):
         raise ShapeError(_MESSAGE, message)
-    blocks = as_blocks(found["content"])
-    source = message, blocks
-    if not blocks:
-        yield Turn(found["role"], [], source)
-    for is_result, pieces in groupby(map(_piece, blocks), lambda p: p.kind == "tool-result"):
-        yield Turn("tool" if is_result else found["role"], list(pieces), source)
+    return Turn(found["role"], [*map(_piece, as_blocks(found["content"]))], message)
 
 
 def _piece(block: Any) -> Piece:
@@ -103,12 +90,11 @@ def _piece(block: Any) -> Piece:
     return content_piece(block)
 
 
-def _message(turns: list[Turn]) -> Any:
-    blocks = [block for turn in turns for block in map(_block, turn.pieces) if block]
-    if turns[0].source is None:
-        return {"role": "user" if turns[0].role == "tool" else turns[0].role, "content": blocks}
-    message, sent_blocks = turns[0].source
-    return message if blocks == sent_blocks else updated(message, content=blocks)
+def _message(turn: Turn) -> Any:
+    if not turn.changed:
+        return turn.source
+    blocks = [block for block in map(_block, turn.pieces) if block]
+    return updated(turn.source or {"role": turn.role}, content=blocks)
 
 
 def _block(piece: Piece) -> Any:

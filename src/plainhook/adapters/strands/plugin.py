@@ -16,6 +16,7 @@ from strands.hooks import (
 )
 from strands.middleware import InvokeModelContext, InvokeModelStage, ModelStopReason, TypedEvent
 from strands.plugins import Plugin
+from strands.types.content import ContentBlock
 from strands.types.exceptions import ContextWindowOverflowException
 
 from plainhook.adapters import kit
@@ -71,7 +72,7 @@ class _AgentHooks:
         if event.resume is None and stop_reason == "end_turn":
             await self._session.idle()
             if posts := self._session.posts(idle=True):
-                event.resume = [{"text": text} for text in posts]
+                event.resume = [ContentBlock(text=text) for text in posts]
         if event.resume is not None:
             return
         self._is_running = False
@@ -85,7 +86,7 @@ class _AgentHooks:
         """Posts join the last user message, since some providers want the roles to alternate."""
         history = event.agent.messages
         if history and history[-1]["role"] == "user" and (posts := self._session.posts(idle=False)):
-            history[-1]["content"] = [*history[-1]["content"], *({"text": text} for text in posts)]
+            history[-1]["content"] = history[-1]["content"] + [ContentBlock(text=p) for p in posts]
 
     async def retry(self, event: AfterModelCallEvent) -> None:
         # Strands has its own answers to throttling and to a full context.
