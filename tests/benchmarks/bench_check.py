@@ -17,22 +17,26 @@ RUFF = (PROGRAMS / "ruff", "check", "--no-cache", "--select", "RUF001,RUF002,RUF
 
 DASH = "\N{EM DASH}"
 FRAME = "\u250c\u2500\u2510\n\u2502a\u2502\n\u2514\u2500\u2518\n\n"
+SENTENCE = "It is done, or nearly so, as far as we know.\n"
+FUNCTION = 'def f(a, b):\n    return g("it is done", a + b)\n'
 LARGEST = {
     # Each file's first text, the text that is repeated up to the size limit, and its last text.
     "numbers.json": (f'["one {DASH} two", ', "1,2,3,4,5,6,7,8,9,0,\n", "0]"),
     "frames.md": ("", FRAME, ""),
-    "prose.md": ("", f"It\u2019s \u201cdone\u201d {DASH} or nearly so, as far as we know.\n\n", ""),
-    "code.py": ("", f'def f(a, b):  # one {DASH} two\n    print("it is {DASH} done", a + b)\n', ""),
+    # These two have nearly as many characters to replace as a review takes.
+    "prose.md": ("", f"One {DASH} two.\n{SENTENCE * 5}\n", ""),
+    "code.py": ("", f'print("one {DASH} two")\n{FUNCTION * 5}', ""),
+    "chinese.json": ("[", '"\u732b\u72d7\u9c7c\u9e1f\u9a6c\u725b",\n', "0]"),
 }
 
 
 def measure():
     yield beside_texthooks()
     yield from beside_ruff()
-    for name, texts in LARGEST.items():
-        yield Figure(
-            f"peak memory of check on 5 MiB, {name}", peak_mb(name, *texts), "<=", 300, "MB"
-        )
+    for preset in ("recommended", "strict"):
+        peak, name = max((peak_mb(name, preset), name) for name in LARGEST)
+        what = f"peak memory of check under {preset} on {len(LARGEST)} files of 5 MiB ({name})"
+        yield Figure(what, peak, "<=", 300, " MB")
 
 
 def beside_texthooks():
@@ -73,13 +77,16 @@ def beside_ruff():
     yield Figure("the same with nothing changed", cached / ruff, "<=", 1.5)
 
 
-def peak_mb(name, first, repeated, last):
+def peak_mb(name, preset):
     """The largest resident size of the command or of its worker."""
+    first, repeated, last = LARGEST[name]
     count = (MAX_FILE_BYTES - len(f"{first}{last}".encode())) // len(repeated.encode())
     with tempfile.TemporaryDirectory() as tree:
         Path(tree, name).write_bytes((first + repeated * count + last).encode())
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen([*CHECK, "--no-cache"], cwd=tree, **quiet) as process:
+        with subprocess.Popen(
+            [*CHECK, "--no-cache", f"--set={preset}=true"], cwd=tree, **quiet
+        ) as process:
             _, status, usage = os.wait4(process.pid, 0)
     assert os.waitstatus_to_exitcode(status) in (0, 1), name
     return usage.ru_maxrss * 1024 / 1e6

@@ -17,6 +17,7 @@ from typing import Any, Generic, TypeVar
 import attrs
 
 from plainhook import PlainhookError
+from plainhook.files import Unexamined
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -28,14 +29,14 @@ _START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 class JobError(PlainhookError):
-    """A job gave no result. The message says why."""
+    """A job crashed, hung or failed. The message says why."""
 
 
 @attrs.define
 class Ticket(Generic[Result]):
     """Stands for a job. Its `outcome` is None until the job is over."""
 
-    outcome: Result | JobError | None = None
+    outcome: Result | Exception | None = None
 
 
 @attrs.define(eq=False)
@@ -72,10 +73,10 @@ class Pool(Generic[Job, Result]):
         return ticket
 
     def result(self, ticket: Ticket[Result]) -> Result:
-        """Wait for a job's result, or raise its `JobError`."""
+        """Wait for a job's result, or raise its `JobError` or `Unexamined`."""
         while ticket.outcome is None:
             self._collect()
-        if isinstance(ticket.outcome, JobError):
+        if isinstance(ticket.outcome, Exception):
             raise ticket.outcome
         return ticket.outcome
 
@@ -143,6 +144,8 @@ def _serve(work: Callable[[Any], object], connection: Connection) -> None:
 def _attempt(work: Callable[[Any], object], job: object) -> object:
     try:
         return work(job)
+    except Unexamined as error:  # No failure: the text is past a limit.
+        return error
     except MemoryError:
         return JobError("out of memory")
     except PlainhookError as error:

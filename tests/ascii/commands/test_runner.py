@@ -62,6 +62,13 @@ def test_a_job_that_hangs_is_ended_and_the_next_one_runs(monkeypatch):
         assert workers.result(workers.submit(0)) == "done"
 
 
+def test_a_file_with_too_many_characters_is_skipped_and_fails_only_under_strict(tree):
+    tree.write("a.md", LINE * 30_000)
+    done = tree.run("check")
+    assert (done.returncode, "a.md: skipped: over 25,000" in done.stderr) == (0, True)
+    assert tree.run("check", "--set", "strict=true").returncode == 1
+
+
 def test_a_failed_veto_is_an_error_and_is_not_cached(tree, monkeypatch):
     tree.write("a.md", LINE)
     with monkeypatch.context() as patch:
