@@ -8,8 +8,11 @@ from plainhook import Host
 pytest.register_assert_rewrite("support")
 
 from support import Agent  # noqa: E402
+from support.rig import shared  # noqa: E402
 
 pytest_plugins = ["support.conformance"]
+
+AGENT_HOST_FIXTURES = {"opencode", "shared_opencode"}
 
 settings.register_profile(
     "seeded",
@@ -19,6 +22,21 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that start a real agent host, and start those first, since they are long."""
+    for item in items:
+        if AGENT_HOST_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.agent_host)
+    items.sort(key=lambda item: not item.get_closest_marker("agent_host"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shared_servers():
+    with shared.running:
+        yield
 
 
 @pytest.fixture(autouse=True)

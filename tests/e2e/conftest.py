@@ -3,15 +3,16 @@ import sys
 
 import pytest
 
-from support.rig import Model, Network, OpenCode, OpenCodeV1, Sandbox
+from support.rig import Model, OpenCode, OpenCodeV1, Sandbox, shared
 
 PLAINHOOK = object()
+PROGRAMS = {1: OpenCodeV1, 2: OpenCode}
 
 
 @pytest.fixture
 def network():
-    """The test's loopback-only network, which every `opencode` rig in the test shares."""
-    with Network() as network:
+    """A loopback-only network, in which the test's servers last as long as the test."""
+    with shared.network().section() as network:
         yield network
 
 
@@ -22,43 +23,58 @@ def version():
 
 
 @pytest.fixture
-def opencode(version, network, tmp_path_factory):
-    """A factory of OpenCode rigs, each with a home, a project and a scripted model of its own.
+def prepare(network, tmp_path_factory):
+    """Gives a new sandbox with `files`, a model with `turns`, and a stack that the test closes."""
 
-    `plugin` is a plugin directory, or None for no plugin. Left out, it is plainhook, installed
-    by the interpreter `python`. A test that calls `grep` or `glob` must `require("rg")`.
+    def prepare(turns, files):
+        model = Model(network, turns)
+        cleanup.callback(model.check)
+        sandbox = cleanup.enter_context(Sandbox(tmp_path_factory.mktemp("opencode"), network))
+        sandbox.write(files or {})
+        return sandbox, model, cleanup
+
+    with contextlib.ExitStack() as cleanup:
+        yield prepare
+
+
+@pytest.fixture
+def shared_opencode(version, prepare):
+    """A factory of projects on an OpenCode server that is already running. Prefer this one.
+
+    Each has a scripted model of its own, and plainhook as the interpreter `python` installs it.
+    A test that calls `grep` or `glob` must `require("rg")`.
+    """
+
+    def start(turns=(), *, files=None, model="m", **settings):
+        sandbox, scripted, cleanup = prepare(turns, files)
+        project = shared.project(PROGRAMS[version], sandbox, scripted, model_id=model, **settings)
+        return cleanup.enter_context(project)
+
+    return start
+
+
+@pytest.fixture
+def opencode(version, prepare):
+    """The same with a home and an OpenCode of its own, for `run`, the terminal UI or a restart.
+
+    `plugin` is a plugin directory, or None for no plugin. Left out, it is plainhook.
     """
 
     def start(
         turns=(),
         *,
-        options=None,
         files=None,
-        config=None,
         model="m",
         env=None,
         python=sys.executable,
         plugin=PLAINHOOK,
+        **settings,
     ):
-        scripted = Model(network, turns)
-        cleanup.callback(scripted.check)
-        sandbox = cleanup.enter_context(Sandbox(tmp_path_factory.mktemp("opencode"), network))
+        sandbox, scripted, _ = prepare(turns, files)
         sandbox.env.update(env or {})
-        sandbox.write(files or {})
         if plugin is PLAINHOOK:
-            plugin = install_plainhook(sandbox, python)
-        return (OpenCodeV1 if version == 1 else OpenCode)(
-            sandbox, scripted, model_id=model, plugin=plugin, options=options, config=config
-        )
+            plugin = sandbox.root / "plugin"
+            sandbox.plainhook("install", "opencode", "--dir", plugin, python=python)
+        return PROGRAMS[version](sandbox, scripted, model_id=model, plugin=plugin, **settings)
 
-    with contextlib.ExitStack() as cleanup:
-        yield start
-
-
-def install_plainhook(sandbox, python):
-    folder = sandbox.root / "plugin"
-    # Not from the project: `python -m` would import whatever modules a test has put there.
-    argv = [python, "-m", "plainhook", "install", "opencode", "--dir", folder]
-    done = sandbox.run(argv, cwd=sandbox.home)
-    assert done.returncode == 0, done.stderr
-    return folder
+    return start

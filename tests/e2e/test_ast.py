@@ -72,8 +72,8 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
 
 
 @both_versions
-def test_edit_rules_stop_apply(opencode):
-    rig = opencode(options={"ast": True}, files=FILES).serve()
+def test_edit_rules_stop_apply(shared_opencode):
+    rig = shared_opencode(options={"ast": True}, files=FILES)
     for resource, refusal in (("secret/*", "[PERMISSION_DENIED]"), ("*", "ast_grep_apply")):
         rig.turns += [call("ast_grep_replace", REPLACE), apply]
         rig.say(permissions=[deny("edit", resource)])

@@ -4,16 +4,12 @@ import base64
 
 import psutil
 
-from support.rig import wait_for
+from support.rig import call, wait_for
 from support.rig.web import APP_PAGES, Chromium, Site, redirect
 
 
-def call(tool, **arguments):
-    return {"tools": [(tool, arguments)]}
-
-
 def test_an_app_is_read_a_denied_page_is_not_and_a_screenshot_is_seen(
-    opencode, network, tmp_path, version
+    shared_opencode, network, tmp_path, version
 ):
     site = Site(network, APP_PAGES | {"/hop": redirect("/secret/b")})
     chromium = Chromium(tmp_path)
@@ -27,10 +23,10 @@ def test_an_app_is_read_a_denied_page_is_not_and_a_screenshot_is_seen(
     options = {"executablePath": str(chromium.program), "navigationTimeoutMs": 90_000}
     action = "webfetch" if version == 2 else "webfetch*"  # V1 takes no URLs under the exact name.
     rule = {"action": action, "resource": f"{site.url}/secret/*", "effect": "deny"}
-    rig = opencode(turns, options={"browser": options}, config={"permissions": [rule]})
+    rig = shared_opencode(turns, options={"browser": options}, config={"permissions": [rule]})
 
-    done = rig.run(timeout=240)
-    assert rig.requests, done.stderr
+    rig.say()
+    rig.unload()
 
     app, denied, redirected, opened, shot = rig.tool_results()
     assert "# Stock\n\nWe have 7 lamps." in app

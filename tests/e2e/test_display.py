@@ -57,7 +57,7 @@ def python(tmp_path):
 
 
 @pytest.fixture
-def start(opencode, network, tmp_path, python):
+def start(shared_opencode, network, tmp_path, python):
     """Gives a running OpenCode, its model, and a function for the text streamed so far."""
 
     def start(transport, turns):
@@ -67,14 +67,13 @@ def start(opencode, network, tmp_path, python):
         listener.mkdir()
         (listener / "index.js").write_text(LISTENER)
         plugins = [{"package": str(listener), "options": {"log": str(log)}}]
-        rig = opencode(options=OPTIONS, config={**model.config, "plugins": plugins})
-        launch = rig.plugin / "launch.json"
-        launch.write_text(json.dumps(json.loads(launch.read_text()) | {"python": str(python)}))
+        rig = shared_opencode(options=OPTIONS, config={**model.config, "plugins": plugins})
+        rig.launch_with(python)
 
         def streamed():
             return "".join(map(json.loads, log.read_text("utf-8").splitlines()))
 
-        return rig.serve(), model, streamed
+        return rig, model, streamed
 
     return start
 
@@ -114,10 +113,10 @@ def test_text_before_a_signed_block_is_shown_plain_and_sent_back_as_it_came(star
     assert [block.get("text") for block in blocks] == [None, said, None, None]
 
 
-def test_a_websocket_is_still_sent_only_what_is_new(opencode, network):
+def test_a_websocket_is_still_sent_only_what_is_new(shared_opencode, network):
     step = {"text": ["It\u2019s next"], "tool": ("shell", {"command": "true"})}
     model = WireModel(network, "websocket", [step, step])
-    opencode(config=model.config).serve().say()
+    shared_opencode(config=model.config).say()
     assert ["previous_response_id" in request for request in model.requests] == [False, True, True]
 
 

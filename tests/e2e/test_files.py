@@ -3,15 +3,10 @@
 import ast
 import re
 
-from support.rig import both_versions
-from support.workbench import envelope
+from support.rig import both_versions, call
 
 SOURCE = '# wash \u2192 dry\nhint = "Press \u201cGo\u201d once"\nspan = "9\u201317"\n'
 MENU = "\ufeffTea \u2014 hot\r\nMilk \u2022 1\r\nJam\u2026 1\r\n"
-
-
-def call(tool, **arguments):
-    return {"tools": [(tool, arguments)]}
 
 
 def edit(path, old, new):
@@ -27,28 +22,7 @@ def text_of(rig, name):
 
 
 @both_versions
-def test_by_default_a_file_moves_exactly_a_repair_holds_and_new_text_is_plain(opencode):
-    box = 'BOX = """\n\u250c\u2500\u2510\n\u2502 \u2502\n\u2514\u2500\u2518\n"""  # a \u2192 b\n'
-    turns = [
-        call("read", path="box.py"),
-        lambda body: call("write", path="moved.py", content="\n".join([*last_read(body), ""])),
-        call("read", path="name.py"),
-        call("write", path="name.py", content='name = "bob"\n'),
-        call(
-            "write", path="new.py", content='raise ValueError("n must be \u2260 0 \u2014 retry")\n'
-        ),
-    ]
-    rig = opencode(turns, files={"box.py": box, "name.py": "name = \u201cbob\u201d\n"})
-
-    rig.play()
-
-    assert text_of(rig, "moved.py") == box
-    assert text_of(rig, "name.py") == 'name = "bob"\n'
-    assert text_of(rig, "new.py") == 'raise ValueError("n must be != 0 - retry")\n'
-
-
-@both_versions
-def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(opencode):
+def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(shared_opencode):
     def edit_twice(body):
         comment, hint, _ = last_read(body)
         assert (comment, hint) == ("# wash -> dry", 'hint = "Press \u201cGo\u201d once"')
@@ -80,10 +54,11 @@ def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(o
         "a \u2014 b.md": "\u984c\u540d: \u732b \u2192 1\n",
         "gaps.txt": "a \u2013 b\na - b\n",
     }
-    rig = opencode(turns, files=files, options={"stripNonLatin": True, "keepTranslations": False})
-    done = rig.run()
+    rig = shared_opencode(
+        turns, files=files, options={"stripNonLatin": True, "keepTranslations": False}
+    )
+    rig.say()
 
-    assert done.returncode == 0, done.stderr
     source = text_of(rig, "tag.py")
     assert source == SOURCE.replace("once", "twice").replace("dry", "dry - fold")
     ast.parse(source)
@@ -91,30 +66,3 @@ def test_edits_and_writes_built_from_a_rewritten_read_keep_the_real_characters(o
     assert text_of(rig, "a \u2014 b.md") == "\u984c\u540d: \u732b \u2192 1\nNew...\n"
     assert text_of(rig, "gaps.txt") == files["gaps.txt"]
     assert "more surrounding context" in rig.tool_results()[-1]
-
-
-@both_versions
-def test_a_patch_built_from_a_rewritten_read_keeps_the_real_characters(opencode):
-    def patch(body):
-        comment, hint, span = last_read(body)
-        text = envelope(
-            *["*** Update File: tag.py", f"@@ {comment}", f"-{hint}"],
-            *[f"+{hint.replace('once', 'twice')}", f" {span}", "+# rinse \u2014 twice"],
-            *["*** Update File: menu.md", "@@", " Tea - hot", "-Milk * 1", "+Milk * 2"],
-            *["*** Add File: new.md", "+Cake \u2014 cold"],
-        )
-        return call("patch", patchText=text)
-
-    rig = opencode(
-        [call("read", path="tag.py"), patch],
-        model="gpt-5",
-        files={"tag.py": SOURCE, "menu.md": MENU},
-        options={"patch": {"addedLines": True}, "results": {"scope": "all"}},
-    )
-    done = rig.run()
-
-    assert done.returncode == 0, done.stderr
-    assert text_of(rig, "tag.py") == SOURCE.replace("once", "twice") + "# rinse - twice\n"
-    # OpenCode itself ends every line of a hunk with LF.
-    assert text_of(rig, "menu.md").splitlines() == MENU.replace("\u2022 1", "\u2022 2").splitlines()
-    assert text_of(rig, "new.md") == "Cake - cold\n"

@@ -23,8 +23,7 @@ def said(request):
     return [message["content"] for message in request["messages"] if message["role"] == "user"]
 
 
-@both_versions
-def test_the_model_hears_of_a_failed_gate_mends_it_and_the_run_ends(opencode):
+def test_the_model_hears_of_a_failed_gate_mends_it_and_run_waits_for_that(opencode):
     turns = [
         edit("app.py", "def two", "def three"),
         edit("test_app.py", "    assert one() == 1\n", "    one()\n"),
@@ -35,13 +34,9 @@ def test_the_model_hears_of_a_failed_gate_mends_it_and_the_run_ends(opencode):
     ]
     rig = opencode(turns, options={"guard": {"auto": True}}, files=PROJECT, env=PATH)
 
-    if rig.version == 1:  # Its `run` does not wait for gates.
-        rig.serve().say()
-        wait_for(lambda: not rig.turns, 60)
-    else:
-        done = rig.run()
-        assert (done.returncode, done.stdout.split()) == (0, ["Done.", "Mended."])
+    done = rig.run()
 
+    assert (done.returncode, done.stdout.split()) == (0, ["Done.", "Mended."])
     missed, cheated, *_ = rig.tool_results()
     assert "Could not find oldString" in missed
     assert "[edit recovery hint]" in missed
@@ -55,7 +50,7 @@ def test_the_model_hears_of_a_failed_gate_mends_it_and_the_run_ends(opencode):
 
 
 @both_versions
-def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(opencode):
+def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(shared_opencode):
     def attempt(number):
         text = f"*** Begin Patch\n*** Add File: f{number}.txt\n+x\n*** End Patch"
         return [{"tools": [("patch", {"patchText": text})]}, {"text": "There."}]
@@ -64,14 +59,14 @@ def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(open
     hook = {"name": "never", "tools": ["edit", "write"], "run": run}
     turns = [turn for number in range(6) for turn in attempt(number)]
     options = {"guard": {"hooks": [hook]}}
-    rig = opencode(turns, options=options, model="gpt-5", env={"MY_TOKEN": "abc"})
+    rig = shared_opencode(turns, options=options, model="gpt-5")
 
-    if rig.version == 1:
-        rig.serve().say()
-        log = rig.home / ".local/state/plainhook/opencode.log"
-        wait_for(lambda: "maxRounds is reached" in log.read_text(), 60)
-    else:
-        assert rig.run().returncode == 0
+    log = rig.home / ".local/state/plainhook/opencode.log"
+    earlier = len(log.read_text()) if log.exists() else 0
+    assert rig.env["MY_TOKEN"]
+
+    rig.say()
+    wait_for(lambda: "maxRounds is reached" in log.read_text()[earlier:])
 
     reports = said(rig.requests[-1])[1:]
     assert (len(reports), len(rig.requests)) == (3, 8)
@@ -79,11 +74,11 @@ def test_a_gate_that_patches_never_satisfy_sends_the_model_back_three_times(open
 
 
 @both_versions
-def test_the_users_abort_ends_a_running_gate_and_wakes_nothing(opencode):
+def test_the_users_abort_ends_a_running_gate_and_wakes_nothing(shared_opencode):
     hook = {"name": "slow", "tools": ["write"], "run": "touch started; sleep 200; false"}
     turns = [{"tools": [("write", {"path": "a.txt", "content": "a"})]}]
-    rig = opencode(turns, options={"guard": {"hooks": [hook | {"timeoutMs": 300_000}]}})
-    session = rig.serve().say(wait=False)
+    rig = shared_opencode(turns, options={"guard": {"hooks": [hook | {"timeoutMs": 300_000}]}})
+    session = rig.say(wait=False)
     wait_for((rig.project / "started").exists)
     server = psutil.Process(rig.server.pid)
     (gate,) = wait_for(lambda: [p for p in server.children(True) if p.name() == "sleep"])

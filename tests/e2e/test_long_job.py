@@ -2,19 +2,16 @@
 
 import ast
 import json
-import os
 import re
-import sysconfig
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from plainhook_ascii.output.results import NOTICE
-from support.rig import require, wait_for
+from support.rig import call, require
 
 DASH, ARROW, TICK = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}", "\N{WHITE HEAVY CHECK MARK}"
-PATH = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
 LINT = {"name": "lint", "tools": ["edit", "write"], "run": "ruff check --isolated --select F821 ."}
 OPTIONS = {
     "results": {"scope": "all"},
@@ -29,10 +26,6 @@ DUMP = (
 )
 
 
-def call(tool, **arguments):
-    return {"tools": [(tool, arguments)]}
-
-
 def shown(request):
     """The file in the last `read`, as the model saw it."""
     return re.findall(r"^\d+: (.*)$", request["messages"][-1]["content"], re.M)
@@ -43,14 +36,14 @@ def apply(request):
 
 
 @pytest.fixture
-def start(opencode):
+def start(shared_opencode):
     require("git"), require("rg")
     folder = Path(find_spec("rich").origin).parent
     names = ("box", "tree", "rule", "spinner", "progress_bar", "panel")
     files = {f"rich/{name}.py": (folder / f"{name}.py").read_bytes() for name in names}
 
     def start(turns, **keywords):
-        rig = opencode(turns, options=OPTIONS, files=files, env=PATH, **keywords)
+        rig = shared_opencode(turns, options=OPTIONS, files=files, **keywords)
         commit = "git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm a"
         assert rig.sandbox.run(["sh", "-c", commit]).returncode == 0
         return rig, {name: data.decode() for name, data in files.items()}
@@ -93,8 +86,7 @@ def test_a_refactoring_from_search_to_a_passing_gate(start):
     ]
     rig, before = start(turns)
 
-    session = rig.serve().say()
-    wait_for(lambda: not rig.turns, 90)
+    session = rig.play()
 
     read, wrote, _, vague, edited, found, preview, _, dumped, refused, *_ = rig.tool_results()
     after = {name: (rig.project / name).read_bytes().decode() for name in before}

@@ -16,13 +16,13 @@ def assistant_texts(request):
 
 
 @both_versions
-def test_a_write_a_command_and_the_next_request_are_rewritten(opencode):
+def test_a_write_a_command_and_the_next_request_are_rewritten(shared_opencode):
     write = ("write", {"path": "a.md", "content": f"a {DASH} b \u732b\n"})
     shell = ("shell", {"command": f"echo 'c {ARROW} d {DASH} \u732b'"})
     turns = [{"reasoning": f"so {DASH} go", "text": f"Now {DASH} go", "tools": [write, shell]}]
-    rig = opencode(
+    rig = shared_opencode(
         turns, options={"stripNonLatin": True, "arrows": False, "keepTranslations": False}
-    ).serve()
+    )
 
     session = rig.say(f"mine {DASH} raw")
 

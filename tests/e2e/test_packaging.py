@@ -49,7 +49,7 @@ def test_the_wheel_carries_the_table_its_licence_and_type_markers(wheel):
 
 
 @pytest.mark.parametrize(("source", "version"), [("wheel", 2), ("git", 2), ("wheel", 1)])
-def test_the_main_job_in_opencode(opencode, tmp_path, wheel, source):
+def test_the_main_job_in_opencode(shared_opencode, tmp_path, wheel, source):
     if source == "git":
         require("git")
         if not (ROOT / ".git").exists():
@@ -57,9 +57,9 @@ def test_the_main_job_in_opencode(opencode, tmp_path, wheel, source):
     python = environment(tmp_path, wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
     write = ("write", {"path": "a.py", "content": f"x = 1  # a {DASH} b\n"})
     shell = ("shell", {"command": f"echo 'c {DASH} d'"})
-    rig = opencode([{"text": f"e {DASH} f", "tools": [write, shell]}], python=python)
+    rig = shared_opencode([{"text": f"e {DASH} f", "tools": [write, shell]}], python=python)
 
-    assert rig.run().returncode == 0
+    rig.say()
 
     assert (rig.project / "a.py").read_text() == "x = 1  # a - b\n"
     assert f"c {DASH} d\n" in rig.tool_results()
@@ -105,7 +105,7 @@ def test_a_missing_extra_is_named_early_and_once_with_a_command_that_installs_it
     assert command("doctor").returncode == 0
 
 
-def test_the_example_plugin_acts_through_its_entry_point_alone(opencode, tmp_path, wheel):
+def test_the_example_plugin_acts_through_its_entry_point_alone(shared_opencode, tmp_path, wheel):
     example = shutil.copytree(ROOT / "docs" / "example-plugin", tmp_path / "example")
     python = environment(tmp_path, wheel, example, "pytest")
     (example / "plainhook_money.py").unlink()
@@ -113,6 +113,6 @@ def test_the_example_plugin_acts_through_its_entry_point_alone(opencode, tmp_pat
 
     for options, expected in [({}, "EUR5\n"), ({"money": False}, f"{EURO}5\n")]:
         turns = [{"tools": [("write", {"path": "a.md", "content": f"{EURO}5\n"})]}]
-        rig = opencode(turns, python=python, options=options)
-        rig.run()
+        rig = shared_opencode(turns, python=python, options=options)
+        rig.say()
         assert (rig.project / "a.md").read_text("utf-8") == expected

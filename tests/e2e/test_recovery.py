@@ -10,17 +10,12 @@ BUSY = {"status": 503, "error": "overloaded", "headers": {"retry-after-ms": "10"
 
 
 @both_versions
-def test_an_error_that_opencode_gives_up_on_is_survived(opencode):
+def test_an_error_that_opencode_gives_up_on_is_survived(shared_opencode):
     read = {"reasoning": "Let me look.", "tools": [("read", {"path": "a.txt"})]}
     turns = [RESET, read, THINKING, {"text": "Survived."}]
-    rig = opencode(turns, options={"recovery": True}, files={"a.txt": "a"})
+    rig = shared_opencode(turns, options={"recovery": True}, files={"a.txt": "a"})
 
-    if rig.version == 1:  # There a new turn is the retry, and `run` does not wait for one.
-        rig.serve().say()
-        wait_for(lambda: not rig.turns, 60)
-    else:
-        done = rig.run()
-        assert (done.returncode, done.stdout.strip()) == (0, "Survived.")
+    assert rig.reply(rig.play()) == "Survived."
 
     refused, mended = (json.dumps(request["messages"]) for request in rig.requests[2:])
     assert "Let me look." in refused
@@ -28,10 +23,10 @@ def test_an_error_that_opencode_gives_up_on_is_survived(opencode):
 
 
 @both_versions
-def test_a_call_whose_result_was_lost_is_answered_once(opencode):
+def test_a_call_whose_result_was_lost_is_answered_once(shared_opencode):
     turns = [{"tools": [("shell", {"command": "touch started; sleep 100"})]}]
-    rig = opencode(turns, options={"recovery": True})
-    session = rig.serve().say(wait=False)
+    rig = shared_opencode(turns, options={"recovery": True})
+    session = rig.say(wait=False)
     wait_for((rig.project / "started").exists)
     rig.interrupt(session)
     rig.settle(session)
@@ -42,24 +37,25 @@ def test_a_call_whose_result_was_lost_is_answered_once(opencode):
     assert len(rig.tool_results()) == 1
 
 
-def test_without_recovery_the_same_error_ends_the_run(opencode):
-    rig = opencode([THINKING, {"text": "Survived."}])
+def test_without_recovery_the_same_error_ends_the_run(shared_opencode):
+    rig = shared_opencode([THINKING, {"text": "Survived."}])
 
-    assert rig.run().returncode != 0
+    rig.say()
+
     assert len(rig.requests) == 1
 
 
 @both_versions
-def test_opencodes_own_retries_go_on_past_max_attempts(opencode):
-    rig = opencode([BUSY, BUSY, {"text": "Survived."}], options={"recovery": {"maxAttempts": 1}})
+def test_opencodes_own_retries_go_on_past_max_attempts(shared_opencode):
+    rig = shared_opencode(
+        [BUSY, BUSY, {"text": "Survived."}], options={"recovery": {"maxAttempts": 1}}
+    )
 
-    done = rig.run()
-
-    assert (done.returncode, done.stdout.strip(), len(rig.requests)) == (0, "Survived.", 3)
+    assert (rig.reply(rig.say()), len(rig.requests)) == ("Survived.", 3)
 
 
-def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
-    rig = opencode(options={"recovery": {"maxAttempts": 2}}).serve()
+def test_a_permanent_error_stops_and_so_does_an_abort(shared_opencode):
+    rig = shared_opencode(options={"recovery": {"maxAttempts": 2}})
 
     def requests_for(*turns):
         rig.turns[:], before = turns, len(rig.requests)
@@ -79,9 +75,9 @@ def test_a_permanent_error_stops_and_so_does_an_abort(opencode):
 
 
 @on_v1
-def test_new_turns_stop_at_the_most_attempts_and_a_permanent_error_gets_none(opencode):
+def test_new_turns_stop_at_the_most_attempts_and_a_permanent_error_gets_none(shared_opencode):
     turns = [{"status": 401, "error": "bad key"}, *[THINKING] * 3, {"text": "Asked again."}]
-    rig = opencode(turns, options={"recovery": {"maxAttempts": 2}}).serve()
+    rig = shared_opencode(turns, options={"recovery": {"maxAttempts": 2}})
 
     rig.say("first")
     session = rig.say("second")

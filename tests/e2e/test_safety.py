@@ -1,7 +1,5 @@
 """The safety check in real OpenCode, on a real repository with uncommitted work."""
 
-import json
-
 import pytest
 
 from support.rig import both_versions
@@ -14,9 +12,9 @@ COMMIT = (
 
 
 @pytest.fixture
-def at_work(opencode):
+def at_work(shared_opencode):
     def start(turns, **keywords):
-        rig = opencode(turns, files={"a.txt": "committed\n"}, **keywords)
+        rig = shared_opencode(turns, files={"a.txt": "committed\n"}, **keywords)
         assert rig.sandbox.run(["sh", "-c", COMMIT]).returncode == 0
         return rig
 
@@ -39,9 +37,8 @@ def test_a_hard_reset_is_refused_and_the_turn_goes_on(at_work):
     ]
     rig = at_work(turns, options={"safety": True, "tasks": True})
 
-    done = rig.run()
+    assert rig.reply(rig.say()) == "I left it."
 
-    assert (done.returncode, done.stdout.strip()) == (0, "I left it.")
     reset, checkout, in_task, status = rig.tool_results()
     assert "hard-reset" in reset
     assert "git stash push" in reset
@@ -53,7 +50,7 @@ def test_a_hard_reset_is_refused_and_the_turn_goes_on(at_work):
 
 def test_without_the_check_the_work_is_lost(at_work):
     rig = at_work([RESET])
-    rig.run()
+    rig.say()
     assert work(rig) == "committed"
 
 
@@ -61,7 +58,7 @@ def test_no_command_runs_while_the_options_are_bad(at_work):
     turns = [RESET, {"tools": [("read", {"path": "a.txt"})]}]
     rig = at_work(turns, options={"safety": {"customPatterns": [{"name": "x", "pattern": "("}]}})
 
-    assert rig.run().returncode == 0
+    rig.say()
 
     refusal, read = rig.tool_results()
     assert "safety check is down" in refusal
@@ -72,12 +69,12 @@ def test_no_command_runs_while_the_options_are_bad(at_work):
 @both_versions
 def test_no_command_runs_while_the_worker_cannot_start(at_work):
     rig = at_work([], options={"safety": True})
-    rig.run()
-    launch = rig.plugin / "launch.json"
-    launch.write_text(json.dumps(json.loads(launch.read_text()) | {"python": "/gone/python"}))
+    rig.say()
+    rig.unload()
+    rig.launch_with("/gone/python")
     rig.turns.append(RESET)
 
-    assert rig.run().returncode == 0
+    rig.say()
 
     assert "safety check is down" in rig.tool_results()[0]
     assert work(rig) == "uncommitted"

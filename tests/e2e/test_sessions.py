@@ -89,9 +89,9 @@ def worker(rig):
 
 
 @both_versions
-def test_a_post_from_the_idle_hook_continues_the_run(opencode, python):
+def test_a_post_from_the_idle_hook_continues_the_run(shared_opencode, python):
     turns = [{"text": "Done."}, {"text": "Done again."}]
-    rig = opencode(turns, options={"nagger": True, "listener": True}, python=python)
+    rig = shared_opencode(turns, options={"nagger": True, "listener": True}, python=python)
 
     rig.play()
 
@@ -109,12 +109,12 @@ def test_with_default_options_no_state_is_kept(opencode):
 
 
 @both_versions
-def test_posts_and_new_sessions_keep_the_agent_and_the_model(opencode, python):
+def test_posts_and_new_sessions_keep_the_agent_and_the_model(shared_opencode, python):
     config = {"agents": {"pirate": {"mode": "primary", "system": "You are a pirate."}}}
-    rig = opencode(options={"probe": True}, python=python, config=config)
+    rig = shared_opencode(options={"probe": True}, python=python, config=config)
     rig.config["provider" if rig.version == 1 else "providers"]["mock"]["models"]["other"] = {}
     rig.save_config()
-    session = rig.serve().say(agent="pirate", model={"providerID": "mock", "id": "other"})
+    session = rig.say(agent="pirate", model={"providerID": "mock", "id": "other"})
 
     ask(rig.project, f"context.post({session!r}, 'wake up')")
     wait_for(lambda: len(rig.requests) == 2)
@@ -133,7 +133,7 @@ def test_posts_and_new_sessions_keep_the_agent_and_the_model(opencode, python):
 
     again = f"context.agent_host.deliver(Post('k', {twin!r}, 'once', id='a' * 14, queued=1))"
     for _ in range(2):
-        ask(rig.project, again.replace("Post", "__import__('plainhook').outbox.Post"))
+        ask(rig.project, again.replace("Post", "__import__('plainhook')._sessions.outbox.Post"))
         rig.settle(twin)
     wait_for(lambda: said(rig.requests[-1]) == ["hello", "once"])
     assert len(rig.requests) == 4

@@ -19,13 +19,13 @@ def task_run(command):
 
 
 @both_versions
-def test_a_task_ends_and_wakes_an_idle_session_under_the_same_agent(opencode):
-    rig = opencode(
+def test_a_task_ends_and_wakes_an_idle_session_under_the_same_agent(shared_opencode):
+    rig = shared_opencode(
         [task_run("until [ -e go ]; do sleep 0.05; done; echo built; exit 2")],
         options={"tasks": True},
         config={"agents": {"pirate": {"mode": "primary", "system": "You are a pirate."}}},
     )
-    rig.serve().say(agent="pirate")
+    rig.say(agent="pirate")
     assert len(rig.requests) == 2
     assert "You will get a message" in rig.tool_results()[0]
 

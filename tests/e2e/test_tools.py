@@ -1,7 +1,7 @@
 """A third party's tools in real OpenCode."""
 
 from support import python_with
-from support.rig import both_versions, wait_for
+from support.rig import both_versions, call, wait_for
 
 PLUGIN = """
     from plainhook import Tool, hookimpl
@@ -34,16 +34,12 @@ PLUGIN = """
 """
 
 
-def call(tool, **arguments):
-    return {"tools": [(tool, arguments)]}
-
-
 @both_versions
-def test_names_defaults_permission_failure_and_interruption(opencode, tmp_path):
+def test_names_defaults_permission_failure_and_interruption(shared_opencode, tmp_path):
     python = python_with(tmp_path / "venv", "mine", PLUGIN, "[plainhook]\nmine = mine:Mine")
     options = {"toolNames": {"knock": "tap"}, "toolAllowlist": ["slow", "tap", "fail"]}
     config = {"permissions": [{"action": "read", "resource": "secret/*", "effect": "deny"}]}
-    rig = opencode([call("slow")], options=options, config=config, python=python).serve()
+    rig = shared_opencode([call("slow")], options=options, config=config, python=python)
     held = rig.say(wait=False)
     wait_for((rig.project / "started").exists, 120)
 

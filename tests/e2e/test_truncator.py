@@ -3,16 +3,12 @@
 import re
 from http.server import BaseHTTPRequestHandler
 
-from support.rig import both_versions, require
+from support.rig import both_versions, call, require
 
 ASK_OUTSIDE = [
     {"action": "external_directory", "resource": "*", "effect": "ask"},
     {"action": "external_directory", "resource": "~/.local/share/opencode/*", "effect": "allow"},
 ]
-
-
-def call(tool, **arguments):
-    return {"tools": [(tool, arguments)]}
 
 
 def read_named(pattern, **arguments):
@@ -63,7 +59,7 @@ def test_both_ends_reach_the_model_and_it_can_read_the_middle(opencode):
 
 
 @both_versions
-def test_opencode_does_not_cut_a_result_again(opencode, network):
+def test_opencode_does_not_cut_a_result_again(shared_opencode, network):
     """A page of short lines is over OpenCode's 2,000 even when it is within our budget."""
 
     class Page(BaseHTTPRequestHandler):
@@ -74,9 +70,9 @@ def test_opencode_does_not_cut_a_result_again(opencode, network):
             self.wfile.write("".join(f"{number}\n" for number in range(20_000)).encode())
 
     turns = [call("webfetch", url=network.serve(Page).url)]
-    rig = opencode(turns, options={"truncator": True})
+    rig = shared_opencode(turns, options={"truncator": True})
 
-    rig.run()
+    rig.say()
 
     (page,) = rig.tool_results()
     assert page.startswith("0\n1\n")

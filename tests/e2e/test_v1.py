@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler
 import psutil
 
 from support import python_with
-from support.rig import on_v1, wait_for
+from support.rig import call, on_v1, wait_for
 
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 SOURCE = 'def hint():\n    text = "Press \u201cGo\u201d once"\n    return text\n'
@@ -19,10 +19,6 @@ FAR_TOOL = """
     def register_tools():
         return [Tool("dash", "Says a dash.", {"type": "object"}, lambda _: "far \\u2014 away")]
 """
-
-
-def call(tool, **arguments):
-    return {"tools": [(tool, arguments)]}
 
 
 def workers(rig):
@@ -81,7 +77,7 @@ def test_an_install_that_is_also_listed_runs_once_with_its_options(opencode):
 
 
 @on_v1
-def test_a_subagent_mends_a_failed_gate_before_its_parent_goes_on(opencode):
+def test_a_subagent_mends_a_failed_gate_before_its_parent_goes_on(shared_opencode):
     turns = [
         call("subagent", agent="general", description="Write", prompt="Write it."),
         call("write", path="a.txt", content="bad"),
@@ -91,17 +87,17 @@ def test_a_subagent_mends_a_failed_gate_before_its_parent_goes_on(opencode):
         {"text": "All done."},
     ]
     gate = {"name": "good", "tools": ["write"], "run": "grep -q good a.txt"}
-    rig = opencode(turns, options={"guard": {"hooks": [gate]}})
+    rig = shared_opencode(turns, options={"guard": {"hooks": [gate]}})
 
-    done = rig.run()
-
-    assert done.stdout.strip() == "All done."
+    assert rig.reply(rig.say()) == "All done."
     assert (rig.project / "a.txt").read_text() == "good"
     assert "Mended." in rig.tool_results()[0]
 
 
 @on_v1
-def test_results_that_v1_has_cut_or_that_come_over_mcp_are_rewritten(opencode, network, tmp_path):
+def test_results_that_v1_has_cut_or_that_come_over_mcp_are_rewritten(
+    shared_opencode, network, tmp_path
+):
     class Page(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
@@ -119,9 +115,11 @@ def test_results_that_v1_has_cut_or_that_come_over_mcp_are_rewritten(opencode, n
     # V1 drops what it has not read when a command exits.
     turns += [call("shell", command="seq 1 50000; sleep 3"), read_saved]
     config = {"mcp": {"far": {"type": "local", "command": server, "timeout": 90_000}}}
-    rig = opencode(turns, options={"truncator": {"tools": ["bash"]}, "blind": True}, config=config)
+    rig = shared_opencode(
+        turns, options={"truncator": {"tools": ["bash"]}, "blind": True}, config=config
+    )
 
-    assert rig.run().returncode == 0
+    rig.say()
 
     far, page, lines, line = rig.tool_results()
     assert far == "far - away"
@@ -135,12 +133,12 @@ def test_results_that_v1_has_cut_or_that_come_over_mcp_are_rewritten(opencode, n
 
 
 @on_v1
-def test_a_refused_question_ends_the_turn_and_an_overflow_is_left_to_v1(opencode):
+def test_a_refused_question_ends_the_turn_and_an_overflow_is_left_to_v1(shared_opencode):
     search = call("ast_grep_search", pattern="f($A)", language="python")
     overflow = {"status": 400, "error": "This model's maximum context length is 10 tokens"}
     config = {"permissions": [{"action": "read", "resource": "*", "effect": "ask"}]}
     options = {"ast": True, "recovery": True}
-    rig = opencode([search], options=options, config=config, files={"a.py": "f(1)\n"}).serve()
+    rig = shared_opencode([search], options=options, config=config, files={"a.py": "f(1)\n"})
 
     session = rig.say(wait=False)
     (asked,) = wait_for(lambda: rig.api("GET", "/permission"), 60)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from support.rig import on_v1, wait_for
+from support.rig import call, on_v1, wait_for
 from support.rig.programs import npm_modules
 
 GUESTS = Path(__file__).with_name("v2_plugins")
@@ -11,10 +11,6 @@ GUESTS = Path(__file__).with_name("v2_plugins")
 
 def guest(name):
     return str(GUESTS / name)
-
-
-def call(tool, **arguments):
-    return {"tools": [(tool, arguments)]}
 
 
 def system(request):
@@ -26,7 +22,7 @@ def offered(request):
 
 
 @on_v1
-def test_a_plugin_adds_an_agent_and_rewrites_a_call(opencode):
+def test_a_plugin_adds_an_agent_and_rewrites_a_call(shared_opencode):
     turns = [
         call("shell", command="echo PORT"),
         call("write", path="a.md", content="no"),
@@ -44,7 +40,7 @@ def test_a_plugin_adds_an_agent_and_rewrites_a_call(opencode):
         "permissions": [{"action": "shell", "resource": "echo a*", "effect": "ask"}],
     }
     options = {"plugins": plugins, "safety": True}
-    rig = opencode(turns, options=options, config=config, files={"charts/sea.txt": ""}).serve()
+    rig = shared_opencode(turns, options=options, config=config, files={"charts/sea.txt": ""})
 
     session = rig.say("ahoy", agent="pirate")
 
@@ -83,12 +79,11 @@ def test_a_plugin_adds_an_agent_and_rewrites_a_call(opencode):
 
 
 @on_v1
-def test_models_and_sdks_come_from_plugins(opencode):
-    rig = opencode(config={"enabled_providers": ["mock", "added", "canned"]})
+def test_models_and_sdks_come_from_plugins(shared_opencode):
+    rig = shared_opencode(config={"enabled_providers": ["mock", "added", "canned"]})
     rig.config["plugin"][0][1] = {"plugins": [[guest("harbour.js"), {"url": rig.model.url}]]}
     del rig.config["model"]
     rig.save_config()
-    rig.serve()
 
     rig.say()
     assert (rig.requests[-1]["model"], rig.requests[-1]["berth"]) == ("on-the-wire", 7)
@@ -188,10 +183,12 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
     assert "failed in its session.context hook: slipped" in log
 
 
-def test_on_v2_the_option_says_to_list_them_natively(opencode):
-    rig = opencode([call("shell", command="echo PORT")], options={"plugins": [guest("pirate.js")]})
+def test_on_v2_the_option_says_to_list_them_natively(shared_opencode):
+    rig = shared_opencode(
+        [call("shell", command="echo PORT")], options={"plugins": [guest("pirate.js")]}
+    )
 
-    rig.run()
+    rig.say()
 
     assert rig.tool_results() == ["PORT\n"]
     assert "V2 runs them itself" in json.dumps(rig.requests[0])

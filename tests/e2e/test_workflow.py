@@ -44,9 +44,11 @@ def offered(request):
 
 
 @both_versions
-def test_all_are_listed_a_command_sends_its_text_and_a_skill_loads(opencode):
-    rig = opencode([{"tools": [("skill", {"id": "domain-modeling"})]}], options={"workflow": True})
-    session = rig.serve().say()
+def test_all_are_listed_a_command_sends_its_text_and_a_skill_loads(shared_opencode):
+    rig = shared_opencode(
+        [{"tools": [("skill", {"id": "domain-modeling"})]}], options={"workflow": True}
+    )
+    session = rig.say()
     with Host({"workflow": True}) as host:
         pack = host.catalog
 
@@ -68,7 +70,7 @@ def test_all_are_listed_a_command_sends_its_text_and_a_skill_loads(opencode):
 
 
 @both_versions
-def test_a_reviewer_cannot_write_though_everything_is_allowed(opencode):
+def test_a_reviewer_cannot_write_though_everything_is_allowed(shared_opencode):
     attempts = [
         WRITE,
         ("edit", {"path": "a.txt", "oldString": "old", "newString": "new"}),
@@ -85,11 +87,10 @@ def test_a_reviewer_cannot_write_though_everything_is_allowed(opencode):
         {"text": "PASS"},
     ]
     options = {"workflow": True, "ast": True, "tasks": True}
-    rig = opencode(turns, options=options, files={"a.txt": "old\n"}, config=ALLOW_ALL)
+    rig = shared_opencode(turns, options=options, files={"a.txt": "old\n"}, config=ALLOW_ALL)
 
-    done = rig.run("go", "--auto")
+    rig.say()
 
-    assert done.returncode == 0, done.stderr
     parent, first, last, _ = rig.requests
     *refusals, cat, read = (m["content"] for m in last["messages"] if m["role"] == "tool")
     assert list(map(withheld, refusals)) == [True] * len(attempts)

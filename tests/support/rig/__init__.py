@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.rig.model import Model
+from support.rig.model import Model, call
 from support.rig.network import Network
 from support.rig.opencode import OpenCode
 from support.rig.opencode_v1 import OpenCodeV1
@@ -21,6 +21,7 @@ __all__ = [
     "OpenCodeV1",
     "Sandbox",
     "both_versions",
+    "call",
     "installed",
     "npm_program",
     "on_v1",

@@ -21,6 +21,11 @@ from http.server import BaseHTTPRequestHandler
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
 
+def call(tool, /, **arguments):
+    """A turn that calls one tool."""
+    return {"tools": [(tool, arguments)]}
+
+
 class Model:
     """Serves `turns` at `url` for as long as `network` is open."""
 

@@ -1,6 +1,7 @@
 """A network that has only loopback, used from a process that stays outside it."""
 
 import contextlib
+import copy
 import http.client
 import shutil
 import socket
@@ -57,6 +58,12 @@ class Network:
         sock = socket.socket(fileno=descriptor)
         sock.set_inheritable(False)
         return sock
+
+    def section(self):
+        """The same network. Closing the section stops only the servers started through it."""
+        section = copy.copy(self)
+        section._cleanup = contextlib.ExitStack()
+        return section
 
     def command(self, argv):
         """The command line that runs `argv` in this network, under the same process id."""

@@ -3,6 +3,7 @@
 import base64
 import json
 import secrets
+from urllib.parse import quote
 
 from support.rig.network import HOST
 from support.rig.programs import npm_program
@@ -22,14 +23,17 @@ NO_DISCOVERY = [f"-opencode.provider.{name}" for name in ("ollama", "lmstudio", 
 class OpenCode:
     """OpenCode in `sandbox`, talking to the scripted `model`, which it knows as `model_id`.
 
-    `config` adds to opencode.json, replacing keys other than `plugins`.
+    `config` adds to opencode.json, replacing keys other than `plugins`. With `shared`, another
+    rig that is serving, this one is only a project on that server.
     """
 
     version = 2
     program = ("@opencode/cli", VERSION, "opencode")
     health = "/api/info"
 
-    def __init__(self, sandbox, model, *, model_id="m", plugin=None, options=None, config=None):
+    def __init__(
+        self, sandbox, model, *, model_id="m", plugin=None, options=None, config=None, shared=None
+    ):
         self.binary = npm_program(*self.program)
         self.sandbox, self.model, self.plugin = sandbox, model, plugin
         self.root, self.home, self.project = sandbox.root, sandbox.home, sandbox.project
@@ -40,6 +44,9 @@ class OpenCode:
         self.env.update(OFFLINE)
         self.config = self._config(model_id, options or {}, config or {})
         self.config_file = self.home / ".config/opencode/opencode.json"
+        if shared:
+            self.server, self.port, self.url = shared.server, shared.port, shared.url
+            self.config_file = self.project / "opencode.json"
         self.save_config()
 
     def _config(self, model_id, options, config):
@@ -72,6 +79,15 @@ class OpenCode:
         """Give the plugin other options while the server runs."""
         self.config["plugins"][-1]["options"] = options
         self.save_config()
+
+    def unload(self):
+        """Have the server close the project and its plugins. The next prompt loads them again."""
+        self.api("DELETE", "/api/debug/location")
+
+    def launch_with(self, python):
+        """Have the plugin start its worker with another interpreter from now on."""
+        launch = self.plugin / "launch.json"
+        launch.write_text(json.dumps(json.loads(launch.read_bytes()) | {"python": str(python)}))
 
     def log(self):
         """OpenCode's own log, where alone it reports a plugin that failed to load."""
@@ -109,6 +125,7 @@ class OpenCode:
         """The decoded answer to one request. An error status raises RuntimeError."""
         login = base64.b64encode(f"opencode:{self.env['OPENCODE_PASSWORD']}".encode()).decode()
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
+        headers["X-OpenCode-Directory"] = quote(str(self.project))
         data = None if body is None else json.dumps(body)
         status, answer = self.network.request(self.port, method, path, data, headers, timeout)
         if status >= 400:
@@ -117,6 +134,7 @@ class OpenCode:
 
     def say(self, text="go", session=None, wait=True, **create):
         """Prompt `session`, or a new one made from `create`; wait until it is idle; give its id."""
+        create.setdefault("location", {"directory": str(self.project)})
         session = session or self.api("POST", "/api/session", create)["data"]["id"]
         self.api("POST", f"/api/session/{session}/prompt", {"text": text})
         if wait:
@@ -126,8 +144,10 @@ class OpenCode:
 
     def play(self):
         """Play the whole script, including the turns that a plugin has to wake the model for."""
-        done = self.run()
-        assert done.returncode == 0, done.stderr
+        session = self.say()
+        wait_for(lambda: not self.turns)
+        self.settle(session)
+        return session
 
     def command(self, session, name, text=""):
         """Run a slash command, and wait until the session is idle."""
@@ -147,3 +167,8 @@ class OpenCode:
     def stored(self, session):
         """The messages that OpenCode keeps for `session`, oldest first."""
         return self.api("GET", f"/api/session/{session}/message?order=asc")["data"]
+
+    def reply(self, session):
+        """The model's last text, as it is stored."""
+        replies = [message for message in self.stored(session) if message["type"] == "assistant"]
+        return "".join(part["text"] for part in replies[-1]["content"] if part["type"] == "text")

@@ -49,6 +49,7 @@ class OpenCodeV1(OpenCode):
         listed = [[str(self.plugin), options]] if self.plugin else []
         return {
             "model": f"mock/{model_id}",
+            "$schema": "https://opencode.ai/config.json",  # Or V1 would add it to the file.
             "autoupdate": False,
             "share": "disabled",
             "lsp": False,
@@ -61,7 +62,7 @@ class OpenCodeV1(OpenCode):
         }
 
     def _command(self, name):
-        for folder in (self.config_file.parent, self.project / ".opencode"):
+        for folder in (self.home / ".config/opencode", self.project / ".opencode"):
             if folder.exists():
                 (folder / "node_modules").mkdir(exist_ok=True)
                 (folder / "package-lock.json").write_text(json.dumps(LOCK))
@@ -93,10 +94,8 @@ class OpenCodeV1(OpenCode):
     def reload(self, options):
         self.api("PATCH", "/global/config", {"plugin": [[str(self.plugin), options]]})
 
-    def play(self):
-        """V1's `run` would exit when the model first stops."""
-        self.serve().say()
-        wait_for(lambda: not self.turns, 60)
+    def unload(self):
+        self.api("POST", "/instance/dispose")
 
     def command(self, session, name, text=""):
         self.api("POST", f"/session/{session}/command", {"command": name, "arguments": text})
@@ -106,13 +105,17 @@ class OpenCodeV1(OpenCode):
 
     def settle(self, session):
         """Wait until V1 takes the session for idle, which is before the idle hooks have run."""
-        wait_for(lambda: session not in self.api("GET", "/session/status"), 60)
+        wait_for(lambda: session not in self.api("GET", "/session/status"))
 
     def interrupt(self, session):
         self.api("POST", f"/session/{session}/abort")
 
     def stored(self, session):
         return self.api("GET", f"/session/{session}/message")
+
+    def reply(self, session):
+        parts = self.stored(session)[-1]["parts"]
+        return "".join(part["text"] for part in parts if part["type"] == "text")
 
 
 def _turn(turn):

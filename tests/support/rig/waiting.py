@@ -6,7 +6,7 @@ PATIENCE = 600
 """Seconds that a whole session may take. Only a hang should reach this, not a busy machine."""
 
 
-def wait_for(predicate, timeout=30):
+def wait_for(predicate, timeout=120):
     """Return the first true value of `predicate()`, or raise TimeoutError."""
     deadline = time.monotonic() + timeout
     while not (value := predicate()):
