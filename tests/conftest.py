@@ -1,4 +1,7 @@
+import gc
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -33,16 +36,27 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.get_closest_marker("agent_host"))
 
 
+def pytest_collection_finish():
+    """Keep the frameworks' million objects out of every later garbage collection."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True, scope="session")
 def shared_servers():
     with shared.running:
         yield
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """Config and state of the test's own, so that the developer's are neither read nor changed."""
-    home = tmp_path_factory.mktemp("home")
+    # `mktemp` would list all earlier folders to number this one, thousands of times in a run.
+    home = Path(tempfile.mkdtemp(prefix="home", dir=homes))
     for kind in ("config", "state", "data"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", os.fspath(home / kind))
     monkeypatch.setenv("PLAINHOOK_CACHE_DIR", os.fspath(home / "cache"))
