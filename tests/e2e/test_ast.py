@@ -35,7 +35,7 @@ def offered(rig):
     return {tool["function"]["name"] for tool in rig.requests[-1]["tools"]}
 
 
-def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
+def test_the_diff_that_the_model_reads_is_what_gets_written(shared_opencode):
     turns = [
         call("read", {"path": "src/a.ts"}),
         search_for_what_was_read,
@@ -49,7 +49,7 @@ def test_the_diff_that_the_model_reads_is_what_gets_written(opencode):
     asked = deny("read", "ask.ts") | {"effect": "ask"}
     config = {"permissions": [deny("read", "secret/*"), asked]}
     files = FILES | {"ask.ts": FILES["secret/b.ts"]}
-    rig = opencode(
+    rig = shared_opencode(
         turns, options={"ast": True, "results": {"scope": "all"}}, files=files, config=config
     )
 

@@ -120,9 +120,9 @@ def test_a_websocket_is_still_sent_only_what_is_new(shared_opencode, network):
     assert ["previous_response_id" in request for request in model.requests] == [False, True, True]
 
 
-def test_run_prints_the_plain_reply_and_the_raw_error(opencode):
+def test_run_prints_the_plain_reply_and_the_raw_error(shared_opencode):
     turns = [{"text": pieces(SAID), "tools": [("shell", {"command": "true"})]}]
-    rig = opencode([*turns, {"status": 400, "error": f"no {DASH} way"}], options=OPTIONS)
+    rig = shared_opencode([*turns, {"status": 400, "error": f"no {DASH} way"}], options=OPTIONS)
     done = rig.run()
     assert done.stdout.strip() == SHOWN
     assert f"no {DASH} way" in done.stderr

@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from support import python_with
-from support.rig import both_versions, wait_for
+from support.rig import both_versions, call, wait_for
+from support.rig.model import billed
 
 DASH = "\N{EM DASH}"
 
@@ -29,8 +30,8 @@ def alive(process):
         return False
 
 
-@pytest.mark.parametrize("flags", [[], ["--project"]])
-@both_versions
+# test_v1.py has V1 find an install for the user.
+@pytest.mark.parametrize(("version", "flags"), [(2, []), (2, ["--project"]), (1, ["--project"])])
 def test_opencode_finds_the_plugin_with_no_config(opencode, flags):
     rig = opencode(
         [write("a.md"), {"tools": [("shell", {"command": "echo \u732b!"})]}], plugin=None
@@ -75,12 +76,13 @@ def test_a_worker_is_replaced_when_killed_or_reloaded_and_never_outlives_opencod
     ids=["options", "interpreter"],
 )
 @both_versions
-def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(opencode, options, python, fault):
-    rig = opencode([write("a.md")], options=options)
-    launch = rig.plugin / "launch.json"
-    launch.write_text(json.dumps({**json.loads(launch.read_bytes()), "python": python}))
+def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(
+    shared_opencode, options, python, fault
+):
+    rig = shared_opencode([write("a.md")], options=options)
+    rig.launch_with(python)
 
-    session = rig.serve().say()
+    session = rig.say()
     rig.say(session=session)
 
     assert (rig.project / "a.md").read_text("utf-8") == f"a {DASH} b"
@@ -95,7 +97,9 @@ def test_a_fault_at_start_is_told_once_and_the_turn_goes_on(opencode, options, p
 
 
 @both_versions
-def test_a_plugin_can_tell_the_user_as_it_starts_and_is_closed_when_a_run_ends(opencode, tmp_path):
+def test_a_plugin_can_tell_the_user_as_it_starts_and_the_end_of_a_run_loses_nothing(
+    opencode, tmp_path
+):
     source = """
         class Polite:
             def __init__(self, context):
@@ -103,10 +107,13 @@ def test_a_plugin_can_tell_the_user_as_it_starts_and_is_closed_when_a_run_ends(o
                 context.on_close((context.root / "closed").touch)
     """
     python = python_with(tmp_path, "polite", source, "[plainhook]\npolite = polite:Polite")
-    rig = opencode(python=python)
+    rig = opencode([call("read", path=".")], options={"usage": True}, python=python)
 
-    rig.run()
+    assert rig.run("go", "--title", "named").returncode == 0
 
-    assert json.dumps(rig.requests).count("Hello there.") == 1
+    assert json.dumps(rig.requests[-1]).count("Hello there.") == 1
+    assert (len(rig.requests), rig.title_requests) == (2, [])
+    models = json.loads(rig.sandbox.plainhook("usage", "--json"))["models"]
+    assert models == {"mock/m": billed(2, steps=2)}
     wait_for((rig.project / "closed").exists)
     assert "restarted" not in (rig.sandbox.home / ".local/state/plainhook/opencode.log").read_text()

@@ -3,7 +3,7 @@
 import base64
 import json
 
-from support.rig import both_versions
+from support.rig import both_versions, call
 
 DASH, ARROW = "\N{EM DASH}", "\N{RIGHTWARDS ARROW}"
 PIXEL = base64.b64decode(
@@ -40,25 +40,16 @@ def test_a_write_a_command_and_the_next_request_are_rewritten(shared_opencode):
 
 
 @both_versions
-def test_pictures_reach_the_model_untouched(opencode):
-    rig = opencode([{"text": f"See {DASH} it", "tools": [("read", {"path": "a.png"})]}])
-    (rig.project / "a.png").write_bytes(PIXEL)
+def test_a_default_run_passes_pictures_imports_nothing_of_the_project_and_keeps_no_state(opencode):
+    trap = "open('imported', 'w')\n"
+    files = {"a.png": PIXEL, "json.py": trap, "plainhook/__init__.py": trap}
+    rig = opencode([{"text": f"See {DASH} it", **call("read", path="a.png")}], files=files)
+    rig.env["PYTHONPATH"] = str(rig.project)
 
     done = rig.run("look", "--file=a.png")
 
     assert done.returncode == 0, done.stderr
     assert assistant_texts(rig.requests[-1]) == ["See - it"]
     assert json.dumps(rig.requests[-1]).count("data:image/png;base64,") == 2
-
-
-def test_modules_in_the_project_are_never_imported(opencode):
-    trap = "open('imported', 'w')\n"
-    files = {"json.py": trap, "plainhook/__init__.py": trap}
-    write = ("write", {"path": "a.md", "content": f"a {DASH} b"})
-    rig = opencode([{"tools": [write]}], files=files)
-    rig.env["PYTHONPATH"] = str(rig.project)
-
-    rig.run()
-
-    assert (rig.project / "a.md").read_text("utf-8") == "a - b"
     assert not (rig.project / "imported").exists()
+    assert not list(rig.home.rglob("plainhook/projects"))

@@ -11,12 +11,6 @@ import pytest
 
 from support.rig import Model, Network, Sandbox, npm_program, require, wait_for
 
-PLUGIN = """export default { id: "rig-test", async setup(ctx) {
-  await ctx.tool.hook("execute.before", (event) => {
-    if (event.tool === "write") event.input.content += ctx.options.suffix + process.env.EXTRA
-  })
-} }"""
-
 # Counts its installs, and is slow enough for two of them to overlap.
 FAKE_NPM = """#!/bin/sh
 [ "$1" = install ] || exit 0
@@ -54,31 +48,9 @@ def npm(tmp_path, monkeypatch):
     return script
 
 
-def test_a_plugin_runs_in_opencode_with_its_options(opencode, tmp_path):
-    require("rg")
-    (tmp_path / "index.js").write_text(PLUGIN)
-    turns = [
-        {"tools": [("write", {"path": "a.txt", "content": "model"})]},
-        {"tools": [("grep", {"pattern": "needle"})]},
-        {"text": ["do", "ne"]},
-    ]
-    rig = opencode(
-        turns,
-        plugin=tmp_path,
-        options={"suffix": " option"},
-        env={"EXTRA": " env"},
-        files={"sub/b.txt": "needle \N{EM DASH} found\n"},
-    )
-    done = rig.run()
-    assert (done.returncode, done.stdout.strip()) == (0, "done"), done.stderr
-    assert (rig.project / "a.txt").read_text() == "model option env"
-    assert len(rig.requests) == 3
-    assert "needle \N{EM DASH} found" in rig.tool_results()[-1]
-
-
-def test_a_served_session_keeps_its_turns(opencode):
+def test_a_served_session_keeps_its_turns(shared_opencode):
     turns = [{"text": "first"}, lambda body: {"text": body["messages"][-1]["content"].upper()}]
-    rig = opencode(turns, plugin=None).serve()
+    rig = shared_opencode(turns)
     session = rig.say("one")
     rig.say("two", session)
     replies = [message for message in rig.stored(session) if message["type"] == "assistant"]

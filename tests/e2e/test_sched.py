@@ -1,15 +1,12 @@
 """Schedules in real OpenCode."""
 
 import json
-import sys
 
 from support.rig import both_versions, wait_for
 
 
 def schedules(rig, *arguments):
-    done = rig.sandbox.run([sys.executable, "-P", "-m", "plainhook", "schedules", *arguments])
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return rig.sandbox.plainhook("schedules", *arguments)
 
 
 def fired(rig, prompt):
@@ -17,22 +14,21 @@ def fired(rig, prompt):
 
 
 @both_versions
-def test_schedules_survive_a_restart_and_keep_their_agent(opencode):
+def test_schedules_outlast_their_worker_and_keep_their_agent(shared_opencode):
     calls = [
         ("schedule_create", {"spec": "5s", "prompt": "look here"}),
         ("schedule_create", {"spec": "*/5 * * * * *", "prompt": "afresh", "target": "new-session"}),
         ("schedule_create", {"spec": "30d", "prompt": "much later"}),
     ]
     config = {"agents": {"pirate": {"mode": "primary", "system": "You are a pirate."}}}
-    rig = opencode([{"tools": calls}], options={"sched": True}, config=config)
-    session = rig.serve().say(agent="pirate")
-    rig.server.terminate()
-    rig.server.wait(60)
+    rig = shared_opencode([{"tools": calls}], options={"sched": True}, config=config)
+    session = rig.say(agent="pirate")
+    rig.unload()
     before = {each["prompt"]: each for each in json.loads(schedules(rig, "--json"))}
     assert len(before) == 3
     rig.requests.clear()
 
-    rig.serve().say("something else")  # OpenCode loads a directory when it is first used.
+    rig.say("something else")  # OpenCode loads a directory when it is first used.
 
     here = wait_for(lambda: fired(rig, "look here"), 60)[0]["messages"]
     fresh = wait_for(lambda: fired(rig, "afresh"), 60)[0]["messages"]

@@ -78,14 +78,13 @@ def held_turn():
     return release, lambda _: release.wait(60) and {"text": "done"}
 
 
+def worker(folder):
+    return psutil.Process(ask(folder, "__import__('os').getpid()"))
+
+
 def hasten(rig):
     shim = rig.plugin / "sessions.js"
     shim.write_text(shim.read_text().replace("300_000", "200"))
-
-
-def worker(rig):
-    children = psutil.Process(rig.server.pid).children(recursive=True)
-    return next(child for child in children if "plainhook" in " ".join(child.cmdline()[-1:]))
 
 
 @both_versions
@@ -97,15 +96,6 @@ def test_a_post_from_the_idle_hook_continues_the_run(shared_opencode, python):
 
     wait_for(lambda: (rig.project / "last").read_text() == "session.execution.succeeded")
     assert said(rig.requests[-1])[1:] == ["first \u2014 more", "second \u2014 more"]
-
-
-def test_with_default_options_no_state_is_kept(opencode):
-    rig = opencode()
-
-    rig.run()
-
-    assert len(rig.requests) == 1
-    assert not list(rig.home.rglob("plainhook/projects"))
 
 
 @both_versions
@@ -133,20 +123,20 @@ def test_posts_and_new_sessions_keep_the_agent_and_the_model(shared_opencode, py
 
     again = f"context.agent_host.deliver(Post('k', {twin!r}, 'once', id='a' * 14, queued=1))"
     for _ in range(2):
-        ask(rig.project, again.replace("Post", "__import__('plainhook')._sessions.outbox.Post"))
+        ask(rig.project, again.replace("Post", "__import__('plainhook').Post"))
         rig.settle(twin)
     wait_for(lambda: said(rig.requests[-1]) == ["hello", "once"])
     assert len(rig.requests) == 4
 
 
 @both_versions
-def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, python):
+def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(shared_opencode, python):
     (first, first_turn), (second, second_turn) = held_turn(), held_turn()
-    rig = opencode(
+    rig = shared_opencode(
         [first_turn, {"text": "ok"}, second_turn], options={"probe": True}, python=python
     )
     hasten(rig)  # The timer is also what starts a dead worker again when no hook does.
-    session = rig.serve().say(wait=False)
+    session = rig.say(wait=False)
     busy = f"sessions.busy({session!r})"
     wait_for(lambda: rig.requests)
     assert ask(rig.project, busy) is True
@@ -154,7 +144,7 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
         ask(rig.project, f"context.post({session!r}, {text!r}, key={text!r}, when_idle=True)")
     ask(rig.project, "sessions.withdraw('withdrawn')")
 
-    worker(rig).kill()
+    worker(rig.project).kill()
     wait_for(lambda: ask(rig.project, busy))
     assert ask(rig.project, "sessions.waiting('kept').text") == "kept"
     first.set()
@@ -175,16 +165,13 @@ def test_a_message_waits_out_a_busy_turn_a_killed_worker_and_an_abort(opencode, 
 
 
 @both_versions
-def test_each_directory_hears_only_of_its_own_real_sessions(opencode, python):
-    rig = opencode(options={"listener": True}, python=python)
-    hasten(rig)
-    other = rig.root / "other"
-    other.mkdir()
-    rig.serve()
-    places = (rig.project, other)
-    sessions = [rig.say(location={"directory": str(place)}) for place in places]
-    ask(other, "context.agent_host.keep_loaded(True, 'test')")  # It makes placeholder sessions.
-    for session in sessions:
+def test_each_directory_hears_only_of_its_own_real_sessions(shared_opencode, python):
+    rigs = [shared_opencode(options={"listener": True}, python=python) for _ in range(2)]
+    for rig in rigs:
+        hasten(rig)
+    places, sessions = [rig.project for rig in rigs], [rig.say() for rig in rigs]
+    ask(places[1], "context.agent_host.keep_loaded(True, 'test')")  # It makes placeholder sessions.
+    for rig, session in zip(rigs, sessions, strict=True):
         rig.say(session=session)
 
     for place, session in zip(places, sessions, strict=True):
@@ -204,7 +191,7 @@ def test_an_idle_directory_stays_loaded_only_while_a_plugin_wants_it(opencode, p
     for place in (rig.project, other):
         rig.say(location={"directory": str(place)})
         ask(place, "context.agent_host.keep_loaded(True, 'test')")
-        workers.append(psutil.Process(ask(place, "__import__('os').getpid()")))
+        workers.append(worker(place))
     kept, released = workers
 
     ask(other, "context.agent_host.keep_loaded(False, 'test')")

@@ -21,7 +21,7 @@ def read_named(pattern, **arguments):
     return turn
 
 
-def test_both_ends_reach_the_model_and_it_can_read_the_middle(opencode):
+def test_both_ends_reach_the_model_and_it_can_read_the_middle(shared_opencode):
     require("rg")
     whole = r"whole text in (\S+?\.(?:txt|out))"
     turns = [
@@ -34,7 +34,7 @@ def test_both_ends_reach_the_model_and_it_can_read_the_middle(opencode):
         call("read", path="../plugin/launch.json"),
     ]
     files = {"a.txt": "".join(f"row {number} {'x' * 80}\n" for number in range(1, 1001))}
-    rig = opencode(
+    rig = shared_opencode(
         turns, options={"truncator": True}, files=files, config={"permissions": ASK_OUTSIDE}
     )
 

@@ -79,13 +79,13 @@ def test_a_plugin_adds_an_agent_and_rewrites_a_call(shared_opencode):
 
 
 @on_v1
-def test_models_and_sdks_come_from_plugins(shared_opencode):
-    rig = shared_opencode(config={"enabled_providers": ["mock", "added", "canned"]})
+def test_models_and_sdks_come_from_plugins(opencode):
+    rig = opencode(config={"enabled_providers": ["mock", "added", "canned"]})
     rig.config["plugin"][0][1] = {"plugins": [[guest("harbour.js"), {"url": rig.model.url}]]}
     del rig.config["model"]
     rig.save_config()
 
-    rig.say()
+    rig.serve().say()
     assert (rig.requests[-1]["model"], rig.requests[-1]["berth"]) == ("on-the-wire", 7)
     assert json.loads(rig.requests[-1]["headers"])["x-harbour"] == "primary"
 
@@ -99,25 +99,26 @@ def test_models_and_sdks_come_from_plugins(shared_opencode):
 
 
 @on_v1
-def test_a_plugin_written_with_effect_runs(opencode):
-    rig = opencode(
+def test_a_plugin_written_with_effect_runs(shared_opencode):
+    rig = shared_opencode(
         [call("repeat", word="cracker"), call("repeat", other=1)],
-        options={"plugins": [["../../../project/parrot.js", {"squawk": "awk"}]]},
+        options={"plugins": [["./parrot.js", {"squawk": "awk"}]]},
         files={"parrot.js": (GUESTS / "parrot.js").read_text()},
     )
     (rig.project / "node_modules").symlink_to(npm_modules("effect", "4.0.1"))
 
-    assert rig.run().returncode == 0
+    rig.say()
 
     repeated, invalid = rig.tool_results()
     assert repeated == "cracker awk"
     assert invalid.startswith('Invalid arguments for tool "repeat": word')
     assert offered(rig.requests[0])["repeat"]["parameters"]["required"] == ["word"]
-    assert (rig.project / "flown").exists()
+    rig.unload()
+    wait_for((rig.project / "flown").exists)
 
 
 @on_v1
-def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
+def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(shared_opencode):
     def module(setup, name="x"):
         return f"export default {{ id: {name!r}, async setup(ctx) {{ {setup} }} }}"
 
@@ -153,12 +154,11 @@ def test_each_plugin_that_cannot_run_is_named_and_spares_the_rest(opencode):
     entries = ["./throws.js", "./syntax.js", "./effect.js", "./old.js", "./gone.js", "absent", 7]
     entries += ["./partly", "./twin.js", ["pkg@1", {}], ["./waits.js", None]]
     entries += ["partly/index.ts", ["./smuggled.js", "strict"]]
-    rig = opencode([call("shell", command="echo -")], files=files)
-    # Paths are relative to the file that lists them.
-    listed = {"plugin": [[str(rig.plugin), {"plugins": entries}]]}
-    rig.sandbox.write({"opencode.json": json.dumps(listed)})
+    # Paths are relative to the file that lists them, which is the project's.
+    turns = [call("shell", command="echo -")]
+    rig = shared_opencode(turns, files=files, options={"plugins": entries})
 
-    assert rig.run().returncode == 0
+    rig.say()
 
     assert rig.tool_results() == ["- partly pkg\n"]
     assert offered(rig.requests[0])["late"]["description"] == "{}"

@@ -1,6 +1,5 @@
 """The workflow pack in real OpenCode."""
 
-import json
 import re
 import sys
 from pathlib import Path
@@ -103,14 +102,14 @@ def test_a_reviewer_cannot_write_though_everything_is_allowed(shared_opencode):
     assert (rig.project / "a.txt").read_text() == "old\n"
 
 
-def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(opencode):
+def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(shared_opencode):
     files = {
         ".opencode/commands/plan.md": "My plan: $ARGUMENTS",
         ".opencode/skills/tdd/SKILL.md": "---\nname: tdd\ndescription: Mine\n---\nMy tests.",
         ".opencode/agents/test-engineer.md": "---\ndescription: Mine\nmode: all\n---\nI write.",
     }
     config = {"agents": {"doubt-reviewer": {"model": "mock/m"}}}
-    rig = opencode(options={"workflow": True}, files=files, config=config).serve()
+    rig = shared_opencode(options={"workflow": True}, files=files, config=config)
 
     rig.turns.append({"tools": [WRITE, delegate("test-engineer")]})
     rig.say(agent="doubt-reviewer")
@@ -129,14 +128,13 @@ def test_a_users_own_wins_and_a_mere_setting_lifts_no_restriction(opencode):
 
 
 @both_versions
-def test_a_reviewer_cannot_write_while_the_worker_is_down(opencode, tmp_path):
-    rig = opencode(options={"workflow": True}, files={"a.txt": "old\n"}, config=ALLOW_ALL)
+def test_a_reviewer_cannot_write_while_the_worker_is_down(shared_opencode, tmp_path):
+    rig = shared_opencode(options={"workflow": True}, files={"a.txt": "old\n"}, config=ALLOW_ALL)
     python, pid = tmp_path / "python", tmp_path / "pid"
     python.write_text(f'#!/bin/sh\necho $$ > {pid}\nexec {sys.executable} "$@"\n')
     python.chmod(0o755)
-    launch = rig.plugin / "launch.json"
-    launch.write_text(json.dumps(json.loads(launch.read_text()) | {"python": str(python)}))
-    session = rig.serve().say(agent="doubt-reviewer")
+    rig.launch_with(python)
+    session = rig.say(agent="doubt-reviewer")
 
     python.unlink()
     assert rig.sandbox.run(["sh", "-c", f"kill -9 $(cat {pid})"]).returncode == 0
@@ -148,14 +146,13 @@ def test_a_reviewer_cannot_write_while_the_worker_is_down(opencode, tmp_path):
     assert ["check is down" in refusal for refusal in refusals] == [True] * 2
     assert "1: old" in read
 
-    # An OpenCode that starts now has never heard of the agent.
-    rig.server.terminate()
-    rig.server.wait()
+    # A project that is loaded now has never heard of the agent.
+    rig.unload()
     rig.turns.append({"tools": [WRITE, TOUCH]})
     if rig.version == 1:
         with pytest.raises(RuntimeError, match="message: 500"):
-            rig.serve().say(session=session)
+            rig.say(session=session)
     else:
-        rig.serve().say(session=session)
+        rig.say(session=session)
         assert "Agent not found" in rig.stored(session)[-1]["error"]["message"]
     assert not (rig.project / "new.txt").exists()

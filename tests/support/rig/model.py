@@ -18,6 +18,8 @@ import logging
 import time
 from http.server import BaseHTTPRequestHandler
 
+import pytest
+
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
 
@@ -112,3 +114,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *args):
         pass
+
+
+def billed(requests, steps):
+    """What `plainhook usage --json` should say of so many requests, at the rigs' prices."""
+    tokens = {"input": USAGE["prompt_tokens"], "output": USAGE["completion_tokens"]}
+    dollars = (tokens["input"] * 1 + tokens["output"] * 2) / 1e6
+    tokens |= {"reasoning": 0, "cacheRead": 0, "cacheWrite": 0}
+    tokens = {kind: count * requests for kind, count in tokens.items()}
+    return {"cost": pytest.approx(dollars * requests), "steps": steps, "tokens": tokens}
