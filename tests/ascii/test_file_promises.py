@@ -1,7 +1,7 @@
 """Seeded properties: no existing character is lost, and an edit never lands elsewhere."""
 
-import contextlib
 import itertools
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -26,7 +26,14 @@ savings = st.tuples(st.sampled_from(["", "\ufeff"]), st.sampled_from(["\n", "\r\
 examples = settings(max_examples=60)
 
 
-@pytest.fixture(params=[{}, {"stripNonLatin": True}, {"recommended": True}], ids=str)
+OPTIONS = {
+    "defaults": {},
+    "stripped": {"stripNonLatin": True},
+    "every-result": {"recommended": True, "results": {"scope": "all"}},
+}
+
+
+@pytest.fixture(params=OPTIONS.values(), ids=OPTIONS)
 def host(make_host, request):
     return make_host(request.param)
 
@@ -89,7 +96,9 @@ def test_an_edit_or_patch_of_whole_lines_changes_only_what_it_meant(host, lines,
 
 @examples
 @given(lines, savings, st.data())
-def test_an_edit_of_any_piece_lands_there_or_is_refused(host, lines, saving, data):
+def test_an_edit_of_a_piece_that_fits_once_lands_there_and_no_other_does_harm(
+    host, lines, saving, data
+):
     bench = Workbench(host, text := saved([*lines, "end"], saving))
     view = "\n".join(seen(bench))
     start = data.draw(st.integers(0, len(view) - 1))
@@ -98,15 +107,19 @@ def test_an_edit_of_any_piece_lands_there_or_is_refused(host, lines, saving, dat
     old, new = view[start:end], f"{view[start:at]}#{view[at:end]}"
     fits = sum(view.startswith(old, place) for place in range(len(view)))
 
-    with contextlib.suppress(Refused, NoMatch):
+    try:
         bench.edit(old, new)
-        if fits == 1 and " " in view[max(at - 1, 0) : at + 1]:
-            assert bench.text.replace("#", "") == text
-        if fits == 1:
-            assert "\n".join(seen(bench)).replace(" ", "").index("#") == len(
-                view[:at].replace(" ", "")
-            )
-    assert bench.text == text or bench.text.count("#") == 1
+    except (Refused, NoMatch):
+        # A cut in a word may fall inside what is one character in the file, as in `<=`.
+        cuts_a_word = any(re.fullmatch(r"\S\S", view[cut - 1 : cut + 1]) for cut in (start, end))
+        assert fits > 1 or cuts_a_word
+        assert bench.text == text
+        return
+    if fits == 1 and " " in view[max(at - 1, 0) : at + 1]:
+        assert bench.text.replace("#", "") == text
+    if fits == 1:
+        assert "\n".join(seen(bench)).replace(" ", "").index("#") == len(view[:at].replace(" ", ""))
+    assert bench.text.count("#") == 1
 
 
 @examples

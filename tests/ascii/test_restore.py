@@ -335,15 +335,20 @@ def test_an_odd_path_is_left_for_the_tool_to_judge(bench, path, caplog):
     assert not caplog.records
 
 
-def test_an_overwrite_is_refused_if_restoring_fails(bench, monkeypatch):
-    file = bench("a \u2014 b\n")
-    monkeypatch.setattr("plainhook_ascii.restore.restorer.align", None)
-    with pytest.raises(Refused, match="restore check failed"):
-        file.write("a - c\n")
+def test_nothing_is_written_if_restoring_fails(bench):
+    def read_view(event):
+        event.rewrite = lambda *_: 1 / 0
+
+    file = bench("a \u2014 b\n", plugins=[plugin("broken", 800, read_view=read_view)])
+    for change in (
+        lambda: file.write("a - c\n"),
+        lambda: file.edit("a - b", "a - c"),
+        lambda: file.patch("@@", "-a - b", "+a - c"),
+    ):
+        with pytest.raises(Refused, match="restore check failed"):
+            change()
 
 
-def test_overwrites_are_protected_while_reads_are_rewritten(make_host):
-    def protected(options):
-        return set(make_host(options).protected_tools())
-
-    assert (protected({}), protected(EVERY_RESULT)) == (set(), {"write", "edit", "patch"})
+def test_writes_are_refused_in_an_outage_only_while_reads_are_rewritten(make_host):
+    assert set(make_host(EVERY_RESULT).protected_tools()) == {"write", "edit", "patch"}
+    assert not make_host().protected_tools()

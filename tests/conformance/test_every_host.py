@@ -19,9 +19,9 @@ GATE = {"name": "tidy", "tools": ["write", "edit"], "run": "! grep -r --include=
 DEFAULTS = Setup("defaults", {})
 GUARDED = Setup(
     "guarded",
-    {"recommended": True, "safety": True, "ast": True, "guard": {"hooks": [GATE]}},
+    {"strict": True, "safety": True, "ast": True, "guard": {"hooks": [GATE]}},
 )
-EVERY_RESULT = Setup("every-result", {"results": {"scope": "all"}, "asciiOnly": True})
+EVERY_RESULT = Setup("every-result", {"results": {"scope": "all"}})
 PATCHES = Setup(
     "patches", {"patch": {"addedLines": True}, "results": {"scope": "all"}}, patches=True
 )
@@ -134,7 +134,7 @@ for story in json.loads((Path(__file__).parents[1] / "ascii" / "stories.json").r
         CASES.append(Case(story["id"], partial(play_story, story), DEFAULTS, needs))
 
 
-# With the guards, the tools and `recommended`
+# With the guards, the tools and `strict`
 
 
 @case(GUARDED, Can.REFUSALS)
@@ -144,6 +144,23 @@ def safety_refuses_a_hard_reset_and_the_turn_goes_on(folder):
     assert "hard-reset" in played.answers[0]
     assert "M a" in played.answers[1]
     assert folder["a"] == "new\n"
+
+
+@case(GUARDED, Can.WRITES)
+def a_commit_message_is_substituted_and_stays_text(folder):
+    folder.run("git init -q && git config user.name test && git config user.email test")
+    message = f"Say {QUOTED} {DASH} twice\n\nCosts $5 {ARROW} `free`.\n"
+    played = yield [shell(f"git commit -q --allow-empty -m \"$(cat <<'EOF'\n{message}EOF\n)\"")]
+    committed = folder.run("git log -1 --format=%B").stdout
+    assert committed == 'Say "hi" - twice\n\nCosts $5 -> `free`.\n\n'
+    assert played.answers[0].count("[plainhook] Substituted") == 1
+
+
+@case(GUARDED, Can.WRITES)
+def a_heredoc_is_judged_as_the_file_that_it_writes(folder):
+    played = yield [shell(f"cat > k.py <<'E'\n# one {DASH} two\nprint(ord('{ARROW}'))\nE")]
+    assert folder["k.py"] == "# one - two\nprint(ord('\\u2192'))\n"
+    assert "Escaped U+2192" in played.answers[0]
 
 
 @case(GUARDED, Can.TOOLS)
@@ -167,7 +184,7 @@ def display_rewrites_the_reply(folder):
     assert LAST_REPLY.text.replace(DASH, "-") in played.output
 
 
-# Last in its session, which ends here if the gate does not send the model back.
+# These two come last, since the session ends if the model is not sent back.
 @case(GUARDED, Can.GATES)
 def a_failed_gate_sends_the_model_back(folder):
     played = yield [write("a.md", "FIXME\n"), DONE, edit("a.md", "FIXME", "fixed")]
@@ -175,7 +192,22 @@ def a_failed_gate_sends_the_model_back(folder):
     assert folder["a.md"] == "fixed\n"
 
 
-# With reads rewritten, and `asciiOnly`
+@case(GUARDED, Can.WRITES, Can.GATES)
+def what_is_left_is_escaped_refused_or_handed_back_once(folder):
+    played = yield [
+        write("a.py", f'K = {{"{ARROW}": 1}}\n'),
+        write("b.py", "caf\N{LATIN SMALL LETTER E WITH ACUTE} = 1\n"),
+        shell(r"printf '20\302\260\n' > c.md"),
+        DONE,
+        shell(r"printf '30\302\260\n' > d.md"),  # A second message would outlast the script.
+    ]
+    assert folder["a.py"] == 'K = {"\\u2192": 1}\n'
+    assert "b.py:1" in played.answers[1]
+    assert not (folder.root / "b.py").exists()
+    assert "c.md:1" in played.answers[3]
+
+
+# With reads rewritten
 
 
 @case(EVERY_RESULT, Can.READS)
@@ -207,22 +239,6 @@ def a_path_that_was_shown_rewritten_finds_its_file(folder):
     folder.put(f"i {DASH} j.md", "found it\n")
     played = yield [read("i - j.md")]
     assert "found it" in played.answers[0]
-
-
-# Last in its session, which ends here if the model is not sent back.
-@case(EVERY_RESULT, Can.WRITES, Can.GATES)
-def what_is_left_is_escaped_refused_or_handed_back_once(folder):
-    played = yield [
-        write("a.py", f'K = {{"{ARROW}": 1}}\n'),
-        write("b.py", "caf\N{LATIN SMALL LETTER E WITH ACUTE} = 1\n"),
-        shell(r"printf '20\302\260\n' > c.md"),
-        DONE,
-        shell(r"printf '30\302\260\n' > d.md"),  # A second message would outlast the script.
-    ]
-    assert folder["a.py"] == 'K = {"\\u2192": 1}\n'
-    assert "b.py:1" in played.answers[1]
-    assert not (folder.root / "b.py").exists()
-    assert "c.md:1" in played.answers[3]
 
 
 # With patches

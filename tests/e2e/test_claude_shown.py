@@ -3,6 +3,8 @@
 import json
 import sys
 
+import pytest
+
 from support import fake_distribution
 from support.rig import Sandbox
 from support.rig.claude import Claude
@@ -19,6 +21,7 @@ LISTENER = """
 """
 
 
+@pytest.mark.agent_host
 def test_the_prompt_its_files_instructions_and_commands_all_reach_plugins(network, tmp_path):
     fake_distribution(tmp_path / "site", "listener", LISTENER, "[plainhook]\nlistener = listener")
     with Sandbox(tmp_path / "sandbox", network) as sandbox:

@@ -3,11 +3,14 @@
 import json
 import sys
 
+import pytest
+
 from plainhook import Host
 from support.rig import Sandbox
 from support.rig.claude import BINARY, Claude
 
 
+@pytest.mark.agent_host
 def test_claude_code_lists_all_runs_a_command_and_gives_a_reviewer_no_writing_tool(
     network, tmp_path
 ):

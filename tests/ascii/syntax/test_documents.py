@@ -2,8 +2,8 @@
 
 import pytest
 
-from ascii.syntax.samples import fix
 from plainhook import FileChange, Host
+from support.samples import fix
 from support.workbench import Project
 
 CHANGED = [

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from ascii.syntax.samples import fix, parse, sent, written
 from plainhook import Host
+from support.samples import fix, parse, sent, written
 
 CASES = [
     pytest.param(table.stem == "recommended", name, sample, id=f"{table.stem}:{name}")

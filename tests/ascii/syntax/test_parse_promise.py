@@ -15,9 +15,9 @@ from pathlib import Path
 import pytest
 from ast_grep_py import SgRoot
 
-from ascii.syntax.samples import fix, parse
 from benchmarks import parsers
 from plainhook import Host
+from support.samples import fix, parse
 
 ROUNDS = 60
 TEMPLATES = [

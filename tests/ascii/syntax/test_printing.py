@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from ascii.syntax.samples import fix
 from plainhook import Host
+from support.samples import fix
 from support.workbench import Project
 
 MARKS = {

@@ -7,8 +7,8 @@ from docutils import nodes
 from docutils.core import publish_doctree
 from markdown_it import MarkdownIt
 
-from ascii.syntax.samples import fix
 from plainhook import Host
+from support.samples import fix
 
 MARKS = [*"—–…•→←≥≤×“”’«»│─✅☐≈∗", "\xa0", "🚀"]
 WORDS = ["word", "word", " ", " ", " ", "1", ".", "\n", "\n\n"]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from plainhook import OptionsError
-from suite.guard.turns import report
+from support.gates import report
 from support.rig import require
 
 CARGO = '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n'

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from suite.guard.turns import report
+from support.gates import report
 from support.rig import npm_program, require
 from support.rig.programs import npm_project
 
