@@ -22,10 +22,31 @@ def main() -> None:
     if needed is False:
         print("{}")
         return
+    sys.exit(_run_hook(agent_name, flags, given, has_filter=needed is not None))
+
+
+def _run_hook(agent_name: str, flags: dict[str, str], given: bytes, *, has_filter: bool) -> int:
+    """Have the plugins answer, in an earlier hook's process or else in this one."""
+    import gc
+
+    from plainhook._standby import Request, Standby
+
+    request = flags.pop("--event", ""), has_filter, given
+    standby = Standby(agent_name, flags)
+    status = standby.ask(request)
+    if status is not None:
+        return status
     _finish_startup()
     from plainhook.adapters.hook_cli.command import run_installed_hook
 
-    run_installed_hook(agent_name, flags, given, has_filter=needed is not None)
+    def answer(request: Request) -> int:
+        event, has_filter, given = request
+        return run_installed_hook(agent_name, flags | {"--event": event}, given, has_filter)
+
+    status = answer(request)
+    gc.freeze()  # Otherwise a tenth of the time goes on collecting as Python exits.
+    standby.stay(answer)
+    return status
 
 
 def _installed_hook_flags(arguments: list[str]) -> dict[str, str] | None:

@@ -1,7 +1,6 @@
 """A hook with nothing to do ends before it imports the plugins, and no guard is lost by that."""
 
 import json
-import logging
 import os
 import subprocess
 import sys
@@ -51,8 +50,7 @@ def call(tool, call_id="t", **arguments):
 
 
 @pytest.fixture
-def root(tmp_path, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("plainhook"), "handlers", [])
+def root(tmp_path):
     root = tmp_path / "Jos\N{LATIN SMALL LETTER E WITH ACUTE}"
     (root / ".git").mkdir(parents=True)
     (root / "plainhook.toml").write_text("recommended = true\n")

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MAX_PATH_LENGTH = 4096
 _MAX_FILE_BYTES = 2**20  # A larger file is left to the plugins.
 # The variables that say where config, state, settings and plugins are, such as `CODEX_HOME`.
-_PLACE_VARIABLES = ("HOME", "_DIR", "APPDATA", "USERPROFILE", "PYTHONPATH")
+PLACE_VARIABLES = ("HOME", "_DIR", "APPDATA", "USERPROFILE", "PYTHONPATH")
 # They are the same in every event, and no plugin reads them as text.
 _PLACE_FIELDS = ("cwd", "workspace_cwd", "transcript_path", "transcriptPath", "scratchpad_dir")
 
@@ -48,7 +48,7 @@ def is_needed(agent_name: str, flags: dict[str, str], given: bytes) -> bool | No
 
 def filter_key(agent_name: str, flags: dict[str, str], fields: "Json") -> str:
     """All that tells one filter from another."""
-    variables = sorted(item for item in os.environ.items() if item[0].endswith(_PLACE_VARIABLES))
+    variables = sorted(item for item in os.environ.items() if item[0].endswith(PLACE_VARIABLES))
     folder = os.path.abspath(str(fields.get("cwd") or ""))
     own_flags = flags.get("--config"), "--project" in flags
     return ascii((sys.executable, agent_name, own_flags, folder, variables))

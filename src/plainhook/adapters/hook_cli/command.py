@@ -1,6 +1,5 @@
 """`plainhook hook NAME`: one process, which answers the event on its standard input."""
 
-import gc
 import json
 import logging
 import os
@@ -9,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import attrs
 
@@ -49,10 +48,8 @@ class Invocation:
     """The command's flags, if they have no current filter and one is to be saved."""
 
 
-def run_installed_hook(
-    name: str, flags: dict[str, str], given: bytes, *, has_filter: bool
-) -> NoReturn:
-    """Print the reply and exit. The status of a fault is 1, since 2 would block the agent."""
+def run_installed_hook(name: str, flags: dict[str, str], given: bytes, has_filter: bool) -> int:
+    """Print the reply, and return the exit status. A fault's is 1: 2 would block the agent."""
     config = Path(flags["--config"]).absolute() if "--config" in flags else None
     to_filter = None if has_filter else flags
     invocation = Invocation(config, {}, flags.get("--event", ""), "--project" in flags, to_filter)
@@ -62,9 +59,9 @@ def run_installed_hook(
             raise PlainhookError(f"there is no agent {name!a}; see `plainhook hook --help`")
         print(json.dumps(run_hook(found[name].load(), invocation, given)))
     except Exception as error:
-        sys.exit(f"plainhook: {explain(error)}")
-    gc.freeze()  # Otherwise a tenth of the time goes on collecting as Python exits.
-    sys.exit(0)
+        print(f"plainhook: {explain(error)}", file=sys.stderr)
+        return 1
+    return 0
 
 
 def open_adapter(agent: HookAgent, root: Path, invocation: Invocation) -> Adapter:
@@ -124,9 +121,12 @@ def _collected_warnings() -> Iterator[list[str]]:
         def emit(self, record: logging.LogRecord) -> None:
             lines.append(f"plainhook: {record.getMessage()}")
 
-    log.addHandler(Collector(logging.WARNING))
-    with redirect_stdout(sys.stderr):  # A plugin's `print` must not spoil the reply.
-        yield lines
+    log.addHandler(collector := Collector(logging.WARNING))
+    try:
+        with redirect_stdout(sys.stderr):  # A plugin's `print` must not spoil the reply.
+            yield lines
+    finally:
+        log.removeHandler(collector)
 
 
 def _try_to_open(
