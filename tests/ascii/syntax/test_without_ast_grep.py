@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ascii.syntax.samples import fix, parse, sent
 from plainhook import FileChange, Host
 from plainhook_ascii.vetoes.syntax import grammars, language, parser
+from support.samples import fix, parse, sent
 
 SAMPLES = [
     (name, sent(sample))
