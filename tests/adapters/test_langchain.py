@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import closing, suppress
 
 import httpx2
 import pytest
@@ -22,7 +23,7 @@ from plainhook import hookimpl
 from plainhook.adapters.langchain import PlainhookMiddleware
 from support import EVERY_RESULT
 from support.plugins import Probe
-from support.script import DONE, SESSION, Reply, use
+from support.script import DONE, SESSION, ProviderError, Reply, use
 
 DASH = "\N{EM DASH}"
 GO = {"messages": [("user", "go")]}
@@ -117,7 +118,7 @@ def test_tools_that_write_can_be_made_to_need_approval(make_host):
         scripted([use("store"), DONE], []),
         middleware=[ours, HumanInTheLoopMiddleware(writers)],
         checkpointer=InMemorySaver(),
-    ).with_config(callbacks=[ours.callback])
+    )
     assert "__interrupt__" in agent.invoke(GO, CONFIG) and not probe.calls
     assert probe.executions == ["started", "interrupted"]
     state = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), CONFIG)
@@ -129,9 +130,7 @@ def test_tools_that_write_can_be_made_to_need_approval(make_host):
 def test_a_run_that_is_cut_short_outside_the_middleware_leaves_its_session_idle(make_host, mode):
     def run(limit, **keywords):
         model, config = scripted([use("store")] * 9, []), CONFIG | {"recursion_limit": limit}
-        ours = PlainhookMiddleware(host)
-        agent = create_agent(model, middleware=[ours], **keywords)
-        agent = agent.with_config(callbacks=[ours.callback])
+        agent = create_agent(model, middleware=[PlainhookMiddleware(host)], **keywords)
         return (
             agent.invoke(GO, config) if mode == "sync" else asyncio.run(agent.ainvoke(GO, config))
         )
@@ -142,6 +141,22 @@ def test_a_run_that_is_cut_short_outside_the_middleware_leaves_its_session_idle(
     run(99, interrupt_before=["tools"], checkpointer=InMemorySaver())
     assert probe.executions == ["started", "failed", "started", "interrupted"]
     assert not host.sessions.busy(SESSION)
+
+
+def test_a_run_ends_when_its_reader_leaves_and_not_when_an_error_is_caught(make_host):
+    @wrap_model_call
+    def retries(request, handler):
+        with suppress(ProviderError):
+            return handler(request)
+        return handler(request)
+
+    host = make_host(plugins=[probe := Probe()])
+    model = scripted([Reply(status=500), DONE, use("store")], [])
+    agent = create_agent(model, middleware=[retries, PlainhookMiddleware(host)])
+    agent.invoke(GO, CONFIG)
+    with closing(agent.stream(GO, CONFIG)) as updates:
+        next(updates)
+    assert probe.executions == ["started", "succeeded", "started", "interrupted"]
 
 
 def test_a_post_between_runs_is_stored_in_its_thread(make_host):

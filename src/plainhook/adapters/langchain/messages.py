@@ -27,8 +27,6 @@ _UNSIGNED_KEYS = {"type", "text", "index", "id", "name", "input", "args"}
 
 async def outgoing(session: Session, request: ModelRequest[Any]) -> ModelRequest[Any]:
     """The request as plugins want it sent."""
-    if not session.host.handles("context"):
-        return request
     prompt = _pieces(request.system_message) if request.system_message else []
     blocks = {piece.text: piece.source for piece in prompt if piece.text is not None}
     turns = [_turn(message) for message in request.messages]

@@ -29,7 +29,7 @@ from plainhook.adapters.kit import (
     run_sync,
 )
 from plainhook.adapters.langchain import deepagents, display, messages
-from plainhook.adapters.langchain.run_end import RunEnds, cut_short
+from plainhook.adapters.langchain.run_end import RUN_ENDS
 from plainhook.adapters.langchain.tools import execute, execute_offered, offer
 
 _Request = ModelRequest[Any]
@@ -53,8 +53,6 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         self._adapter = Adapter("langchain", options, root, tools)
         self.host = self._adapter.host
         self.tools = [offer(tool) for tool in self.host.tools]
-        self.callback = RunEnds()
-        """Add it to the agent's `callbacks`, so that plugins hear when a run pauses or fails."""
         self._backend = backend
 
     def wrap_model_call(
@@ -103,7 +101,7 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         request: _Request,
         handler: Callable[[_Request], Awaitable[_Response]],
     ) -> _Response:
-        if await self._begin(session):
+        if await _begin(session):
             self._report_clashes(request)
         posts = session.posts(idle=False)
         said = [HumanMessage(text) for text in posts]
@@ -111,9 +109,8 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
             request = request.override(messages=[*request.messages, *said])
         try:
             response = await _ask(session, request, handler)
-        except BaseException as error:
+        except BaseException:
             session.requeue(posts)
-            await self._raised(session, error)
             raise
         return replace(response, result=[*said, *response.result]) if said else response
 
@@ -130,30 +127,22 @@ class PlainhookMiddleware(AgentMiddleware[Any, Any, Any]):
         request: ToolCallRequest,
         handler: Callable[[ToolCallRequest], Awaitable[Any]],
     ) -> Any:
-        await self._begin(session)  # A paused run resumes here.
+        await _begin(session)  # A paused run resumes here.
         if reply := _first_reply(reversed(request.state["messages"])):
             session.message_id = reply.id or ""
-        try:
-            if any(request.tool is tool for tool in self.tools):
-                return await execute_offered(session, request, handler)
-            files = deepagents.files(request, self._backend)
-            return await execute(session, deepagents.covered(request, self), handler, files)
-        except BaseException as error:
-            await self._raised(session, error)
-            raise
+        if any(request.tool is tool for tool in self.tools):
+            return await execute_offered(session, request, handler)
+        files = deepagents.files(request, self._backend)
+        return await execute(session, deepagents.covered(request, self), handler, files)
 
-    async def _begin(self, session: Session) -> bool:
-        """Start a turn unless one is running. A `before_agent` node would cost a graph step."""
-        if self.host.sessions.busy(session.id):
-            return False
-        self.callback.follow(session)
-        await session.started()
-        return True
 
-    async def _raised(self, session: Session, error: BaseException) -> None:
-        """Without the callback, an error that passes by is the only sign that a run is over."""
-        if self.callback.graph_run() is None:
-            await cut_short(session, error)
+async def _begin(session: Session) -> bool:
+    """Start a turn unless one is running. A `before_agent` node would use up a recursion step."""
+    if session.host.sessions.busy(session.id):
+        return False
+    RUN_ENDS.follow(session)
+    await session.started()
+    return True
 
 
 def _awaitable(handler: Callable[[Any], Any]) -> Callable[[Any], Awaitable[Any]]:
@@ -196,7 +185,8 @@ def _first_reply(history: Iterable[object]) -> AIMessage | None:
 def _names(model: Any) -> tuple[str, str]:
     """A model's provider and id. `ChatAnthropic` from `langchain_anthropic` gives `anthropic`."""
     model = getattr(model, "bound", model)
-    package = type(model).__module__.partition(".")[0]
+    packages = (kind.__module__.partition(".")[0] for kind in type(model).__mro__)
+    package = next((each for each in packages if each.startswith("langchain_")), "")
     names = (getattr(model, key, None) for key in ("model", "model_name", "model_id"))
     name = next((each for each in names if isinstance(each, str)), type(model).__name__)
     return package.removeprefix("langchain_"), name

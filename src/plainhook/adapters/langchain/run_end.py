@@ -1,52 +1,48 @@
-"""Hears that a run is over, of which LangChain tells a middleware only if it succeeds."""
+"""Hears that a run is over, of which LangChain tells a middleware only if it succeeds.
 
+A run may also pause, fail, reach its recursion limit or be dropped by its reader. A callback
+handler hears all of those. It is added to every run of the process, so users need not pass it.
+"""
+
+from contextvars import ContextVar
 from typing import Any
 from uuid import UUID
 
 import attrs
-from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.tracers.context import register_configure_hook
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
 
 from plainhook.adapters.kit import Session, run_sync
 
 
-class RunEnds(BaseCallbackHandler):
-    """Ends a session's turn when its run pauses, fails or is dropped by its reader."""
+class _RunEnds(BaseCallbackHandler):
+    run_inline = ignore_llm = ignore_chat_model = True  # It costs no thread, and hears no token.
 
     def __init__(self) -> None:
         self._parents: dict[UUID | None, UUID | None] = {}
         self._sessions: dict[UUID, Session] = {}
 
-    def graph_run(self) -> UUID | None:
-        """The run that the current node is part of. None if this handler is not attached to it."""
-        manager = get_config().get("callbacks")
-        if isinstance(manager, BaseCallbackManager):
-            return self._parents.get(manager.parent_run_id)
-        return None
-
     def follow(self, session: Session) -> None:
         """End the session's turn with the current run, unless it has ended by then."""
-        if run_id := self.graph_run():
-            self._sessions[run_id] = attrs.evolve(session, blocking=True)
+        node_run = getattr(get_config().get("callbacks"), "parent_run_id", None)
+        if graph_run := self._parents.get(node_run):
+            self._sessions[graph_run] = attrs.evolve(session, blocking=True)
 
     def on_chain_start(self, *_: Any, run_id: UUID, **keywords: Any) -> None:
         self._parents[run_id] = keywords.get("parent_run_id")
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
-        self._end(run_id, None)
+        self.on_chain_error(GraphBubbleUp(), run_id=run_id)  # If it is still busy, it has paused.
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        self._end(run_id, error)
-
-    def _end(self, run_id: UUID, error: BaseException | None) -> None:
         self._parents.pop(run_id, None)
-        if session := self._sessions.pop(run_id, None):
-            run_sync(cut_short(session, error))
+        session = self._sessions.pop(run_id, None)
+        if session and session.host.sessions.busy(session.id):
+            is_paused = isinstance(error, GraphBubbleUp)
+            run_sync(session.interrupted() if is_paused else session.ended(error))
 
 
-async def cut_short(session: Session, error: BaseException | None) -> None:
-    """End a turn that is still going. With no error, its run has paused."""
-    if session.host.sessions.busy(session.id):
-        is_paused = error is None or isinstance(error, GraphBubbleUp)
-        await (session.interrupted() if is_paused else session.ended(error))
+RUN_ENDS = _RunEnds()
+register_configure_hook(ContextVar("plainhook_run_ends", default=RUN_ENDS), inheritable=True)

@@ -58,8 +58,6 @@ class Run:
         for earlier, added in reversed(self._added):
             if self.input[: len(earlier)] == earlier:  # Not so if the server keeps the history.
                 whole[len(earlier) : len(earlier)] = added
-        if not self.session.host.handles("context"):
-            return whole
         return await send_responses_input(self.session, self.instructions, whole)
 
     async def answered(self, output: list[Any], usage: Usage) -> None:

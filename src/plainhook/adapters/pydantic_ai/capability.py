@@ -85,8 +85,6 @@ class Plainhook(AbstractCapability[Any]):
         # Unlike `before_model_request`, this fires again on a retry, so a plugin can mend it.
         model = request_context.model
         await self._session.step_started(model.system, model.model_name)
-        if not self.host.handles("context"):
-            return request_context
         return await messages.outgoing(self._session, request_context)
 
     async def after_model_request(

@@ -135,19 +135,12 @@ def _piece(part: Any) -> Piece:
 
 def _message(turns: list[Turn]) -> ModelMessage:
     source, assistant = turns[0].source, turns[0].role == "assistant"
-    if len(turns) == 1 and not turns[0].changed and len(turns[0].pieces) == len(source.parts):
-        return cast(ModelMessage, source)
     made = (_part(piece, assistant) for turn in turns for piece in turn.pieces)
     parts = [part for part in made if part is not None]
     if source is None:
         return ModelResponse(parts) if assistant else ModelRequest(parts)
-    return _with_parts(source, parts)
-
-
-def _with_parts(message: Any, parts: list[Any]) -> ModelMessage:
-    same = len(parts) == len(message.parts) and all(map(operator.is_, parts, message.parts))
-    new: ModelMessage = message if same else replace(message, parts=parts)
-    return new
+    is_same = len(parts) == len(source.parts) and all(map(operator.is_, parts, source.parts))
+    return cast(ModelMessage, source if is_same else replace(source, parts=parts))
 
 
 def _part(piece: Piece, assistant: bool) -> Any:
