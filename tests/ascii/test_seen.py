@@ -153,3 +153,11 @@ def test_a_printed_mark_stays_equal_to_a_test_that_looks_for_it_with_other_words
         project.call("write", path=name, content=text)
     assert project.run("python test_say.py").stdout == ""
     assert project["say.py"].isascii() == (order == 1)
+
+
+def test_words_are_known_anywhere_in_a_very_long_line(make_agent):
+    agent, filler = make_agent(), "and so on, " * 1000
+    agent.after("webfetch", f"{filler}{LINE.strip()}, {filler}")
+    content = f"New \u2014 words, {filler}{LINE.strip()}, {filler}more \u2014 words\n"
+    written = agent.before("write", path="a.md", content=content)["content"]
+    assert written == f"New - words, {filler}{LINE.strip()}, {filler}more - words\n"

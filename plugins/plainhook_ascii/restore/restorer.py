@@ -45,7 +45,9 @@ class Restorer:
     @cached_property
     def rewrites(self) -> KnownRewrites:
         """The rewrites through which the model may know the file."""
-        return KnownRewrites(self.context, self.path, self.context.read_view(self.path))
+        # The question about one file reads that file, so it is put only if some read is rewritten.
+        shown = self.context.read_view() and self.context.read_view(self.path)
+        return KnownRewrites(self.context, self.path, shown)
 
     def restore(
         self,

@@ -4,6 +4,7 @@ import codecs
 import errno
 import stat
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import attrs
@@ -55,6 +56,7 @@ def mostly_crlf(text: str) -> bool:
     return text.count("\r\n") * 2 > text.count("\n")
 
 
+@lru_cache(maxsize=16)  # Each veto asks about the same path, and pathlib is slow to answer.
 def relative_path(root: Path, path: Path) -> Path:
     """A path without the folders above its project, whose names say nothing about the file."""
     return path.relative_to(root) if path.is_relative_to(root) else path

@@ -218,7 +218,7 @@ class Seen:
         for start, end, in_line in _by_line(text, replacements):
             starts = [replacement.start - start for replacement in in_line]
             ends = [replacement.end - start for replacement in in_line]
-            for phrase in phrases.in_line(text[start:end], self._is_rewritable, every):
+            for phrase in phrases.in_line(text[start:end], self._is_rewritable, every, starts):
                 first, last = bisect_right(ends, phrase.start), bisect_left(starts, phrase.end)
                 if first < last:
                     yield phrase, in_line[first:last]

@@ -5,7 +5,7 @@ words count only as far as the phrase goes: up to a quote, a colon, a tag or the
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 
 import attrs
@@ -24,6 +24,8 @@ _LOOKS_FOR = re.compile(
       | (?:contains?|includes?|assert(?:not)?in) \( [^()]*? (["'`]) [^"'`\0]*\0[^"'`]* \2 )"""
 )
 _MAX_WORDS = 3  # On each side of a mark.
+_WINDOW_REACH = 1000
+_NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]{1,200}")
 _MIN_WORD_LENGTH = 3
 _MAX_DISTANCE = 200  # How far from a mark to look for its quotes or its assertion.
 
@@ -61,13 +63,21 @@ class Phrase:
 
 
 def in_line(
-    line: str, is_rewritable: Callable[[str], bool], every: bool = False
+    line: str,
+    is_rewritable: Callable[[str], bool],
+    every: bool = False,
+    near: Iterable[int] | None = None,
 ) -> Iterator[Phrase]:
     """The phrases of a line, in order: round each rewritable token, or `every` non-ASCII one.
 
     A word that nothing rewrites, such as a name with an accent, is known by itself in any phrase.
+    Phrases that are far from all the positions `near` may be left out.
     """
-    tokens = [token for token in _TOKEN.finditer(line) if token[1]]
+    if near is None:
+        near = (run.start() for run in _NON_ASCII_RUN.finditer(line))
+    tokens = [
+        token for window in _windows(near) for token in _TOKEN.finditer(line, *window) if token[1]
+    ]
     for index, token in enumerate(tokens):
         if token[0].isascii():
             continue
@@ -77,6 +87,17 @@ def in_line(
             yield Phrase(*token.span(), frozenset([token[0]]), frozenset([token[0]]), True)
         elif every:
             yield _phrase(line, tokens, index)
+
+
+def _windows(positions: Iterable[int]) -> list[tuple[int, int]]:
+    """The spans round some ordered positions, so that little of a minified file is split up."""
+    windows: list[tuple[int, int]] = []
+    for at in positions:
+        start = max(at - _WINDOW_REACH, 0)
+        if windows and start <= windows[-1][1]:
+            start = windows.pop()[0]
+        windows.append((start, at + _WINDOW_REACH))
+    return windows
 
 
 def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
