@@ -29,16 +29,19 @@ def one_hook(sandbox):
     hooks = json.loads((sandbox.home / ".claude" / "settings.json").read_bytes())["hooks"]
     argv = argv_of(hooks["PreToolUse"][0]["hooks"][0])
 
-    def write(text):
+    def write(text, **variables):
         event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(sandbox.project)}
         arguments = {"file_path": "a.md", "content": text}
         event |= {"tool_name": "Write", "tool_use_id": "t", "tool_input": arguments}
-        return command(*argv, stdin=json.dumps(event).encode(), env=sandbox.env)
+        return command(*argv, stdin=json.dumps(event).encode(), env=sandbox.env | variables)
 
     python = command(sys.executable, "-c", "pass", env=sandbox.env)
-    idle, busy = beside(python, write("a - b\n"), write("a \N{EM DASH} b\n"), rounds=40)
+    dashed = "a \N{EM DASH} b\n"
+    contenders = write("a - b\n"), write(dashed), write(dashed, PLAINHOOK_STANDBY="0")
+    idle, busy, alone = beside(python, *contenders, rounds=40)
     yield Figure("the hook with nothing to do, beside `python -c pass`", idle, "<=", 2)
     yield Figure("the hook on a write that it rewrites, beside `python -c pass`", busy, "<=", 10)
+    yield Figure("the same with no standby: the first one, or any off Linux", alone, "<=", 10)
 
 
 def session(sandbox):

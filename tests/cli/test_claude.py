@@ -1,5 +1,6 @@
 """`plainhook hook claude`, and its place in Claude Code's settings."""
 
+import asyncio
 import json
 import os
 import sqlite3
@@ -49,6 +50,15 @@ def test_the_hooks_of_the_last_release_still_run(settings, tmp_path):
     )
     assert b'"a - b"' in done.stdout and settings.read_bytes() == before
     assert plainhook("doctor", cwd=tmp_path).returncode == 0
+
+
+def test_the_sdk_gives_the_instruction_with_a_sessions_first_prompt(tmp_path):
+    from plainhook.adapters.claude import hooks
+
+    (matcher,) = hooks({"instruct": True}, root=tmp_path)["UserPromptSubmit"]
+    events = [{"hook_event_name": "UserPromptSubmit", "session_id": name} for name in "aab"]
+    replies = [asyncio.run(matcher.hooks[0](event)) for event in events]
+    assert ["Write plain ASCII" in str(reply) for reply in replies] == [True, False, True]
 
 
 def test_an_older_entry_is_replaced_and_its_neighbour_kept(settings):

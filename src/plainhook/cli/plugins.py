@@ -10,10 +10,12 @@ from plainhook.cli.settings import Settings, pass_settings
 @pass_settings
 def plugins(settings: Settings) -> None:
     """List every plugin in the order it runs."""
-    on = {plugin.name: plugin for plugin in settings.host().plugins}
-    everything = in_order((discover() | on).values())
+    enabled = {plugin.name: plugin for plugin in settings.host().plugins}
+    everything = in_order((discover() | enabled).values())
     width = max(len(plugin.name) for plugin in everything)
     for plugin in everything:
-        state = "failed" if plugin.fault else "on" if plugin.name in on else "off"
+        state = "on" if plugin.name in enabled else "off"
+        if plugin.fault:
+            state = "failed"
         row = f"{plugin.order:>4}  {plugin.name:<{width}}  {state:<6}  {plugin.distribution}"
         click.echo(f"{row}  {plugin.fault}".rstrip())

@@ -8,6 +8,7 @@ import click
 
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError
+from plainhook.files import BOM
 
 _BLOCK_BYTES = 256 * 1024
 
@@ -22,8 +23,8 @@ def rewrite(settings: Settings, file: io.BufferedReader) -> None:
     """
     host = settings.host()
     for index, text in enumerate(_whole_lines(file)):
-        mark = "\ufeff" if index == 0 and text.startswith("\ufeff") else ""
-        sys.stdout.buffer.write((mark + host.rewrite(text.removeprefix(mark))).encode())
+        bom = BOM if index == 0 and text.startswith(BOM) else ""
+        sys.stdout.buffer.write((bom + host.rewrite(text.removeprefix(bom))).encode())
         sys.stdout.buffer.flush()
 
 

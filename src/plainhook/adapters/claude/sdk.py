@@ -6,9 +6,11 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import attrs
+
 from plainhook import Host, OptionsError, needs_extra
 from plainhook.adapters.claude.table import CLAUDE
-from plainhook.adapters.hook_cli import MCP_SERVER, Event, answer, hook_timeout
+from plainhook.adapters.hook_cli import MCP_SERVER, Event, Outcome, answer, hook_timeout
 from plainhook.adapters.kit import Options, Root, ToolMap
 
 with needs_extra("claude"):
@@ -18,6 +20,7 @@ with needs_extra("claude"):
 # An MCP server is told a call's id alone. Its session and agent are known to the hook before it.
 _callers: WeakKeyDictionary[Host, deque[tuple[str, str, str]]] = WeakKeyDictionary()
 _MAX_CALLERS = 256
+_MAX_SESSIONS = 1024
 
 
 def hooks(
@@ -27,13 +30,25 @@ def hooks(
     adapter = CLAUDE.adapter(options, root, tools, lasting=True)
     callers = _callers.setdefault(adapter.host, deque(maxlen=_MAX_CALLERS))
 
+    started: deque[str] = deque(maxlen=_MAX_SESSIONS)
+
+    def respond(event: Event) -> Outcome:
+        """A session starts before the SDK has any hooks, so its first prompt stands in for that."""
+        outcome, session_id = answer(CLAUDE, adapter, event), event.text("session_id")
+        if event.name != "UserPromptSubmit" or session_id in started:
+            return outcome
+        started.append(session_id)
+        start = answer(CLAUDE, adapter, Event(event.fields | {"hook_event_name": "SessionStart"}))
+        context = "\n\n".join(filter(None, [start.context, outcome.context]))
+        return attrs.evolve(outcome, context=context)
+
     async def callback(given: Any, *_: object) -> Any:
         event = Event(given)
         if event.name == "PreToolUse":
             callers.appendleft(
                 (event.text("tool_use_id"), event.text("session_id"), event.text("agent_type"))
             )
-        outcome = await to_thread.run_sync(answer, CLAUDE, adapter, event, abandon_on_cancel=True)
+        outcome = await to_thread.run_sync(respond, event, abandon_on_cancel=True)
         return CLAUDE.reply(event, outcome)
 
     matcher = partial(HookMatcher, hooks=[callback], timeout=hook_timeout(adapter.host))

@@ -9,7 +9,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from plainhook.files import write_file
 _MAX_AGE_SECONDS = 30 * 24 * 3600
 # A guard must apply from the moment that it is switched on, so these always have their hooks.
 _GUARDED_TOOLS = ("write", "edit", "patch", "shell")
+_MAPPED_TOOLS = (*_GUARDED_TOOLS, "read", "grep", "glob")
 _NO_WORK: Json = {"outbox": "", "notes": "", "pieces": "", "triggers": []}
 
 
@@ -53,7 +54,7 @@ def used_events(agent: HookAgent, adapter: Adapter) -> dict[str, tuple[str, ...]
             used[event] = ()
         else:
             tools = {*_GUARDED_TOOLS, *(tool for trigger in triggers for tool in trigger.tools)}
-            used[event] = tuple(_tool_patterns(adapter, tuple(tools)))
+            used[event] = tuple(_tool_patterns(adapter, tools))
     return used
 
 
@@ -121,7 +122,7 @@ def _event_entry(handler: Handler, adapter: Adapter, warns: bool) -> Json:
             attrs.asdict(trigger)
             | {
                 "tools": _tool_patterns(adapter, trigger.tools),
-                "other_than": _tool_patterns(adapter, trigger.other_than, only_certain=True),
+                "other_than": _certain_names(adapter, trigger.other_than),
             }
             for trigger in dict.fromkeys(triggers)
             if trigger.when != "notes"
@@ -129,15 +130,16 @@ def _event_entry(handler: Handler, adapter: Adapter, warns: bool) -> Json:
     }
 
 
-def _tool_patterns(
-    adapter: Adapter, tools: tuple[str, ...], *, only_certain: bool = False
-) -> list[str]:
-    """Patterns for the agent's names of `tools`. A name that is not mapped stands for itself.
+def _tool_patterns(adapter: Adapter, tools: Collection[str]) -> list[str]:
+    """Patterns for each of the agent's names that may mean one of `tools`, or is one as it is."""
+    return sorted({*adapter.tools.patterns(tools), *map(re.escape, tools)})
 
-    A wildcard may match a tool of another kind, so it is left out of `only_certain` patterns.
-    """
-    patterns = {*adapter.tools.patterns(tools), *map(re.escape, tools)}
-    return sorted(filter(str.isidentifier, patterns) if only_certain else patterns)
+
+def _certain_names(adapter: Adapter, tools: Collection[str]) -> list[str]:
+    """The names that mean nothing but `tools`. An editor tool may both read and write."""
+    ambiguous = adapter.tools.patterns(set(_MAPPED_TOOLS).difference(tools))
+    patterns = _tool_patterns(adapter, tools)
+    return [name for name in patterns if name.isidentifier() and name not in ambiguous]
 
 
 def _sources(host: Host) -> Iterator[str]:
