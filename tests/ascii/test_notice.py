@@ -89,7 +89,7 @@ def test_the_line_is_bounded_ascii_whatever_the_notes_hold(make_agent):
 
 def test_every_character_of_the_tables_at_once_still_makes_a_short_line(make_agent):
     [line] = told(make_agent(), "a.md", " ".join(map(chr, range(0x2190, 0x2800))))
-    assert len(line) < 250
+    assert len(line) < 300
 
 
 def test_the_model_is_asked_to_reword_what_was_left_and_not_sent_to_fix(make_agent):

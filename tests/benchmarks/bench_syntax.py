@@ -78,7 +78,8 @@ def measure():
             yield Figure(
                 f"guarded 1,000-line {grammar} write, beside a parse", ours / parse, "<", 4
             )
-            large = text * (1_000_000 // len(text))
+            plain = text.replace(DASH, "-").replace(ARROW, "->")  # As plainhook keeps a file.
+            large = plain * (1_000_000 // len(plain))
             for place, line in NEW_LINES[grammar].items():
                 edit = editor(host, name, large, line)
                 ours, parse = race(edit, lambda t=large, g=grammar: SgRoot(t, g))

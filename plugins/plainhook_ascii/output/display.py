@@ -5,82 +5,16 @@ might change, and is judged whole. So the result does not depend on how the repl
 """
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 import attrs
 
 from plainhook import Context, ReplyText, Trigger, hookimpl
-from plainhook_ascii.output.replies.blocks import BlockScanner, lines_of
 
-MAX_BLOCK_LENGTH = 32_000
-"""A longer block is shown as it is, since the user would wait too long for it."""
-MAX_EARLIER_LENGTH = 2_000
-"""How much earlier text a block is judged with. It shows the language, and any enclosing list."""
 MAX_CACHED_BLOCKS = 256
 
 # `[a label]` may name a link that is defined further on, and the two must stay alike.
-_REFERENCE_LABEL = re.compile(r"\[(?=[^\[\]\n]*[A-Za-z])[^\[\]\n]++\](?!\()")
-
-
-@attrs.define
-class _Progress:
-    """What is kept from one piece of a reply to the next."""
-
-    scanner: BlockScanner = attrs.field(factory=BlockScanner)
-    earlier: list[str] = attrs.field(factory=list)
-    """The text that was shown last, as the model wrote it, cut before unindented blocks."""
-    block_length: int = 0
-    has_shown_text: bool = False
-
-    def start_block(self, line: str) -> None:
-        self.block_length = 0
-        if not (self.earlier and line[0].isspace()):
-            self.earlier.append("")
-        while len(self.earlier) > 1 and sum(map(len, self.earlier)) > MAX_EARLIER_LENGTH:
-            del self.earlier[0]
-        if len(self.earlier[-1]) > MAX_BLOCK_LENGTH:
-            self.earlier = [""]
-
-
-class _EventRewriter:
-    """Rewrites the lines of one event into `shown`, but for an open block, which is `waiting`."""
-
-    def __init__(
-        self,
-        progress: _Progress,
-        may_change: Callable[[str], bool],
-        judge: Callable[[str, str], str],
-    ) -> None:
-        self._progress, self._may_change, self._judge = progress, may_change, judge
-        self.shown = ""
-        self.waiting = ""
-        """The current block, from its first line that might change."""
-
-    def read(self, line: str) -> None:
-        progress, scanner = self._progress, self._progress.scanner
-        if scanner.read(line):
-            self.end_block()
-            progress.start_block(line)
-        progress.block_length += len(line)
-        if scanner.is_json:
-            self.shown += line
-        elif progress.block_length > MAX_BLOCK_LENGTH:
-            self.shown += self.waiting + line
-            self.waiting, progress.earlier = "", [""]
-        elif self.waiting or self._may_change(line):
-            self.waiting += line
-        else:
-            self.shown += line
-            progress.earlier[-1] += line
-        if not scanner.is_open:
-            self.end_block()
-
-    def end_block(self) -> None:
-        if self.waiting:
-            self.shown += self._judge("".join(self._progress.earlier), self.waiting)
-            self._progress.earlier[-1] += self.waiting
-            self.waiting = ""
+_REFERENCE_LABEL = r"\[(?=[^\[\]\n]*[A-Za-z])[^\[\]\n]++\](?!\()"
 
 
 class Display:
@@ -101,9 +35,13 @@ class Display:
     @hookimpl
     def reply_text(self, event: ReplyText) -> None:
         """Show the lines whose block is complete, and hold the event while one is not."""
+        # A process that only reviews a write never needs these.
+        from plainhook_ascii.output.replies.blocks import BlockScanner, lines_of
+        from plainhook_ascii.output.replies.streaming import EventRewriter, ReplyProgress
+
         saved = event.state.get(self._context.name, {"scanner": {}})
-        progress = _Progress(**{**saved, "scanner": BlockScanner(**saved["scanner"])})
-        piece = _EventRewriter(progress, self._may_change, self._judge)
+        progress = ReplyProgress(**{**saved, "scanner": BlockScanner(**saved["scanner"])})
+        piece = EventRewriter(progress, self._may_change, self._judge)
         for line in lines_of(event.text):
             piece.read(line)
         if piece.waiting and event.more:
@@ -124,7 +62,7 @@ class Display:
     def _judge_uncached(self, earlier: str, block: str) -> str:
         text = earlier + block
         edges = [len(earlier)]
-        for label in _REFERENCE_LABEL.finditer(text, len(earlier)):
+        for label in re.compile(_REFERENCE_LABEL).finditer(text, len(earlier)):
             edges += label.span()
         edges.append(len(text))
         editable = list(zip(edges[::2], edges[1::2], strict=True))

@@ -18,7 +18,6 @@ from plainhook import (
     apply_replacements,
     hookimpl,
 )
-from plainhook_ascii.output.replies.blocks import spans_outside_json
 
 MAX_CACHED_TEXTS = 4096
 
@@ -78,6 +77,8 @@ class Transcript:
         keep_exact = self._options.keep_exact
         if everywhere == text or (self._options.scope == "all" and not keep_exact):
             return everywhere
+        from plainhook_ascii.output.replies.blocks import spans_outside_json  # Slow to load.
+
         editable = spans_outside_json(text) if keep_exact else [(0, len(text))]
         if self._options.scope == "safe":
             rewritten = self._context.review_reply(text, "transcript", editable).text

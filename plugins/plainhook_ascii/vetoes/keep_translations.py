@@ -10,28 +10,25 @@ from plainhook.files import relative_path
 
 # Languages that software is translated into. `lang/go/` and `i18n/ui.tsx` hold no translations.
 _LANGUAGE_CODES = (
-    "af|am|ar|az|be|bg|bn|br|bs|ca|cs|cy|da|de|el|en|eo|es|et|eu|fa|fi|fr|fy|ga|gd|gl|gu|ha|he|hi|hr"
-    "|hu|hy|id|ig|is|it|iw|ja|jp|jv|ka|kk|km|kn|ko|ku|ky|lb|lo|lt|lv|mk|ml|mn|mr|ms|mt|my|nb|ne|nl"
-    "|nn|no|oc|or|pa|pl|ps|pt|ro|ru|si|sk|sl|so|sq|sr|sv|sw|ta|te|tg|th|tk|tl|tr|tt|ua|ug|uk|ur|uz"
-    "|vi|xh|yo|zh|cn|tw|zu|fil"
+    "af am ar az be bg bn br bs ca cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he hi"
+    " hr hu hy id ig is it iw ja jp jv ka kk km kn ko ku ky lb lo lt lv mk ml mn mr ms mt my nb ne"
+    " nl nn no oc or pa pl ps pt ro ru si sk sl so sq sr sv sw ta te tg th tk tl tr tt ua ug uk ur"
+    " uz vi xh yo zh cn tw zu fil"
 )
-_LOCALE = rf"(?:{_LANGUAGE_CODES})(?:[-_][a-z\d]{{2,4}}){{0,2}}"
-_TRANSLATION_PATH = re.compile(
-    r"(?:^|/)(?:_?locales?|locali[sz]ations?|i18n|l10n|langs?|translations?)/"
-    rf"(?:.*[/._-])?{_LOCALE}[/.]"
-    r"|\.lproj/|(?:^|/)res/values-[a-z]{2}(?:-[^/]+)?/"
-    r"|\.(?:pot?|xlf|xliff|arb|strings|stringsdict|xcstrings)$",
-    re.IGNORECASE,
+_TRANSLATION_FOLDER = r"/(?:_?locales?|locali[sz]ations?|i18n|l10n|langs?|translations?)(/.*)"
+_LOCALE = r"[/._-]([a-z]{2,3})(?=(?:[-_][a-z\d]{2,4}){0,2}[/.])"  # `/fr/`, `.pt-br.`
+_TRANSLATION_FILE = (
+    r"\.lproj/|/res/values-[a-z]{2}(?:-[^/]+)?/"
+    r"|\.(?:pot?|xlf|xliff|arb|strings|stringsdict|xcstrings)$"
 )
 # Spanish inverted marks, German low quotes, and French spacing inside guillemets or before `!`.
-_NON_ENGLISH_MARK = re.compile(r"[\xa1\xbf\u201e]|\xab[\xa0\u202f]|[\xa0\u202f][!?;\xbb]")
-_WORD = re.compile(r"[^\W\d_]+")
-_LATIN = re.compile(r"[A-Za-z\xc0-\u02ff\u1e00-\u1eff]+")
+_NON_ENGLISH_MARK = r"[\xa1\xbf\u201e]|\xab[\xa0\u202f]|[\xa0\u202f][!?;\xbb]"
+_WORD = r"[^\W\d_]+"
+_LATIN = r"[A-Za-z\xc0-\u02ff\u1e00-\u1eff]+"
 # At most two Greek letters without accents, alone or on a unit or a variable.
-_SYMBOL = re.compile(r"[A-Za-z]*[\u0391-\u03a9\u03b1-\u03c9\u03d1\u03d5\u03f5]{1,2}[A-Za-z]*")
-_TAG = re.compile(r"[\U000e0001-\U000e007f]")
+_SYMBOL = r"[A-Za-z]*[\u0391-\u03a9\u03b1-\u03c9\u03d1\u03d5\u03f5]{1,2}[A-Za-z]*"
 # What looks like another language and is not: a name's particles, loanwords, and blank letters.
-_NEUTRAL = re.compile(
+_NEUTRAL = (
     r"\b(?:de l(?:a|os)|v[ao]n de[nr]|della|di|du|el) (?=[A-Z])|\u1160"
     r"|\b(?:caf\xe9|na\xefve(?:ly|t\xe9|ty)?|r\xe9sum\xe9|fa\xe7ade|clich\xe9|d\xe9j\xe0 vu"
     r"|voil\xe0|\xe0 la|vis-\xe0-vis|d\xe9cor|prot\xe9g\xe9|fianc\xe9e?|jalape\xf1o|pi\xf1ata)s?\b"
@@ -82,8 +79,8 @@ class KeepTranslations:
         """Go by the file's path, then by its whole text, then by each line."""
         text = event.change.after
         # Tags carry hidden text, and belong to no language.
-        proposed = [r for r in event.replacements if not _TAG.match(text, r.start)]
-        if _TRANSLATION_PATH.search(relative_path(self._root, event.change.path).as_posix()):
+        proposed = [each for each in event.replacements if not _is_tag(text, each.start)]
+        if _holds_translations(relative_path(self._root, event.change.path).as_posix()):
             event.veto(proposed, "the file holds translations")
         elif _is_non_english_text(text[:MAX_SAMPLE_LENGTH]):
             event.veto(proposed, "the text is in another language")
@@ -93,16 +90,31 @@ class KeepTranslations:
     review_reply = review_file_change
 
 
-def _is_non_english_text(text: str) -> bool:
-    """Most texts are cleared by a rough count of their bytes, which is many times quicker."""
+def _is_tag(text: str, position: int) -> bool:
+    return "\U000e0001" <= text[position : position + 1] <= "\U000e007f"
+
+
+def _holds_translations(path: str) -> bool:
+    """As `locales/pt-BR/app.json`, `lang/app.de.txt` and `fr.po` do."""
+    path = f"/{path.lower()}"
+    below = re.search(_TRANSLATION_FOLDER, path)
+    has_locale = below and set(re.findall(_LOCALE, below[1])) & set(_LANGUAGE_CODES.split())
+    return bool(has_locale or re.search(_TRANSLATION_FILE, path))
+
+
+def _rough_count(text: str) -> tuple[int, int]:
+    """The ASCII words, and at most how many words are not English. It clears most texts quickly."""
     encoded = text.encode(errors="replace")
     words = encoded.translate(_WORD_BYTES).split()
     non_ascii = encoded.translate(None, bytes(range(128))).decode()
     # A combining accent counts with the letter that it makes.
     letters = sum(unicodedata.category(each)[0] in "LM" for each in non_ascii)
-    at_most = letters + sum(map(_NON_ENGLISH_BYTES.__contains__, words))
-    may_be = at_most > max(1, MIN_NON_ENGLISH_SHARE * len(words))
-    return may_be and _count(_words(text)).is_non_english
+    return len(words), letters + sum(map(_NON_ENGLISH_BYTES.__contains__, words))
+
+
+def _is_non_english_text(text: str) -> bool:
+    words, at_most = _rough_count(text)
+    return at_most > max(1, MIN_NON_ENGLISH_SHARE * words) and _count(_words(text)).is_non_english
 
 
 def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterator[Replacement]:
@@ -118,22 +130,27 @@ def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterato
 
 def _is_non_english_line(line: str) -> bool:
     """A line has few words, so beside an accent one that is not English will do."""
+    if re.search(_NON_ENGLISH_MARK, line):
+        return True
+    _, at_most = _rough_count(line)
+    if not at_most:
+        return False
     words = _words(line)
     count, has_accent = _count(words), not all(map(str.isascii, words))
     is_non_english = count.is_non_english or (has_accent and count.non_english > count.english)
-    return is_non_english or count.other_script or bool(_NON_ENGLISH_MARK.search(line))
+    return is_non_english or count.other_script
 
 
 def _words(text: str) -> list[str]:
     # Signs that Unicode counts as letters, such as the information sign, become ASCII here.
-    return _WORD.findall(_NEUTRAL.sub("", unicodedata.normalize("NFKC", text)))
+    return re.findall(_WORD, re.sub(_NEUTRAL, "", unicodedata.normalize("NFKC", text)))
 
 
 def _count(words: list[str]) -> _WordCount:
     lowered = [word.lower() for word in words]
-    unusual = [word for word in words if not word.isascii() and not _SYMBOL.fullmatch(word)]
-    other_script = [word for word in unusual if not _LATIN.fullmatch(word)]
-    accented = [word for word in unusual if word[0].islower() and _LATIN.fullmatch(word)]
+    unusual = [word for word in words if not word.isascii() and not re.fullmatch(_SYMBOL, word)]
+    other_script = [word for word in unusual if not re.fullmatch(_LATIN, word)]
+    accented = [word for word in unusual if word[0].islower() and re.fullmatch(_LATIN, word)]
     common = [word for word in lowered if word in _NON_ENGLISH]
     # One of them may be a name in code, such as `el`, so they count only if they vary.
     non_english = len(other_script) + len(accented) + min(len(common), len(set(common)) ** 2)

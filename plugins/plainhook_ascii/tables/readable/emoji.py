@@ -35,8 +35,8 @@ _ENCLOSURES = {
     *(sign + end for sign in ":=" for end in ("", ",", ";", "}")),
 }
 _SEPARATORS = {",", ",,", ";", ";;", "[,", ",]", "(,", ",)"}
-_WANTS_A_NOUN = re.compile(r"(?i)\b(?:an?|the|with|by|as|of|or|and|is|use|add|press|click|tap)\Z")
-_LINE_NUMBER = re.compile(r"(?<!\S)\d+:\Z")
+_WANTS_A_NOUN = r"(?i)\b(?:an?|the|with|by|as|of|or|and|is|use|add|press|click|tap)\Z"
+_LINE_NUMBER = r"(?<!\S)\d+:\Z"
 
 
 def may_be_picture(character: str) -> bool:
@@ -62,7 +62,7 @@ def remove(run: re.Match[str]) -> str:
     left, right = run["left"], run["right"]
     # A line must come out the same behind the number that a read gives it, or it is not restored.
     margin = ""
-    if left.startswith(" ") and _LINE_NUMBER.search(line, max(0, start - 12), start):
+    if left.startswith(" ") and re.compile(_LINE_NUMBER).search(line, max(0, start - 12), start):
         margin, before, left = " ", "", left[1:]
 
     if _is_content(before, left, right, after) or (before and _is_a_word(run)):
@@ -94,4 +94,4 @@ def _is_a_word(run: re.Match[str]) -> bool:
         return False
     if line[start - 1].isalpha() and run["right"] == " " and line[end : end + 1].isalpha():
         return True
-    return bool(_WANTS_A_NOUN.search(line, max(0, start - 8), start))
+    return bool(re.compile(_WANTS_A_NOUN).search(line, max(0, start - 8), start))

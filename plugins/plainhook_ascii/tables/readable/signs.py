@@ -12,8 +12,8 @@ TIGHT = _TIMES + "\N{MUSIC FLAT SIGN}"
 """Signs that become a letter and yet need no space: `3x4`, `Bb`."""
 
 MAX_CONTEXT = 300
-_ENDS_IN_OPERAND = re.compile(r"(?:\d|\)|\b[^\W\d_]) ?\Z")
-_STARTS_WITH_OPERAND = re.compile(r" ?(?:\d|\(|[^\W\d_]\b(?!['\u2019]| [a-z]{2}))")
+_ENDS_IN_OPERAND = r"(?:\d|\)|\b[^\W\d_]) ?\Z"
+_STARTS_WITH_OPERAND = r" ?(?:\d|\(|[^\W\d_]\b(?!['\u2019]| [a-z]{2}))"
 
 
 def value_in_place(sign: re.Match[str]) -> str:
@@ -43,7 +43,7 @@ def _dot(before: str, after: str) -> str:
         )
         is_latin = max(before[-1], after[0]) < "\u0400"
         return "*" if is_product and is_latin and not is_catalan else _DOT
-    if _ENDS_IN_OPERAND.search(before) and _STARTS_WITH_OPERAND.match(after):
+    if re.search(_ENDS_IN_OPERAND, before) and re.match(_STARTS_WITH_OPERAND, after):
         return _DOT
     stands_apart = not before[-1:].strip() and not after[:1].strip()
     return "-" if stands_apart else _DOT

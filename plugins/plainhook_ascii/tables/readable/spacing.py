@@ -4,19 +4,20 @@ import re
 
 _WORD = r"(?:[^\W_]|[^\s\x00-\x7f\u2018-\u201f\ufeff])"
 _QUOTE = r"""["'\u2019\u201d]"""
-_END = re.compile(rf"{_WORD}(?:\(\)|[)\]}}%*_`+#.!?])*{_QUOTE}?[)*.,:;!?]*\Z")
-_START = re.compile(rf"""[(\[{{*_`"'\u2018\u201c$#@~./-]{{0,4}}{_WORD}""")
+_END = rf"{_WORD}(?:\(\)|[)\]}}%*_`+#.!?])*{_QUOTE}?[)*.,:;!?]*\Z"
+_START = rf"""[(\[{{*_`"'\u2018\u201c$#@~./-]{{0,4}}{_WORD}"""
 # In code these look like the end of a word, but text begins after them: f" and \n.
-_OPENING = re.compile(r"""(?:\b[bfruBFLRU]{1,2}["']|\\[nrt])\Z""")
+_OPENING = r"""(?:\b[bfruBFLRU]{1,2}["']|\\[nrt])\Z"""
 MAX_CONTEXT = 8
 
 
 def word_ends_at(line: str, position: int) -> bool:
     """Whether a word ends just before `position`, as in `done`, `**done**` or `run()`."""
-    start = max(0, position - MAX_CONTEXT)
-    return bool(_END.search(line, start, position) and not _OPENING.search(line, start, position))
+    span = max(0, position - MAX_CONTEXT), position
+    looks_like_end = re.compile(_END).search(line, *span)
+    return bool(looks_like_end and not re.compile(_OPENING).search(line, *span))
 
 
 def word_starts_at(line: str, position: int) -> bool:
     """Whether a word starts at `position`, as in `done`, `(done` or `$HOME`."""
-    return bool(_START.match(line, position))
+    return bool(re.compile(_START).match(line, position))

@@ -104,6 +104,8 @@ def relinked(event: FileReview) -> list["Relinked"]:
     change = event.change
     if language_of(change.path, change.after) not in (documents.MARKDOWN, documents.MDX):
         return []
+    if not documents.plain.may_have_heading(change.after):
+        return []
     from plainhook_ascii.vetoes.syntax.documents.anchors import relinked_in_file
 
     return relinked_in_file(change.after, [event.as_proposed(r) for r in event.replacements])

@@ -3,7 +3,6 @@
 A pattern for something that may be left open runs to the end, so that no search starts over.
 """
 
-import tomllib
 from collections.abc import Iterator
 from functools import partial
 
@@ -35,6 +34,8 @@ _lex_toml = by_pattern(
 
 
 def _toml(text: str) -> Iterator[Node]:
+    import tomllib
+
     try:
         tomllib.loads(text)
     except (ValueError, RecursionError):

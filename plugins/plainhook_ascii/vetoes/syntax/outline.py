@@ -37,7 +37,8 @@ def only_printed(outline: str, variables: set[str]) -> set[str]:
         return set()
     names = regex(rf"(?<![\w.\"])(?:{'|'.join(sorted(variables))})\b(?!{_ASSIGNS})")
     reads = list(names.finditer(outline))
-    printed, others = set(), set()
+    printed: set[str] = set()
+    others: set[str] = set()
     places = surroundings(outline, ((*read.span(), '"') for read in reads))
     for read, around in zip(reads, places, strict=True):
         is_printed = in_code(around) is PRINTED and not around.after.startswith((".", "["))

@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
-from html.entities import codepoint2name
 
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.rules import Rule, by_line, either, regex
@@ -81,15 +80,19 @@ def _is_named(mark: str, text: str, at: int) -> bool:
         return False
     before = text[max(0, at - MAX_NAME_DISTANCE) : at].rpartition("\n")[2]
     line = (before + text[at : at + MAX_NAME_DISTANCE].partition("\n")[0]).lower()
-    return any(name in line for name in _names(mark))
+    return any(name in line for name in _names(mark)) or ("&" in line and _has_entity(mark, line))
+
+
+def _has_entity(mark: str, line: str) -> bool:
+    from html.entities import codepoint2name
+
+    return ord(mark) in codepoint2name and f"&{codepoint2name[ord(mark)]};" in line
 
 
 @lru_cache(maxsize=1024)
 def _names(mark: str) -> list[str]:
     name, code = unicodedata.name(mark, "").lower(), ord(mark)
     names = [f"{prefix}{code:04x}" for prefix in ("u+", "\\u", "0x", "&#x")]
-    if code in codepoint2name:
-        names.append(f"&{codepoint2name[code]};")
     if " " in name:  # One word, such as `rocket`, is as likely to be what the mark adorns.
         names += name, name.replace(" ", "-")
     if "quotation mark" in name:

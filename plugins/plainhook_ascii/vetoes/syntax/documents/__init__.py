@@ -7,13 +7,15 @@ import attrs
 
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax import grammars
-from plainhook_ascii.vetoes.syntax.documents import rest, text
+from plainhook_ascii.vetoes.syntax.documents import plain, rest, text
 from plainhook_ascii.vetoes.syntax.language import Language, Purpose, Verdict
 
 
 def _markdown(
     source: str, proposed: Sequence[Replacement], purpose: Purpose, *, mdx: bool = False
 ) -> list[Verdict]:
+    if not mdx and plain.stays_plain(source, proposed):
+        return list(proposed)
     from plainhook_ascii.vetoes.syntax.documents import markdown
 
     return markdown.judge(source, proposed, purpose, mdx=mdx)

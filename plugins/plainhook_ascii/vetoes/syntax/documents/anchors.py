@@ -12,7 +12,6 @@ from plainhook_ascii.vetoes.syntax.excerpt import Excerpt
 from plainhook_ascii.vetoes.syntax.rules import regex
 
 _LINK = r"""(?:(?<=\S)|(?<=\]: ))#([^\s#()<>"']+)"""
-_HEADING_MARK = r"^[ >]*+(?:#++ .*[^\x00-\x7f]|(?:=++|-++)[ \t]*$)"
 
 
 class Relinked(NamedTuple):
@@ -60,7 +59,7 @@ def relinked(
 def relinked_in_file(text: str, proposed: Sequence[Replacement]) -> list[Relinked]:
     """As `relinked`, for a file as it is saved."""
     body = Excerpt.with_line_feeds(text)
-    if not regex(_HEADING_MARK).search(body.text) or not blocks.fits(body.text):
+    if not blocks.fits(body.text):
         return []
     outer = {inner: each for each in proposed if (inner := body.inward(each))}
     return [

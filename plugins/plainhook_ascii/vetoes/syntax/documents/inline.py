@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from plainhook import Replacement, apply_replacements
 from plainhook_ascii.vetoes.syntax.documents.blocks import new_parser
+from plainhook_ascii.vetoes.syntax.documents.plain import stays_plain
 from plainhook_ascii.vetoes.syntax.language import Verdict, judge_remaining, verdicts_from
 from plainhook_ascii.vetoes.syntax.layout.drawings import FRAME
 from plainhook_ascii.vetoes.syntax.rules import (
@@ -48,8 +49,6 @@ _EXTENSIONS = Rule(
 _MDX = _EXTENSIONS.plus(
     "", (r"\A(?:import|export) (?s:.*)|\{(?s:.*)(?:\}|\Z)|<[A-Za-z][^<>]*+", CODE)
 )
-# Lines that start with a letter, end in no blank, and hold nothing that any markup is made of.
-_PLAIN = r"(?:\n|[A-Za-z][^\x00-\x1f\x7f\x85\u2028\u2029*_`\[\]<&\\~|${}#@^]*+(?<! )$)*+"
 _BLOCK_MARKER = r"[>#]|[-+*](?: |\Z)"
 
 
@@ -72,18 +71,6 @@ def parser(*, mdx: bool = False) -> MarkdownIt:
     parser = new_parser(mdx=mdx)
     parser.inline.ruler.at("text", text)
     return parser
-
-
-def stays_plain(text: str, proposed: Sequence[Replacement]) -> bool:
-    """Whether a text is words and punctuation before and after, which takes no parse to tell."""
-    if not _is_plain(text):
-        return False
-    after = apply_replacements(text, proposed)
-    return _is_plain(after) and len(regex("^.").findall(after)) == len(regex("^.").findall(text))
-
-
-def _is_plain(text: str) -> bool:
-    return bool(regex(_PLAIN).fullmatch(text)) and not regex(URL[0]).search(text)
 
 
 class Budget:

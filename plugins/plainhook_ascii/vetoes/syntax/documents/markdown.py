@@ -16,7 +16,6 @@ from plainhook_ascii.vetoes.syntax.documents.inline import (
     RESTRUCTURES,
     Budget,
     Paragraph,
-    stays_plain,
 )
 from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict, judge_remaining
 from plainhook_ascii.vetoes.syntax.layout.drawings import FRAME, STROKE
@@ -30,8 +29,6 @@ def judge(
     text: str, proposed: Sequence[Replacement], purpose: Purpose, *, mdx: bool = False
 ) -> list[Verdict]:
     """Judge each block alone, then the headings' anchors, then the structure of the whole."""
-    if not mdx and stays_plain(text, proposed):
-        return list(proposed)
     if not blocks.fits(text):
         return [TOO_LARGE for _ in proposed]
     document, budget = blocks.read(text, mdx=mdx), Budget()

@@ -4,7 +4,8 @@ import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.rules import apply_within, regex
@@ -16,10 +17,8 @@ class NumberedLines:
     def __init__(self, text: str) -> None:
         self.text = text
         lines = text.split("\n" if "\n" in text else "\r")
-        self.starts = [
-            int(text.startswith("\ufeff")),
-            *accumulate([len(each) + 1 for each in lines[:-1]]),
-        ]
+        ends = map(add, accumulate(map(len, lines[:-1])), count(1))  # Each line end adds one.
+        self.starts: list[int] = [int(text.startswith("\ufeff")), *ends]
         """Where each line starts."""
 
     def line(self, number: int) -> str:
