@@ -31,7 +31,8 @@ class PluginInfo:
     @classmethod
     def read(cls, plugin: object) -> Self:
         """Read a module, class or object. Raises `PluginError` for a misspelt or bad attribute."""
-        names = dir(plugin)
+        # A name in capitals, such as `TIMEOUT`, is a constant of the plugin's own.
+        names = [name for name in dir(plugin) if name[0] != "_" and not name.isupper()]
         declared = {}
         for field in attrs.fields(cls):
             if field.name in names:
@@ -71,9 +72,9 @@ def _checked(field: "attrs.Attribute[Any]", value: object) -> Any:
 def _is_misspelling(name: str, correct: str) -> bool:
     """Whether the names differ only in case, in the order of letters, or by one letter.
 
-    `protect` and `projectOptions` are misspellings. `projects` and the constant `TIMEOUT` are not.
+    `protect` and `projectOptions` are misspellings. `projects` and `border` are not.
     """
-    if name[0].lower() != correct[0].lower() or name.isupper():
+    if abs(len(name) - len(correct)) > 2 or name[0].lower() != correct[0].lower():
         return False
     written, meant = (Counter(word.lower().replace("_", "")) for word in (name, correct))
     return (written - meant).total() + (meant - written).total() <= 1
