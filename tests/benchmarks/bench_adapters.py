@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 
 import httpx2
@@ -27,6 +27,7 @@ os.environ["LANGSMITH_TRACING"] = "false"
 NOWHERE = "http://127.0.0.1/v1"  # No request leaves the transport.
 DASH = "\N{EM DASH}"
 SAID = f"The total is wrong {DASH} I will look at the file, change it and check the result."
+NUMBERS = count()
 SOURCE = f"# Prices {DASH} in cents\n" + "total = price * count\n" * 40 + "limit = 1\n"
 ROUND = [
     ("write_file", {"path": "prices.py", "content": SOURCE}),
@@ -66,7 +67,7 @@ def provider(client):
         calls = next(steps)
         usage = {"input_tokens": 100, "output_tokens": 10}
         reply = {"id": f"reply_{os.urandom(4).hex()}", "model": "m", "usage": usage}
-        text = f"{SAID} This is {reply['id']}."  # No cache may have seen it.
+        text = f"{SAID} This is step {next(NUMBERS)}."  # No cache may have seen it.
         if request.url.path.endswith("/messages"):
             uses = [{"type": "tool_use", "name": n, "input": a, "id": i} for n, a, i in calls]
             reply |= {"type": "message", "role": "assistant"}
