@@ -17,6 +17,10 @@ _NON_ASCII = re.compile(r"(?!\A\ufeff)[^\x00-\x7f]")  # A byte order mark is not
 _MAX_LINES_NAMED = 40
 _MAX_CHARACTERS_NAMED = 6  # On one line.
 _EXCERPT_REACH = 30
+_ADVICE = (
+    "[plainhook] This call was not run. Reword these places in ASCII, and send the whole call "
+    "again. If a character has to stay, ask the user to allow it."
+)
 
 
 class Leftovers:
@@ -37,6 +41,16 @@ class Leftovers:
     def replacements(self) -> list[Replacement]:
         """What will be replaced in `change.after`, as decided so far."""
         return self._review.replacements
+
+    @property
+    def veto_reasons(self) -> dict[int, str]:
+        """Why the character at a position was not substituted. Quiet vetoes are left out."""
+        return {
+            position: veto.reason
+            for veto in self._review.vetoes
+            if not veto.quiet
+            for position in range(veto.replacement.start, veto.replacement.end)
+        }
 
     def spare(self, positions: Iterable[int]) -> None:
         """Let characters reach the file as they are, out of the reach of later plugins."""
@@ -96,8 +110,7 @@ class WriteRefused(Refused):
     def __init__(self, places: list[str]) -> None:
         self.places = places
         """The lines of `describe_refusals`."""
-        advice = "Reword these places in ASCII, and send the whole call again:"
-        super().__init__("\n".join([f"[plainhook] This call was not run. {advice}", *places]))
+        super().__init__("\n".join([_ADVICE, *places]))
 
 
 Hooks = Mapping[str, Callable[[Leftovers], object]]

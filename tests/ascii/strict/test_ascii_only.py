@@ -73,6 +73,18 @@ def test_a_refusal_names_each_place_with_look_alikes_and_invisibles(bench):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("a.bat", "echo one → two\n", "it would be syntax"),
+        ("a.md", "# Wash — dry\n\n[Top](#wash--dry)\n", "a link uses the heading's anchor"),
+    ],
+)
+def test_a_refusal_warns_of_what_the_obvious_ascii_would_break(bench, name, text, reason):
+    with pytest.raises(Refused, match=f"(?s)ask the user.*not substituted, since {reason}"):
+        bench(name).write(text)
+
+
 def test_an_edit_of_typography_alone_is_no_way_round(bench):
     with pytest.raises(Refused, match="EM DASH"):
         bench("a.md", "One - two.\n").edit("One - two", "One — two")

@@ -128,9 +128,14 @@ class AsciiOnly:
             reasons = dict.fromkeys(event.positions, obstacle)
         else:
             reasons = _escape(event)
-        by_reason = defaultdict(list)
+        # Without the veto's reason, the model would type the very ASCII that was found unsafe.
+        by_reason, vetoed = defaultdict(list), event.veto_reasons
         for position in event.positions:
-            parts = (warning_about(text[position]), reasons.get(position, _DOES_NOT_FIT))
+            parts = (
+                warning_about(text[position]),
+                f"not substituted, since {vetoed[position]}" if position in vetoed else "",
+                reasons.get(position, _DOES_NOT_FIT),
+            )
             by_reason["; ".join(filter(None, parts))].append(position)
         for reason, positions in by_reason.items():
             event.refuse(positions, reason)
@@ -140,7 +145,7 @@ class AsciiOnly:
         change, is_local = event.change, self._context.agent_host.local_files
         # Where the files are on another machine, an edit's own text is all that is known.
         if change.fragment or (change.before and not is_local):
-            return "nothing is escaped, since the text to replace was not found in the file"
+            return "nothing is escaped, since the text round this change is not known"
         if syntax.is_test_data(relative_path(self._context.root, change.path)):
             return "a test may compare this file byte for byte, so it is not escaped"
         return ""
