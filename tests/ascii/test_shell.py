@@ -208,6 +208,14 @@ def test_git_stores_the_plain_message_and_the_model_is_told(make_host):
     assert "[plainhook] Substituted" in shown
 
 
+def test_a_line_that_starts_with_a_hash_is_part_of_the_message(make_host):
+    project = Project(make_host(RECOMMENDED))
+    message = "#12 is fixed \u2014 at last\n\n## Cause \u2192 cure\n"
+    project.call("shell", command=f"git commit -q --allow-empty -F - <<'E'\n{message}E")
+    stored = project.run("git log -1 --format=%B").stdout
+    assert stored == "#12 is fixed - at last\n\n## Cause -> cure\n\n"
+
+
 SOURCE = '# one \u2014 two\nK = {"\u2192": 1}\n'
 
 

@@ -73,3 +73,11 @@ def test_only_the_authors_words_can_stop_a_commit(repo, end):
         repo.write(".git/COMMIT_EDITMSG", message.format(subject))
         assert repo.run("fix", ".git/COMMIT_EDITMSG").returncode == status
         assert repo.read(".git/COMMIT_EDITMSG") == message.format(subject)
+
+
+def test_a_line_with_a_hash_counts_where_git_stores_it(repo):
+    repo.commit({"a.md": "a"})
+    repo.git("commit", "--allow-empty", "-m", "Heat", "-m", "## Warm \u2014 5\xb0\nMore.")
+    done = repo.run("check", "--messages-since", "HEAD~")
+    places = [line.split(":")[1:3] for line in done.stdout.splitlines()]
+    assert (done.returncode, places) == (1, [["3", "9"], ["3", "12"]])

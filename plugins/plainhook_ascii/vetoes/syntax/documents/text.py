@@ -15,16 +15,9 @@ _READ_BY_GIT = (
         either(r"\n\n(?:[\w-]++: .*+\n?(?:[ \t].*+\n?)*+)++(?=\s*+(?:\Z|^#))", r"^\w+-by: .*"),
         "it is part of a trailer",
     ),
-    (r"^# -+ >8 -+$(?s:.*)|^#.*", "git drops it"),
 )
-_COMMIT_MESSAGE = Rule(
-    "git would read the line differently",
-    r"^#|^---",
-    (
-        *_READ_BY_GIT,
-        *_SENTENCES.protected,
-    ),
-)
+_SCISSORS = r"^# -+ >8 -+$"
+_DROPPED_BY_GIT = (rf"{_SCISSORS}(?s:.*)|^#.*", "git drops it")
 
 
 def judge_readme(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
@@ -43,13 +36,24 @@ def judge_commit_message(
     text: str, proposed: Sequence[Replacement], purpose: Purpose
 ) -> list[Verdict]:
     """Judge a commit message. No program reads it for fields, so one word counts as a sentence."""
-    return _in_sentences(text, proposed, _COMMIT_MESSAGE, min_words=1)
+    protected = (*_parts_read_by_git(text), *_SENTENCES.protected)
+    rule = Rule("git would read the line differently", r"^#|^---", protected)
+    return _in_sentences(text, proposed, rule, min_words=1)
 
 
 def lines_read_by_git(message: str) -> set[str]:
     """The lines of a commit message that are not the author's to reword, such as trailers."""
-    found = regex(either(*(pattern for pattern, _ in _READ_BY_GIT))).findall(message)
+    found = regex(either(*(pattern for pattern, _ in _parts_read_by_git(message)))).findall(message)
     return {line for part in found for line in part.split("\n")}
+
+
+def _parts_read_by_git(message: str) -> tuple[tuple[str, str], ...]:
+    """Git drops `#` lines only after an editor, so it stores the `## Summary` of a `-m`.
+
+    The template that it gives an editor has a line with a bare `#`, or the scissors.
+    """
+    has_template = regex(either(r"^#$", _SCISSORS)).search(message)
+    return (*_READ_BY_GIT, _DROPPED_BY_GIT) if has_template else _READ_BY_GIT
 
 
 def judge_fragment(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
