@@ -1,5 +1,7 @@
 """Under `strict`, what the model introduces is substituted, escaped or refused."""
 
+import json
+
 import pytest
 
 from plainhook import FileChange, OptionsError, Refused
@@ -50,6 +52,38 @@ def test_an_escape_is_not_carried_into_quotes_that_would_not_read_it(bench):
     file.write('K = {"°": 1}\n')
     with pytest.raises(Refused, match="no escapes"):
         file.edit('{"°": 1}', r'{r"°\d": 1}')
+
+
+def notebook(*sources, kind="code", language="python"):
+    cells = [{"cell_type": kind, "source": each.splitlines(keepends=True)} for each in sources]
+    metadata = {"kernelspec": {"language": language}}
+    return json.dumps({"cells": cells, "metadata": metadata}, ensure_ascii=False, indent=1)
+
+
+def test_a_notebooks_cells_get_pythons_escapes_and_keep_their_values(bench):
+    sources = ['K = {"5°": "\\\\é\\t"}  # in → out\n', 'J = {f"""\n"🚀"\t{K}""": 1}']
+    written = bench("a.ipynb", keepTranslations=False).write(notebook("%time 1", *sources))
+    code = "".join(line for cell in json.loads(written)["cells"][1:] for line in cell["source"])
+    sent, got = {}, {}
+    exec("".join(sources), {}, sent)
+    exec(code, {}, got)
+    assert (code.isascii(), got) == (True, sent)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        notebook('!echo "5°"'),
+        notebook('out = %sx echo "5°"'),
+        notebook('%%bash\necho "5°"'),
+        notebook('x = r"5°"'),
+        notebook('x = "5°"', kind="markdown"),
+        notebook('x = "5°"', language="R"),
+    ],
+)
+def test_what_python_does_not_read_in_a_notebook_is_refused(bench, text):
+    with pytest.raises(Refused, match="DEGREE SIGN"):
+        bench("a.ipynb").write(text)
 
 
 def test_heredocs_and_commit_messages(make_host):

@@ -58,7 +58,7 @@ def in_cell(text: str, arguments: Json, file: str) -> Placement:
         start = (
             f'{{"metadata": {metadata}, "cells": [{{"cell_type": {json.dumps(kind)}, "source": ['
         )
-        return start + ",\n".join(lines) + "]}]}"
+        return start + ",\n".join(lines) + "\n]}]}"
 
     def extract(new: str) -> str:
         with suppress(ValueError, LookupError):  # Under `blind`, a quote can break the JSON.

@@ -1,9 +1,10 @@
 """Writes non-ASCII characters as the escapes of a file's language, where the value is the same."""
 
+import json
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from plainhook import Replacement
@@ -43,8 +44,37 @@ def escape(
     path: PurePath, text: str, positions: Sequence[int]
 ) -> tuple[list[Replacement], dict[int, str]]:
     """Escape the characters at the sorted `positions`. Also returns why each other one stays."""
+    if path.suffix.lower() == ".ipynb":
+        return _escape_cells(text, positions)
+    return _escape_regions(_regions(path, text), text, positions)
+
+
+def _escape_cells(text: str, positions: Sequence[int]) -> tuple[list[Replacement], dict[int, str]]:
+    """In a notebook the escape must be Python's: Jupyter saves one of JSON as the character."""
+    from plainhook_ascii.vetoes.syntax.documents import notebook
+
+    escapes, reasons = [], dict.fromkeys(positions, "only a Python cell's strings are escaped")
+    for cell, inside in notebook.cells_at(text, positions):
+        if cell.language != "python":
+            continue
+        outer = {}  # For a position in the cell, the one in the notebook.
+        for at in positions[inside]:
+            if inner := cell.source.inward(Replacement(at - cell.start, at - cell.start + 1, "")):
+                outer[inner.start] = at
+        code = cell.source.text
+        made, left = _escape_regions(programs.python_cell(code), code, list(outer))
+        reasons |= {outer[at]: reason for at, reason in left.items()}
+        for at, _, new in made:
+            escapes.append(Replacement(outer[at], outer[at] + 1, json.dumps(new)[1:-1]))
+            del reasons[outer[at]]
+    return escapes, reasons
+
+
+def _escape_regions(
+    regions: Iterable[Region], text: str, positions: Sequence[int]
+) -> tuple[list[Replacement], dict[int, str]]:
     owners = [Region(0, len(text), CODE)] * len(positions)
-    for region in _regions(path, text):
+    for region in regions:
         first, last = bisect_left(positions, region.start), bisect_left(positions, region.end)
         owners[first:last] = [region] * (last - first)
 

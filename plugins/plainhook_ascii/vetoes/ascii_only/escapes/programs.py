@@ -69,6 +69,18 @@ PYTHON = by_grammar(
     },
 )
 
+# A line that IPython gives to a shell or a magic, with a quote in it: `files = !ls "a b"`.
+_QUOTING_MAGIC = r"(?m)^(?:[\w \t,.]*=)?[ \t]*[!%].*[\"']"
+
+
+def python_cell(text: str) -> Iterator[Region]:
+    """A notebook's cell. No literal gets other quotes, since it may span several JSON strings."""
+    for each in PYTHON(text):
+        yield Region(each.start, each.end, RAW) if each.requoted else each
+    if magic := re.search(_QUOTING_MAGIC, text):
+        yield Region(magic.start(), len(text), "nothing is escaped from a magic with quotes on")
+
+
 # TypeScript trims a no-break space at the edge of a line of JSX, but not its reference.
 _JSX = Style(reference, not_after="", never=r"[\s\u200b\ufeff]")
 

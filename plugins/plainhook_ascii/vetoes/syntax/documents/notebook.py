@@ -2,9 +2,11 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from plainhook import Replacement
+from plainhook.files import BOM
 from plainhook_ascii.output.json_text import STRING
 from plainhook_ascii.vetoes.syntax.catalog import language_named
 from plainhook_ascii.vetoes.syntax.code import judge_of
@@ -17,23 +19,43 @@ _SOURCE = rf'"source"\s*:\s*({STRING}|\[(?:\s*{STRING}\s*,?)*+\s*\])|{STRING}'
 _JSON_SYNTAX = r'\A[^"]*"|"[^"]*(?:"|\Z)|\\(?:u....|.)'
 
 
+class Cell(NamedTuple):
+    """A cell whose `source` has its JSON value from `start` to `end` of the notebook."""
+
+    start: int
+    end: int
+    source: Excerpt
+    """The decoded text. Its places in the JSON count from `start`."""
+    language: str
+    """`markdown`, or the kernel's language."""
+
+
 def judge(text: str, proposed: Sequence[Replacement], purpose: Purpose) -> list[Verdict]:
     """Judge each cell's `source`. Nothing changes in a notebook that is not valid."""
     verdicts: list[Verdict] = ["it is not part of a cell's text"] * len(proposed)
-    judges, starts = _judges_by_source(text), [each.start for each in proposed]
-    for match in regex(_SOURCE).finditer(text) if judges else ():
-        inside = slice(bisect_left(starts, match.start(1)), bisect_left(starts, match.end(1)))
-        if proposed[inside] and (own := judges.get(_decoded(match[1]).text)):
-            literal = Excerpt.of_span(text, *match.span(1))
-            verdicts[inside] = literal.judged(_in_json(own), proposed[inside], purpose)
+    for cell, inside in cells_at(text, [each.start for each in proposed]):
+        is_prose = cell.language == "markdown"
+        own = markdown.judge if is_prose else judge_of(language_named(cell.language))
+        literal = Excerpt.of_span(text, cell.start, cell.end)
+        verdicts[inside] = literal.judged(_in_json(own), proposed[inside], purpose)
     return verdicts
 
 
-def _judges_by_source(text: str) -> dict[str, Judge]:
+def cells_at(text: str, positions: Sequence[int]) -> Iterator[tuple[Cell, slice]]:
+    """Each cell of a known language that holds some of the sorted `positions`, and their slice."""
+    languages = _languages_by_source(text)
+    for match in regex(_SOURCE).finditer(text) if languages else ():
+        start, end = match.span(1)
+        inside = slice(bisect_left(positions, start), bisect_left(positions, end))
+        if positions[inside] and (source := _decoded(match[1])).text in languages:
+            yield Cell(start, end, source, languages[source.text]), inside
+
+
+def _languages_by_source(text: str) -> dict[str, str]:
     try:
-        notebook = json.loads(text)
+        notebook = json.loads(text.removeprefix(BOM))
         kernel = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
-        by_kind = {"markdown": markdown.judge, "code": judge_of(language_named(kernel))}
+        by_kind = {"markdown": "markdown", "code": kernel.lower()}
         cells = (("".join(cell["source"]), cell["cell_type"]) for cell in notebook["cells"])
         return {
             source: by_kind[kind]
