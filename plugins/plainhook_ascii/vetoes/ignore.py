@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
-from plainhook import FileReview, Leftovers, hookimpl
+from plainhook import FileChange, FileReview, Leftovers, hookimpl
 
 order = 400
 project_options = ()
@@ -13,28 +13,41 @@ _MARKER = re.compile(r"(?i)\bplainhook:[ \t]*(ignore|off|on)(?![\w-])")
 _LINE = re.compile(r"[^\r\n]+")
 _REACH = 500  # How much of a long line is searched on each side of a marker.
 # How a comment opens, in any language. A quote needs a space after it, or it opens a string.
-_OPENER = r"""(?:[#;%!*]|//|--|\{-|::|\.\.|\b(?:rem|dnl)\b|['"](?=[ \t]))"""
+# The last form is Markdown's `[//]: # (comment)`.
+_OPENER = r"""(?:[#;%!*]|//|--|\{-|::|\.\.|\b(?:rem|dnl)\b|['"](?=[ \t])|\]: (?:#|<>) [("'])"""
 _IN_COMMENT = re.compile(rf"(?i){_OPENER}")
 _STARTS_COMMENT = re.compile(rf"(?i){_OPENER}[ \t]*\Z")
+_FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,})")
+_MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 
 
 @hookimpl
 def review_file_change(event: FileReview) -> None:
-    is_ignored = _ignored(event.change.after)
+    is_ignored = _ignored(event.change)
     ignored = [each for each in event.replacements if is_ignored(each.start)]
     event.veto(ignored, "a comment says to ignore it", quiet=True)
 
 
 @hookimpl
 def spare_user_text(event: Leftovers) -> None:
-    event.spare(filter(_ignored(event.change.after), event.positions))
+    event.spare(filter(_ignored(event.change), event.positions))
 
 
-def _ignored(text: str) -> Callable[[int], bool]:
-    """A test of whether a position is ignored. A block with no `on` runs to the end of the file."""
+def _ignored(change: FileChange) -> Callable[[int], bool]:
+    """A test of whether a position is ignored. A block with no `on` runs to the end of the file.
+
+    A marker in a Markdown code fence belongs to that code, and has no effect after the fence.
+    """
+    text, has_fences = change.after, change.path.suffix.lower() in _MARKDOWN
     edges: list[int] = []  # Where ignored text starts and ends, in turn.
+    fence, was_off = "", False  # The open fence, and the state before it.
     for line in _LINE.finditer(text) if "plainhook:" in text.lower() else ():
         word, is_off = _marker_in(line[0]), len(edges) % 2 == 1
+        if has_fences and (found := _FENCE.match(line[0])):
+            if not fence:
+                fence, was_off = found[1], is_off
+            elif found[1].startswith(fence) and not line[0][found.end() :].strip():
+                fence, word = "", "off" if was_off else "on"
         if word == "ignore" and not is_off:
             edges += line.span()
         elif word == "off" and not is_off:

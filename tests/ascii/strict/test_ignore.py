@@ -7,6 +7,7 @@ from support import plainhook
 
 COMMENTS = ["# @", "// @", "/* @ */", "<!-- @ -->", "-- @", "; @", "% @", "' @", '" @', "REM @"]
 COMMENTS += [":: @", ".. @", "(* @ *)", "{- @ -}", "{# @ #}", "<# @ #>", "{/* @ */}", "! @", "#@"]
+COMMENTS += ["[//]: # (@)", '[comment]: <> "@"']
 
 
 @pytest.fixture
@@ -14,8 +15,8 @@ def kept(make_host):
     """The numbers of the lines that keep their dash. Only `ignore` can veto."""
     host = make_host({"syntax": False})
 
-    def review(*lines, end="\n"):
-        text = host.review(FileChange("a.txt", "", end.join(lines))).text
+    def review(*lines, end="\n", name="a.txt"):
+        text = host.review(FileChange(name, "", end.join(lines))).text
         return [number for number, line in enumerate(text.split(end), 1) if "—" in line]
 
     return review
@@ -32,6 +33,13 @@ def test_blocks_do_not_nest_and_an_open_one_runs_to_the_end(kept, end):
     off, on = "\ufeff# Plainhook:OFF, for a table", "# plainhook: on"
     lines = [off, off[1:], "a — b # plainhook: ignore", "a — b", on, "a — b", on, off[1:], "a — b"]
     assert kept(*lines, end=end) == [3, 4, 9]
+
+
+def test_a_marker_in_a_code_fence_has_no_effect_after_the_fence(kept):
+    example = ["````python", "# plainhook: off", "```", "a — b", "````", "a — b"]
+    assert kept(*example, name="a.md") == [4]
+    example = ["<!-- plainhook: off -->", "~~~", "# plainhook: on", "~~~", "a — b"]
+    assert kept(*example, name="a.md") == [5]
 
 
 def test_ignore_may_follow_other_words_in_a_comment(kept):
