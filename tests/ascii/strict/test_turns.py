@@ -110,3 +110,11 @@ def test_a_broken_repository_is_logged_and_blocks_no_command(make_host, caplog):
     assert turn.shell("echo ran") == "ran\n"
     assert "will not be checked: git diff failed" in caplog.text
     assert turn.end() == []
+
+
+def test_the_message_of_a_projects_first_commit_is_handed_back(make_host):
+    turn = Turn(make_host)
+    shutil.rmtree(turn.root / ".git")
+    commit = "git -c user.name=a -c user.email=a@example.invalid commit --allow-empty -qF -"
+    turn.shell(rf"git init -q; printf 'At 20\302\260' | {commit}")
+    assert [place[:17] for place in turn.end()] == ["message of commit"]

@@ -62,10 +62,11 @@ def new_messages(root: Path, commit: str, started: float) -> list[tuple[str, str
 
     An older commit keeps its author date through a rebase or a pull.
     """
-    if not commit:
+    if not repository_top(root):
         return []
     options = ["-z", "--no-show-signature", "--encoding=UTF-8", "--format=%at %h %B"]
-    log = _git(root, "log", *options, f"{commit}..HEAD", "--", may_fail=True)
+    revisions = [f"{commit}..HEAD"] if commit else [f"--since=@{int(started) - 1} +0000", "HEAD"]
+    log = _git(root, "log", *options, *revisions, "--", may_fail=True)
     entries = (entry.split(" ", 2) for entry in log.split("\0")[:-1])
     return [(name, message) for time, name, message in entries if int(time) >= int(started)]
 
