@@ -79,7 +79,9 @@ class Selection:
         self.stdin = b""
         """Standard input, or as much of it as shows that it is too large."""
         self._projects = projects
-        self._excluded = PathGlobs(scope.exclude, Path.cwd())
+        # On a command line, `/srv/app/docs` may be an absolute path, as from `$PWD/docs`.
+        absolute = [f"/{glob}" for glob in scope.exclude if glob.startswith("/")]
+        self._excluded = PathGlobs([*scope.exclude, *absolute], Path.cwd())
         if scope.messages_since is not None:
             self.targets = list(self._messages(scope.messages_since))
             return

@@ -45,7 +45,10 @@ class PathGlobs:
     @cached_property
     def _outside(self) -> "WcMatcher[str]":
         """For a file outside `root`, a bare name such as `*.snap` still counts."""
-        return _compile(anchor_glob(glob, Path(self._root.anchor)) for glob in self._globs)
+        top = Path(self._root.anchor)
+        return _compile(
+            anchor_glob(glob, self._root if glob.startswith("../") else top) for glob in self._globs
+        )
 
 
 def anchor_glob(glob: str, directory: Path) -> str:
@@ -54,6 +57,8 @@ def anchor_glob(glob: str, directory: Path) -> str:
     if not glob or glob.startswith((_ABSOLUTE, "!")):  # `exclude` warns of a leading `!`.
         return glob
     below = glob.removeprefix("./").removeprefix("/") if "/" in glob else f"**/{glob}"
+    while below.startswith("../"):
+        below, directory = below.removeprefix("../"), directory.parent
     folder = directory.as_posix().strip("/").translate(_ESCAPES)
     return _ABSOLUTE + f"{folder}/{below}".lstrip("/")
 

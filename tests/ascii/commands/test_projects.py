@@ -65,6 +65,13 @@ def test_exclude_adds_to_the_option_and_covers_named_files(repo, monkeypatch):
     assert repo.run("fix", *flags).stderr == "1 replaced in 1 of 1 file.\n"
 
 
+def test_exclude_takes_paths_as_a_shell_gives_them(repo, monkeypatch):
+    paths = [repo.write(name, f"a {DASH} b") for name in ("a.md", "b.md", "c.md", "sub/d.md")]
+    monkeypatch.chdir("sub")
+    flags = ("--exclude=../a.*", f"--exclude={paths[1].absolute()}", "--exclude=/d.md")
+    assert repo.places(*flags, "..") == ["../c.md:1:3"]
+
+
 def test_standard_input_is_judged_as_the_file_that_it_is_named_for(repo):
     repo.write("docs/plainhook.toml", "arrows = false")
     done = repo.run("check", "-", "--stdin-filename", "docs/new/a.md", stdin=LINE)
