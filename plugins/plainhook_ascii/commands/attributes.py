@@ -20,6 +20,8 @@ _OFF_LIMITS = {
     "linguist-generated": ("linguist-generated", _ON),
     "linguist-vendored": ("linguist-vendored", _ON),
 }
+# These say only how git treats line ends and shows changes. Many projects have `* -text`.
+_HINTS = ("-text", "-diff")
 _ENCODING = "working-tree-encoding"
 _NAMES = [*(name for name, _ in _OFF_LIMITS.values()), _ENCODING]
 
@@ -30,11 +32,13 @@ class Attributes:
 
     values: Mapping[str, str] = attrs.field(factory=dict)
 
-    @property
-    def off_limits(self) -> str | None:
-        """The attribute that forbids changing the file, such as `binary`, if there is one."""
+    def off_limits(self, *, strict: bool = False) -> str | None:
+        """The attribute that forbids changing the file, such as `binary`, if there is one.
+
+        A mere hint does not excuse a file that must be ASCII, which `strict` says.
+        """
         for shown, (name, forbidding) in _OFF_LIMITS.items():
-            if self.values.get(name) in forbidding:
+            if self.values.get(name) in forbidding and not (strict and shown in _HINTS):
                 return shown
         encoding = self.values.get(_ENCODING, "unset")
         if encoding.lower() not in ("unset", "", "utf-8", "utf8"):

@@ -40,7 +40,7 @@ class History:
         """The lines that any file has lost. Where one of them turns up again, it has only moved."""
         removed: set[str] = set()
         for change in self.changes:
-            if self.attributes[change.path].off_limits:
+            if self.attributes[change.path].off_limits(strict=True):
                 continue
             try:
                 if old := _non_ascii_lines(self.previous(change)):

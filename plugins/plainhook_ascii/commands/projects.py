@@ -75,3 +75,7 @@ class Projects:
             self._by_directory[directory] = Project(root, {**options, **self._needed})
             self._hosts.of(self._by_directory[directory])
         return self._by_directory[directory]
+
+    def is_strict(self, project: Project, file: Path) -> bool:
+        """Whether a file of the project must be ASCII."""
+        return self._hosts.of(project).reviews_leftovers(file)

@@ -95,7 +95,9 @@ class Selection:
         marks = self.history.attributes if scope.added_only else attributes.look_up(by_path)
         self.targets = []
         for path, target in by_path.items():
-            attribute = marks[path].off_limits
+            attribute = marks[path].off_limits()
+            if attribute and projects.is_strict(target.project, path):
+                attribute = marks[path].off_limits(strict=True)
             if not attribute:
                 self.targets.append(target)
             elif target.named:

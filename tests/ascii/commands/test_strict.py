@@ -81,3 +81,10 @@ def test_a_line_with_a_hash_counts_where_git_stores_it(repo):
     done = repo.run("check", "--messages-since", "HEAD~")
     places = [line.split(":")[1:3] for line in done.stdout.splitlines()]
     assert (done.returncode, places) == (1, [["3", "9"], ["3", "12"]])
+
+
+def test_attributes_about_line_ends_and_diffs_excuse_no_file(repo):
+    repo.write(".gitattributes", "* -text\nb.md -diff\nc.md binary\n")
+    for name in ("a.md", "b.md", "c.md", "po/d.md"):
+        repo.write(name, "one \u2014 two\r\n")
+    assert repo.places() == ["a.md:1:5", "b.md:1:5"]
