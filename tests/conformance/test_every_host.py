@@ -178,6 +178,12 @@ def a_failed_edit_gets_a_hint(folder):
     assert played.answers[1].count("[edit recovery hint]") == 1
 
 
+@case(GUARDED, Can.TRANSCRIPT)
+def the_system_prompt_asks_for_ascii(folder):
+    played = yield [shell("true")]
+    assert played.requests[0].system.count("Write plain ASCII") == 1
+
+
 @case(GUARDED, Can.DISPLAY)
 def display_rewrites_the_reply(folder):
     played = yield []

@@ -37,6 +37,12 @@ def test_lone_surrogates_survive():
     assert rewrite(f"\ud83d {DASH} \udc00" * 500) == "\ud83d - \udc00" * 500
 
 
+def test_a_pass_with_a_trigger_runs_only_on_the_lines_that_have_one():
+    shout = RewritePass("shout", "a", "A", trigger=EURO.__eq__, trigger_context="(?!!)")
+    text = f"a\na {EURO}\r\na {EURO}!\na \xe9\n{EURO} a {EURO}"
+    assert with_passes(shout).rewrite(text) == f"a\nA {EURO}\r\na {EURO}!\na \xe9\n{EURO} A {EURO}"
+
+
 def test_a_pass_never_sees_a_line_end():
     host = with_passes(RewritePass("gaps", r"\s+|\A|x$", "_"))
     assert host.rewrite("a  bx\r\nc\n\nd") == "_a_b_\r\n_c\n\n_d"

@@ -21,8 +21,12 @@ def test_a_file_with_too_many_replacements_is_not_examined(make_host):
 
 @pytest.mark.parametrize(
     ("name", "first", "repeated", "count"),
-    [("a.js", f"// a {DASH} b\n", "a(b);", 110_000), ("a.md", f"a {DASH} b\n\n", "- a\n", 41_000)],
-    ids=["tokens", "blocks"],
+    [
+        ("a.js", f"// a {DASH} b\n", "a(b);", 110_000),
+        ("a.md", f"*a* {DASH} b\n\n", "- a\n", 41_000),
+        ("a.txt", f"one {DASH} two", "\n", 121_000),
+    ],
+    ids=["tokens", "blocks", "lines"],
 )
 def test_a_file_that_is_too_large_to_parse_stays(make_host, name, first, repeated, count):
     outcome = review(make_host(), name, first + repeated * count)

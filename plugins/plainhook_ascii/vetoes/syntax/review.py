@@ -14,7 +14,9 @@ from plainhook_ascii.vetoes.syntax.language import (
     throughout,
     verdicts_from,
 )
-from plainhook_ascii.vetoes.syntax.rules import PLAIN
+from plainhook_ascii.vetoes.syntax.rules import PLAIN, TOO_LARGE
+
+MAX_LINES = 120_000  # The layout takes up to 1.5 kB for each line of an aligned table.
 
 _RECORDING = throughout(PLAIN)  # A program's recorded output, such as `run.golden`.
 
@@ -23,6 +25,8 @@ def review(
     text: str, proposed: Sequence[Replacement], language: Language, purpose: Purpose
 ) -> list[Verdict]:
     """A verdict for each replacement that is proposed in a whole text."""
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        return [TOO_LARGE for _ in proposed]
     copies = purpose.expected if purpose.in_tests == "code" else ()
     verdicts = verdicts_from(proposed, subjects.reasons(text, proposed, copies))
     if language.judge:  # In code, the quotes round a mark may be those of a string.

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 COMMENT = "a comment has no escapes"
 CODE = "a name or other code has no escapes"
 RAW = "this kind of literal has no escapes"
+_TOO_LARGE = "the file is too large to parse, so nothing can be escaped safely"
+_NO_PARSER = "ast-grep is not installed, so nothing can be escaped safely"
 UNPARSED = "the file does not parse up to here, so nothing can be escaped safely"
 
 AFTER_BACKSLASH = r"(?<!\\)(?:\\\\)*\\"
@@ -114,7 +116,7 @@ def by_grammar(
 
     def find(text: str) -> Iterator[Region]:
         if (root := parser.parse(text, grammar)) is None:
-            yield Region(0, len(text), UNPARSED)
+            yield Region(0, len(text), _TOO_LARGE if parser.is_installed() else _NO_PARSER)
             return
         for node in root.find_all(any=[{"kind": kind} for kind in by_kind], regex=r"[^\x00-\x7f]"):
             treatment = by_kind[node.kind()]
