@@ -181,7 +181,8 @@ def a_failed_edit_gets_a_hint(folder):
 @case(GUARDED, Can.TRANSCRIPT)
 def the_system_prompt_asks_for_ascii(folder):
     played = yield [shell("true")]
-    assert played.requests[0].system.count("Write plain ASCII") == 1
+    request = played.requests[0]  # OpenCode's driver lists the system prompt as the user's text.
+    assert "".join([request.system, *request.user]).count("Write plain ASCII") == 1
 
 
 @case(GUARDED, Can.DISPLAY)

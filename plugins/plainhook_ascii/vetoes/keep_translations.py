@@ -49,7 +49,7 @@ _NON_ENGLISH = frozenset(" ".join(_COMMON_WORDS.values()).split()) - _ENGLISH
 _NON_ENGLISH_BYTES = frozenset(word.encode() for word in _NON_ENGLISH)
 # Makes ASCII letters lower case, and any other byte a space.
 _WORD_BYTES = re.sub(rb"[^a-z]", b" ", bytes(range(256)).lower())
-MAX_SAMPLE_LENGTH = 100_000  # Characters that tell a file's language.
+MAX_SAMPLE_LENGTH = 30_000  # Characters that tell a file's language.
 MIN_NON_ENGLISH_SHARE = 0.1  # Of a file's words. Less is a quotation or a test's input.
 
 

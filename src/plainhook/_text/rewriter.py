@@ -47,7 +47,7 @@ class Rewriter:
         present: set[str] | None = None
         for plugin, step in self._steps_on(surface):
             if isinstance(step, Table):
-                text = step.apply(text)  # It only takes characters away, so `present` still serves.
+                text, present = step.apply(text), present and step.unmapped(present)
                 continue
             present = non_ascii_characters(text) if present is None else present
             try:
@@ -91,6 +91,7 @@ class Rewriter:
         for plugin, step in self._steps_on(surface):
             if isinstance(step, Table):
                 found = sorted(islice(step.replacements(text, present), limit + 1))
+                present = step.unmapped(present)
             else:
                 try:
                     found = list(

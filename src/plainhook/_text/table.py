@@ -56,6 +56,10 @@ class Table:
                 end = start + 1
                 yield Replacement(start, end, value)
 
+    def unmapped(self, characters: set[str]) -> set[str]:
+        """The characters that `apply` leaves in a text."""
+        return {each for each in characters if each not in self._values}
+
     def _apply_to_chunk(self, chunk: str) -> str:
         if len(self._values.keys() & set(chunk[:MAX_SHORT_LENGTH])) > MAX_SEARCHES:
             return chunk.translate(self._by_code_point)
