@@ -10,6 +10,7 @@ from plainhook.adapters.hook_cli.handlers import (
     BEFORE_TOOL,
     PROMPT,
     STOP,
+    STOP_WITH_PROMPT,
     TOOL_FAILED,
     Handler,
     Hook,
@@ -19,6 +20,7 @@ from plainhook.adapters.hook_cli.handlers import (
 )
 from plainhook.adapters.hook_cli.memory import Memory
 from plainhook.adapters.hook_cli.run import answer
+from plainhook.adapters.hook_cli.settings import read_settings
 from plainhook.adapters.hook_cli.table import (
     MCP_SERVER,
     HookAgent,
@@ -34,6 +36,7 @@ __all__ = [
     "MCP_SERVER",
     "PROMPT",
     "STOP",
+    "STOP_WITH_PROMPT",
     "TOOL_FAILED",
     "Event",
     "Handler",
@@ -48,5 +51,6 @@ __all__ = [
     "answer",
     "file_text",
     "hook_timeout",
+    "read_settings",
     "session_start",
 ]

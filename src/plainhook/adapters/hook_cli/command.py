@@ -109,6 +109,8 @@ def run_hook(agent: HookAgent, invocation: Invocation, given: bytes) -> Json:
                     new_filter.save(adapter, warns=warned)
                 outcome = answer(agent, adapter, event)
     warning = "\n".join(filter(None, [*warnings, outcome.warning]))
+    if warning and agent.warning_line:
+        print(json.dumps(agent.warning_line(warning)))
     return agent.reply(event, attrs.evolve(outcome, warning=warning))
 
 

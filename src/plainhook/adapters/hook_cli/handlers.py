@@ -69,7 +69,10 @@ class Hook:
 
     async def prompt(self) -> Outcome:
         """The user has sent `prompt`, which starts a turn."""
-        await self.shown([self.event.text("prompt")])
+        prompt = self.event.text("prompt")
+        if self.memory.take(self._follow_up_key(prompt)):
+            return Outcome()  # The turn is the same one, so its gates get no new rounds.
+        await self.shown([prompt])
         await self.session.started()
         return Outcome(context=join(self.session.posts(idle=True)))
 
@@ -129,6 +132,13 @@ class Hook:
             await self.session.ended()
         return Outcome(follow_up=join(posts))
 
+    async def stop_with_prompt(self) -> Outcome:
+        """As `stop`, in an agent that then submits the follow-up as if the user had."""
+        outcome = await self.stop()
+        if outcome.follow_up:
+            self.memory.put(self._follow_up_key(outcome.follow_up), True)
+        return outcome
+
     async def advice(self, call: Event, error: str) -> str:
         """What plugins add to a call's error, whose own text no agent lets a hook replace."""
         message = (await self._resumed(call).after(Output([error], failed=True))).text
@@ -137,6 +147,9 @@ class Hook:
     def posts_in_turn(self) -> list[str]:
         """Take the messages that need not wait for the end of the turn. A subagent gets none."""
         return [] if self.event.text("agent_id") else self.session.posts(idle=False)
+
+    def _follow_up_key(self, text: str) -> str:
+        return f"follow-up {self.session.id} {text.strip()}"
 
     def _place(self, event: Event) -> Json:
         folder = event.text("cwd")
@@ -198,6 +211,7 @@ AFTER_TOOL = Handler(
 )
 TOOL_FAILED = Handler(Hook.tool_failed, ("execute.after",))
 STOP = Handler(Hook.stop, ("experimental.idle", "event"), takes_posts=True, install="always")
+STOP_WITH_PROMPT = attrs.evolve(STOP, run=Hook.stop_with_prompt)
 
 
 def session_start(*instruction_files: str) -> Handler:

@@ -137,6 +137,13 @@ def has_own_install(agent: HookAgent, root: Path) -> bool:
     return False
 
 
+def read_settings(file: Path) -> Json:
+    """The table in any settings file, for `doctor`. The agent reports one that cannot be read."""
+    with suppress(OSError, ValueError, TypeError, RecursionError):
+        return dict(JsonEditor(file.read_bytes().decode(), allows_comments=True).value)
+    return {}
+
+
 @attrs.frozen
 class Installed:
     """One of our hooks in a settings file."""

@@ -101,6 +101,8 @@ class HookAgent:
     """The handler for each of the agent's events."""
     reply: Callable[[Event, Outcome], Json]
     """Returns the JSON that asks the agent for an outcome."""
+    warning_line: Callable[[str], Json] | None = None
+    """Returns a line to print before the reply, for an agent whose reply cannot hold a warning."""
     settings: SettingsFile
     tools: ToolFormat = attrs.field(factory=ToolFormat)
 
