@@ -37,6 +37,9 @@ def _entry(wanted: Registration) -> Json:
     hook: Json = {"type": "command"}
     if wanted.scope != "project":  # With `args` there is no shell, and so nothing to quote.
         hook |= {"command": wanted.argv[0], "args": list(wanted.argv[1:])}
+        # Copilot loads these files too, and would run `command` without `args`. It prefers these
+        # keys, which Claude Code ignores.
+        hook |= {"bash": "exit 0", "powershell": "exit 0"}
     elif wanted.event == "UserPromptSubmit":  # A colleague who lacks plainhook is told here.
         hook["command"] = wanted.posix_command
     else:  # Copilot loads this file too, and denies a call whose hook fails.
@@ -46,6 +49,14 @@ def _entry(wanted: Registration) -> Json:
         hook["onFailure"] = "block"
     matcher = {"matcher": wanted.matcher} if wanted.matcher else {}
     return {**matcher, "hooks": [hook]}
+
+
+def _unless_from_copilot(event: Event) -> Event | None:
+    """Copilot sends Claude's hooks its own tools under Claude's names, so they would half work.
+
+    A Claude Code that Copilot has started may inherit the variable, but sends no `timestamp`.
+    """
+    return None if "COPILOT_CLI" in os.environ and "timestamp" in event.fields else event
 
 
 def _user_settings() -> Path:
@@ -116,6 +127,7 @@ CLAUDE = HookAgent(
         entry=_entry,
         reloads=True,
     ),
+    prepare=_unless_from_copilot,
     root_variable="CLAUDE_PROJECT_DIR",
     add_mcp_server=lambda scope: f"claude mcp add -s {scope} {MCP_SERVER} --",
 )
