@@ -29,9 +29,9 @@ PATCHES = Setup(
 CASES = []
 
 
-def case(setup, *needs):
+def case(setup, *needs, overwrites=False):
     def add(steps):
-        CASES.append(Case(steps.__name__, steps, setup, frozenset(needs)))
+        CASES.append(Case(steps.__name__, steps, setup, frozenset(needs), overwrites))
         return steps
 
     return add
@@ -131,7 +131,9 @@ def play_story(story, folder):
 for story in json.loads((Path(__file__).parents[1] / "ascii" / "stories.json").read_bytes()):
     if not story["options"] and not any("result" in step for step in story["steps"]):
         needs = frozenset({STORY_NEEDS.get(story["id"], Can.WRITES)})
-        CASES.append(Case(story["id"], partial(play_story, story), DEFAULTS, needs))
+        written = {step["input"]["path"] for step in story["steps"] if step["tool"] == "write"}
+        overwrites = not written.isdisjoint(story["files"])
+        CASES.append(Case(story["id"], partial(play_story, story), DEFAULTS, needs, overwrites))
 
 
 # With the guards, the tools and `strict`
@@ -217,7 +219,7 @@ def what_is_left_is_escaped_refused_or_handed_back_once(folder):
 # With reads rewritten
 
 
-@case(EVERY_RESULT, Can.READS)
+@case(EVERY_RESULT, Can.READS, overwrites=True)
 def what_the_model_quotes_from_a_rewritten_read_is_restored(folder):
     folder.put("a.md", f"a {DASH} b\nc {ARROW} d\n")
     played = yield [
