@@ -50,6 +50,7 @@ def _check_installs(directory: Path | None) -> list[Finding]:
     if directory:
         remedy = "run `plainhook install opencode` with that --dir"
         return findings or [Finding("install", f"no OpenCode plugin at {directory}", remedy)]
+    findings += opencode.diagnose(Path.cwd(), None, "kilo")
     for entry_point in metadata.entry_points(group="plainhook.agents"):
         try:
             findings += diagnose(entry_point.load(), Path.cwd())

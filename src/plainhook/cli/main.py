@@ -19,11 +19,13 @@ from plainhook.errors import PlainhookError, explain
 _OWN_COMMANDS = {
     "demo": "plainhook.cli.demo:demo",
     "doctor": "plainhook.cli.doctor:doctor",
+    "install.kilo": "plainhook.cli.opencode:install",
     "install.opencode": "plainhook.cli.opencode:install",
     "mcp": "plainhook.cli.mcp:mcp",
     "opencode-paths": "plainhook.cli.opencode:paths",
     "plugins": "plainhook.cli.plugins:plugins",
     "rewrite": "plainhook.cli.rewrite:rewrite",
+    "uninstall.kilo": "plainhook.cli.opencode:uninstall",
     "uninstall.opencode": "plainhook.cli.opencode:uninstall",
 }
 _AGENT_GROUPS = {

@@ -1,4 +1,4 @@
-"""`plainhook install opencode` and `plainhook uninstall opencode`."""
+"""`plainhook install` and `uninstall` for `opencode`, and for `kilo`, which has its plugin API."""
 
 import json
 from pathlib import Path
@@ -14,7 +14,7 @@ _directory = click.option(
     "directory",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="The plugin directory itself, which you then list in opencode.json.",
+    help="The plugin directory itself, which you then list in the agent's config.",
 )
 
 
@@ -24,10 +24,12 @@ _directory = click.option(
 @common.dry_run_flag
 @pass_settings
 def install(settings: Settings, project: bool, directory: Path | None, dry_run: bool) -> None:
-    """Write the OpenCode plugin. Options given with --set are saved in your config file."""
+    """Write the plugin. Options given with --set are saved in your config file."""
+    program = _program()
+    title = installer.PROGRAMS[program]
     target = _target(project, directory)
     if "plugins" in settings.overrides:
-        raise click.UsageError("'plugins' counts only in opencode.json; set it there")
+        raise click.UsageError(f"'plugins' counts only in {program}.json; set it there")
     if directory:  # Its options may be beside its entry in opencode.json.
         options = common.NewOptions(settings.overrides)
     else:
@@ -39,18 +41,16 @@ def install(settings: Settings, project: bool, directory: Path | None, dry_run: 
         options.save(dry_run)
         return
     installer.install(target, settings.file, is_shared=project)
-    click.echo(f"Installed the OpenCode plugin in {target}")
+    click.echo(f"Installed the {title} plugin in {target}")
     options.save(dry_run)
-    if directory:
-        click.echo(
-            'List that directory under "plugins" in opencode.json ("plugin" on OpenCode V1).'
-        )
-    entry = json.dumps({"plugin": [str(target)]}, ensure_ascii=False)
-    click.echo(f"On OpenCode V1 the terminal UI also needs this in tui.json: {entry}")
+    if program == "opencode":
+        _advise_on_opencode(target, is_listed=bool(directory))
+    elif directory:
+        click.echo(f'List that directory under "plugin" in {program}.json.')
     if project:
         common.advise_on_sharing(target.parent)
     common.warn_of_missing_extras(host.plugins)
-    click.echo("Restart OpenCode to load it. `plainhook doctor` checks it.")
+    click.echo(f"Restart {title} to load it. `plainhook doctor` checks it.")
 
 
 @click.command()
@@ -59,7 +59,7 @@ def install(settings: Settings, project: bool, directory: Path | None, dry_run: 
 @common.dry_run_flag
 @pass_settings
 def uninstall(_: Settings, project: bool, directory: Path | None, dry_run: bool) -> None:
-    """Remove the OpenCode plugin. Your options and state stay."""
+    """Remove the plugin. Your options and state stay."""
     target = _target(project, directory)
     if dry_run:
         launch = installer.read_launch(target)
@@ -75,6 +75,20 @@ def paths() -> None:
     click.echo(json.dumps(installer.own_paths()))
 
 
+def _program() -> str:
+    """The name under which the command was called, which is one of `installer.PROGRAMS`."""
+    return str(click.get_current_context().info_name)
+
+
+def _advise_on_opencode(target: Path, *, is_listed: bool) -> None:
+    if is_listed:
+        click.echo(
+            'List that directory under "plugins" in opencode.json ("plugin" on OpenCode V1).'
+        )
+    entry = json.dumps({"plugin": [str(target)]}, ensure_ascii=False)
+    click.echo(f"On OpenCode V1 the terminal UI also needs this in tui.json: {entry}")
+
+
 def _show_files(target: Path, action: str, names: list[str]) -> None:
     if names:
         click.echo(f"Would {action} the plugin in {target}: {', '.join(sorted(names))}")
@@ -87,4 +101,6 @@ def _target(project: bool, directory: Path | None) -> Path:
         raise click.UsageError("give --project or --dir, not both")
     if directory:
         return directory.absolute()
-    return installer.project_directory(Path.cwd()) if project else installer.global_directory()
+    if project:
+        return installer.project_directory(Path.cwd(), _program())
+    return installer.global_directory(_program())

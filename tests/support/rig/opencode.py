@@ -27,6 +27,7 @@ class OpenCode:
     rig that is serving, this one is only a project on that server.
     """
 
+    name = "opencode"
     version = 2
     program = ("@opencode/cli", VERSION, "opencode")
     health = "/api/info"
@@ -34,7 +35,7 @@ class OpenCode:
     def __init__(
         self, sandbox, model, *, model_id="m", plugin=None, options=None, config=None, shared=None
     ):
-        self.binary = npm_program(*self.program)
+        self.binary = self._binary()
         self.sandbox, self.model, self.plugin = sandbox, model, plugin
         self.root, self.home, self.project = sandbox.root, sandbox.home, sandbox.project
         self.network, self.env = sandbox.network, sandbox.env
@@ -43,11 +44,14 @@ class OpenCode:
         self.server = self.port = self.url = None
         self.env.update(OFFLINE)
         self.config = self._config(model_id, options or {}, config or {})
-        self.config_file = self.home / ".config/opencode/opencode.json"
+        self.config_file = self.home / f".config/{self.name}/{self.name}.json"
         if shared:
             self.server, self.port, self.url = shared.server, shared.port, shared.url
             self.config_file = self.project / "opencode.json"
         self.save_config()
+
+    def _binary(self):
+        return npm_program(*self.program)
 
     def _config(self, model_id, options, config):
         listed = [{"package": str(self.plugin), "options": options}] if self.plugin else []
@@ -123,7 +127,7 @@ class OpenCode:
 
     def api(self, method, path, body=None, timeout=PATIENCE):
         """The decoded answer to one request. An error status raises RuntimeError."""
-        login = base64.b64encode(f"opencode:{self.env['OPENCODE_PASSWORD']}".encode()).decode()
+        login = base64.b64encode(f"{self.name}:{self.env['OPENCODE_PASSWORD']}".encode()).decode()
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
         headers["X-OpenCode-Directory"] = quote(str(self.project))
         data = None if body is None else json.dumps(body)

@@ -17,14 +17,14 @@ KEYS = {
     "subagent": {"agent": "subagent_type"},
     "skill": {"id": "name"},
 }
-# With this lock file V1 does not try to install its plugin package in a config folder.
-LOCK = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
 
 
 class OpenCodeV1(OpenCode):
     version = 1
     program = ("opencode-ai", "1.19.5", "opencode")
     health = "/global/health"
+    # With this lock file V1 does not try to install its plugin package in a config folder.
+    lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
 
     def __init__(self, sandbox, model, **settings):
         super().__init__(sandbox, model, **settings)
@@ -62,10 +62,10 @@ class OpenCodeV1(OpenCode):
         }
 
     def _command(self, name):
-        for folder in (self.home / ".config/opencode", self.project / ".opencode"):
+        for folder in (self.home / ".config" / self.name, self.project / f".{self.name}"):
             if folder.exists():
                 (folder / "node_modules").mkdir(exist_ok=True)
-                (folder / "package-lock.json").write_text(json.dumps(LOCK))
+                (folder / "package-lock.json").write_text(json.dumps(self.lock))
         attach = ["--attach", self.url] if name == "run" and self.server else []
         return [self.binary, name, *attach]
 

@@ -17,32 +17,34 @@ from plainhook.adapters.opencode import install
 from plainhook.adapters.opencode.install import Launch
 
 _START_SECONDS = 30
-_REINSTALL = "run `plainhook install opencode` again, with the same --project or --dir"
 _V2_QUIET = '"plugins": ["-opencode.notifications"]'
 _V1_QUIET = '"plugin_enabled": {"internal:notifications": false}'
 _COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[\]}])')
 
 
-def diagnose(root: Path, directory: Path | None) -> Iterator[Finding]:
-    """Nothing, if plainhook is not installed for OpenCode."""
-    listed = dict(_listed_plugins(root))
-    discovered = [install.global_directory(), *map(install.project_directory, _upwards(root))]
+def diagnose(root: Path, directory: Path | None, program: str = "opencode") -> Iterator[Finding]:
+    """Nothing, if plainhook is not installed for that one of `install.PROGRAMS`."""
+    title = install.PROGRAMS[program]
+    reinstall = f"run `plainhook install {program}` again, with the same --project or --dir"
+    listed = dict(_listed_plugins(root, program))
+    in_projects = (install.project_directory(folder, program) for folder in _upwards(root))
+    discovered = [install.global_directory(program), *in_projects]
     places = [directory] if directory else [*discovered, *listed]
     found = {p.resolve(): launch for p in places if (launch := install.read_launch(p))}
     if len(found) > 1:
         yield Finding(
             "install",
-            "OpenCode loads only one of " + " and ".join(map(str, found)),
-            "remove the others with `plainhook uninstall opencode --dir DIR`",
+            f"{title} loads only one of " + " and ".join(map(str, found)),
+            f"remove the others with `plainhook uninstall {program} --dir DIR`",
         )
     for place, launch in found.items():
         if stale := install.stale_files(place):
-            yield Finding("install", f"{place} is out of date ({', '.join(stale)})", _REINSTALL)
+            yield Finding("install", f"{place} is out of date ({', '.join(stale)})", reinstall)
         else:
             yield Finding("install", str(place))
         yield _check_log(Path(launch.log or install.log_file()))
-        yield from _check_worker(launch, root, listed.get(place, {}))
+        yield from _check_worker(launch, root, listed.get(place, {}), program, reinstall)
 
 
 def read_jsonc(path: Path) -> Any:
@@ -55,16 +57,16 @@ def _upwards(root: Path) -> list[Path]:
     return [*reversed(root.parents), root]
 
 
-def _config_folders(root: Path) -> list[Path]:
+def _config_folders(root: Path, program: str = "opencode") -> list[Path]:
     """Where OpenCode looks for its config, weakest first."""
-    nearby = (place for folder in _upwards(root) for place in (folder, folder / ".opencode"))
-    return [install.global_directory().parents[1], *nearby]
+    nearby = (place for folder in _upwards(root) for place in (folder, folder / f".{program}"))
+    return [install.global_directory(program).parents[1], *nearby]
 
 
-def _listed_plugins(root: Path) -> Iterator[tuple[Path, Any]]:
+def _listed_plugins(root: Path, program: str) -> Iterator[tuple[Path, Any]]:
     """The plugin directories that OpenCode's config names, with their options, weakest first."""
-    folders = _config_folders(root)
-    for file in (f / name for f in folders for name in ("opencode.json", "opencode.jsonc")):
+    folders = _config_folders(root, program)
+    for file in (f / name for f in folders for name in (f"{program}.json", f"{program}.jsonc")):
         try:
             config = read_jsonc(file)
             entries = [*config.get("plugin", []), *config.get("plugins", [])]
@@ -81,14 +83,16 @@ def _listed_plugins(root: Path) -> Iterator[tuple[Path, Any]]:
             yield (file.parent / package.removeprefix("file://")).resolve(), options
 
 
-def _check_worker(launch: Launch, root: Path, options: Any) -> Iterator[Finding]:
+def _check_worker(
+    launch: Launch, root: Path, options: Any, program: str, reinstall: str
+) -> Iterator[Finding]:
     if launch.python is None and not shutil.which("plainhook"):
         fault = "the project's plugin runs `plainhook`, which is not on PATH"
         yield Finding("worker", fault, "install plainhook as a tool, with uv or pipx")
         return
     python = launch.python or sys.executable
     if not Path(python).is_file():
-        yield Finding("worker", f"the interpreter {python} is missing", _REINSTALL)
+        yield Finding("worker", f"the interpreter {python} is missing", reinstall)
         return
     params = {"directory": str(root), "options": options, "config": launch.config, "trial": True}
     request = json.dumps({"id": 1, "method": "start", "params": params}) + "\n"
@@ -98,20 +102,21 @@ def _check_worker(launch: Launch, root: Path, options: Any) -> Iterator[Finding]
             command, input=request.encode(), capture_output=True, timeout=_START_SECONDS
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        yield Finding("worker", f"it does not start: {error}", _REINSTALL)
+        yield Finding("worker", f"it does not start: {error}", reinstall)
         return
     answer = next((line for line in done.stdout.splitlines() if line.startswith(b'{"id":1,')), None)
     hello = answer and json.loads(answer).get("result")
     if not hello:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        yield Finding("worker", f"it does not start: {cause}", _REINSTALL)
+        yield Finding("worker", f"it does not start: {cause}", reinstall)
         return
     for fault in hello["faults"]:
-        yield Finding("worker", fault, "correct that option or plugin, then restart OpenCode")
+        remedy = f"correct that option or plugin, then restart {install.PROGRAMS[program]}"
+        yield Finding("worker", fault, remedy)
     if not hello["faults"]:
         yield Finding("worker", f"it starts with {python}")
     yield from (Finding(**each) for each in hello.get("findings", ()))
-    if hello.get("notifications"):
+    if hello.get("notifications") and program == "opencode":
         yield from _check_attention(root)
 
 

@@ -11,6 +11,9 @@ import attrs
 from plainhook import PlainhookError
 from plainhook.adapters.kit.process import state_directory
 
+PROGRAMS = {"opencode": "OpenCode", "kilo": "Kilo"}
+"""The programs that load this plugin, with their titles. Kilo is built on OpenCode V1."""
+
 _SHIM = Path(__file__).with_name("shim")
 _LAUNCH = "launch.json"
 # V1 discovers files but not directories. V2 finds this too, and wants an id and a `setup`.
@@ -35,14 +38,14 @@ class Launch:
     """What was installed, so that nothing else is ever removed."""
 
 
-def global_directory() -> Path:
+def global_directory(program: str = "opencode") -> Path:
     # OpenCode uses the XDG layout on every system.
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return config / "opencode" / "plugins" / "plainhook"
+    return config / program / "plugins" / "plainhook"
 
 
-def project_directory(root: Path) -> Path:
-    return root / ".opencode" / "plugins" / "plainhook"
+def project_directory(root: Path, program: str = "opencode") -> Path:
+    return root / f".{program}" / "plugins" / "plainhook"
 
 
 def log_file() -> Path:
@@ -102,9 +105,10 @@ def uninstall(directory: Path) -> bool:
 
 def _v1_loader(directory: Path) -> Path | None:
     """The file that goes beside a directory that OpenCode discovers. A listed one needs none."""
-    discovered = directory in (
-        global_directory(),
-        project_directory(directory.parent.parent.parent),
+    root = directory.parent.parent.parent
+    discovered = any(
+        directory in (global_directory(program), project_directory(root, program))
+        for program in PROGRAMS
     )
     return directory.with_name("plainhook-v1.js") if discovered else None
 
