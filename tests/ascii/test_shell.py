@@ -71,6 +71,9 @@ QUOTED_PARTS = st.one_of(
     made_of(*EXPANDING, r"\"").map('"{}"'.format),
     made_of(r"\n", r"\'", r"\\", r"\x9", r"\7", "$x", '"').map("$'{}'".format),
     HEREDOCS.map('"$(cat {}\n)"'.format),
+    made_of(r"\n", "%%", "$x", '"', " ").map("\"$(printf '{}a')\"".format),
+    made_of(r"\n", "%%", "'", " ").map('"$(printf "{}a")"'.format),
+    made_of(r"\n", "%", " ").map("\"$(printf '%s\\n' '{}' a)\"".format),
 )
 MESSAGES = st.lists(QUOTED_PARTS, min_size=1, max_size=3).map(lambda parts: "m" + "".join(parts))
 KEPT = "kept\u2460"
@@ -120,6 +123,9 @@ def test_a_rewritten_command_has_the_same_words_but_for_the_message(
         "timeout 60 git tag -a v1 -m %s",
         'BODY=%s; gh pr create --body "${BODY}"',
         "git commit -F - <<< %s",
+        "echo %s | git commit -F -",
+        "printf '%%s\\n' Subject '' %s | git commit -F -",
+        "body=$(printf '## Why\\n\\n%%s' %s); gh pr create -b \"$body\"",
         "gh -R a/b issue create -t %s",
         "gh pr review 1 -cb %s",
         "gh pr merge 1 --squash --subject %s",
@@ -150,6 +156,10 @@ def test_each_kind_of_prose_is_substituted(make_agent, command):
         "export m='one \u2014 two'; ./run; git commit -m \"$m\"",
         "echo git commit -m 'one \u2014 two'",
         "gh pr create -m 'one \u2014 two' --label 'one \u2014 two'",
+        "git commit -m \"$(printf '%5s \u2014 two' one)\"",
+        "git commit -m \"$(printf 'one \u2014 two' | wc -c)\"",
+        "grep \"$(printf 'one \u2014 two')\" a.md",
+        "echo 'one \u2014 two' > a.md",
         "gh pr list -t 'one \u2014 two'",
         "gh secret set KEY -b 'one \u2014 two'",
         "gh api x -F 'body=@one \u2014 two.md'",
@@ -206,6 +216,12 @@ def test_git_stores_the_plain_message_and_the_model_is_told(make_host):
     stored = project.run("git log -1 --format=%B").stdout
     assert stored == 'Fix "names" - again\n\nIt\'s $HOME -> `home`.\n\n'
     assert "[plainhook] Substituted" in shown
+
+
+def test_new_text_in_a_printf_format_is_no_code_or_option(make_agent, tmp_path):
+    agent = make_agent({"shell": True, "map": {"\u2460": "-", "\u2461": "%s\\n"}, **UNGUARDED})
+    sent = "git commit -m \"$(printf '\u2460v \u2461\\n%s' end)\""
+    assert words_of(agent.before("shell", command=sent)["command"], tmp_path)[3] == "-v %s\\n\nend"
 
 
 def test_a_line_that_starts_with_a_hash_is_part_of_the_message(make_host):

@@ -49,7 +49,7 @@ class ShellEdit(FileEdit):
     def write_back(self, texts: Sequence[str]) -> None:
         literals = (piece for piece in self._pieces if isinstance(piece, Literal))
         for literal, text in zip(literals, texts, strict=True):
-            literal.value = text
+            literal.set_text(text)
 
     def locate(self) -> FileChange:
         *_, before = self.versions()

@@ -8,6 +8,7 @@ import attrs
 
 from plainhook.files import TextFile, Workspace
 from plainhook_ascii.writes.shell.edits import ShellEdit
+from plainhook_ascii.writes.shell.printing import printed_pieces
 from plainhook_ascii.writes.shell.script import Command, Script
 from plainhook_ascii.writes.shell.words import Expansion, Piece, Word
 
@@ -66,7 +67,7 @@ def message_edits(script: Script, workspace: Workspace) -> Iterator[ShellEdit]:
     for command in script.commands:
         if command.program in ("git", "gh", "glab"):
             for name, pieces in _prose_in(command):
-                yield ShellEdit(workspace, name, script.with_variables(pieces), stand_in=TextFile())
+                yield ShellEdit(workspace, name, script.expanded(pieces), stand_in=TextFile())
 
 
 def _prose_in(command: Command) -> Iterator[tuple[str, list[Piece]]]:
@@ -78,8 +79,8 @@ def _prose_in(command: Command) -> Iterator[tuple[str, list[Piece]]]:
     for option, word, start in _option_values(words, options):
         value = word.value[start:]
         if option in options.file:
-            if value in _STANDARD_INPUT and (text := command.input_text):
-                yield _MARKDOWN_NAME if options.markdown else _PLAIN_NAME, text.pieces
+            if value in _STANDARD_INPUT and (pieces := _standard_input(command)):
+                yield _MARKDOWN_NAME if options.markdown else _PLAIN_NAME, pieces
         elif option in options.fields:
             for key, name in (("title=", _PLAIN_NAME), ("body=", _MARKDOWN_NAME)):
                 if value.startswith(key) and not value.startswith(f"{key}@"):  # `@` names a file.
@@ -93,6 +94,13 @@ def _prose_in(command: Command) -> Iterator[tuple[str, list[Piece]]]:
             )
     if paragraphs:
         yield _PLAIN_NAME, paragraphs[:-1]
+
+
+def _standard_input(command: Command) -> list[Piece]:
+    if text := command.input_text:
+        return text.pieces
+    source = command.piped_from
+    return printed_pieces(source.arguments) if source and not source.output else []
 
 
 def _take_subcommand(program: str, words: deque[Word]) -> _ProseOptions | None:

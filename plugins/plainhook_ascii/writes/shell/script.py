@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import attrs
 
 from plainhook import Replacement, apply_replacements
+from plainhook_ascii.writes.shell.printing import printed_pieces
 from plainhook_ascii.writes.shell.words import Expansion, Literal, Piece, Quoting, Word, unquote
 
 _BLANKS_AND_COMMENT = re.compile(r"(?:[ \t]|\\\n)*+(?:#[^\n]*)?")
@@ -97,14 +98,21 @@ class Script:
         self.delimiters = reader.delimiters
         """The words that end the script's heredocs."""
 
-    def with_variables(self, pieces: list[Piece]) -> list[Piece]:
-        """Put in the text of each variable that exists only for this use: `m="text"; f "$m"`."""
+    def expanded(self, pieces: list[Piece]) -> list[Piece]:
+        """Put in the text of each `$(printf ...)`, and of each variable that has only this use.
+
+        An example of such a variable is in `m="text"; f "$m"`.
+        """
         resolved: list[Piece] = []
         for piece in pieces:
             name = piece.variable if isinstance(piece, Expansion) else ""
             assignment = self._only_assignment(name) if name else None
             resolved += assignment.pieces_from(len(f"{name}=")) if assignment else [piece]
-        return resolved
+        return [
+            part
+            for piece in resolved
+            for part in (piece.printed if isinstance(piece, Expansion) else ()) or [piece]
+        ]
 
     def _only_assignment(self, name: str) -> Word | None:
         """The word that sets a variable, if the script sets it once and reads it once."""
@@ -271,8 +279,11 @@ class _Reader:
         commands = self.read_commands(nested=True)
         # `$(cat <<'EOF' ... EOF)` is only a way to quote the heredoc's text.
         only = commands[0] if opening == "$(" and len(commands) == 1 else None
-        text = only.printed_text if only and not only.output else None
-        return text.pieces if text else [Expansion()]
+        if not only or only.output:
+            return [Expansion()]
+        if text := only.printed_text:
+            return text.pieces
+        return [Expansion(printed=tuple(printed_pieces(only.arguments)))]
 
     def _read_heredoc(self, heredoc: _Heredoc, nested: bool) -> None:
         end, resume = self._find_delimiter(heredoc, nested)

@@ -69,17 +69,28 @@ class Expansion:
     """How to keep the piece from running into new text after it: `${HOME}` for `$HOME`."""
     variable: str = ""
     """The name of the variable, if the piece is no more than `$name` or `${name}`."""
+    printed: tuple["Piece", ...] = ()
+    """The text of a `$(printf ...)` or `$(echo ...)`, if it is plain."""
 
 
 @attrs.define(eq=False)
 class Literal:
-    """Plain text, written from `start` to `end` of the command. Set `value` to change it."""
+    """Plain text, written from `start` to `end` of the command."""
 
     start: int
     end: int
     quoting: Quoting
     value: str
     original: str = attrs.field(default=attrs.Factory(lambda self: self.value, takes_self=True))
+    is_format: bool = False
+    """Whether `printf` reads the text as its format."""
+
+    def set_text(self, text: str) -> None:
+        """Change `value` so that the program gets, or `printf` prints, this text."""
+        if self.is_format and text != self.original:
+            text = text.replace("\\", "\\\\").replace("%", "%%")
+            text = re.sub(r"\A-", r"\\055", text)  # A leading hyphen would be an option.
+        self.value = text
 
 
 Piece = Literal | Expansion
