@@ -120,6 +120,8 @@ def test_a_rewritten_command_has_the_same_words_but_for_the_message(
         "git -c user.name=a commit -qam %s",
         "/usr/bin/git merge --no-ff topic --message %s",
         "git notes append -m %s",
+        "sudo -E -u deploy git commit -m %s",
+        "env -u GH_TOKEN nice -n 5 gh pr comment 1 -b %s",
         "timeout 60 git tag -a v1 -m %s",
         'BODY=%s; gh pr create --body "${BODY}"',
         "git commit -F - <<< %s",

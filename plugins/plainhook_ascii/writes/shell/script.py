@@ -38,6 +38,9 @@ _LEADING_WORD = re.compile(
     r"(?:[!{]|if|then|elif|else|while|until|do|time|command|env|exec|nice|sudo|timeout|\d+[smh]?)\Z"
     r"|[A-Za-z_]\w*="
 )
+# A wrapper's options without a value, and with one: `sudo -E -u www tee`.
+_WRAPPER_SWITCHES = ("-E", "-H", "-n", "--")
+_WRAPPER_OPTIONS = ("-u", "-g")
 
 
 class Unreadable(Exception):
@@ -61,7 +64,9 @@ class Command:
     def arguments(self) -> list[Word]:
         """The program and its arguments, without the keywords and assignments before them."""
         for index, word in enumerate(self.words):
-            if not _LEADING_WORD.match(word.value):
+            previous = self.words[index - 1].value if index else ""
+            is_option = previous and word.value in _WRAPPER_SWITCHES + _WRAPPER_OPTIONS
+            if not (_LEADING_WORD.match(word.value) or is_option or previous in _WRAPPER_OPTIONS):
                 return self.words[index:]
         return []
 
