@@ -1,5 +1,6 @@
 """The files that a repository's `.gitattributes` puts out of reach, and those that git filters."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -54,10 +55,10 @@ class Attributes:
 def look_up(files: Iterable[Path]) -> dict[Path, Attributes]:
     """Each file's attributes, from one run of git for each repository."""
     found = dict.fromkeys(files, Attributes())
-    top_of = cache(repository_top)
+    top_of = cache(lambda folder: repository_top(Path(folder)))
     by_repository: dict[Path, dict[str, Path]] = defaultdict(dict)
     for file in found:
-        top = top_of(file.parent)
+        top = top_of(os.path.dirname(file))  # noqa: PTH120 - pathlib is slow
         # A pattern such as `*` is not meant for a commit message, which lies in `.git`.
         if top and ".git" not in file.parts[len(top.parts) :]:
             by_repository[top]["/".join(file.parts[len(top.parts) :])] = file

@@ -1,5 +1,6 @@
 """One `Host` for each set of options that the files of a run have."""
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -66,15 +67,19 @@ class Projects:
         self._settings, self._hosts = settings, hosts
         # It is `preserve` that tells added text from old.
         self._needed = {"preserve": True} if added_only else {}
-        self._by_directory: dict[Path, Project] = {}
+        self._by_directory: dict[str, Project] = {}
+        self._distinct: dict[str, Project] = {}
 
-    def at(self, directory: Path) -> Project:
+    def at(self, directory: Path | str) -> Project:
         """The project of a directory's files. Its options have been checked."""
-        if directory not in self._by_directory:
-            root, options = self._settings.project_options(directory)
-            self._by_directory[directory] = Project(root, {**options, **self._needed})
-            self._hosts.of(self._by_directory[directory])
-        return self._by_directory[directory]
+        key = os.fspath(directory)
+        if key not in self._by_directory:
+            root, options = self._settings.project_options(Path(directory))
+            project = Project(root, {**options, **self._needed})
+            # One object for a project, so that its globs are compiled once.
+            self._by_directory[key] = self._distinct.setdefault(project.identity, project)
+            self._hosts.of(project)
+        return self._by_directory[key]
 
     def is_strict(self, project: Project, file: Path) -> bool:
         """Whether a file of the project must be ASCII."""

@@ -4,7 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 _JSON_LISTS = {"findings": ("safe", "unsafe", "escape", "refused"), "kept": ("kept",)}
 _APPLICABILITY = {"safe": "safe", "escape": "safe", "unsafe": "unsafe", "refused": "manual"}
+_describe = lru_cache(4096)(Verdict.describe)
 
 
 @attrs.frozen
@@ -52,9 +53,10 @@ class Report:
 
 def relative(path: Path, base: Path | None = None) -> str:
     """From the working directory, unless the two have only the file system's root in common."""
+    prefix = f"{base or os.getcwd()}{os.sep}"  # noqa: PTH109 - pathlib is slow
+    if str(path).startswith(prefix):
+        return str(path).removeprefix(prefix).replace(os.sep, "/")
     base = base or Path.cwd()
-    if path.parts[: len(base.parts)] == base.parts:  # The usual case, and much quicker.
-        return "/".join(path.parts[len(base.parts) :]) or "."
     near = path.parts[:2] == base.parts[:2]
     return (Path(os.path.relpath(path, base)) if near else path).as_posix()
 
@@ -68,7 +70,9 @@ def shown(target: Target) -> str:
     """A name that stays on one line and sends a terminal no commands."""
     if target.commit:
         return f"commit {target.commit[:12]}"
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in relative(target.path))
+    if (file := relative(target.path)).isprintable():
+        return file
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in file)
 
 
 def as_text(report: Report) -> Iterator[str]:
@@ -133,7 +137,6 @@ def described(findings: Findings) -> Iterator[tuple[Occurrence, str]]:
 
     Nothing is to be done about what stays, so each character and reason is told once.
     """
-    describe = cache(Verdict.describe)
     first_kept: dict[tuple[str, str], Occurrence] = {}
     totals: Counter[tuple[str, str]] = Counter()
     for occurrence in findings:
@@ -142,10 +145,10 @@ def described(findings: Findings) -> Iterator[tuple[Occurrence, str]]:
             first_kept.setdefault((verdict.old, verdict.reason), occurrence)
             totals[verdict.old, verdict.reason] += length
         else:
-            yield occurrence, describe(verdict, length)
+            yield occurrence, _describe(verdict, length)
     for key, occurrence in first_kept.items():
         more = f" (and {totals[key] - 1} more)" if totals[key] > 1 else ""
-        yield occurrence, describe(occurrence.verdict) + more
+        yield occurrence, _describe(occurrence.verdict) + more
 
 
 def json_list(entries: Iterable[object]) -> Iterator[str]:

@@ -116,7 +116,7 @@ class Selection:
             old_lines |= not_added
         return Source(target.path, text, self.history.previous(target.change), old_lines)
 
-    def _is_excluded(self, path: Path, project: Project) -> bool:
+    def _is_excluded(self, path: os.PathLike[str], project: Project) -> bool:
         return self._excluded.matches(path) or project.excluded.matches(path)
 
     def _whole_files(self) -> Iterator[Target]:
@@ -129,10 +129,12 @@ class Selection:
                 yield Target(path, self._projects.at(path.parent), named=True)
 
     def _files_below(self, directory: Path) -> Iterator[Target]:
+        def project_of(entry: os.DirEntry[str]) -> Project:
+            return self._projects.at(os.path.dirname(entry))  # noqa: PTH120 - pathlib is slow
+
         def is_excluded_folder(entry: os.DirEntry[str]) -> bool:
-            if not entry.is_dir(follow_symlinks=False):
-                return False
-            return self._is_excluded(Path(entry), self._projects.at(Path(entry).parent))
+            is_folder = entry.is_dir(follow_symlinks=False)
+            return is_folder and self._is_excluded(entry, project_of(entry))
 
         def note(error: OSError) -> None:
             folder = Target(Path(error.filename), project)
@@ -142,8 +144,7 @@ class Selection:
         for entry in walk_files(
             directory, submodules=False, skip=is_excluded_folder, on_error=note
         ):
-            path = Path(entry)
-            yield Target(path, self._projects.at(path.parent))
+            yield Target(Path(entry), project_of(entry))
 
     def _standard_input(self) -> Iterator[Target]:
         path = Path.cwd().joinpath(self.scope.stdin_filename or "").resolve()

@@ -26,7 +26,12 @@ _Rules = list[tuple[str, "GitIgnoreSpec"]]
 
 def repository_top(directory: Path) -> Path | None:
     """The nearest of an absolute `directory` and its parents that holds `.git`, if any does."""
-    return next((top for top in (directory, *directory.parents) if is_repository(top)), None)
+    folder = os.fspath(directory)  # A walk asks for each directory, and pathlib is slow.
+    while not is_repository(folder):
+        if folder == (parent := os.path.dirname(folder)):  # noqa: PTH120
+            return None
+        folder = parent
+    return Path(folder)
 
 
 def is_repository(folder: Path | str) -> bool:
@@ -129,8 +134,9 @@ class _Walk:
     def _rules_in(self, folder: str) -> _Rules:
         reads_gitignore = self.gitignore and self.ignored_by_git is None
         names = (*_GIT_IGNORE_FILES, *self.ignore_files) if reads_gitignore else self.ignore_files
-        files = filter(os.path.isfile, (Path(folder, name) for name in names))
-        return [(folder.rstrip(os.sep) + os.sep, _read_patterns(file)) for file in files]
+        prefix = folder.rstrip(os.sep) + os.sep
+        files = filter(os.path.isfile, (prefix + name for name in names))
+        return [(prefix, _read_patterns(Path(file))) for file in files]
 
 
 def _ask_git(directory: Path) -> frozenset[str] | None:
