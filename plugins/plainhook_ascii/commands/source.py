@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections.abc import Container, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 import attrs
@@ -14,6 +14,8 @@ from plainhook_ascii.commands.findings import Findings, Verdict
 from plainhook_ascii.vetoes.ascii_only.characters import warning_about
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_MAX_LEFTOVERS = 100_000
 _MAX_ROUNDS = 8
 _UNLISTED_VETOES = ("preserve", "exclude")
 
@@ -100,14 +102,31 @@ def _review(
     host: Host, source: Source, body: str, *, safe_only: bool, only: Container[int] | None = None
 ) -> FileReview:
     editable = _editable(body, source.old_lines, only)
-    review = host.review(
-        FileChange(
-            source.path, source.before, body, editable=editable, existing=True, safe_only=safe_only
-        )
+    change = FileChange(
+        source.path, source.before, body, editable=editable, existing=True, safe_only=safe_only
     )
+    if host.reviews_leftovers(source.path):
+        _require_few_leftovers(host, change)
+    review = host.review(change)
     if review.unexamined:
         raise Unexamined(review.unexamined)
     return review
+
+
+def _require_few_leftovers(host: Host, change: FileChange) -> None:
+    """Give up on a text with a mass of characters to escape, which could take a gigabyte.
+
+    Only its beginning is reviewed to tell, since the characters may all be allowed.
+    """
+    beyond = next(islice(_NON_ASCII.finditer(change.after), _MAX_LEFTOVERS, None), None)
+    if not beyond:
+        return
+    limit, spans = beyond.start(), change.editable
+    spans = ((0, limit),) if spans is None else spans
+    beginning = tuple((start, min(end, limit)) for start, end in spans if start < limit)
+    review = host.review(attrs.evolve(change, editable=beginning))
+    if review.escapes or review.refusals:
+        raise Unexamined(f"over {_MAX_LEFTOVERS:,} non-ASCII characters")
 
 
 def _lines_read_by_git(source: Source) -> set[str]:

@@ -25,6 +25,15 @@ def test_fix_escapes_and_the_check_then_passes(repo):
     assert (done.returncode, done.stdout) == (0, "")
 
 
+def test_a_mass_of_characters_fails_unlisted_unless_they_are_allowed(repo, monkeypatch):
+    monkeypatch.setattr("plainhook_ascii.commands.source._MAX_LEFTOVERS", 3)
+    repo.write("a.json", '["\u732b\u72d7", "\u9c7c\u9e1f"]')
+    done = repo.run("check")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "a.json: over 3 non-ASCII characters, and must be ASCII" in done.stderr
+    assert repo.run("check", "--set", 'asciiOnly.allow=["letters"]').returncode == 0
+
+
 def test_a_look_alike_is_named_although_it_can_be_escaped(repo):
     repo.write("a.json", '["p\u0430ss"]')
     assert repo.run("check").stdout.endswith("-> '\\u0430' (looks like 'a')\n")
