@@ -16,6 +16,8 @@ from support.rig import shared  # noqa: E402
 pytest_plugins = ["support.conformance"]
 
 AGENT_HOST_FIXTURES = {"opencode", "shared_opencode"}
+COSTLY_FIXTURES = {"shared_tools", "wheel"}
+"""A browser and a build. The tests of a file that share one stay in one process."""
 
 settings.register_profile(
     "seeded",
@@ -39,6 +41,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.agent_host)
         if item.get_closest_marker("thorough") and not config.getoption("thorough"):
             item.add_marker(pytest.mark.skip(reason="runs only with --thorough"))
+        for fixture in COSTLY_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.stem}-{fixture}"))
     items.sort(key=lambda item: not item.get_closest_marker("agent_host"))
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-import sys
 
 import pytest
 
@@ -125,10 +124,8 @@ def test_a_session_with_the_buddy_and_notifications_and_then_a_restart(opencode,
 def test_with_the_background_service_only_this_projects_sessions_notify(opencode, terminal):
     turns = [{"status": 400, "error": "elsewhere"}, {"text": "Here."}]
     rig = opencode(turns, options=OPTIONS | NOTIFY, plugin=None)
-    rig.sandbox.run([sys.executable, "-m", "plainhook", "install", "opencode"], cwd=rig.home)
-    settings = "".join(f"{key} = true\n" for key in OPTIONS | NOTIFY)
-    (rig.home / ".config/plainhook").mkdir()
-    (rig.home / ".config/plainhook/config.toml").write_text(settings)
+    settings = [f"--set={key}=true" for key in OPTIONS | NOTIFY]
+    rig.sandbox.plainhook("install", "opencode", *settings, cwd=rig.home)
     screen = terminal(rig, service=True)
     buddy = try_the_buddy_and_each_command(screen)
     screen.lose_focus()
@@ -189,8 +186,7 @@ def test_faults_are_toasts_and_a_strangers_plugin_can_draw(opencode, terminal, t
 def test_commands_answer_with_no_worker_and_a_sprite_that_cannot_load(opencode, terminal):
     rig = opencode()
     (rig.plugin / "tui/sprite.js").write_text("import 'what this OpenCode lacks'")
-    launch = rig.plugin / "launch.json"
-    launch.write_text(json.dumps({**json.loads(launch.read_bytes()), "python": "/gone/python"}))
+    rig.launch_with("/gone/python")
     screen = terminal(rig)
 
     screen.shows("its worker did not start", "doctor")
