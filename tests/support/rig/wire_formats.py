@@ -39,7 +39,8 @@ def messages(turn, number=1):
         blocks.append((use, [{"type": "input_json_delta", "partial_json": _arguments(turn)}]))
 
     usage = {"input_tokens": 9, "output_tokens": 1}
-    yield {"type": "message_start", "message": {"id": f"msg_{number}", "usage": usage}}
+    message = {"id": f"msg_{number}", "content": [], "usage": usage}
+    yield {"type": "message_start", "message": message}
     for index, (block, deltas) in enumerate(blocks):
         yield {"type": "content_block_start", "index": index, "content_block": block}
         for delta in deltas:
@@ -104,6 +105,9 @@ def gemini(turn, number=1):
     if "tool" in turn:
         call = {"functionCall": {"name": turn["tool"][0], "args": turn["tool"][1]}}
         yield {"candidates": [{"content": {"role": "model", "parts": [call]}}]}
+    if turn.get("signed"):  # As Gemini 3 ends a streamed text.
+        part = {"text": "", "thoughtSignature": f"sig{number % 10}"}
+        yield {"candidates": [{"content": {"role": "model", "parts": [part]}}]}
     yield {"candidates": [{"finishReason": "STOP"}], "responseId": f"gemini_{number}"}
 
 

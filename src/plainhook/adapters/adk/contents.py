@@ -1,5 +1,7 @@
 """ADK's outgoing contents as the kit's turns, and back. Parts are shared with the history."""
 
+import re
+
 from google.adk.agents import Context
 from google.adk.events import Event
 from google.adk.models.llm_request import LlmRequest
@@ -7,6 +9,9 @@ from google.genai import types
 
 from plainhook.adapters import kit
 from plainhook.adapters.adk.tools import CONTINUE
+
+# How ADK quotes a call and its result to another agent: "[coder] called tool `NAME` with ..."
+_QUOTED_CONTINUE = re.compile(rf"\[[^\]\n]*\] (called tool )?`{CONTINUE}` ")
 
 
 async def add_user_message(context: Context, request: LlmRequest, text: str) -> None:
@@ -36,11 +41,19 @@ async def send(session: kit.Session, request: LlmRequest) -> None:
 def _without_continuing(content: types.Content) -> types.Content | None:
     """The content less our own `CONTINUE` calls and their results, or None if that is all of it."""
     parts = content.parts or []
-    names = [getattr(part.function_call or part.function_response, "name", "") for part in parts]
-    if CONTINUE not in names:
+    kept = [part for part in parts if not _is_continuing(part)]
+    if len(kept) == len(parts):
         return content
-    kept = [part for part, name in zip(parts, names, strict=True) if name != CONTINUE]
-    return types.Content(role=content.role, parts=kept) if kept else None
+    is_quotation = any(_QUOTED_CONTINUE.match(part.text or "") for part in parts)
+    if not kept or (is_quotation and len(kept) == 1):  # A quotation opens with ADK's preamble.
+        return None
+    return types.Content(role=content.role, parts=kept)
+
+
+def _is_continuing(part: types.Part) -> bool:
+    if named := part.function_call or part.function_response:
+        return named.name == CONTINUE
+    return bool(_QUOTED_CONTINUE.match(part.text or ""))
 
 
 def _turns(contents: list[types.Content]) -> list[kit.Turn]:

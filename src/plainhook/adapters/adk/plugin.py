@@ -18,8 +18,7 @@ from google.genai import types
 
 from plainhook import Json, Refused
 from plainhook.adapters import kit
-from plainhook.adapters.adk import contents, tools
-from plainhook.adapters.adk.display import ShownReply
+from plainhook.adapters.adk import contents, display, tools
 
 _ENVIRONMENT_TOOLS = ("WriteFile", "EditFile", "ReadFile", "Execute")
 
@@ -29,7 +28,7 @@ class _AgentRun:
     """One agent's part in a run. Agents may work in parallel, each on its own branch."""
 
     session: kit.Session
-    reply: ShownReply | None = None
+    reply: display.ShownReply | None = None
     failures: int = 0
     """How often the current request to the model has failed."""
 
@@ -82,11 +81,10 @@ class Plainhook(BasePlugin):
             await contents.add_user_message(callback_context, llm_request, text)
         await session.step_started(model=llm_request.model or "")
         tools.offer(llm_request, session)
+        display.restore_signed_text(llm_request, callback_context.session.events)
         await contents.send(session, llm_request)
-        config = llm_request.config
-        is_constrained = config.response_schema or config.response_json_schema
-        wants_reply = self.host.handles("reply") and not is_constrained
-        agent.reply = ShownReply(session) if wants_reply else None
+        wants_reply = self.host.handles("reply") and not tools.is_constrained(llm_request.config)
+        agent.reply = display.ShownReply(session) if wants_reply else None
 
     async def after_model_callback(
         self, *, callback_context: Context, llm_response: LlmResponse
@@ -99,11 +97,12 @@ class Plainhook(BasePlugin):
         agent.failures = 0
         await agent.session.step_ended(_tokens(llm_response), bool(calls))
         content = llm_response.content
-        if content and not (calls or llm_response.error_code):
+        is_final = all(call.name == tools.ANSWER for call in calls)
+        if content and is_final and not llm_response.error_code:
             await agent.session.idle()
             if posts := agent.session.posts(idle=True):
                 agent.session.requeue(posts)  # For the request that the added call brings about.
-                content.parts = [*(content.parts or ()), tools.continuing_call()]
+                content.parts = tools.continued(content.parts or [])
 
     async def on_model_error_callback(
         self, *, callback_context: Context, llm_request: LlmRequest, error: Exception
