@@ -30,6 +30,7 @@ class Display:
 
     @hookimpl
     def register_triggers(self) -> list[Trigger]:
+        """Only a reply with non-ASCII text needs this plugin."""
         return [Trigger("reply_text", "non-ASCII text")]
 
     @hookimpl

@@ -46,6 +46,7 @@ class Transcript:
 
     @hookimpl
     def register_triggers(self) -> list[Trigger]:
+        """Only a request with non-ASCII text needs this plugin."""
         return [Trigger("session_context", "non-ASCII text")]
 
     @hookimpl

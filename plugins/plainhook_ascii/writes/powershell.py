@@ -24,6 +24,7 @@ class PowerShell:
 
     @hookimpl
     def register_triggers(self) -> list[Trigger]:
+        """Only a call with non-ASCII text can need a mark."""
         return [
             Trigger("tool_execute_before", "non-ASCII text", tools=("write",)),
             Trigger("tool_execute_after", "non-ASCII text"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from plainhook import FileChange, Host
-from plainhook_ascii.vetoes.syntax import grammars, language, parser
+from plainhook_ascii.vetoes.syntax import grammars, language, parser, regions
 from support.samples import fix, parse, sent
 
 SAMPLES = [
@@ -21,6 +21,7 @@ def uninstall(monkeypatch):
     def forget():
         parser.is_installed.cache_clear()
         language.nodes_of.cache_clear()
+        regions.regions_of.cache_clear()
 
     def uninstall():
         monkeypatch.setitem(sys.modules, "ast_grep_py", None)

@@ -16,7 +16,7 @@ from plainhook_ascii.vetoes.syntax.language import (
     judge_remaining,
     verdicts_from,
 )
-from plainhook_ascii.vetoes.syntax.regions import Region, Regions
+from plainhook_ascii.vetoes.syntax.regions import Region, regions_of
 from plainhook_ascii.vetoes.syntax.repair import indent_before, is_odd_space, repair_candidates
 from plainhook_ascii.vetoes.syntax.rules import CODE, DOCTEST, UNSAFE, Rule, apply_within, regex
 
@@ -73,7 +73,7 @@ class _Judgement:
         """The characters that must stay in some string, and so stay in all."""
         self._in_strings: list[int] = []
 
-        regions = Regions(text, language, proposed)
+        regions = regions_of(text, language, tuple(proposed))
         self.broken, self._bare_starts = regions.broken, regions.bare_value_starts()
         self._judge_regions(regions.outside_strings())
         if self._in_strings or CODE in self._reasons:  # Strings have no say in comments.

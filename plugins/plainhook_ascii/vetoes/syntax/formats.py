@@ -19,7 +19,7 @@ from plainhook_ascii.vetoes.syntax.rules import (
     data,
     keep_all,
 )
-from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage, in_config
+from plainhook_ascii.vetoes.syntax.string_usage import StringUsage, Surroundings, in_config
 
 _inexact = partial(Language, exact=False)
 _KEY = data("it is part of a key")
@@ -43,9 +43,9 @@ def _toml(text: str) -> Iterator[Node]:
     yield from _lex_toml(text)
 
 
-def _in_ini(around: Surroundings) -> Usage:
+def _in_ini(around: Surroundings) -> StringUsage:
     """Some readers take `#` or `;` for a comment, even in the middle of a value."""
-    return Usage(in_config(around).kind, "" if around.opener else r"[#;]|\A[ \t]*[\[=:]")
+    return StringUsage(in_config(around).kind, "" if around.opener else r"[#;]|\A[ \t]*[\[=:]")
 
 
 TOML = _inexact(_toml, in_config)

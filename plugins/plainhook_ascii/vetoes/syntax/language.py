@@ -11,7 +11,7 @@ from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax import parser
 from plainhook_ascii.vetoes.syntax.lexed_comments import comment_spans
 from plainhook_ascii.vetoes.syntax.rules import TOO_LARGE, Protected, Rule, keep_all, regex
-from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage, in_code
+from plainhook_ascii.vetoes.syntax.string_usage import StringUsage, Surroundings, in_code
 
 Verdict: TypeAlias = Replacement | str
 """A replacement that is allowed, perhaps escaped as `\\-` in Markdown, or the reason for a veto."""
@@ -80,7 +80,7 @@ class Language:
     quick_lex: Callable[[str], list[Node] | None] | None = attrs.field(default=None, kw_only=True)
     """Tried before `lex`. It reports no error, and gives None for a text that needs `lex`."""
     underlines_titles: bool = attrs.field(default=False, kw_only=True)
-    usage: Callable[[Surroundings], Usage] = in_code
+    usage: Callable[[Surroundings], StringUsage] = in_code
     exact: bool = True
     """False with no grammar: `lex` may take code for a string, so no operator is put in one."""
     comment_tokens: str = ""

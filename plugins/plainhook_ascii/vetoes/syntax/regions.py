@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import itemgetter
 from typing import TypeAlias
@@ -25,8 +26,8 @@ from plainhook_ascii.vetoes.syntax.string_usage import (
     DATA,
     PRINTED,
     TEXT,
+    StringUsage,
     Surroundings,
-    Usage,
     assigned_variable,
     in_code,
     in_python,
@@ -80,7 +81,7 @@ class Regions:
         self._marks = {each for each in "".join(replaced) if not each.isascii()}
         self._outline: list[str] = []
         self._strings: list[_String] = []
-        self._ascii_strings: set[str] = set()
+        self._other_strings: set[str] = set()
         """The strings that were left out."""
         self._comments: list[tuple[int, int, str]] = []
         self._others: list[Region] = []
@@ -105,6 +106,11 @@ class Regions:
         """Where each value with no delimiters starts, such as a plain scalar of YAML."""
         return {string.start for string in self._strings if not string.opener}
 
+    def _left_out(self, literal: str) -> str:
+        """Note a string that does not count, and return what stands for it in the outline."""
+        self._other_strings.add(word := literal.strip("\"'"))
+        return f'"{word}"' if is_name(word) else '""'
+
     def _counts(self, literal: str) -> bool:
         return self._thorough or not (literal.isascii() or self._marks.isdisjoint(literal))
 
@@ -116,6 +122,12 @@ class Regions:
         position = 0
         nodes.append((size, size, "interpolation"))
         for index, (start, end, kind) in enumerate(nodes):
+            # Most nodes are ASCII strings in plain code, which need none of the steps below.
+            is_simple = kind == "string" and len(stack) == 1 and nodes[index + 1][0] >= end
+            if is_simple and start >= position and not self._counts(literal := text[start:end]):
+                outline += text[position:start], self._left_out(literal)
+                position = end
+                continue
             while stack[-1][0] <= start:
                 stop, owner, _ = stack.pop()
                 self._take(owner, position, stop)
@@ -140,8 +152,7 @@ class Regions:
             elif kind in STRING_KINDS:
                 is_leaf = nodes[index + 1][0] >= end
                 if is_leaf and not self._counts(literal := text[start:end]):
-                    self._ascii_strings.add(word := literal.strip("\"'"))
-                    outline.append(f'"{word}"' if is_name(word) else '""')
+                    outline.append(self._left_out(literal))
                     position = end
                 else:
                     stack.append((end, self._add_string(start, end, kind, in_pattern), in_pattern))
@@ -198,9 +209,7 @@ class Regions:
         A string that holds one of the sorted `expected` is judged as the copy of a message.
         """
         text, language = self._text, self._language
-        judged = [
-            (each, each.content(text), usage, around) for each, usage, around in self._usages()
-        ]
+        judged = self._judged
         data = {content for _, content, usage, _ in judged if usage.kind == "data"}
         items = [(string, around) for string, _, usage, around in judged if usage.kind == "text"]
         merged = self._merging(items, rewritten) if language.usage in _CODE else set()
@@ -234,10 +243,16 @@ class Regions:
             item.start
             for (item, around), result in zip(items, results, strict=True)
             # Outside a set, an ASCII twin is more likely this very message, converted earlier.
-            if len(originals[result]) > 1 or (result in self._ascii_strings and _is_member(around))
+            if len(originals[result]) > 1 or (result in self._other_strings and _is_member(around))
         }
 
-    def _usages(self) -> Iterator[tuple[_String, Usage, Surroundings]]:
+    @cached_property
+    def _judged(self) -> list[tuple[_String, str, StringUsage, Surroundings]]:
+        """Each string with its content, usage and surroundings."""
+        text = self._text
+        return [(each, each.content(text), usage, around) for each, usage, around in self._usages()]
+
+    def _usages(self) -> Iterator[tuple[_String, StringUsage, Surroundings]]:
         """Each string with its usage, which may be that of the variable that holds it."""
         if not self._strings:
             return
@@ -252,6 +267,12 @@ class Regions:
         printed = only_printed(outline, {variable for *_, variable in found if variable})
         for string, usage, around, variable in found:
             yield string, PRINTED if variable in printed else usage, around
+
+
+@lru_cache(maxsize=1)  # `check` reviews a text twice: for safe fixes, and for all.
+def regions_of(text: str, language: Language, proposed: tuple[Replacement, ...]) -> Regions:
+    """The `Regions` of a text."""
+    return Regions(text, language, proposed)
 
 
 def _comments_holding(

@@ -7,8 +7,8 @@ from plainhook_ascii.vetoes.syntax.string_usage import (
     DATA,
     PRINTED,
     TEXT,
+    StringUsage,
     Surroundings,
-    Usage,
     usage_of_name,
 )
 
@@ -21,7 +21,7 @@ _TO_SOURCE = r"(?:>|\btee(?: -a)? ) *[^\s<>]*\.(?!(?:txt|md|rst|log)\b)\w+(?!\S)
 _OPTION = r"\A-"  # A word that gains a leading hyphen becomes an option.
 
 
-def in_shell(around: Surroundings) -> Usage:
+def in_shell(around: Surroundings) -> StringUsage:
     """A string's usage by the program that gets it: `echo` prints, `grep` reads, `ssh` runs."""
     before = _flattened(around.before)
     in_substitution = any(frame.endswith(("$(", "<(")) for frame in around.frames)
@@ -39,7 +39,9 @@ def in_shell(around: Surroundings) -> Usage:
     if regex(_LOGS).fullmatch(program):
         rest = prefix(r"(?:>&|[^\n;&])*", _flattened(around.after))
         is_reused = is_captured or "-v" in words or regex(_PASSED_ON).search(command + rest)
-        return Usage("text" if is_reused else "printed", _OPTION if words[-1] == "printf" else "")
+        return StringUsage(
+            "text" if is_reused else "printed", _OPTION if words[-1] == "printf" else ""
+        )
     if regex(word_lists.READING_PROGRAMS).fullmatch(program):
         return DATA
     if regex(word_lists.RUNNING_PROGRAMS).fullmatch(program):
@@ -47,11 +49,11 @@ def in_shell(around: Surroundings) -> Usage:
     if command.endswith("="):  # `LOG_FILE="..."`
         return usage_of_name(words[-1]) or TEXT
     if words[-1].startswith("--"):  # `--output-dir "..."`
-        return usage_of_name(words[-1]) or Usage("text", _OPTION)
-    return TEXT if in_array else Usage("text", _OPTION)
+        return usage_of_name(words[-1]) or StringUsage("text", _OPTION)
+    return TEXT if in_array else StringUsage("text", _OPTION)
 
 
-def _in_heredoc(command: str, is_captured: bool) -> Usage:
+def _in_heredoc(command: str, is_captured: bool) -> StringUsage:
     """`cat <<E` prints its body, `cat > notes.txt <<E` stores text, and `python <<E` reads data."""
     copies_it = regex(r"\b(?:cat|tee|read)\b").search(command)
     if not copies_it or regex(rf"\|(?! *tee)|{_TO_SOURCE}").search(command):

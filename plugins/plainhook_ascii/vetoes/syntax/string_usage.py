@@ -23,7 +23,7 @@ class Surroundings(NamedTuple):
     """The opening delimiter: empty for a bare value, `<<` for a heredoc."""
 
 
-class Usage(NamedTuple):
+class StringUsage(NamedTuple):
     """What a program does with a string. `text` is any use that is not known."""
 
     kind: Literal["data", "command", "text", "printed", "doc"]
@@ -31,8 +31,8 @@ class Usage(NamedTuple):
     """What would change the structure around the string."""
 
 
-DATA, COMMAND, TEXT = Usage("data"), Usage("command"), Usage("text")
-PRINTED, DOC = Usage("printed"), Usage("doc")
+DATA, COMMAND, TEXT = StringUsage("data"), StringUsage("command"), StringUsage("text")
+PRINTED, DOC = StringUsage("printed"), StringUsage("doc")
 
 # Writes to a file and joins, which the word lists would take for a path and a separator.
 _TAKES_TEXT = r'(?:""\.join|\b(?:file|path)\.write(?:_text|lines)?)\Z'
@@ -67,7 +67,7 @@ _ASSIGNMENT = (
 )
 
 
-def in_code(around: Surroundings) -> Usage:
+def in_code(around: Surroundings) -> StringUsage:
     """A string's usage in any language: the nearest key, name, call or statement decides."""
     before = around.before.rstrip()
     if _is_key(around, before):
@@ -98,7 +98,7 @@ def assigned_variable(around: Surroundings) -> str:
     return assignment["name"] if assignment and not is_item else ""
 
 
-def in_python(around: Surroundings) -> Usage:
+def in_python(around: Surroundings) -> StringUsage:
     """As `in_code`, but a string that is a whole statement is a docstring."""
     alone = not around.frames and regex(r"[ \t]*(?:[\r\n;]|\Z)").match(around.after)
     # A raw one on one line is a pattern, which is how parser generators are given their tokens.
@@ -110,18 +110,18 @@ def in_python(around: Surroundings) -> Usage:
     return in_code(around)
 
 
-def in_elixir(around: Surroundings) -> Usage:
+def in_elixir(around: Surroundings) -> StringUsage:
     """As `in_code`, but `@doc "..."` is a docstring."""
     return DOC if around.before.endswith(("@doc ", "@moduledoc ", "@typedoc ")) else in_code(around)
 
 
-def in_hcl(around: Surroundings) -> Usage:
+def in_hcl(around: Surroundings) -> StringUsage:
     """As `in_code`, but a block's labels are data: `resource "type" "name" {`."""
     is_label = regex(r'(?:[ \t]+"[\w-]*")*[ \t]*\{').match(around.after)
     return DATA if is_label else in_code(around)
 
 
-def in_config(around: Surroundings) -> Usage:
+def in_config(around: Surroundings) -> StringUsage:
     """A key is data. A value goes by its key: `path = "..."` is data, `title = "..."` is text."""
     if regex(r"[ \t]*[:=.]").match(around.after):
         return DATA
@@ -144,7 +144,7 @@ _YAML_PLAIN = either(
 )
 
 
-def in_yaml(around: Surroundings) -> Usage:
+def in_yaml(around: Surroundings) -> StringUsage:
     """As `in_config`, with the tokens that would change a scalar's type or end it, such as ` #`."""
     in_mapping = around.frames and around.frames[0].endswith("{")
     if around.before.endswith("? ") or (in_mapping and around.before.rstrip().endswith(("{", ","))):
@@ -153,11 +153,11 @@ def in_yaml(around: Surroundings) -> Usage:
         tokens = _YAML_BLOCK if around.opener[0] in "|>" else _YAML_MARKER
     else:
         tokens = either(_YAML_PLAIN, r"[,\[\]:?]" if around.frames else "")
-    return Usage(in_config(around).kind, tokens)
+    return StringUsage(in_config(around).kind, tokens)
 
 
 @lru_cache(maxsize=4096)
-def usage_of_name(name: str) -> Usage | None:
+def usage_of_name(name: str) -> StringUsage | None:
     """What the name of a variable, key or attribute says of its value, if anything."""
     words = [word.lower() for word in regex(r"[A-Z]?[a-z]+|[A-Z]+").findall(name)]
     if words[-1:] == ["name"]:  # As in `className`.
@@ -211,7 +211,7 @@ def _compares(before: str) -> bool:
     return bool(regex(_COMPARED).search(before[-14:]))
 
 
-def _named(before: str) -> Usage | None:
+def _named(before: str) -> StringUsage | None:
     """The usage given by a name that the string is assigned to or tagged with: `url = `, `sql`."""
     name = regex(_ASSIGNED_NAME).match(before[-MAX_NAME_LENGTH:][::-1])
     return usage_of_name(name[1][::-1]) if name else None
@@ -222,7 +222,7 @@ def _trailing(characters: str, text: str) -> str:
     return prefix(f"[{characters}]*", text[::-1])[::-1]
 
 
-def _in_bracket(frame: str, around: Surroundings, before: str) -> Usage | None:
+def _in_bracket(frame: str, around: Surroundings, before: str) -> StringUsage | None:
     """The usage given by an open bracket, or None if it passes its text on."""
     bracket, head = frame[-1], frame[:-1]
     callee = _trailing(r"\w.:>$@?!-", head)
@@ -240,7 +240,9 @@ def _in_bracket(frame: str, around: Surroundings, before: str) -> Usage | None:
     return _named(head) or (_usage_of_spaced_call(head) if bracket == "(" else None)
 
 
-def _in_call(head: str, by_callee: Usage | None, around: Surroundings, before: str) -> Usage | None:
+def _in_call(
+    head: str, by_callee: StringUsage | None, around: Surroundings, before: str
+) -> StringUsage | None:
     """Correct what a callee's name says by the words and arguments beside the name."""
     if by_callee is PRINTED and regex(_TO_A_FILE).match(around.after):
         return TEXT
@@ -253,7 +255,7 @@ def _in_call(head: str, by_callee: Usage | None, around: Surroundings, before: s
     return PRINTED if is_raised or to_terminal else TEXT
 
 
-def _usage_of_spaced_call(head: str) -> Usage | None:
+def _usage_of_spaced_call(head: str) -> StringUsage | None:
     """As in `printf ("...")`, where the word may just as well be `return`."""
     word = _trailing(r"\w.", head)
     usage = _usage_of_callee(word, first=True) if word else TEXT
@@ -268,7 +270,7 @@ def _normalized(callee: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _usage_of_callee(callee: str, first: bool) -> Usage | None:
+def _usage_of_callee(callee: str, first: bool) -> StringUsage | None:
     """None for a callee that passes its text on."""
     name = _normalized(callee)
     if regex(word_lists.PRINTING_CALLS).search(name):

@@ -9,7 +9,7 @@ import attrs
 from plainhook_ascii.vetoes.syntax import rules
 from plainhook_ascii.vetoes.syntax.language import Language
 from plainhook_ascii.vetoes.syntax.rules import Rule, either, regex
-from plainhook_ascii.vetoes.syntax.string_usage import Surroundings, Usage
+from plainhook_ascii.vetoes.syntax.string_usage import StringUsage, Surroundings
 
 _OPENER = either(
     r'\w{0,2}R"[^\s()"]{0,16}\(',  # C++
@@ -76,7 +76,7 @@ def _closer(opener: str) -> str:
     return regex(r"^[\w@$#]*").sub("", opener) + "#" * opener.count("#")
 
 
-def rule_for(content: str, usage: Usage, around: Surroundings) -> Rule:
+def rule_for(content: str, usage: StringUsage, around: Surroundings) -> Rule:
     """The rule for a string's content, in which each interpolation is written `{}`."""
     if usage.kind == "data":
         return rules.DATA

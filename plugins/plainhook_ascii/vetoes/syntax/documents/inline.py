@@ -73,7 +73,7 @@ def parser(*, mdx: bool = False) -> MarkdownIt:
     return parser
 
 
-class Budget:
+class ParseBudget:
     """How much more of one document's running text may be parsed, counted in characters."""
 
     def __init__(self) -> None:
@@ -88,7 +88,7 @@ class Paragraph:
     """The content of a paragraph, a heading or a table's cell."""
 
     def __init__(
-        self, kind: str, text: str, references: dict[str, Any], budget: Budget, *, mdx: bool
+        self, kind: str, text: str, references: dict[str, Any], budget: ParseBudget, *, mdx: bool
     ) -> None:
         self._budget = budget
         self._kind, self._references, self._mdx = kind, references, mdx

@@ -14,8 +14,8 @@ from plainhook_ascii.vetoes.syntax.code import judge_of
 from plainhook_ascii.vetoes.syntax.documents import anchors, blocks
 from plainhook_ascii.vetoes.syntax.documents.inline import (
     RESTRUCTURES,
-    Budget,
     Paragraph,
+    ParseBudget,
 )
 from plainhook_ascii.vetoes.syntax.language import Judge, Purpose, Verdict, judge_remaining
 from plainhook_ascii.vetoes.syntax.layout.drawings import FRAME, STROKE
@@ -31,7 +31,7 @@ def judge(
     """Judge each block alone, then the headings' anchors, then the structure of the whole."""
     if not blocks.fits(text):
         return [TOO_LARGE for _ in proposed]
-    document, budget = blocks.read(text, mdx=mdx), Budget()
+    document, budget = blocks.read(text, mdx=mdx), ParseBudget()
     purpose = attrs.evolve(purpose, expected=frozenset())  # No test compares an example's keys.
     verdicts: list[Verdict] = [CODE] * len(proposed)
     for leaf in document.leaves():
@@ -46,7 +46,7 @@ def judge(
 
 
 def _judge_of(
-    leaf: blocks.Leaf, document: blocks.ParsedMarkdown, budget: Budget, *, mdx: bool
+    leaf: blocks.Leaf, document: blocks.ParsedMarkdown, budget: ParseBudget, *, mdx: bool
 ) -> Judge:
     if leaf.kind == "html_block":
         return judge_of(markup.SVELTE if mdx else markup.HTML)  # Both have `{code}` in text.
