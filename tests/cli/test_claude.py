@@ -61,6 +61,12 @@ def test_the_sdk_gives_the_instruction_with_a_sessions_first_prompt(tmp_path):
     assert ["Write plain ASCII" in str(reply) for reply in replies] == [True, False, True]
 
 
+def test_doctor_names_a_hook_that_runs_and_says_nothing(settings):
+    hook = {"command": "true -m plainhook hook claude"}
+    settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    assert "the hook fails: it gave no answer" in plainhook("doctor").stdout
+
+
 def test_an_older_entry_is_replaced_and_its_neighbour_kept(settings):
     entries = [{"command": "/old/python -m plainhook hook claude"}, {"command": "theirs"}]
     settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": entries}]}}))

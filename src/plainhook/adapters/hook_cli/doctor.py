@@ -55,6 +55,7 @@ def _try_hook(
         yield Finding(agent.name, f"the hook does not start: {error}", remedy)
         return
     if "faults" not in reply:
+        cause = cause or "it gave no answer, so it may run an older plainhook"
         yield Finding(agent.name, f"the hook fails: {cause}", remedy)
         return
     for fault in reply["faults"]:
