@@ -144,6 +144,8 @@ def test_with_no_name_each_agent_that_is_found_is_offered(run, home):
     assert (home / ".codex" / "hooks.json").exists() and not (home / "claude").exists()
     run("install", "--yes")
     assert (home / "claude" / "settings.json").exists()
+    (home / "config" / "opencode").mkdir()
+    assert "Found claude, codex, opencode." in run("install", "--dry-run")
 
 
 def test_a_project_install_holds_no_path_and_runs_the_plainhook_on_path(run, home, tmp_path):

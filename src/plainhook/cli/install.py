@@ -1,5 +1,6 @@
 """What every `plainhook install NAME` shares, and `plainhook install` with no name."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -67,8 +68,13 @@ def found_agents() -> list[str]:
     """The agents that `plainhook install` knows and that are on this machine, by name."""
     context = click.get_current_context()
     names = _install_commands(context).list_commands(context)
-    # An agent that runs in an editor may be on no PATH, but has its folder.
-    return [name for name in names if shutil.which(name) or (Path.home() / f".{name}").is_dir()]
+    return [name for name in names if shutil.which(name) or _has_folder(name)]
+
+
+def _has_folder(agent: str) -> bool:
+    """An agent that runs in an editor is on no PATH, but has ~/.claude or ~/.config/opencode."""
+    configs = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return (Path.home() / f".{agent}").is_dir() or (configs / agent).is_dir()
 
 
 def install_agent(name: str, *, project: bool = False, dry_run: bool = False) -> None:
