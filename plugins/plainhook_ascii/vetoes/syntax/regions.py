@@ -11,7 +11,7 @@ from typing import TypeAlias
 import attrs
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax import comments, rules, strings
+from plainhook_ascii.vetoes.syntax import comments, rules, shell, strings
 from plainhook_ascii.vetoes.syntax.language import (
     STRING_KINDS,
     Embedded,
@@ -259,9 +259,16 @@ class Regions:
         outline = "".join(self._outline)
         offsets = [0, *accumulate(map(len, self._outline))]
         spans = ((offsets[each.first], offsets[each.last], each.opener) for each in self._strings)
+        is_reused = bytearray(len(outline) + 1)
+        for start, end in (
+            shell.reused_blocks(outline) if self._language.usage is shell.in_shell else ()
+        ):
+            is_reused[start:end] = b"\1" * (end - start)
         found = []
         for string, around in zip(self._strings, surroundings(outline, spans), strict=True):
             usage = DATA if string.in_pattern else self._language.usage(around)
+            if usage.kind == "printed" and is_reused[offsets[string.first]]:
+                usage = usage._replace(kind="text")
             is_free = usage is TEXT and self._language.usage in _CODE and self._language.exact
             found.append((string, usage, around, assigned_variable(around) if is_free else ""))
         printed = only_printed(outline, {variable for *_, variable in found if variable})

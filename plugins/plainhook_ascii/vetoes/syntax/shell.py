@@ -1,5 +1,7 @@
 """What a string is for in a shell command, told from the outline that `string_usage` describes."""
 
+from collections.abc import Iterator
+
 from plainhook_ascii.vetoes.syntax import word_lists
 from plainhook_ascii.vetoes.syntax.rules import prefix, regex
 from plainhook_ascii.vetoes.syntax.string_usage import (
@@ -19,6 +21,13 @@ _LOGS = rf"(?i)printf|(?:\w+_)?{word_lists.PRINTING_PROGRAMS}(?:_\w+)?"  # also 
 _PASSED_ON = r"(?<!\|)\|(?!\|)|>(?!&|\s*/dev/(?:std|tty|null))"  # `| sort`, `> out`; not `>&2`
 _TO_SOURCE = r"(?:>|\btee(?: -a)? ) *[^\s<>]*\.(?!(?:txt|md|rst|log)\b)\w+(?!\S)"  # `> app.py`
 _OPTION = r"\A-"  # A word that gains a leading hyphen becomes an option.
+
+_BLOCK_ENDS = {"{": "}", "(": ")", "do": "done", "if": "fi", "case": "esac"}
+_COMMAND_START = r"(?:^|[;&|({]|\b(?:then|else|do)(?=\s))[ \t]*+"
+_BLOCK_WORD = rf"{_COMMAND_START}(?P<word>done|do|if|fi|case|esac)(?![\w=-])"
+_REST_OF_COMMAND = r"(?:>&|&>|\\\n|[^\n;&]){0,200}"
+_FUNCTION_HEAD = r"(?:\bfunction +([\w:-]+)(?: *\(\))?|(?<![\w:-])([\w:-]+) *\(\))\s*\Z"
+_MAX_FUNCTION_HEAD = 80
 
 
 def in_shell(around: Surroundings) -> StringUsage:
@@ -51,6 +60,42 @@ def in_shell(around: Surroundings) -> StringUsage:
     if words[-1].startswith("--"):  # `--output-dir "..."`
         return usage_of_name(words[-1]) or StringUsage("text", _OPTION)
     return TEXT if in_array else StringUsage("text", _OPTION)
+
+
+def reused_blocks(outline: str) -> Iterator[tuple[int, int]]:
+    """The blocks and functions whose output is piped, stored or captured, and so not just printed.
+
+    For example `{ ...; } | sh`, `for ...; done > out`, and the body of `f` given `x=$(f)`.
+    """
+    reused_commands = set(_reused_commands(outline))
+    for start, end in _blocks(outline):
+        head = regex(_FUNCTION_HEAD).search(outline[max(0, start - _MAX_FUNCTION_HEAD) : start])
+        if (head and (head[1] or head[2]) in reused_commands) or _is_passed_on(outline, end):
+            yield start, end
+
+
+def _blocks(outline: str) -> Iterator[tuple[int, int]]:
+    """The span of each bracket pair and compound command. A case label's `)` closes nothing."""
+    marks = [(each.start(), each[0]) for each in regex(r"[(){}]").finditer(outline)]
+    marks += [(each.start("word"), each["word"]) for each in regex(_BLOCK_WORD).finditer(outline)]
+    opened: list[tuple[int, str]] = []
+    for at, mark in sorted(marks):
+        if mark in _BLOCK_ENDS:
+            opened.append((at, _BLOCK_ENDS[mark]))
+        elif opened and opened[-1][1] == mark:
+            yield opened.pop()[0], at + len(mark)
+
+
+def _reused_commands(outline: str) -> Iterator[str]:
+    for call in regex(rf"{_COMMAND_START}([\w:-]++)(?! *\(\))").finditer(outline):
+        is_captured = outline.endswith(("$(", "<("), 0, call.start() + 1)
+        if is_captured or _is_passed_on(outline, call.end()):
+            yield call[1]
+
+
+def _is_passed_on(outline: str, position: int) -> bool:
+    rest = regex(_REST_OF_COMMAND).match(outline, position)
+    return bool(rest and regex(_PASSED_ON).search(rest[0]))
 
 
 def _in_heredoc(command: str, is_captured: bool) -> StringUsage:
