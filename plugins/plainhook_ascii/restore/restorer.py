@@ -144,7 +144,10 @@ class Restorer:
         if len(printable) == len(everything):
             return everything
         for chosen in (everything, certain, printable):
-            if parses(self.path, whole_file(apply_replacements(sent, chosen))):
+            outcome = parses(self.path, whole_file(apply_replacements(sent, chosen)))
+            if outcome is None:
+                return printable  # No parser can vouch for the others.
+            if outcome:
                 return chosen
         return everything  # The fault is in the model's own text.
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from plainhook import Context, FileReview, Replacement, hookimpl
@@ -112,6 +113,7 @@ def _rough_count(text: str) -> tuple[int, int]:
     return len(words), letters + sum(map(_NON_ENGLISH_BYTES.__contains__, words))
 
 
+@lru_cache(maxsize=1)  # A review asks again after each veto.
 def _is_non_english_text(text: str) -> bool:
     words, at_most = _rough_count(text)
     return at_most > max(1, MIN_NON_ENGLISH_SHARE * words) and _count(_words(text)).is_non_english

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from plainhook._faults import report_fault
@@ -32,6 +33,8 @@ class Rewriter:
     ) -> None:
         self._kept = frozenset(key for key, value in substitutions.items() if key == value)
         self.may_change_ascii = not all(step.skip_ascii or step.trigger for _, step in passes)
+        # `check` reviews a text twice: for safe fixes, and for all.
+        self._replacements = lru_cache(maxsize=1)(self._replacements_uncached)
         table = Table(substitutions)
         self._steps: dict[str, list[tuple[str, RewritePass | Table]]] = {}
         for surface in SURFACES:
@@ -85,7 +88,7 @@ class Rewriter:
                 found += own
         return found
 
-    def _replacements(self, text: str, surface: Surface, limit: int) -> list[Replacement]:
+    def _replacements_uncached(self, text: str, surface: Surface, limit: int) -> list[Replacement]:
         composed: list[Replacement] = []
         present = non_ascii_characters(text)
         for plugin, step in self._steps_on(surface):

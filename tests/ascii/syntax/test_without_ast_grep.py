@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 from plainhook import FileChange, Host
+from plainhook_ascii.vetoes import syntax
 from plainhook_ascii.vetoes.syntax import grammars, language, parser, regions
+from support import EVERY_RESULT
+from support.workbench import Workbench
 from support.samples import fix, parse, sent
 
 SAMPLES = [
@@ -22,6 +25,7 @@ def uninstall(monkeypatch):
         parser.is_installed.cache_clear()
         language.nodes_of.cache_clear()
         regions.regions_of.cache_clear()
+        syntax.parses.cache_clear()
 
     def uninstall():
         monkeypatch.setitem(sys.modules, "ast_grep_py", None)
@@ -55,6 +59,16 @@ def test_documents_and_comments_are_converted_and_doctor_says_what_is_not(make_h
     assert fix(host, "a.py", 'print("a \u2192 b")\n') == 'print("a -> b")\n'
     (finding,) = host.diagnose()
     assert "ast-grep-py is not installed" in finding.text and not finding.remedy
+
+
+@pytest.mark.parametrize(("name", "opener"), [("a.py", "#"), ("a.js", "//")])
+def test_restore_makes_no_guess_that_nothing_can_check(make_host, uninstall, name, opener):
+    uninstall()
+    before = f"{opener} a \u2212 b\nn = 1  {opener} one \u2014 two\n"
+    written = Workbench(make_host(EVERY_RESULT), before, name).write(
+        f"a - b\nn = 1  {opener} one - two\n"
+    )
+    assert written == f"a - b\nn = 1  {opener} one \u2014 two\n"
 
 
 def test_the_patterns_for_python_find_what_its_grammar_does():

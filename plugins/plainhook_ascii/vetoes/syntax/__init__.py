@@ -129,12 +129,20 @@ def is_test_data(path: Path) -> bool:
 
 
 @lru_cache(maxsize=2)  # Each step of restoring asks about the same text.
-def parses(path: Path, text: str) -> bool:
-    """Whether a file's parser finds no error in its text. True if it has no parser."""
-    from plainhook_ascii.vetoes.syntax.detect import language_of
+def parses(path: Path, text: str) -> bool | None:
+    """Whether a file's parser finds no error in its text. True for a kind that has no parser.
 
-    pieces = language_of(path, text).lex(text.removeprefix(BOM))
-    return all(kind != "error" for _, _, kind in pieces)
+    None if there is no telling, because ast-grep is missing or the text is too large for it.
+    """
+    from plainhook_ascii.vetoes.syntax.detect import language_of
+    from plainhook_ascii.vetoes.syntax.language import UNPARSED_RULES
+
+    language, body = language_of(path, text), text.removeprefix(BOM)
+    kinds = {kind for _, _, kind in language.lex(body)}
+    if kinds.isdisjoint(UNPARSED_RULES):
+        return "error" not in kinds
+    is_ordinary = language.quick_lex and language.quick_lex(body) is not None
+    return True if is_ordinary else None
 
 
 def in_strings(path: Path, text: str, replacements: Iterable[Replacement]) -> list[Replacement]:

@@ -63,6 +63,9 @@ Lexer: TypeAlias = Callable[[str], Iterable[Node]]
 STRING_KINDS = ("string", "heredoc", "bare")
 MAX_NODES = 250_000
 _TOO_LARGE = keep_all(TOO_LARGE)
+_NO_PARSER = keep_all("only comments are known without ast-grep")
+UNPARSED_RULES = (_TOO_LARGE, _NO_PARSER)
+"""The rules for text that has a grammar and was not parsed."""
 _PYGMENTS_ALIASES = {"hcl": "terraform", "javascript": "jsx"}
 
 
@@ -123,10 +126,10 @@ def by_grammar(grammar: str, kinds: dict[str, Kind]) -> Lexer:
 
 def _comments_alone(alias: str, text: str) -> Iterator[Node]:
     """The comments that Pygments finds. Nothing between them may change, even to repair it."""
-    unknown, position = keep_all("only comments are known without ast-grep"), 0
+    position = 0
     for start, end in [*comment_spans(alias, text), (len(text), len(text))]:
         if text[position:start].strip(" \t\n"):
-            yield position, start, unknown
+            yield position, start, _NO_PARSER
         yield start, end, "comment"
         position = end
 
