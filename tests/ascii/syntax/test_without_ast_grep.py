@@ -9,8 +9,8 @@ from plainhook import FileChange, Host
 from plainhook_ascii.vetoes import syntax
 from plainhook_ascii.vetoes.syntax import grammars, language, parser, regions
 from support import EVERY_RESULT
-from support.workbench import Workbench
 from support.samples import fix, parse, sent
+from support.workbench import Workbench
 
 SAMPLES = [
     (name, sent(sample))
