@@ -90,6 +90,17 @@ def test_beside_every_other_install_each_hook_runs_once_and_grants_nothing(proje
     assert "Permission denied" in last.results[1]
 
 
+@pytest.mark.thorough
+def test_a_subagent_is_instructed_and_its_write_is_substituted(project, sandbox):
+    sandbox.plainhook("install", "copilot")
+    task = {"description": "d", "prompt": "p", "name": "n", "agent_type": "general-purpose"}
+    copilot = Copilot(sandbox, [call("task", mode="sync", **task), create(project.root / "a.md")])
+    copilot.run()
+
+    assert project["a.md"] == "salt - pepper\n"
+    assert str(copilot.requests[1].user).count(INSTRUCTION) == 1
+
+
 def test_a_plainhook_that_is_gone_is_reported_and_blocks_nothing(project, sandbox):
     for words in ("copilot --set safety=true", "copilot --project", "claude --local"):
         sandbox.plainhook("install", *words.split())

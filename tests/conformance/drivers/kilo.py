@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from conformance.drivers.opencode import turn
-from plainhook.adapters.opencode import CAPABILITIES
+from plainhook.adapters.opencode import KILO_CAPABILITIES
 from support.rig import Model, installed, wait_for, wire_requests
 from support.rig.kilo import Kilo
 from support.script import Driver, Outcome
@@ -30,7 +30,7 @@ DRIVERS = [
         "kilo",
         "Kilo",
         run,
-        CAPABILITIES,
+        KILO_CAPABILITIES,
         program=True,
         embedded=False,
         patches=True,

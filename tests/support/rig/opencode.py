@@ -47,7 +47,7 @@ class OpenCode:
         self.config_file = self.home / f".config/{self.name}/{self.name}.json"
         if shared:
             self.server, self.port, self.url = shared.server, shared.port, shared.url
-            self.config_file = self.project / "opencode.json"
+            self.config_file = self.project / f"{self.name}.json"
         self.save_config()
 
     def _binary(self):
@@ -129,7 +129,7 @@ class OpenCode:
         """The decoded answer to one request. An error status raises RuntimeError."""
         login = base64.b64encode(f"{self.name}:{self.env['OPENCODE_PASSWORD']}".encode()).decode()
         headers = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
-        headers["X-OpenCode-Directory"] = quote(str(self.project))
+        headers[f"X-{self.name}-Directory"] = quote(str(self.project))
         data = None if body is None else json.dumps(body)
         status, answer = self.network.request(self.port, method, path, data, headers, timeout)
         if status >= 400:

@@ -110,5 +110,6 @@ COPILOT = hook_cli.HookAgent(
     ),
     default_options={"patch": {"addedLines": True}},  # GPT models write only by patch.
     add_mcp_server=lambda scope: f"copilot mcp add {hook_cli.MCP_SERVER} --",
+    after_install="Copilot CLI loads a project's hooks only in a folder that you trust.",
     check=_check_switches,
 )

@@ -3,3 +3,5 @@
 from plainhook.adapters.kit import Capability
 
 CAPABILITIES = frozenset(Capability)
+# Kilo reads a skill outside the project only if the user's own config names its folder.
+KILO_CAPABILITIES = CAPABILITIES - {Capability.CATALOG}
