@@ -8,7 +8,7 @@ from support.rig import installed
 from support.rig.gemini import Gemini, call
 from support.workbench import Folder
 
-pytestmark = [pytest.mark.agent_host, pytest.mark.thorough]
+pytestmark = pytest.mark.agent_host
 
 DASH = "\N{EM DASH}"
 # This gate fails in a new way each time, so only `maxRounds` ends the turn.
@@ -19,6 +19,7 @@ def write(path, content=f"salt {DASH} pepper\n"):
     return call("write_file", file_path=path, content=content)
 
 
+@pytest.mark.thorough
 def test_in_a_subfolder_a_rewritten_call_is_granted_nothing_and_gates_end(tmp_path):
     project = Folder(tmp_path)
     project.run("git init -q")

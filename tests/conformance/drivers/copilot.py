@@ -49,6 +49,6 @@ DRIVERS = [
         embedded=False,
         patches=True,
         overwrites=False,
-        routine=("guarded",),
+        routine=("guarded", "patches"),
     )
 ]

@@ -35,14 +35,4 @@ def run(options, script, *, root):
     return Outcome(gemini.requests, output)
 
 
-DRIVERS = [
-    Driver(
-        "gemini",
-        "Gemini CLI",
-        run,
-        CAPABILITIES,
-        program=True,
-        embedded=False,
-        routine=("guarded",),
-    )
-]
+DRIVERS = [Driver("gemini", "Gemini CLI", run, CAPABILITIES, program=True, embedded=False)]
