@@ -87,3 +87,14 @@ def test_a_file_in_another_language_keeps_even_its_lines_without_an_accent(make_
 
 def test_a_name_with_an_accent_is_no_other_language(make_agent):
     assert write(make_agent(), "a.md", f"Jos\xe9 said {DASH} great\n") == "Jos\xe9 said - great\n"
+
+
+@pytest.mark.parametrize(("name", "mark"), [("a.py", "#"), ("a.js", "//"), ("a.yaml", "#")])
+@pytest.mark.parametrize(("start", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_comments_are_judged_without_the_strings(make_agent, name, mark, start, line_end):
+    russian = f"\u041f\u0440\u0438\u0432\u0435\u0442 {DASH} \u043c\u0438\u0440"
+    lines = [f"{mark} Labels @ short", f'a = "{russian}"  {mark} greeting @ shown first', ""]
+    content = start + line_end.join(lines)
+    assert write(make_agent(), name, content.replace("@", DASH)) == content.replace("@", "-")
+    translated = content.replace("Labels", russian).replace("@", DASH)
+    assert write(make_agent(), name, translated) == translated

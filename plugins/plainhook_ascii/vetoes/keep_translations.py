@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from plainhook import Context, FileReview, Replacement, hookimpl
 from plainhook.files import relative_path
+from plainhook_ascii.vetoes import syntax
 
 # Languages that software is translated into. `lang/go/` and `i18n/ui.tsx` hold no translations.
 _LANGUAGE_CODES = (
@@ -83,12 +86,33 @@ class KeepTranslations:
         proposed = [each for each in event.replacements if not _is_tag(text, each.start)]
         if _holds_translations(relative_path(self._root, event.change.path).as_posix()):
             event.veto(proposed, "the file holds translations")
-        elif _is_non_english_text(text[:MAX_SAMPLE_LENGTH]):
-            event.veto(proposed, "the text is in another language")
+            return
+        if _is_non_english_text(text[:MAX_SAMPLE_LENGTH]):
+            kept, reason = proposed, "the text is in another language"
         else:
-            event.veto(_on_non_english_lines(text, proposed), "the line is in another language")
+            kept = list(_on_non_english_lines(text, proposed, 0, len(text)))
+            reason = "the line is in another language"
+        if kept and not event.change.fragment:
+            english = _in_english_comments(event.change.path, text, kept)
+            kept = [each for each in kept if each not in english]
+        event.veto(kept, reason)
 
     review_reply = review_file_change
+
+
+def _in_english_comments(
+    path: Path, text: str, replacements: list[Replacement]
+) -> set[Replacement]:
+    """Comments are judged without the code, since an English one may stand by a Russian string."""
+    spans = syntax.comment_spans(path, text)
+    all_comments = "\n".join(text[start:end] for start, end in spans)
+    if _is_non_english_text(all_comments[:MAX_SAMPLE_LENGTH]):
+        return set()
+    starts, english = [each.start for each in replacements], set[Replacement]()
+    for start, end in spans:
+        inside = replacements[bisect_left(starts, start) : bisect_left(starts, end)]
+        english |= set(inside).difference(_on_non_english_lines(text, inside, start, end))
+    return english
 
 
 def _is_tag(text: str, position: int) -> bool:
@@ -113,18 +137,21 @@ def _rough_count(text: str) -> tuple[int, int]:
     return len(words), letters + sum(map(_NON_ENGLISH_BYTES.__contains__, words))
 
 
-@lru_cache(maxsize=1)  # A review asks again after each veto.
+@lru_cache(maxsize=2)  # A review asks again after each veto, of the text and of its comments.
 def _is_non_english_text(text: str) -> bool:
     words, at_most = _rough_count(text)
     return at_most > max(1, MIN_NON_ENGLISH_SHARE * words) and _count(_words(text)).is_non_english
 
 
-def _on_non_english_lines(text: str, replacements: list[Replacement]) -> Iterator[Replacement]:
+def _on_non_english_lines(
+    text: str, replacements: list[Replacement], first: int, last: int
+) -> Iterator[Replacement]:
+    """Only the text from `first` to `last` counts."""
     end, non_english = 0, False
     for replacement in replacements:
         if replacement.start >= end:
-            start = text.rfind("\n", 0, replacement.start) + 1
-            end = text.find("\n", replacement.start) + 1 or len(text)
+            start = text.rfind("\n", first, replacement.start) + 1 or first
+            end = text.find("\n", replacement.start, last) + 1 or last
             non_english = _is_non_english_line(text[start : min(end, start + MAX_SAMPLE_LENGTH)])
         if non_english:
             yield replacement

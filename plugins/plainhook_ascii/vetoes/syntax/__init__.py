@@ -145,6 +145,18 @@ def parses(path: Path, text: str) -> bool | None:
     return True if is_ordinary else None
 
 
+def comment_spans(path: Path, text: str) -> list[tuple[int, int]]:
+    """The start and end of each comment in a source file. A document has none."""
+    from plainhook_ascii.vetoes.syntax.detect import language_of
+    from plainhook_ascii.vetoes.syntax.excerpt import Excerpt
+    from plainhook_ascii.vetoes.syntax.language import nodes_of
+
+    body = Excerpt.with_line_feeds(text)
+    nodes = nodes_of(language_of(path, text), body.text)
+    spans = ((start, end) for start, end, kind in nodes if kind == "comment")
+    return [(body.in_source(start), body.in_source(end - 1) + 1) for start, end in spans]
+
+
 def in_strings(path: Path, text: str, replacements: Iterable[Replacement]) -> list[Replacement]:
     """The ordered replacements that start in a string literal. It reuses the review's parse.
 

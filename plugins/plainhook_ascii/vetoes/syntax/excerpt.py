@@ -79,6 +79,11 @@ class Excerpt:
             return None
         return Replacement(low + segment.shift, high + segment.shift, new)
 
+    def in_source(self, position: int) -> int:
+        """Where a character of the excerpt stands in the source."""
+        index = bisect_right(self._segments, position, key=lambda each: each.start + each.shift)
+        return position - self._segments[index - 1].shift
+
     def judged(
         self, judge: Judge, proposed: Sequence[Replacement], purpose: Purpose
     ) -> list[Verdict]:
