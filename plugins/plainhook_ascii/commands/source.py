@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -12,11 +12,13 @@ from plainhook import FileChange, FileReview, Host, Replacement, Veto, apply_rep
 from plainhook.files import BOM, Unexamined
 from plainhook_ascii.commands.findings import Findings, Verdict
 from plainhook_ascii.vetoes.ascii_only.characters import warning_about
+from plainhook_ascii.vetoes.ascii_only.offsets import Offsets
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _MAX_LEFTOVERS = 100_000
 _MAX_ROUNDS = 8
+_FIXES = ("safe", "escape", "unsafe")
 _UNLISTED_VETOES = ("preserve", "exclude")
 
 
@@ -53,8 +55,8 @@ def check_source(host: Host, source: Source) -> Reviewed:
     body = source.text.removeprefix(BOM)
     marks = _Marks(len(body))
     # One review at a time, since each can hold millions of replacements.
-    if marks.add(_review(host, source, body, safe_only=True)):
-        marks.add(_review(host, source, body, safe_only=False))
+    if _mark(marks, host, source, body, safe_only=True):
+        _mark(marks, host, source, body, safe_only=False)
     findings = Findings(strict=host.reviews_leftovers(source.path))
     # A veto that came before `preserve`'s may concern old text.
     unasked = {
@@ -113,6 +115,30 @@ def _review(
     return review
 
 
+def _mark(marks: "_Marks", host: Host, source: Source, body: str, *, safe_only: bool) -> bool:
+    """Mark what `fix` would do with each character, and say whether a plugin vetoed anything.
+
+    A refused character is followed through the rounds of `fixed_text`, since one may fix it.
+    """
+    review = _review(host, source, body, safe_only=safe_only)
+    marks.add(_verdicts(review))
+    has_vetoes = any(map(_is_listed, review.vetoes))
+    first_positions = {each.position: each.position for each in review.refusals}
+    for _ in range(_MAX_ROUNDS - 1):
+        if not (first_positions and review.replacements):
+            break
+        offsets, body = Offsets(review.replacements), review.text
+        first_positions = {offsets.forward(at): first for at, first in first_positions.items()}
+        del review
+        review = _review(host, source, body, safe_only=safe_only)
+        marks.add(
+            (first_positions.pop(at), verdict)
+            for at, verdict in _verdicts(review)
+            if at in first_positions and verdict.status in _FIXES
+        )
+    return has_vetoes
+
+
 def _require_few_leftovers(host: Host, change: FileChange) -> None:
     """Give up on a text with a mass of characters to escape, which could take a gigabyte.
 
@@ -146,18 +172,14 @@ class _Marks:
         self._indexes = array("I", [0]) * (length + 1)
         self._verdicts: dict[Verdict, int] = {}
 
-    def add(self, review: FileReview) -> bool:
-        """Take in a review, and say whether a plugin vetoed anything.
-
-        The safe review comes first and its verdicts stand, unless an unsafe fix ends a refusal.
-        """
+    def add(self, verdicts: Iterable[tuple[int, Verdict]]) -> None:
+        """The first verdict for a position stands, unless a fix ends a refusal."""
         refusals = {i for verdict, i in self._verdicts.items() if verdict.status == "refused"}
-        for position, verdict in _verdicts(review):
-            ends_refusal = verdict.status == "unsafe" and self._indexes[position] in refusals
+        for position, verdict in verdicts:
+            ends_refusal = verdict.status in _FIXES and self._indexes[position] in refusals
             if ends_refusal or not self._is_marked[position]:
                 self._is_marked[position] = 1
                 self._indexes[position] = self._verdicts.setdefault(verdict, len(self._verdicts))
-        return any(map(_is_listed, review.vetoes))
 
     def by_place(self, text: str) -> Iterator[tuple[int, int, Verdict]]:
         """Each verdict with its line and column, in order."""

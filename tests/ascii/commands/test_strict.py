@@ -97,3 +97,23 @@ def test_attributes_about_line_ends_and_diffs_excuse_no_file(repo):
     for name in ("a.md", "b.md", "c.md", "po/d.md"):
         repo.write(name, "one \u2014 two\r\n")
     assert repo.places() == ["a.md:1:5", "b.md:1:5"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.py", '# Labels \u2014 short\nA = "\u043c\u0438\u0440 \u0432\u0430\u043c"\n'),
+        # The raw string counts as English only once the first round has escaped the other.
+        (
+            "b.py",
+            'A = "\u043c\u0438\u0440 \u0432\u0430\u043c"\nprint(r"In C:\\tmp \u2014 all done")\n',
+        ),
+    ],
+)
+def test_check_does_not_say_no_fix_of_what_fix_resolves(repo, name, text):
+    repo.write(name, text)
+    checked = repo.run("check")
+    assert "U+2014 EM DASH -> '-'" in checked.stdout
+    assert "no fix" not in checked.stderr
+    assert repo.run("fix", "--unsafe-fixes").returncode == 0
+    assert repo.read(name).isascii()

@@ -5,11 +5,8 @@ load at first use, since most writes are ASCII and never need them.
 """
 
 import logging
-from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import attrs
@@ -30,6 +27,7 @@ from plainhook import (
 from plainhook.files import relative_path
 from plainhook_ascii.vetoes import syntax
 from plainhook_ascii.vetoes.ascii_only.characters import allowed_by, warning_about
+from plainhook_ascii.vetoes.ascii_only.offsets import Offsets
 from plainhook_ascii.writes.review import review_edits
 
 if TYPE_CHECKING:
@@ -160,41 +158,8 @@ def _escape(event: Leftovers) -> dict[int, str]:
     from plainhook_ascii.vetoes.ascii_only.escapes import escape
 
     text = apply_replacements(event.change.after, event.replacements)
-    offsets = _Offsets(event.replacements)
+    offsets = Offsets(event.replacements)
     original = {offsets.forward(at): at for at in event.positions if not offsets.is_replaced(at)}
     escapes, reasons = escape(event.change.path, text, list(original))
     event.escape(map(offsets.back, escapes))
     return {original[position]: reason for position, reason in reasons.items()}
-
-
-class _Offsets:
-    """Converts positions between a text and that text with some replacements made."""
-
-    def __init__(self, replacements: Sequence[Replacement]) -> None:
-        self._starts = [each.start for each in replacements]
-        self._ends = [each.end for each in replacements]
-        growths = (len(new) - (end - start) for start, end, new in replacements)
-        self._shifts = list(accumulate(growths, initial=0))
-        self._new_ends = [
-            end + shift for end, shift in zip(self._ends, self._shifts[1:], strict=True)
-        ]
-
-    def is_replaced(self, position: int) -> bool:
-        return bisect_left(self._starts, position + 1) > bisect_right(self._ends, position)
-
-    def forward(self, position: int) -> int:
-        return position + self._shifts[bisect_right(self._ends, position)]
-
-    def back(self, escape: Replacement) -> Replacement:
-        """An escape, at its position in the original text."""
-        return Replacement(
-            self._source(escape.start)[0], self._source(escape.end - 1)[1], escape.text
-        )
-
-    def _source(self, position: int) -> tuple[int, int]:
-        """The span of the original text that one character of the new text comes from."""
-        index = bisect_right(self._new_ends, position)
-        start = position - self._shifts[index]
-        if index < len(self._starts) and start >= self._starts[index]:
-            return self._starts[index], self._ends[index]
-        return start, start + 1
