@@ -1,29 +1,7 @@
 """Substitutes in the content of a `write`, judged beside the file that it replaces."""
 
-import attrs
-
-from plainhook import BeforeTool, Context, Trigger, hookimpl
-from plainhook_ascii.writes.review import review_edits
+from plainhook_ascii.writes.writer import Writer
 
 
-class Write:
-    order = 300
-    project_options = True
-
-    @attrs.frozen
-    class Options:
-        blind: bool = False
-        """Whether to substitute also in a file that cannot be examined."""
-
-    def __init__(self, context: Context) -> None:
-        self._context = context
-
-    @hookimpl
-    def register_triggers(self) -> list[Trigger]:
-        return [Trigger("tool_execute_before", "non-ASCII text", tools=("write",))]
-
-    @hookimpl
-    def tool_execute_before(self, event: BeforeTool) -> None:
-        context = self._context
-        if event.tool == "write":
-            review_edits(context, event, context.file_edits(event), blind=context.options.blind)
+class Write(Writer):
+    tool_name = "write"
