@@ -5,7 +5,7 @@ import json
 
 import pytest
 from google import genai
-from google.adk.agents import LlmAgent, SequentialAgent
+from google.adk.agents import LlmAgent, ParallelAgent, SequentialAgent
 from google.adk.models import Gemini
 from google.adk.tools import google_search
 from pydantic import BaseModel
@@ -92,14 +92,27 @@ def texts(request):
     return [part.get("text") for content in request["contents"] for part in content["parts"]]
 
 
-def test_a_signed_reply_is_shown_plain_and_sent_back_as_it_came(gemini):
-    turns = [{"text": [f"{word} {DASH}", " done"], "signed": True} for word in ("one", "two")]
+def test_signed_replies_are_shown_plain_and_sent_back_as_they_came(gemini):
+    one, two, three = ({"text": [f"{n} {DASH}", " ok"], "signed": True} for n in "abc")
+    one["tool"] = ("ast_grep_search", {"pattern": "f()", "language": "python"})
 
-    requests, events = gemini(lambda model: LlmAgent(name="a", model=model), *turns)
+    requests, events = gemini(lambda model: LlmAgent(name="a", model=model), one, two, three)
 
-    assert events[-1].content.parts[0].text == "two - done"
-    assert texts(requests[1]) == ["go", f"one {DASH} done", "", "The gate failed."]
-    assert requests[1]["contents"][1]["parts"][1]["thoughtSignature"] == "sig1"
+    assert events[-1].content.parts[0].text == "c - ok"
+    said = ["go", f"a {DASH} ok", f"b {DASH} ok", "The gate failed."]
+    assert [*filter(None, texts(requests[-1]))] == said
+    assert requests[-1]["contents"][3]["parts"][1]["thoughtSignature"] == "c2lnbmVk"
+
+
+def test_a_failed_gate_sends_one_of_two_parallel_agents_back(gemini):
+    def build(model):
+        agents = [LlmAgent(name=name, model=model) for name in "ab"]
+        return ParallelAgent(name="both", sub_agents=agents)
+
+    requests, _ = gemini(build, *({"text": [text]} for text in ("One.", "Two.", "Fixed.")))
+
+    assert [texts(request)[-1] for request in requests].count("The gate failed.") == 1
+    assert len(requests) == 3
 
 
 def test_no_agent_hears_how_a_gate_or_a_retry_made_another_go_on(gemini):

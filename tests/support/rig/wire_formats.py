@@ -106,7 +106,7 @@ def gemini(turn, number=1):
         call = {"functionCall": {"name": turn["tool"][0], "args": turn["tool"][1]}}
         yield {"candidates": [{"content": {"role": "model", "parts": [call]}}]}
     if turn.get("signed"):  # As Gemini 3 ends a streamed text.
-        part = {"text": "", "thoughtSignature": f"sig{number % 10}"}
+        part = {"text": "", "thoughtSignature": "c2lnbmVk"}
         yield {"candidates": [{"content": {"role": "model", "parts": [part]}}]}
     yield {"candidates": [{"finishReason": "STOP"}], "responseId": f"gemini_{number}"}
 

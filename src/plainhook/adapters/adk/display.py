@@ -19,7 +19,7 @@ from google.genai import types
 from plainhook.adapters import kit
 
 _SIGNED_TEXT = "plainhook_signed_text"
-"""The key in `custom_metadata` for `{signature: the texts that it covers}`."""
+"""The key in `custom_metadata` for `{_signed_key: the texts as the model wrote them}`."""
 
 
 class ShownReply:
@@ -46,7 +46,7 @@ class ShownReply:
         signed = kit.signed_length(part.thought_signature for part in parts)
         if not response.partial and shown[:signed] != parts[:signed]:
             texts = [part.text for part in parts[:signed] if part.text and not part.thought]
-            metadata = {_SIGNED_TEXT: {_last_signature(parts): texts}}
+            metadata = {_SIGNED_TEXT: {_signed_key(shown): texts}}
             response.custom_metadata = (response.custom_metadata or {}) | metadata
 
     def _chunk(self, chunk: str) -> str:
@@ -65,7 +65,7 @@ def restore_signed_text(request: LlmRequest, events: Iterable[Event]) -> None:
         signed |= (event.custom_metadata or {}).get(_SIGNED_TEXT, {})
     for at, content in enumerate(request.contents if signed else ()):
         parts = content.parts or []
-        if texts := signed.get(_last_signature(parts)):
+        if texts := signed.get(_signed_key(parts)):
             rest = iter(texts)
             restored = [
                 part.model_copy(update={"text": next(rest, part.text)})
@@ -76,10 +76,12 @@ def restore_signed_text(request: LlmRequest, events: Iterable[Event]) -> None:
             request.contents[at] = types.Content(role=content.role, parts=restored)
 
 
-def _last_signature(parts: list[types.Part]) -> str:
-    """A short name for the last signature of a reply, which may be kilobytes long, or else ""."""
-    signatures = [part.thought_signature for part in parts if part.thought_signature]
-    return hashlib.sha256(signatures[-1]).hexdigest()[:32] if signatures else ""
+def _signed_key(parts: list[types.Part]) -> str:
+    """A short name for the signed start of a reply, as shown. A signature alone may recur."""
+    signed = parts[: kit.signed_length(part.thought_signature for part in parts)]
+    said = [part.text for part in signed if part.text and not part.thought]
+    signature = signed[-1].thought_signature if signed else None
+    return hashlib.sha256(ascii((signature, said)).encode()).hexdigest()[:32]
 
 
 def _may_be_unfinished_code(text: str) -> bool:

@@ -31,6 +31,8 @@ class _AgentRun:
     reply: display.ShownReply | None = None
     failures: int = 0
     """How often the current request to the model has failed."""
+    posts: list[str] = attrs.field(factory=list)
+    """The messages that it was made to go on for. No parallel agent may take them."""
 
 
 @attrs.define
@@ -62,14 +64,14 @@ class Plainhook(BasePlugin):
         await self._run(invocation_context).session.started()
 
     async def after_run_callback(self, *, invocation_context: InvocationContext) -> None:
-        if run := self._runs.pop(invocation_context.invocation_id, None):
+        if run := self._take_run(invocation_context):
             was_stopped = invocation_context.is_aborted
             await (run.session.interrupted() if was_stopped else run.session.ended())
 
     async def on_run_error_callback(
         self, *, invocation_context: InvocationContext, error: Exception
     ) -> None:
-        if run := self._runs.pop(invocation_context.invocation_id, None):
+        if run := self._take_run(invocation_context):
             await run.session.ended(error)
 
     async def before_model_callback(
@@ -77,7 +79,8 @@ class Plainhook(BasePlugin):
     ) -> None:
         agent = self._agent_run(callback_context)
         session = agent.session
-        for text in session.posts(idle=False):
+        posts, agent.posts = [*agent.posts, *session.posts(idle=False)], []
+        for text in posts:
             await contents.add_user_message(callback_context, llm_request, text)
         await session.step_started(model=llm_request.model or "")
         tools.offer(llm_request, session)
@@ -101,7 +104,7 @@ class Plainhook(BasePlugin):
         if content and is_final and not llm_response.error_code:
             await agent.session.idle()
             if posts := agent.session.posts(idle=True):
-                agent.session.requeue(posts)  # For the request that the added call brings about.
+                agent.posts += posts  # For the request that the added call brings about.
                 content.parts = tools.continued(content.parts or [])
 
     async def on_model_error_callback(
@@ -156,6 +159,13 @@ class Plainhook(BasePlugin):
         fresh = _Run(kit.Session(self._adapter, context.session.id))
         return self._runs.setdefault(context.invocation_id, fresh)
 
+    def _take_run(self, context: Context | InvocationContext) -> _Run | None:
+        """Forget a run that is over, and queue again the messages that no request carried."""
+        run = self._runs.pop(context.invocation_id, None)
+        for agent in run.agents.values() if run else ():
+            agent.session.requeue(agent.posts)
+        return run
+
     def _agent_run(self, context: Context) -> _AgentRun:
         fresh = _AgentRun(kit.Session(self._adapter, context.session.id, context.agent_name))
         return self._run(context).agents.setdefault(f"{context.branch} {context.agent_name}", fresh)
@@ -164,7 +174,7 @@ class Plainhook(BasePlugin):
         """End the run if `error` is a cancellation, of which no other callback hears."""
         if isinstance(error, Exception):
             return False
-        if run := self._runs.pop(context.invocation_id, None):
+        if run := self._take_run(context):
             await run.session.interrupted()
         return True
 
