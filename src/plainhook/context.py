@@ -23,7 +23,7 @@ from plainhook._tools.types import Tool, ToolCall
 from plainhook.errors import Refused
 from plainhook.events import BeforeTool, ToolEvent
 from plainhook.files.edit import FileEdit, parse_edits
-from plainhook.files.leftovers import WriteRefused, describe_refusals
+from plainhook.files.leftovers import Leftovers, WriteRefused, describe_refusals
 from plainhook.files.review import FileChange, FileReview
 from plainhook.files.text import Workspace
 
@@ -120,6 +120,12 @@ class Context:
     def needs_review(self, text: str) -> bool:
         """Whether `review` could change or refuse this text. If not, a writer can skip it."""
         return (self.reviews_leftovers and not text.isascii()) or self.would_rewrite(text, "file")
+
+    def spares_file(self, path: Path) -> bool:
+        """Whether a plugin counts any new text in this file as the user's, as `exclude` does."""
+        leftovers = Leftovers(FileReview(FileChange(path, "", "\N{REPLACEMENT CHARACTER}"), []))
+        self._runtime.for_file(path).manager.notify("spare_user_text", leftovers)
+        return not leftovers.positions
 
     @property
     def workspace(self) -> Workspace:

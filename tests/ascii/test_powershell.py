@@ -46,6 +46,7 @@ def test_scripts_parse_under_a_legacy_code_page(make_host):
         ({"recommended": True}, "a.ps1", "$a = 'e'\n"),
         ({"recommended": True}, "a.ps1", "\ufeff$a = '\xe9'\n"),
         ({"recommended": True}, "a.ps1", "#!/usr/bin/env pwsh\n$a = '\xe9'\n"),
+        ({"recommended": True, "exclude": ["*.ps1"]}, "a.ps1", "$a = '\xe9'\n"),
         ({"recommended": True}, "a.bat", "set A=\xe9\n"),
     ],
 )

@@ -34,7 +34,7 @@ class PowerShell:
     def tool_execute_before(self, event: BeforeTool) -> None:
         """A `write` carries the mark in its content."""
         for edit in self._context.file_edits(event) if event.tool == "write" else ():
-            if _is_script(edit.path) and _needs_mark(edit.new):
+            if self._is_ours_to_mark(edit.path) and _needs_mark(edit.new):
                 edit.write_back([BOM + edit.new])
 
     @hookimpl
@@ -43,12 +43,16 @@ class PowerShell:
         if event.failed:
             return
         edits = [*self._context.file_edits(event), *self._heredocs(event)]
-        changed = [edit for edit in edits if _is_script(edit.path) and not edit.added.isascii()]
+        changed = [edit for edit in edits if not edit.added.isascii()]
+        changed = [edit for edit in changed if self._is_ours_to_mark(edit.path)]
         # After `cd "$HOME"`, a heredoc's path is only a guess, and its file is unexamined.
         for path in {edit.path for edit in changed if not edit.file.unexamined}:
             text = self._context.workspace.read(path).text
             if _needs_mark(text):
                 write_file(path, (BOM + text).encode())
+
+    def _is_ours_to_mark(self, path: Path) -> bool:
+        return path.suffix.lower() in _SUFFIXES and not self._context.spares_file(path)
 
     def _heredocs(self, event: AfterTool) -> Iterable[FileEdit]:
         command = event.input.get("command")
@@ -63,10 +67,6 @@ class PowerShell:
             )
         except Unreadable:
             return ()
-
-
-def _is_script(path: Path) -> bool:
-    return path.suffix.lower() in _SUFFIXES
 
 
 def _needs_mark(text: str) -> bool:
