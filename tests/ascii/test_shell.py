@@ -1,6 +1,7 @@
 """`shell` substitutes in messages and in heredocs that make a file. Real bash is the judge."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -13,10 +14,14 @@ from plainhook import Refused
 from support.workbench import Project
 
 RECOMMENDED = {"recommended": True}
-# Stand-ins for the three programs, which print each word that they get and then their input.
-RECORDERS = "x=X; " + "".join(
-    f'{name}() {{ printf "%s\\0" {name} "$@"; cat; printf "\\0"; }}; '
-    for name in ("git", "gh", "glab")
+# Stand-ins for the programs, which print each word that they get and then their input.
+RECORDERS = (
+    "x=X; "
+    + "".join(
+        f'{name}() {{ printf "%s\\0" {name} "$@"; cat; printf "\\0"; }}; '
+        for name in ("git", "gh", "glab", "apply_patch")
+    )
+    + "export x; export -f git gh glab apply_patch"
 )
 AWKWARD_VALUES = {
     "\u2460": "'",
@@ -95,11 +100,36 @@ COMMANDS = st.one_of(
         MESSAGES,
     ),
     HEREDOCS.map(f"git commit {KEPT} -F - {{}}\necho {KEPT}".format),
+    LITERAL_LINES.map(f"IFS= read -rd '' B <<'END'\n{{}}END\ngh pr edit {KEPT} -b \"$B\"".format),
+    made_of("$x", "'", "\n").map("IFS= read -d '' B <<END\na{}\nEND\ngh pr edit -b \"$B\"".format),
+    # The stand-in would print the name of the file, so the test reads it.
+    HEREDOCS.map(
+        f'gh() {{{{ cat "$4"; printf "\\0$5"; }}}}; gh pr edit -F <(cat {{}}\n) {KEPT}'.format
+    ),
+    st.builds(
+        "apply_patch <<{0}\n*** Begin Patch\n*** Add File: a.md\n{1}*** End Patch\nEND".format,
+        st.sampled_from(["'END'", "END", "-END"]),
+        st.lists(made_of("$x", r"\$", r"\\", "'", " ").map("+a{}\n".format), max_size=3).map(
+            "".join
+        ),
+    ),
 )
 
 
-@settings(max_examples=200)
-@given(COMMANDS)
+def in_double_quotes(script):
+    return '"' + re.sub(r'[\\$`"]', r"\\\g<0>", script) + '"'
+
+
+NESTED_COMMANDS = st.one_of(
+    COMMANDS.map(shlex.quote).map("bash -c {}".format),
+    COMMANDS.map(in_double_quotes).map("bash -o pipefail -c {} name".format),
+    COMMANDS.map(in_double_quotes).map("eval {}".format).map(shlex.quote).map("bash -c {}".format),
+    COMMANDS.map("bash <<'OUTER'\n{{ {}\n}} </dev/null\nOUTER".format),
+)
+
+
+@settings(max_examples=260)
+@given(st.booleans().flatmap(lambda is_nested: NESTED_COMMANDS if is_nested else COMMANDS))
 def test_a_rewritten_command_has_the_same_words_but_for_the_message(
     awkward, tmp_path, caplog, command
 ):
@@ -129,6 +159,10 @@ def test_a_rewritten_command_has_the_same_words_but_for_the_message(
         "printf '%%s\\n' Subject '' %s | git commit -F -",
         "body=$(printf '## Why\\n\\n%%s' %s); gh pr create -b \"$body\"",
         "gh -R a/b issue create -t %s",
+        "gh pr create --body-file <(echo %s)",
+        "gh pr create --body-file=<(printf '%%s\\n' %s)",
+        "read -d '' B <<< %s; gh pr create -b \"$B\"",
+        "gh api repos/a/b/issues -F body=@- <<< %s",
         "gh pr review 1 -cb %s",
         "gh pr merge 1 --squash --subject %s",
         "gh issue close 1 --comment %s",
@@ -167,6 +201,11 @@ def test_each_kind_of_prose_is_substituted(make_agent, command):
         "gh api x -F 'body=@one \u2014 two.md'",
         "gh pr comment 1 -b '\U0001f680'",
         "gh pr comment 1 -b '```\nx = \u201cone\u201d\n```'",
+        "bash -c 'grep \"one \u2014 two\" a.md'",
+        "sh -c \"git commit -m 'one \u2014 two $x'\"",
+        "bash run.sh 'git commit -m \"one \u2014 two\"'",
+        "m='one \u2014 two'; bash -c 'git commit -m \"$m\"'",
+        "read -d '' B <<'E'\none \u2014 \\two\nE\ngh pr create -b \"$B\"",
         "glab mr create -b 'one \u2014 two'",
         "python - <<'E' > out.md\n# one \u2014 two\nE",
         "cat <<'E' | sh\n# one \u2014 two\nE",
@@ -309,3 +348,115 @@ def test_under_strict_a_heredoc_is_escaped_and_a_message_goes_back_to_its_author
     both = "cat > a.py <<E\ngr\xf6\xdfe = 1\nE\ngit commit -m 'Heat to 900 \xb0C'"
     with pytest.raises(Refused, match=r"(?s)a\.py:1 .*U\+00F6.*COMMIT_EDITMSG:1 .*U\+00B0"):
         project.call("shell", command=both)
+
+
+def test_a_script_for_another_shell_keeps_its_quotes_and_its_folder(make_agent):
+    agent = make_agent({**RECOMMENDED, "exclude": ["sub"]})
+    sent = "sh -lc \"git add -A && git commit -m 'One \u2014 two'\""
+    assert agent.before("shell", command=sent)["command"] == sent.replace("\u2014", "-")
+    write = "bash -c 'cat > a.md <<E\none \u2014 two\nE'"
+    assert agent.before("shell", command=write)["command"] == write.replace("\u2014", "-")
+    assert agent.before("shell", command=f"cd sub; {write}")["command"] == f"cd sub; {write}"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'read -d \'\' B <<E\n@\nE\necho "$B"; gh pr create -b "$B"',
+        "read B <<< '@'; glab mr create -d \"$B\"",
+        "gh pr create --body-file <(echo '@' | fold)",
+        "gh pr create -F <(echo Why; echo '@')",
+        "sh -lc \"gh pr create -t '@ $x'\"",
+        "B='@'; sh -c \"gh pr create -b '$B'\"",
+        "B='@' bash -c 'gh pr create -b \"$B\"'",
+        "bash -c 'gh pr create -b \"$1\"' name '@'",
+        "bash -c 'gh pr create -F -' <<< '@'",
+        "bash -c 'gh pr create -b \"@ ${x:-$(pwd)}\"'",
+        "export B='@'; gh issue comment 1 -b \"$B\"",
+        "printf -v B '@'; git commit -m \"$B\"",
+        "echo '@' > b.md; gh pr create -F b.md",
+        "python -c \"open('b.md', 'w').write('@')\"; gh pr create -F b.md",
+        "{ echo Why; echo '@'; } | gh pr create -F -",
+        "echo '@' | fold | gh pr create -F -",
+        "post() { gh pr comment -b \"$1\"; }; post '@'",
+        "options=(--body '@'); gh pr create \"${options[*]}\"",
+        "for t in '@' b; do gh issue create -t \"$t\"; done",
+        "gh pr create -b $x'@'",
+        "echo '@' | tee b.md; gh pr create -F b.md",
+        'gh pr create -t "${title:-@}"',
+        'gh pr create -t "`echo @`"',
+        'gh api repos/a/b/issues --input - <<< \'{"title": "@"}\'',
+        "cd a && gh pr create -b \"@ ${x:-'y'}\"",
+    ],
+)
+def test_strict_refuses_text_that_reaches_a_message_unreviewed(make_agent, caplog, command):
+    sent = {"command": command.replace("@", "one \u2014 two")}
+    with pytest.raises(Refused, match=r"(?s)--body-file - <<'EOF'.*one <U\+2014> two"):
+        make_agent({"strict": True}).before("shell", **sent)
+    assert not caplog.records
+
+
+def test_strict_lets_through_what_is_searched_for_printed_or_allowed(make_agent):
+    agent = make_agent({"strict": True, "asciiOnly": {"allow": ["\xb0"]}})
+    post = 'gh pr create -b "Release $V"'
+    for command in [
+        "grep -r '@' . > found.txt",
+        'B=\'@\'; echo "$B" "$B"',
+        "bash -c \"echo '@ $x'\"",
+        "grep 'git commit @' \"${x:-'y'}\"",
+        "gh pr list --search '@'; git log --grep '@'",
+        'gh api graphql --input - <<< \'{"query": "@"}\'',
+        "x='@'; git commit -m Plain",
+        f"n=$(grep -c '@' a.md); {post}",
+        f"if {post}; then echo '@' | tr a b | tee /dev/stderr; printf '@' >&2; fi",
+        f"bash -c 'echo \"@\"; {post}'",
+        f"sed -i 's/@/-/' a.md && git add '@.md' && url=$({post} --label '@')",
+        "export V='90\xb0'; " + post,
+    ]:
+        sent = {"command": command.replace("@", "one \u2014 two")}
+        assert agent.before("shell", **sent) == sent
+
+
+def test_only_strict_refuses_and_on_windows_too(make_agent, monkeypatch):
+    sent = {"command": "export B='one \u2014 two'; gh pr create -b \"$B\""}
+    assert make_agent(RECOMMENDED).before("shell", **sent) == sent
+    agent = make_agent({"strict": True})
+    for platform, command in [(sys.platform, sent["command"]), ("win32", "git tag -m 'a \u2014'")]:
+        monkeypatch.setattr(sys, "platform", platform)
+        with pytest.raises(Refused, match="posts a message"):
+            agent.before("shell", command=command)
+
+
+PATCH = (
+    "*** Begin Patch\n*** Update File: k.py\n@@\n # old \u2014 text\n-# gone \u2014 now\n"
+    '+# new @ line\n+K = {"\u2192": 1}\n*** Add File: b.md\n+one @ two\n*** End Patch'
+)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "cd sub && apply_patch <<'E'\n%s\nE",
+        "cd sub; cat <<E | applypatch\n%s\nE",
+        "cd sub; apply_patch '%s'",
+        "cd sub; apply_patch <<< '%s'",
+        "bash -lc 'cd sub; apply_patch <<\"E\"\n%s\nE'",
+    ],
+)
+def test_a_patch_in_a_command_is_reviewed_as_a_patch(make_agent, tmp_path, form):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/k.py").write_text("# old \u2014 text\n# gone \u2014 now\n", encoding="utf-8")
+    sent, plain = form % PATCH.replace("@ ", "\u2014 "), form % PATCH.replace("@ ", "- ")
+    assert make_agent(RECOMMENDED).before("shell", command=sent)["command"] == plain
+    strict = make_agent({"strict": True})
+    assert strict.before("shell", command=sent)["command"] == plain.replace("\u2192", r"\u2192")
+    with pytest.raises(Refused, match=r"sub/k\.py:3 .*U\+00F6"):
+        strict.before("shell", command=sent.replace("K =", "\xf6 ="))
+
+
+def test_a_patch_whose_folder_is_in_doubt_is_not_substituted(make_agent):
+    patch = "*** Begin Patch\n*** Add File: a.md\n+one \u2014 two\n*** End Patch"
+    sent = {"command": f"cd \"$x\"; apply_patch <<'E'\n{patch}\nE"}
+    assert make_agent(RECOMMENDED).before("shell", **sent) == sent
+    with pytest.raises(Refused, match=r"a\.md:1 "):
+        make_agent({"strict": True}).before("shell", **sent)

@@ -59,14 +59,16 @@ class PowerShell:
         if event.tool != "shell" or not isinstance(command, str) or command.isascii():
             return ()
         from plainhook_ascii.writes.shell.edits import heredoc_edits
+        from plainhook_ascii.writes.shell.patches import patches_in
         from plainhook_ascii.writes.shell.script import Script, Unreadable
 
         try:
-            return list(
-                heredoc_edits(Script(command), self._context.workspace.of_call(event.input))
-            )
+            script = Script(command)
         except Unreadable:
             return ()
+        patches = patches_in(script, self._context, event)
+        heredocs = heredoc_edits(script, self._context.workspace.of_call(event.input))
+        return [*heredocs, *(edit for patch in patches for edit in patch.edits)]
 
 
 def _needs_mark(text: str) -> bool:

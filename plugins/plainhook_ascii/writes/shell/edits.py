@@ -31,13 +31,13 @@ class ShellEdit(FileEdit):
         stand_in: TextFile | None = None,
     ) -> None:
         super().__init__(workspace, name)
-        self._pieces, self._appends, self._stand_in = pieces, appends, stand_in
+        self.pieces, self._appends, self._stand_in = pieces, appends, stand_in
         self.may_substitute = True
         """False leaves only escaping and refusing to the review."""
 
     @property
     def new(self) -> str:
-        return "".join(piece.value for piece in self._pieces)
+        return "".join(piece.value for piece in self.pieces)
 
     @cached_property
     def file(self) -> TextFile:
@@ -47,14 +47,14 @@ class ShellEdit(FileEdit):
         return text + self.new if self._appends else self.new
 
     def write_back(self, texts: Sequence[str]) -> None:
-        literals = (piece for piece in self._pieces if isinstance(piece, Literal))
+        literals = (piece for piece in self.pieces if isinstance(piece, Literal))
         for literal, text in zip(literals, texts, strict=True):
             literal.set_text(text)
 
     def locate(self) -> FileChange:
         *_, before = self.versions()
         spans, start = [], len(before) if self._appends else 0
-        for piece in self._pieces:
+        for piece in self.pieces:
             if isinstance(piece, Literal):
                 spans.append((start, start + len(piece.value)))
             start += len(piece.value)
@@ -74,11 +74,11 @@ class ShellEdit(FileEdit):
 def heredoc_edits(script: Script, workspace: Workspace) -> Iterator[ShellEdit]:
     """An edit for each heredoc that `cat` or `tee` writes or appends to a file."""
     earlier: dict[Path, tuple[ShellEdit, ...]] = {}
-    for command in script.commands:
+    for command in script.exact_commands():
         text, (targets, appends) = command.input_text, _files_written(command)
         if not (text and targets):
             continue
-        name, folder = targets[0].value, _working_directory(command, workspace)
+        name, folder = targets[0].value, working_directory(command, workspace)
         is_absolute = name.startswith(("/", "~/"))
         stand_in = None
         if len(targets) > 1:
@@ -104,7 +104,7 @@ def _files_written(command: Command) -> tuple[list[Word], bool]:
     return [word for word in targets if not word.value.startswith("/dev/")], appends
 
 
-def _working_directory(command: Command, workspace: Workspace) -> Workspace | None:
+def working_directory(command: Command, workspace: Workspace) -> Workspace | None:
     """The workspace after the `cd` commands before a command, or None if that cannot be known."""
     for change in command.directory_changes:
         match change.arguments:

@@ -6,6 +6,7 @@ guess. The bash grammar of ast-grep would not do: it misreads heredocs, and may 
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import attrs
 
@@ -41,6 +42,11 @@ _LEADING_WORD = re.compile(
 # A wrapper's options without a value, and with one: `sudo -E -u www tee`.
 _WRAPPER_SWITCHES = ("-E", "-H", "-n", "--")
 _WRAPPER_OPTIONS = ("-u", "-g")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+_GROUP_ENDS = ("", "}", "done", "fi", "esac")  # After `)`, a command has no program.
+_READS_ALL = (["-d", ""], ["-r", "-d", ""], ["-rd", ""], ["-d", "", "-r"])
+_LINE_BREAK = Expansion("\n")
+MAX_SCRIPT_DEPTH = 4
 
 
 class Unreadable(Exception):
@@ -59,6 +65,8 @@ class Command:
     """The heredoc or here-string that is the command's standard input."""
     output: tuple[str, Word] | None = None
     """Where standard output is redirected, such as `>>` and the file's name."""
+    is_substituted: bool = False
+    """Whether the command stands inside `$(...)` or `<(...)`."""
 
     @property
     def arguments(self) -> list[Word]:
@@ -88,20 +96,71 @@ class Command:
         operands = [word.value for word in self.arguments[1:]]
         return self.input_text if self.program == "cat" and operands in ([], ["-"]) else None
 
+    @property
+    def input_word(self) -> Word | None:
+        """As `input_text`, without the line break that the shell adds to a here-string."""
+        text = self.input_text
+        return text and Word([piece for piece in text.pieces if piece is not _LINE_BREAK])
+
+    @property
+    def script_word(self) -> Word | None:
+        """The script that the command runs, as in `bash -lc '...'`, `sh <<EOF` or `eval '...'`."""
+        operands = iter(self.arguments[1:])
+        if self.program == "eval" and len(self.arguments) == 2:
+            return next(operands)
+        if self.program not in _SHELLS:
+            return None
+        runs_operand = False
+        for word in operands:
+            if not word.value.startswith(("-", "+")):
+                return word if runs_operand else None
+            if not word.value.startswith("--"):
+                runs_operand |= "c" in word.value
+                if word.value.endswith(("o", "O")):  # As in `-euo pipefail`.
+                    next(operands, None)
+        return None if runs_operand else self.input_word
+
 
 class Script:
-    """The simple commands of a script, also the nested ones. Raises `Unreadable`."""
+    """The simple commands of a script, also those in substitutions. Raises `Unreadable`."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, runner: Command | None = None, depth: int = 0) -> None:
         self.source = source
+        self.is_exact = True
+        """False if the outer shell expands something in the script, as in `sh -c "echo $x"`."""
+        if depth > MAX_SCRIPT_DEPTH:
+            raise Unreadable("it is nested too deeply")
         try:
-            reader = _Reader(source)
+            reader = _Reader(source, runner.directory_changes if runner else ())
             reader.read_commands(nested=False)
         except RecursionError:
             raise Unreadable("it is nested too deeply") from None
         self.commands = reader.commands
         self.delimiters = reader.delimiters
         """The words that end the script's heredocs."""
+        self.has_indirect_output = reader.has_indirect_output
+        """Whether it has a function, an array, or a group that is redirected or piped."""
+        self.inner: dict[Command, Script] = {}
+        """The readable scripts that its commands run."""
+        for command in self.commands:
+            if word := command.script_word:
+                with suppress(Unreadable):
+                    self.inner[command] = Script(word.value, command, depth + 1)
+                    for script in self.inner[command].scripts():
+                        script.is_exact &= word.is_known
+
+    def scripts(self) -> Iterator["Script"]:
+        """This script and all those inside it."""
+        yield self
+        for script in self.inner.values():
+            yield from script.scripts()
+
+    def exact_commands(self) -> Iterator[Command]:
+        """The commands in order, with those of each exact inner script."""
+        for command in self.commands if self.is_exact else ():
+            yield command
+            if script := self.inner.get(command):
+                yield from script.exact_commands()
 
     def expanded(self, pieces: list[Piece]) -> list[Piece]:
         """Put in the text of each `$(printf ...)`, and of each variable that has only this use.
@@ -111,23 +170,32 @@ class Script:
         resolved: list[Piece] = []
         for piece in pieces:
             name = piece.variable if isinstance(piece, Expansion) else ""
-            assignment = self._only_assignment(name) if name else None
-            resolved += assignment.pieces_from(len(f"{name}=")) if assignment else [piece]
+            resolved += (self._only_value(name) if name else []) or [piece]
         return [
             part
             for piece in resolved
             for part in (piece.printed if isinstance(piece, Expansion) else ()) or [piece]
         ]
 
-    def _only_assignment(self, name: str) -> Word | None:
-        """The word that sets a variable, if the script sets it once and reads it once."""
-        if len(re.findall(rf"\$\{{?\W?{name}\b|\b{name}\+?=", self.source)) != 2:
-            return None
+    def _only_value(self, name: str) -> list[Piece]:
+        """A variable's text, if the script sets it once and reads it once."""
+        if len(re.findall(rf"\$\{{?\W?{name}\b", self.source)) != 1:
+            return []
+        assignments = len(re.findall(rf"\b{name}\+?=", self.source))
+        reads = [c for c in self.commands if c.program == "read" and c.words[-1].value == name]
+        if assignments + len(reads) != 1:
+            return []
+        if reads:
+            return _text_read(reads[0])
         words = (word for each in self.commands if not each.arguments for word in each.words)
-        return next((word for word in words if word.value.startswith(f"{name}=")), None)
+        assignment = next((word for word in words if word.value.startswith(f"{name}=")), None)
+        return assignment.pieces_from(len(f"{name}=")) if assignment else []
 
     def render(self) -> str:
         """The script with the present value of every literal."""
+        for command, script in self.inner.items():
+            if (word := command.script_word) and (source := script.render()) != script.source:
+                word.set_value(source)
         changes = {change for word in self._words() for change in word.replacements()}
         rendered = apply_replacements(self.source, sorted(changes))
         if changes and Script(rendered)._values() != self._values():
@@ -140,6 +208,20 @@ class Script:
 
     def _values(self) -> list[str]:
         return [word.value for word in self._words()]
+
+
+def _text_read(command: Command) -> list[Piece]:
+    """The text that `read -d '' name <<EOF` puts in its variable."""
+    options, text = [word.value for word in command.arguments[1:-1]], command.here_text
+    if not text or options not in _READS_ALL:
+        return []
+    if options == ["-d", ""]:
+        if "\\" in text.value:
+            return []
+        for piece in text.pieces:
+            if isinstance(piece, Literal):
+                piece.loses_backslashes = True
+    return text.pieces
 
 
 @attrs.frozen
@@ -155,9 +237,10 @@ class _Heredoc:
 class _Reader:
     """Each `read` method starts at the present position, and moves it past what it has read."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, directory_changes: tuple[Command, ...]) -> None:
         self._source, self._at = source, 0
-        self._directory_changes: tuple[Command, ...] = ()
+        self._directory_changes = directory_changes
+        self.has_indirect_output = False
         self.commands: list[Command] = []
         self.delimiters: set[str] = set()
 
@@ -169,6 +252,7 @@ class _Reader:
         piped_from = None
         while True:
             command = self._read_command(piped_from, heredocs)
+            command.is_substituted = nested
             if command.words:
                 commands.append(command)
                 piped_from = None
@@ -178,6 +262,7 @@ class _Reader:
                 self._directory_changes += (command,)
 
             separator = found[0] if (found := self._take(_SEPARATOR)) else ""
+            self.has_indirect_output |= _makes_output_indirect(command, separator)
             if separator == "|":
                 piped_from = command
             elif separator == "\n":
@@ -213,7 +298,7 @@ class _Reader:
         self._take(_BLANKS_AND_COMMENT)
         start, target, text = self._at, self._read_word(), None
         if operator == "<<<":
-            text = Word([*target.pieces, Expansion("\n")])
+            text = Word([*target.pieces, _LINE_BREAK])
         elif operator.startswith("<<"):
             if not (target.is_known and target.value.isascii()):
                 raise Unreadable("a heredoc has an odd delimiter")
@@ -241,8 +326,8 @@ class _Reader:
                 while not self._skip('"'):
                     word.pieces += self._read_expanding(_DOUBLE_TEXT, Quoting.DOUBLE)
             elif self._source.startswith(("$", "`", "<(", ">("), self._at):
+                word.may_split |= self._source[self._at] in "$`"
                 word.pieces += self._read_expansion()
-                word.may_split = True
             elif not self._skip("\\\n"):
                 break
         if self._at == start:
@@ -275,20 +360,22 @@ class _Reader:
         if found := self._take(_VARIABLE):
             closed = Replacement(found.start(), found.end(), f"${{{found['name']}}}")
             return [Expansion(closed=closed, variable=found["name"])]
-        if self._take(_OTHER_EXPANSION):
-            return [Expansion()]
+        if found := self._take(_OTHER_EXPANSION):
+            return [Expansion(unread=found[0])]
         if self._source.startswith("$((", self._at):
             raise Unreadable("arithmetic is nested too deeply")
         if not (opening := self._skip("$(", "<(", ">(")):
             raise Unreadable("a quote or an expansion is not closed")
         commands = self.read_commands(nested=True)
         # `$(cat <<'EOF' ... EOF)` is only a way to quote the heredoc's text.
-        only = commands[0] if opening == "$(" and len(commands) == 1 else None
+        only = commands[0] if opening != ">(" and len(commands) == 1 else None
         if not only or only.output:
             return [Expansion()]
-        if text := only.printed_text:
-            return text.pieces
-        return [Expansion(printed=tuple(printed_pieces(only.arguments)))]
+        text = only.printed_text
+        printed = tuple(text.pieces if text else printed_pieces(only.arguments))
+        if opening == "<(":
+            return [Expansion(contents=printed)]
+        return text.pieces if text else [Expansion(printed=printed)]
 
     def _read_heredoc(self, heredoc: _Heredoc, nested: bool) -> None:
         end, resume = self._find_delimiter(heredoc, nested)
@@ -329,6 +416,14 @@ class _Reader:
         text = next((text for text in texts if self._source.startswith(text, self._at)), "")
         self._at += len(text)
         return text
+
+
+def _makes_output_indirect(command: Command, separator: str) -> bool:
+    """As `f()`, `function f`, `words=(`, `} > file` and `done |` do."""
+    if separator == "(":
+        return bool(command.words) and (bool(command.program) or "=" in command.words[-1].value)
+    is_diverted = separator == "|" or command.output is not None
+    return command.program == "function" or (is_diverted and command.program in _GROUP_ENDS)
 
 
 def _ends_a_line(pieces: list[Piece]) -> bool:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from enum import Enum, auto
+from itertools import zip_longest
 
 import attrs
 
@@ -32,6 +33,7 @@ _ESCAPES = {
     Quoting.HEREDOC: re.compile(r"\\([\\$`])"),
     Quoting.ANSI_C: re.compile(r"\\(.)"),
 }
+_STAND_IN = "value"
 _ANSI_C_LETTERS = {"n": "\n", "t": "\t"}
 _ANSI_C_SPECIAL = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\t": r"\t"})
 
@@ -63,7 +65,7 @@ def quote(value: str, quoting: Quoting) -> str:
 class Expansion:
     """A piece whose value only the shell knows, such as `$HOME`. It never changes."""
 
-    value: str = "value"
+    value: str = _STAND_IN
     """What stands for the piece when the text round it is judged."""
     closed: Replacement | None = None
     """How to keep the piece from running into new text after it: `${HOME}` for `$HOME`."""
@@ -71,6 +73,15 @@ class Expansion:
     """The name of the variable, if the piece is no more than `$name` or `${name}`."""
     printed: tuple["Piece", ...] = ()
     """The text of a `$(printf ...)` or `$(echo ...)`, if it is plain."""
+    contents: tuple["Piece", ...] = ()
+    """The text of the file that a `<(cat <<EOF ...)` or `<(printf ...)` names, if it is plain."""
+    unread: str = attrs.field(default="", eq=False)
+    """The source of an expansion that the reader does not look into, such as `${title:-text}`."""
+
+    @property
+    def may_hide_text(self) -> bool:
+        """False for ASCII that is known, such as the line break that `echo` adds."""
+        return self.value == _STAND_IN or not self.value.isascii()
 
 
 @attrs.define(eq=False)
@@ -84,13 +95,15 @@ class Literal:
     original: str = attrs.field(default=attrs.Factory(lambda self: self.value, takes_self=True))
     is_format: bool = False
     """Whether `printf` reads the text as its format."""
+    loses_backslashes: bool = False
+    """Whether a `read` without `-r` takes the text in."""
 
     def set_text(self, text: str) -> None:
         """Change `value` so that the program gets, or `printf` prints, this text."""
         if self.is_format and text != self.original:
             text = text.replace("\\", "\\\\").replace("%", "%%")
             text = re.sub(r"\A-", r"\\055", text)  # A leading hyphen would be an option.
-        self.value = text
+        self.value = text.replace("\\", "\\\\") if self.loses_backslashes else text
 
 
 Piece = Literal | Expansion
@@ -113,6 +126,21 @@ class Word:
     def is_known(self) -> bool:
         """Whether `value` is exactly what the program receives."""
         return not self.may_split and all(isinstance(each, Literal) for each in self.pieces)
+
+    def marked_value(self, marker: str) -> str:
+        """The word without its quoting, and with a marker for each expansion."""
+        return "".join(each.value if isinstance(each, Literal) else marker for each in self.pieces)
+
+    def set_value(self, text: str, marker: str = "\0") -> None:
+        """Share out a changed `marked_value` among the literals."""
+        runs: list[list[Literal]] = [[]]
+        for piece in self.pieces:
+            if isinstance(piece, Expansion):
+                runs.append([])
+            else:
+                runs[-1].append(piece)
+        for run, part in zip(runs, text.split(marker, len(runs) - 1), strict=True):
+            _share_out(part, run)
 
     def pieces_from(self, start: int) -> list[Piece]:
         """The pieces from a position in `value` on, such as after the `-m` of `-mtext`.
@@ -143,3 +171,21 @@ class Word:
                 source = quote(piece.value, piece.quoting)
                 changes.append(Replacement(piece.start, piece.end, source))
         return changes
+
+
+def _share_out(text: str, pieces: list[Literal]) -> None:
+    """Cut a text into one part for each piece, as near as may be to where it was cut before.
+
+    Any cuts give the same value, except in `<<-EOF`, whose pieces must stay whole lines.
+    """
+    start = 0
+    for piece, following in zip_longest(pieces, pieces[1:]):
+        if following is None:
+            end = len(text)
+        elif text.startswith(piece.value, start):
+            end = start + len(piece.value)
+        elif piece.value.endswith("\n"):
+            end = text.find("\n", start) + 1 or len(text)
+        else:
+            end = max(text.find(following.value, start), start)
+        piece.value, start = text[start:end], end
