@@ -454,6 +454,12 @@ def test_a_patch_in_a_command_is_reviewed_as_a_patch(make_agent, tmp_path, form)
         strict.before("shell", command=sent.replace("K =", "\xf6 ="))
 
 
+def test_a_patch_that_a_shell_and_an_agent_would_read_differently_stays(make_agent):
+    patch = "*** Begin Patch\n*** Add File: a.md\n+one \u2014 two \\\\ three\n*** End Patch"
+    sent = {"command": f"apply_patch <<E\n{patch}\nE"}
+    assert make_agent(RECOMMENDED).before("shell", **sent) == sent
+
+
 def test_a_patch_whose_folder_is_in_doubt_is_not_substituted(make_agent):
     patch = "*** Begin Patch\n*** Add File: a.md\n+one \u2014 two\n*** End Patch"
     sent = {"command": f"cd \"$x\"; apply_patch <<'E'\n{patch}\nE"}

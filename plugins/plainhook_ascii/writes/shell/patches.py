@@ -9,7 +9,7 @@ from plainhook import AfterTool, BeforeTool, Context, FileEdit
 from plainhook.files import TextFile
 from plainhook_ascii.writes.shell.edits import working_directory
 from plainhook_ascii.writes.shell.script import Command, Script
-from plainhook_ascii.writes.shell.words import Word
+from plainhook_ascii.writes.shell.words import Literal, Quoting, Word
 
 
 class ShellPatch:
@@ -46,9 +46,21 @@ def patches_in(
         if command.program not in ("apply_patch", "applypatch"):
             continue
         word = command.arguments[1] if len(command.arguments) > 1 else command.input_word
-        if word and not word.may_split:
+        if word and not word.may_split and not _has_two_readings(word):
             patch = ShellPatch(context, event, command, word)
             for edit in patch.edits:
                 edit.pending = partial(tuple, earlier.copy())
             earlier += patch.edits
             yield patch
+
+
+def _has_two_readings(word: Word) -> bool:
+    """Whether a body after `<<EOF` has an escape, such as `\\$`.
+
+    A shell removes the backslash, but an agent that applies the patch itself keeps it.
+    """
+    return any(
+        piece.quoting is Quoting.HEREDOC and piece.end - piece.start != len(piece.value)
+        for piece in word.pieces
+        if isinstance(piece, Literal)
+    )
