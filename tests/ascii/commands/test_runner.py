@@ -120,8 +120,9 @@ def test_a_plugin_that_is_added_or_edited_makes_new_findings(tree):
     source += "def register_substitutions(): return {chr(0xA4): 'USD'}"
     fake_distribution(site, "money", source, "[plainhook]\nmoney = money")
     assert check().endswith("-> 'USD'\n")
-    (site / "money.py").write_text(source.replace("USD", "EUR"))
-    assert check().endswith("-> 'EUR'\n")
+    # Another length, or Python would take its bytecode of the same second for current.
+    (site / "money.py").write_text(source.replace("USD", "euro"))
+    assert check().endswith("-> 'euro'\n")
 
 
 def test_a_cache_that_is_damaged_or_cannot_be_made_changes_nothing(
