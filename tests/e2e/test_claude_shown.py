@@ -1,11 +1,10 @@
 """What plugins learn of the text that real Claude Code gives the model."""
 
 import json
-import sys
 
 import pytest
 
-from support import fake_distribution
+from support import python_with
 from support.rig import Sandbox
 from support.rig.claude import Claude
 
@@ -23,14 +22,11 @@ LISTENER = """
 
 @pytest.mark.agent_host
 def test_the_prompt_its_files_instructions_and_commands_all_reach_plugins(network, tmp_path):
-    fake_distribution(tmp_path / "site", "listener", LISTENER, "[plainhook]\nlistener = listener")
+    points = "[plainhook]\nlistener = listener"
+    python = python_with(tmp_path / "python", "listener", LISTENER, points)
     with Sandbox(tmp_path / "sandbox", network) as sandbox:
-        done = sandbox.run([sys.executable, "-P", "-m", "plainhook", "install", "claude"])
+        done = sandbox.run([python, "-P", "-m", "plainhook", "install", "claude"])
         assert done.returncode == 0, done.stderr
-        # The installed command ignores PYTHONPATH, where the listener is.
-        settings = sandbox.home / ".claude" / "settings.json"
-        settings.write_text(settings.read_text().replace(" -E ", " "))
-        sandbox.env["PYTHONPATH"] = str(tmp_path / "site")
         sandbox.write(
             {
                 "CLAUDE.md": f"rule {DASH} one\n@imported.md\n",

@@ -174,7 +174,7 @@ def test_rewriting_imports_nothing_heavy_or_posix_only(tmp_path, exists):
 
 
 @pytest.mark.parametrize(
-    ("name", "parser"), [("a.md", "markdown_it"), ("a.py", "ast_grep_py"), ("a.sql", "pygments")]
+    ("name", "parser"), [("a.md", "markdown_it"), ("a.rb", "ast_grep_py"), ("a.sql", "pygments")]
 )
 def test_a_file_loads_only_its_own_parser(tmp_path, name, parser):
     script = (

@@ -137,7 +137,7 @@ def test_it_needs_no_other_plugin(bench, options):
 
 @pytest.mark.parametrize(
     "broken",
-    ["writes.write.review_edits", "vetoes.ascii_only._escape", "vetoes.ascii_only.allowed_by"],
+    ["writes.writer.review_edits", "vetoes.ascii_only._escape", "vetoes.ascii_only.allowed_by"],
 )
 def test_it_fails_closed(bench, monkeypatch, broken):
     calls = []

@@ -242,9 +242,11 @@ def test_html_and_css(tmp_path):
     options = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]
     with Network() as network, Sandbox(tmp_path, network) as sandbox:
         sandbox.write({"index.html": index})
+        sandbox.env["TMPDIR"] = "/tmp"  # Chromium puts a socket there, whose path must be short.
         page = (sandbox.project / "index.html").as_uri()
         # In the test's namespace the user is root, for whom Chromium has no sandbox.
         shown = sandbox.run([require("chromium"), *options, "--no-sandbox", "--dump-dom", page])
+    assert shown.returncode == 0, shown.stderr
     before, after = re.findall(r"value=(%5B\S+)", shown.stdout)
     assert before == after
     assert before.count("%C3%A9") == PAGE.count("é")

@@ -24,11 +24,13 @@ from support.script import (
 )
 
 
-def seen(contents):
+def seen(contents, is_stored=False):
     request = Request()
     for content in filter(None, contents):
         for part in content.parts:
             if response := part.function_response:
+                if response.name == "plainhook_continue" and is_stored:
+                    continue
                 first, *others = response.response.values()
                 is_text = isinstance(first, str) and not others
                 request.results.append(first if is_text else json.dumps(response.response))
@@ -94,7 +96,9 @@ def run(options, script, *, root, extra=(), stream=False, **keywords):
     events, stored = asyncio.run(converse(agent, Plainhook(options, root=root, **keywords), stream))
     chunks = [event.content.parts[0].text for event in events if event.partial]
     output = "".join(seen([events[-1].content]).said)
-    return Outcome(requests, output, seen(event.content for event in stored), chunks=chunks)
+    return Outcome(
+        requests, output, seen((event.content for event in stored), is_stored=True), chunks=chunks
+    )
 
 
 DRIVERS = [Driver("adk", "Google ADK", run, CAPABILITIES)]
