@@ -28,6 +28,13 @@ LARGEST = {
     "code.py": ("", f'print("one {DASH} two")\n{FUNCTION * 5}', ""),
     "chinese.json": ("[", '"\u732b\u72d7\u9c7c\u9e1f\u9a6c\u725b",\n', "0]"),
 }
+# A child starts with its parent's peak, so a small process must be the one that starts it.
+PRINT_PEAK = """
+import resource, subprocess, sys
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+assert done.returncode in (0, 1)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def measure():
@@ -83,13 +90,8 @@ def peak_mb(name, preset):
     count = (MAX_FILE_BYTES - len(f"{first}{last}".encode())) // len(repeated.encode())
     with tempfile.TemporaryDirectory() as tree:
         Path(tree, name).write_bytes((first + repeated * count + last).encode())
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(
-            [*CHECK, "--no-cache", f"--set={preset}=true"], cwd=tree, **quiet
-        ) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1), name
-    return usage.ru_maxrss * 1024 / 1e6
+        argv = [sys.executable, "-c", PRINT_PEAK, *CHECK, "--no-cache", f"--set={preset}=true"]
+        return int(subprocess.check_output(argv, cwd=tree)) * 1024 / 1e6
 
 
 def copy_files(library, suffixes, wanted, tree):

@@ -101,10 +101,11 @@ def _lines_for(step: RewritePass, text: str, present: set[str]) -> Iterable[re.M
         return (line for line in _LINE.finditer(text) if not line[0].isascii())
     spans = set()
     for character in triggers:
-        search, end = re.compile(character + step.trigger_context).search, 0
-        while found := search(text, end):
-            start, end = line_span(text, found.start(), found.start())
-            spans.add((start, end))
+        counts, at = re.compile(step.trigger_context).match, 0
+        while at := text.find(character, at) + 1:
+            if counts(text, at):
+                start, at = line_span(text, at - 1, at - 1)
+                spans.add((start, at))
     return (line for start, end in sorted(spans) for line in _LINE.finditer(text, start, end))
 
 

@@ -35,7 +35,7 @@ class Rewriter:
         self.may_change_ascii = not all(step.skip_ascii or step.trigger for _, step in passes)
         # `check` reviews a text twice: for safe fixes, and for all.
         self._replacements = lru_cache(maxsize=1)(self._replacements_uncached)
-        table = Table(substitutions)
+        table = self._table = Table(substitutions)
         self._steps: dict[str, list[tuple[str, RewritePass | Table]]] = {}
         for surface in SURFACES:
             here = [(plugin, step) for plugin, step in passes if surface in step.surfaces]
@@ -47,10 +47,15 @@ class Rewriter:
         """Send text through the tables and a surface's passes. A pass that fails is skipped."""
         if surface == "file" and text.startswith(_BOM):
             return apply_replacements(text, self.replacements(text, surface))
-        present: set[str] | None = None
+        # Applying the table also finds the characters that trigger passes, at no further cost.
+        # Its result stands unless an early pass changes the text.
+        found: set[str] = set()
+        original, substituted = text, self._table.apply(text, found)
+        present: set[str] | None = found | non_ascii_characters(substituted)
         for plugin, step in self._steps_on(surface):
             if isinstance(step, Table):
-                text, present = step.apply(text), present and step.unmapped(present)
+                text = substituted if text is original else step.apply(text)
+                present = present and step.unmapped(present)
                 continue
             present = non_ascii_characters(text) if present is None else present
             try:

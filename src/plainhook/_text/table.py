@@ -35,14 +35,16 @@ class Table:
     def __init__(self, entries: Mapping[str, str]) -> None:
         self._values = {key: value for key, value in entries.items() if key != value}
 
-    def apply(self, text: str) -> str:
-        """The text with every mapped character replaced."""
+    def apply(self, text: str, replaced: set[str] | None = None) -> str:
+        """The text with every mapped character replaced. Those are added to `replaced`."""
+        replaced = set() if replaced is None else replaced
         if text.isascii() or not self._values:
             return text
         if len(text) <= MAX_SHORT_LENGTH:
+            replaced.update(self._values.keys() & set(text))
             return text.translate(self._translation)
-        starts = range(0, len(text), CHUNK_LENGTH)
-        return "".join([self._apply_to_chunk(text[at : at + CHUNK_LENGTH]) for at in starts])
+        chunks = (text[at : at + CHUNK_LENGTH] for at in range(0, len(text), CHUNK_LENGTH))
+        return "".join([self._apply_to_chunk(chunk, replaced) for chunk in chunks])
 
     def replacements(self, text: str, present: set[str]) -> Iterator[Replacement]:
         """What `apply` does, in no order. `present` has the text's non-ASCII characters."""
@@ -60,9 +62,9 @@ class Table:
         """The characters that `apply` leaves in a text."""
         return {each for each in characters if each not in self._values}
 
-    def _apply_to_chunk(self, chunk: str) -> str:
+    def _apply_to_chunk(self, chunk: str, replaced: set[str]) -> str:
         if len(self._values.keys() & set(chunk[:MAX_SHORT_LENGTH])) > MAX_SEARCHES:
-            return chunk.translate(self._by_code_point)
+            return self._translate(chunk, replaced)
         # Python stores four bytes for each character if any is astral.
         narrow = sys.getsizeof(chunk) < 4 * len(chunk)
         search, position = (self._narrow_candidates if narrow else self._candidates).search, 0
@@ -72,8 +74,13 @@ class Table:
             if (value := self._values.get(match[0])) is None:
                 position = match.end()
             else:
+                replaced.add(match[0])
                 chunk, position = chunk.replace(match[0], value), match.start()
-        return chunk[:position] + chunk[position:].translate(self._by_code_point)
+        return chunk[:position] + self._translate(chunk[position:], replaced)
+
+    def _translate(self, chunk: str, replaced: set[str]) -> str:
+        replaced.update(self._values.keys() & set(chunk))
+        return chunk.translate(self._by_code_point)
 
     @cached_property
     def _translation(self) -> dict[int, int | str]:
