@@ -26,6 +26,8 @@ _REWORD = "If what was left is only decoration, reword it in ASCII."
 
 
 class Notice:
+    """Adds one line to a call's result, from the notes that its review left."""
+
     order = 950
     project_options = True
 

@@ -13,6 +13,8 @@ _FILE_TOOLS = ("read", "grep", "glob", *_WRITING_TOOLS)
 
 
 class Restore:
+    """Puts a file's real characters back into the calls that quote it."""
+
     order = 200
     project_options = ()
 

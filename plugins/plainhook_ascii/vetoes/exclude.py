@@ -9,6 +9,8 @@ log = logging.getLogger("plainhook.exclude")
 
 
 class Exclude:
+    """Vetoes every replacement in a matching file, and spares what is left there."""
+
     order = 400
     project_options = ()
     Options = tuple[str, ...]

@@ -11,6 +11,8 @@ _SHAFTS = re.compile(r"-(?=[->])|(?<=<)-")  # `--`, `->` and `<-` are typed for 
 
 
 class Preserve:
+    """Vetoes the replacement of characters that were already in the file."""
+
     order = 400
     project_options = ()
 

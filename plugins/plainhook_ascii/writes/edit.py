@@ -4,4 +4,6 @@ from plainhook_ascii.writes.writer import Writer
 
 
 class Edit(Writer):
+    """Sends the `newString` of an `edit` call to review."""
+
     tool_name = "edit"

@@ -10,6 +10,8 @@ from plainhook_ascii.writes.review import review_edits
 
 
 class Patch:
+    """Sends the added lines of each file in a `patch` call to review."""
+
     order = 300
     project_options = True
 

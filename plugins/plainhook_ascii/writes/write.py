@@ -4,4 +4,6 @@ from plainhook_ascii.writes.writer import Writer
 
 
 class Write(Writer):
+    """Sends the `content` of a `write` call to review."""
+
     tool_name = "write"

@@ -7,6 +7,8 @@ import attrs
 
 @attrs.frozen
 class AdapterOptions:
+    """The top-level keys of a config file that a `Host` does not take."""
+
     hook_timeout_ms: int = attrs.field(default=15_000, validator=attrs.validators.ge(100))
     plugins: tuple[Any, ...] = ()
     """V2 plugins to run on V1. The shim reads them, and only from OpenCode's own config."""

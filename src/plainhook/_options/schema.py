@@ -34,6 +34,7 @@ def merge(weaker: Mapping[str, Any], stronger: Mapping[str, Any]) -> dict[str, A
 
 
 def camel_case(name: str) -> str:
+    """A field's name as users write it: `max_chars` gives `maxChars`."""
     head, *rest = name.split("_")
     return head + "".join(word.capitalize() for word in rest)
 
@@ -59,6 +60,7 @@ def nearest(name: str, valid: Iterable[str]) -> str:
 
 
 def unknown_option(key: object, valid: Sequence[str], table: str = "") -> OptionsError:
+    """The error for a key that is not among the `valid` ones. It names the nearest."""
     if not valid:
         return OptionsError(f"unknown option '{table}.{key}': {table!r} is only true or false")
     prefix = table and f"{table}."

@@ -96,6 +96,7 @@ def discover(passed: Iterable[object] = ()) -> dict[str, Plugin]:
 
 
 def in_order(plugins: Iterable[Plugin]) -> list[Plugin]:
+    """The plugins as they run: by `order`, and then by name."""
     return sorted(plugins, key=lambda plugin: (plugin.order, plugin.name))
 
 

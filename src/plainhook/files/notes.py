@@ -6,7 +6,7 @@ from typing import Literal
 
 import attrs
 
-_MOST_CALLS = 1024  # An interrupted call never collects its notes, so the oldest are dropped.
+_MAX_CALLS = 1024  # An interrupted call never collects its notes, so the oldest are dropped.
 
 
 @attrs.frozen
@@ -39,7 +39,7 @@ class CallNotes:
             self._notes.pop((session_id, call_id), None)
             if notes:
                 self._notes[session_id, call_id] = list(notes)
-            if len(self._notes) > _MOST_CALLS:
+            if len(self._notes) > _MAX_CALLS:
                 del self._notes[next(iter(self._notes))]
 
     def take(self, session_id: str, call_id: str) -> list[Note]:

@@ -31,6 +31,8 @@ _GREP_HEADING = re.compile(r"^(?=\S.*:$)", re.MULTILINE)
 
 
 class Results:
+    """Makes reports plain, or with `scope = "all"` every result."""
+
     order = 700
     project_options = True
 

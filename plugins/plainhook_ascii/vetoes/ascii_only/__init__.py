@@ -42,6 +42,8 @@ _CUT_SHORT = {"session.execution.interrupted", "session.execution.failed", "sess
 
 
 class AsciiOnly:
+    """Escapes the non-ASCII characters that a review leaves, or else refuses the write."""
+
     order = 450
     project_options = ("allow",)
     protects = ("write", "edit", "patch", "shell")

@@ -44,6 +44,8 @@ _COMMENT_MARKER = re.compile(r"#|//|/\*|<!--|^\s*(?:\*|--|;)")
 
 
 class Seen:
+    """Remembers the text that the model was shown, and vetoes changes to copies of it."""
+
     order = 400
     project_options = ()
     incremental = True

@@ -7,6 +7,8 @@ from plainhook import BeforeTool, Context, Trigger, hookimpl
 
 
 class Shell:
+    """Sends the messages, patches and heredocs of a `shell` call to review."""
+
     order = 300
     project_options = ()
 

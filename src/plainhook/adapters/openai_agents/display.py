@@ -8,6 +8,8 @@ from plainhook.adapters.kit import Offsets, Session, ShownText, is_signed_item, 
 
 
 class Display:
+    """Takes one response, or its stream of events, through the `reply_text` hook."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._shown = cache(session.shown)

@@ -39,16 +39,19 @@ class Launch:
 
 
 def global_directory(program: str = "opencode") -> Path:
+    """Where the shim goes for all of this user's projects."""
     # OpenCode uses the XDG layout on every system.
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     return config / program / "plugins" / "plainhook"
 
 
 def project_directory(root: Path, program: str = "opencode") -> Path:
+    """Where the shim goes for one project."""
     return root / f".{program}" / "plugins" / "plainhook"
 
 
 def log_file() -> Path:
+    """The log that the shim and the worker share."""
     return state_directory() / "opencode.log"
 
 

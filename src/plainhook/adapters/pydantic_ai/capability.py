@@ -82,7 +82,7 @@ class Plainhook(AbstractCapability[Any]):
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        # Unlike `before_model_request`, this fires again on a retry, so a plugin can mend it.
+        # Unlike `before_model_request`, this fires again on a retry, so a plugin can fix it.
         model = request_context.model
         await self._session.step_started(model.system, model.model_name)
         return await messages.outgoing(self._session, request_context)

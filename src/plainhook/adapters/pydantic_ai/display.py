@@ -29,6 +29,8 @@ from plainhook.adapters.pydantic_ai.messages import (
 
 
 class ShownModel(WrapperModel):
+    """A model whose replies go through the `reply_text` hook, streamed or whole."""
+
     def __init__(self, wrapped: Model, session: Session) -> None:
         super().__init__(wrapped)
         self._session = session

@@ -35,6 +35,7 @@ from plainhook.adapters.kit import (
 
 
 async def outgoing(session: Session, request: ModelRequestContext) -> ModelRequestContext:
+    """The request, with its instructions and messages as plugins want them sent."""
     parameters = request.model_request_parameters
     instructions = {part.content: part for part in parameters.instruction_parts or ()}
     turns = [turn for message in request.messages for turn in _turns(message)]
@@ -69,6 +70,8 @@ def with_text(part: TextPart, text: str) -> TextPart:
 
 
 def moved_citations(citations: list[Citation] | None, offsets: Offsets) -> list[Citation] | None:
+    """The citations, pointing at the same words in the rewritten text."""
+
     def moved(citation: Citation) -> Citation:
         if not (anchor := citation.anchor):
             return citation

@@ -17,6 +17,7 @@ _REQUEST_KINDS = ("primary", "compaction", "generate")
 
 
 def attach(host: Host, opencode: OpenCode) -> Json:
+    """Serve the rewriting of replies. The shim is told which kinds of request to relay."""
     opencode.channel.methods["reply.body"] = partial(rewrite_body, host)
     opencode.channel.methods["reply.frame"] = partial(rewrite_frame, host)
     return {"replies": _REQUEST_KINDS if host.handles("reply") else ()}

@@ -35,6 +35,7 @@ class Delta:
 
 
 def delta_in(event: Json) -> Delta | None:
+    """The piece of reply text in a provider's event, or None if it has none."""
     match event:
         case {"choices": [{"delta": {"content": str(text)} as holder} as choice, *_]} if text:
             carrier = _pick(event, _CHAT_ADDRESS)
@@ -75,6 +76,7 @@ def is_signature(event: Json) -> bool:
 
 
 def may_be_signed(event: Json) -> bool:
+    """Whether the event is Anthropic's, whose later reasoning block may sign the text before it."""
     return str(event.get("type")).startswith("content_block_")
 
 

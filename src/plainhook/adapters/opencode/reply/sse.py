@@ -20,10 +20,12 @@ def split(body: bytes, last: bool) -> tuple[list[bytes], bytes]:
 
 
 def data(block: bytes) -> bytes:
+    """The payload of one server-sent event: its `data:` lines, joined."""
     return b"\n".join(_DATA.findall(block)).strip()
 
 
 def block(event: Json) -> bytes:
+    """An event as the bytes that a server would send for it."""
     name = f"event: {event['type']}\n" if "type" in event else ""
     return f"{name}data: {json.dumps(event)}\n\n".encode()
 
