@@ -74,10 +74,12 @@ class Transcript:
         return rewritten
 
     def _rewrite_uncached(self, text: str) -> str:
-        everywhere = self._context.rewrite(text, "transcript")
         keep_exact = self._options.keep_exact
-        if everywhere == text or (self._options.scope == "all" and not keep_exact):
-            return everywhere
+        if self._options.scope == "all" and not keep_exact:
+            return self._context.rewrite(text, "transcript")
+        # Trying non-ASCII text here too would send most of it through the passes twice.
+        if text.isascii() and self._context.rewrite(text, "transcript") == text:
+            return text
         from plainhook_ascii.output.replies.blocks import spans_outside_json  # Slow to load.
 
         editable = spans_outside_json(text) if keep_exact else [(0, len(text))]

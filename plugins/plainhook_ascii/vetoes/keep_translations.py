@@ -53,6 +53,8 @@ _NON_ENGLISH = frozenset(" ".join(_COMMON_WORDS.values()).split()) - _ENGLISH
 _NON_ENGLISH_BYTES = frozenset(word.encode() for word in _NON_ENGLISH)
 # Makes ASCII letters lower case, and any other byte a space.
 _WORD_BYTES = re.sub(rb"[^a-z]", b" ", bytes(range(256)).lower())
+_ASCII_BYTES = bytes(range(128))
+MAX_CACHED_PATHS = 256
 MAX_SAMPLE_LENGTH = 30_000  # Characters that tell a file's language.
 MIN_NON_ENGLISH_SHARE = 0.1  # Of a file's words. Less is a quotation or a test's input.
 
@@ -84,7 +86,7 @@ class KeepTranslations:
         text = event.change.after
         # Tags carry hidden text, and belong to no language.
         proposed = [each for each in event.replacements if not _is_tag(text, each.start)]
-        if _holds_translations(relative_path(self._root, event.change.path).as_posix()):
+        if _holds_translations(self._root, event.change.path):
             event.veto(proposed, "the file holds translations")
             return
         if _is_non_english_text(text[:MAX_SAMPLE_LENGTH]):
@@ -119,9 +121,10 @@ def _is_tag(text: str, position: int) -> bool:
     return "\U000e0001" <= text[position : position + 1] <= "\U000e007f"
 
 
-def _holds_translations(path: str) -> bool:
+@lru_cache(MAX_CACHED_PATHS)  # Every reply has the same path, and most files are written again.
+def _holds_translations(root: Path, file: Path) -> bool:
     """As `locales/pt-BR/app.json`, `lang/app.de.txt` and `fr.po` do."""
-    path = f"/{path.lower()}"
+    path = f"/{relative_path(root, file).as_posix().lower()}"
     below = re.search(_TRANSLATION_FOLDER, path)
     has_locale = below and set(re.findall(_LOCALE, below[1])) & set(_LANGUAGE_CODES.split())
     return bool(has_locale or re.search(_TRANSLATION_FILE, path))
@@ -131,7 +134,7 @@ def _rough_count(text: str) -> tuple[int, int]:
     """The ASCII words, and at most how many words are not English. It clears most texts quickly."""
     encoded = text.encode(errors="replace")
     words = encoded.translate(_WORD_BYTES).split()
-    non_ascii = encoded.translate(None, bytes(range(128))).decode()
+    non_ascii = encoded.translate(None, _ASCII_BYTES).decode()
     # A combining accent counts with the letter that it makes.
     letters = sum(unicodedata.category(each)[0] in "LM" for each in non_ascii)
     return len(words), letters + sum(map(_NON_ENGLISH_BYTES.__contains__, words))

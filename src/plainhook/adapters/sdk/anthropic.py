@@ -79,12 +79,15 @@ def _turn(message: Any) -> Turn:
 def _piece(block: Any) -> Piece:
     found = fields(block, "a content block with a type", "type")
     match found["type"]:
+        case "text":
+            return Piece("text", block, text_of(found))
         case "thinking" | "redacted_thinking":
             return Piece("reasoning", block, found.get("thinking"), signed=True)
         case "tool_use":
             return Piece("tool-call", block, None, found["id"], found["name"], found["input"])
         case "tool_result":
-            text = "\n".join(filter(None, map(text_of, as_blocks(found.get("content")))))
+            if not isinstance(text := found.get("content"), str):
+                text = "\n".join(filter(None, map(text_of, as_blocks(text))))
             failed = bool(found.get("is_error"))
             return Piece("tool-result", block, text, found["tool_use_id"], failed=failed)
     return content_piece(block)

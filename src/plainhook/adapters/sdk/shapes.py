@@ -19,7 +19,7 @@ def fields(value: Any, expected: str, *required: str) -> Mapping[str, Any]:
     found = value
     if not isinstance(value, dict) and hasattr(value, "model_extra"):
         found = vars(value) | (value.model_extra or {})
-    if not isinstance(found, dict | Mapping) or None in map(found.get, required):
+    if not isinstance(found, (dict, Mapping)) or None in map(found.get, required):
         raise ShapeError(expected, value)
     return found
 
