@@ -93,6 +93,12 @@ def test_what_the_model_is_shown_still_counts(hooks, root):
         assert hooks("PreToolUse", **call("Write", file_path="a.md", content=text)) == {}
 
 
+def test_a_link_that_a_command_writes_keeps_its_heading(hooks):
+    hooks("PreToolUse", **call("Bash", command="echo '[see](a.md#salt--pepper)' > b.md"))
+    write = call("Write", file_path="a.md", content=f"# Salt {DASH} pepper\n")
+    assert hooks("PreToolUse", **write) == {}
+
+
 def test_an_ascii_edit_of_a_non_ascii_file_is_still_repaired(hooks, root):
     (root / "a.md").write_text(f"say {QUOTED}\n", "utf-8")
     edit = call("Edit", file_path="a.md", old_string='say "hi"', new_string='say "hi" twice')

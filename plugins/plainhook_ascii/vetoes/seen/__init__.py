@@ -70,7 +70,7 @@ class Seen:
     @hookimpl
     def register_triggers(self) -> list[Trigger]:
         tools_by_hook = {
-            "tool_execute_before": ("write", "edit", "patch"),
+            "tool_execute_before": ("write", "edit", "patch", "shell"),
             "tool_execute_after": (),
             "session_context": (),
             "context_shown": (),
