@@ -23,7 +23,7 @@ SAMPLES = [
 def uninstall(monkeypatch):
     def forget():
         parser.is_installed.cache_clear()
-        language.release_tree()
+        language.nodes_of.cache_clear()
         regions.regions_of.cache_clear()
         syntax.parses.cache_clear()
 

@@ -75,14 +75,10 @@ class Syntax:
 
     @hookimpl
     def file_change_reviewed(self, event: FileReview) -> None:
-        """Tell the model the new anchor of each heading that changed, and free the syntax tree."""
+        """Tell the model the new anchor of each heading that changed."""
         if not event.change.existing:
             path = str(event.change.path)
             event.extra_notes += [Note(path, "relinked", h.old, h.new) for h in relinked(event)]
-            if event.replacements or event.vetoes:
-                from plainhook_ascii.vetoes.syntax.language import release_tree
-
-                release_tree()
 
     @hookimpl
     def doctor_check(self) -> Iterator[Finding]:
@@ -168,13 +164,12 @@ def in_strings(path: Path, text: str, replacements: Iterable[Replacement]) -> li
     """
     from plainhook_ascii.vetoes.syntax.detect import language_of
     from plainhook_ascii.vetoes.syntax.excerpt import Excerpt
-    from plainhook_ascii.vetoes.syntax.language import STRING_KINDS, nodes_near
+    from plainhook_ascii.vetoes.syntax.language import STRING_KINDS, nodes_of
 
     body = Excerpt.with_line_feeds(text)
     places = [(inner.start, each) for each in replacements if (inner := body.inward(each))]
     starts, kinds = [start for start, _ in places], {}
-    characters = {body.text[start : start + 1] for start in starts}
-    for start, end, kind in nodes_near(language_of(path, text), body.text, characters):
+    for start, end, kind in nodes_of(language_of(path, text), body.text):
         if starts and start <= starts[-1] and end > starts[0]:
             for index in range(bisect_left(starts, start), bisect_left(starts, end)):
                 kinds[index] = kind  # An inner node comes later, and wins.

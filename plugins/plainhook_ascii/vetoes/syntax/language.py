@@ -12,7 +12,6 @@ from plainhook_ascii.vetoes.syntax import parser
 from plainhook_ascii.vetoes.syntax.lexed_comments import comment_spans
 from plainhook_ascii.vetoes.syntax.rules import TOO_LARGE, Protected, Rule, keep_all, regex
 from plainhook_ascii.vetoes.syntax.string_usage import StringUsage, Surroundings, in_code
-from plainhook_ascii.vetoes.syntax.tree import Tree
 
 Verdict: TypeAlias = Replacement | str
 """A replacement that is allowed, perhaps escaped as `\\-` in Markdown, or the reason for a veto."""
@@ -63,8 +62,6 @@ Lexer: TypeAlias = Callable[[str], Iterable[Node]]
 
 STRING_KINDS = ("string", "heredoc", "bare")
 MAX_NODES = 250_000
-# With fewer nodes, or more places to look at, reading the whole tree is as quick as skipping.
-MIN_NODES_TO_SKIP, MAX_PLACES = 1_000, 20
 _TOO_LARGE = keep_all(TOO_LARGE)
 _NO_PARSER = keep_all("only comments are known without ast-grep")
 UNPARSED_RULES = (_TOO_LARGE, _NO_PARSER)
@@ -113,12 +110,16 @@ def by_grammar(grammar: str, kinds: dict[str, Kind]) -> Lexer:
     meanings = {name: kind for names, kind in kinds.items() for name in names.split()}
     meanings["ERROR"] = "error"
 
-    def lex(text: str) -> Iterable[Node]:
+    def lex(text: str) -> Iterator[Node]:
         if not parser.is_installed():
-            return _comments_alone(_PYGMENTS_ALIASES.get(grammar, grammar), text)
+            yield from _comments_alone(_PYGMENTS_ALIASES.get(grammar, grammar), text)
+            return
         if (root := parser.parse(text, grammar)) is None:
-            return [(0, len(text), _TOO_LARGE)]
-        return Tree(text, root, meanings)
+            yield 0, len(text), _TOO_LARGE
+            return
+        for node in root.find_all(any=[{"kind": name} for name in meanings]):
+            place = node.replace("")  # `range` counts columns, which is quadratic on one line.
+            yield place.start_pos, place.end_pos, meanings[node.kind()]
 
     return lex
 
@@ -133,32 +134,11 @@ def _comments_alone(alias: str, text: str) -> Iterator[Node]:
         position = end
 
 
+@lru_cache(maxsize=1)  # A review asks again after each veto, and so do other plugins.
 def nodes_of(language: Language, text: str) -> Sequence[Node]:
     """The nodes that a language finds in a text."""
-    return list(_lexed(language, text))
-
-
-def nodes_near(language: Language, text: str, characters: set[str]) -> Sequence[Node]:
-    """As `nodes_of`, but statements that are far from all of the characters may be skipped."""
-    nodes = _lexed(language, text)
-    if isinstance(nodes, Tree) and 0 < sum(map(text.count, characters)) <= MAX_PLACES:
-        return nodes.near(characters)
-    return list(nodes)
-
-
-def release_tree() -> None:
-    """Forget the last text that was parsed, whose tree may take much memory."""
-    _lexed.cache_clear()
-
-
-@lru_cache(maxsize=1)  # A review asks again after each veto, and so do other plugins.
-def _lexed(language: Language, text: str) -> list[Node] | Tree[Kind]:
-    release_tree()  # Two trees are never held at once.
-    quick = language.quick_lex(text) if language.quick_lex and parser.fits(text) else None
-    found = language.lex(text) if quick is None else quick
-    if isinstance(found, Tree) and MIN_NODES_TO_SKIP <= len(found) <= MAX_NODES:
-        return found
-    nodes = list(islice(found, MAX_NODES + 1))
+    nodes = language.quick_lex(text) if language.quick_lex and parser.fits(text) else None
+    nodes = list(islice(language.lex(text), MAX_NODES + 1)) if nodes is None else nodes
     return nodes if len(nodes) <= MAX_NODES else [(0, len(text), _TOO_LARGE)]
 
 

@@ -18,7 +18,6 @@ from plainhook_ascii.vetoes.syntax.language import (
     Kind,
     Language,
     Node,
-    nodes_near,
     nodes_of,
 )
 from plainhook_ascii.vetoes.syntax.outline import MAX_AFTER, is_name, only_printed, surroundings
@@ -33,7 +32,6 @@ from plainhook_ascii.vetoes.syntax.string_usage import (
     in_code,
     in_python,
 )
-from plainhook_ascii.vetoes.syntax.tree import SKIPPED
 
 Region: TypeAlias = tuple[int, int, Rule | Embedded]
 Rewritten: TypeAlias = Callable[[int, int], str]
@@ -72,14 +70,11 @@ class Regions:
     """The comments and strings of one text, and the outline of the code between them.
 
     Only what bears on the `proposed` replacements is kept: a string counts if it holds any of the
-    characters that they replace, and none counts if all of them lie in comments. Statements
-    that are far from those characters may be skipped, unless the `whole` text is asked for.
+    characters that they replace, and none counts if all of them lie in comments.
     """
 
-    def __init__(
-        self, text: str, language: Language, proposed: Sequence[Replacement], whole: bool = False
-    ) -> None:
-        self._text, self._language, self._proposed = text, language, proposed
+    def __init__(self, text: str, language: Language, proposed: Sequence[Replacement]) -> None:
+        self._text, self._language = text, language
         replaced = {text[start:end] for start, end, _ in proposed}
         # Only a pass that rewrites ASCII can reach into a string that is all ASCII.
         self._thorough = any(map(str.isascii, replaced))
@@ -93,19 +88,8 @@ class Regions:
         self._certain_until = len(text)
         self.broken = False
         """Whether the parser found an error."""
-        # What a shell function prints may be captured anywhere in the script.
-        if whole or self._thorough or language.usage is shell.in_shell:
-            nodes = nodes_of(language, text)
-        else:
-            nodes = nodes_near(language, text, self._marks)
+        nodes = nodes_of(language, text)
         self._walk(_comments_holding(text, nodes, proposed) or list(nodes))
-
-    @cached_property
-    def _unskipped(self) -> "Regions | None":
-        """The regions of the whole text, for a rule that reads it all. None if these are they."""
-        if any(rule is SKIPPED for _, _, rule in self._others):
-            return Regions(self._text, self._language, self._proposed, whole=True)
-        return None
 
     def outside_strings(self) -> Iterator[Region]:
         """The comments, and whatever has a rule of its own, such as markup text."""
@@ -259,8 +243,7 @@ class Regions:
             item.start
             for (item, around), result in zip(items, results, strict=True)
             # Outside a set, an ASCII twin is more likely this very message, converted earlier.
-            if len(originals[result]) > 1
-            or (_is_member(around) and result in (self._unskipped or self)._other_strings)
+            if len(originals[result]) > 1 or (result in self._other_strings and _is_member(around))
         }
 
     @cached_property
@@ -288,10 +271,7 @@ class Regions:
                 usage = usage._replace(kind="text")
             is_free = usage is TEXT and self._language.usage in _CODE and self._language.exact
             found.append((string, usage, around, assigned_variable(around) if is_free else ""))
-        variables = {variable for *_, variable in found if variable}
-        if variables and self._unskipped:
-            outline = "".join(self._unskipped._outline)
-        printed = only_printed(outline, variables)
+        printed = only_printed(outline, {variable for *_, variable in found if variable})
         for string, usage, around, variable in found:
             yield string, PRINTED if variable in printed else usage, around
 
