@@ -57,6 +57,12 @@ def words_of(command, folder):
     return done.stdout.split("\0")
 
 
+def patches(opener, *pieces):
+    lines = st.lists(made_of(*pieces).map("+a{}\n".format), max_size=3).map("".join)
+    form = "apply_patch <<%s\n*** Begin Patch\n*** Add File: a.md\n{}*** End Patch\nEND"
+    return lines.map((form % opener).format)
+
+
 def made_of(*atoms):
     return st.lists(st.sampled_from([*AWKWARD_VALUES, "a", *atoms]), max_size=6).map("".join)
 
@@ -106,13 +112,9 @@ COMMANDS = st.one_of(
     HEREDOCS.map(
         f'gh() {{{{ cat "$4"; printf "\\0$5"; }}}}; gh pr edit -F <(cat {{}}\n) {KEPT}'.format
     ),
-    st.builds(
-        "apply_patch <<{0}\n*** Begin Patch\n*** Add File: a.md\n{1}*** End Patch\nEND".format,
-        st.sampled_from(["'END'", "END", "-END"]),
-        st.lists(made_of("$x", r"\$", r"\\", "'", " ").map("+a{}\n".format), max_size=3).map(
-            "".join
-        ),
-    ),
+    patches("'END'", "$x", r"\$", r"\\", "'", " "),
+    patches("END", "$x", "'", " "),  # With an escape, such a patch stays as it is.
+    patches("-END", "$x", "'", " "),
 )
 
 

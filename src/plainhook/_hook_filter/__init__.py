@@ -89,7 +89,8 @@ def _is_current(saved: "Json") -> bool:
 def _passes(wanted: "Json", event: "Json", root: str) -> bool:
     if wanted["outbox"] and os.path.exists(wanted["outbox"]):
         return True
-    if wanted["notes"] and _has_notes(wanted["notes"], event.get("tool_use_id")):
+    call_ids = [event.get("tool_use_id"), *filter(None, [event.get("parent_tool_use_id")])]
+    if wanted["notes"] and any(_has_notes(wanted["notes"], each) for each in call_ids):
         return True
     strings = _strings([value for name, value in event.items() if name not in _PLACE_FIELDS])
     # A project in a folder with an accented name must not make every path non-ASCII text.

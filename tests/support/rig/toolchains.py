@@ -26,7 +26,9 @@ def toolchain(program):
     folder.parent.mkdir(parents=True, exist_ok=True)
     # An environment cannot be built aside and renamed, since its files hold its path.
     finished = Path(f"{folder}.finished")
-    with Path(f"{folder}.lock").open("w") as lock:
+    if finished.exists():
+        return folder / "bin" / program
+    with (folder.parent / "lock").open("w") as lock:  # All the installs share a package cache.
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not finished.exists():
             _install(PACKAGES[program], folder)

@@ -162,9 +162,10 @@ class Hook:
     def _resumed(self, event: Event) -> Call:
         call = self._call(event)
         call.resume(event.tool_name, event.tool_input | self._place(event))
-        if not self.host.agent_host.lasting and (
-            rows := self._notes.take(_call_key(event, event.tool_input))
-        ):
+        if not self.host.agent_host.lasting:
+            # Codex ends a command that is only a patch as a call of its patch tool, within it.
+            keys = event.text("parent_tool_use_id"), _call_key(event, event.tool_input)
+            rows = [row for key in keys if key for row in self._notes.take(key) or ()]
             self.host.call_notes.put(self.session.id, call.id, [Note(*row) for row in rows])
         return call
 
