@@ -165,8 +165,7 @@ class Seen:
             event.veto(vetoed, "a link uses the heading's anchor")
 
     def _learn(self, texts: Sequence[str], source: object = None) -> None:
-        """Remember shown texts. `source` is the path of the file that they were read from."""
-        """Remember the phrases and links of texts that the model was shown."""
+        """Remember the phrases and links of shown texts. `source` is the file they are from."""
         self._learn_links(texts)
         lines = dict.fromkeys(
             line
