@@ -11,7 +11,10 @@ from google.adk.tools.environment import EnvironmentToolset
 from google.genai import types
 
 from conformance.drivers.adk import converse, run, scripted
+from plainhook import Host, hookimpl
+from plainhook.adapters import kit
 from plainhook.adapters.adk import Plainhook
+from plainhook.adapters.adk.display import ShownReply
 from support.script import DONE, SESSION, Reply, use
 
 DASH = "\N{EM DASH}"
@@ -93,3 +96,30 @@ def test_a_cancelled_run_leaves_the_session_idle():
 
     asyncio.run(cancel_during_a_request())
     assert not plugin.host.sessions.busy(SESSION)
+
+
+def test_a_quote_that_ends_a_chunk_is_rewritten_like_its_partner(tmp_path):
+    pieces = ["He said", " \u201c", "go", "\u201d", " and", " \u201c", "\u2192", " on", "\u201d"]
+    reply = ShownReply(kit.Session(kit.Adapter("adk", {"display": True}, tmp_path, None), "s"))
+    assert "".join(partial_text(reply, piece) for piece in pieces) == 'He said "go" and "-> on"'
+
+
+def test_plugins_are_not_given_the_whole_reply_again_for_each_chunk(tmp_path):
+    lengths = []
+
+    class Counter:
+        @hookimpl
+        def reply_text(self, event):
+            lengths.append(len(event.text))
+
+    pieces = [f"one {DASH} ", "two\n"] * 100
+    with Host({"display": True}, root=tmp_path, plugins=[Counter()]) as host:
+        reply = ShownReply(kit.Session(kit.Adapter("adk", host, None, None), "s"))
+        assert "".join(partial_text(reply, piece) for piece in pieces) == "one - two\n" * 100
+    assert max(lengths) == len("one - two\n")
+
+
+def partial_text(reply, text):
+    response = LlmResponse(content=types.ModelContent(text), partial=True)
+    reply.rewrite(response)
+    return response.content.parts[0].text

@@ -16,10 +16,15 @@ from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 
+from plainhook import copy_json
 from plainhook.adapters import kit
 
 _SIGNED_TEXT = "plainhook_signed_text"
 """The key in `custom_metadata` for `{_signed_key: the texts as the model wrote them}`."""
+
+_MAX_UNFINISHED_CHARACTERS = 2000
+"""An unfinished line or block is judged again for each chunk, so a longer one streams as it is."""
+_OPENING_QUOTES = ("\N{LEFT DOUBLE QUOTATION MARK}", "\N{LEFT SINGLE QUOTATION MARK}")
 
 
 class ShownReply:
@@ -27,7 +32,8 @@ class ShownReply:
 
     def __init__(self, session: kit.Session) -> None:
         self._session = session
-        self._streamed = ""
+        self._stream = session.host.reply(session.id)
+        self._first_character = ""
 
     def rewrite(self, response: LlmResponse) -> None:
         """Replace the text parts of a response with what the user is to see."""
@@ -50,12 +56,31 @@ class ShownReply:
             response.custom_metadata = (response.custom_metadata or {}) | metadata
 
     def _chunk(self, chunk: str) -> str:
-        start, text = len(self._streamed), self._streamed + chunk
-        self._streamed = text
-        if chunk.isascii() or _may_be_unfinished_code(text):
+        held = self._stream.held
+        self._first_character = self._first_character or chunk.lstrip()[:1]
+        is_too_long = len(held) > _MAX_UNFINISHED_CHARACTERS
+        if chunk.isascii() or is_too_long or self._may_be_in_code(held + chunk):
+            self._stream.feed(chunk)
             return chunk
-        shown = self._session.shown(text)
-        return shown[kit.Offsets(text, shown).end(start) :]
+        earlier = self._preview_held_text()
+        shown = self._stream.feed(chunk) + self._preview_held_text()
+        if shown.startswith(earlier):
+            return shown.removeprefix(earlier)
+        return shown[kit.Offsets(held + chunk, shown).end(len(held)) :]
+
+    def _may_be_in_code(self, text: str) -> bool:
+        """Whether the reply could yet turn out to be JSON, or `text` ends inside a code span."""
+        last_line = text.rpartition("\n")[2]
+        return self._first_character in ("{", "[") or last_line.count("`") % 2 == 1
+
+    def _preview_held_text(self) -> str:
+        """What the stream holds back, as it would be shown if the reply ended here."""
+        held = self._stream.held
+        # A chunk may end as `He said \u201c` does. With no word after it, that quote would stay.
+        next_word = "word" if held.endswith(_OPENING_QUOTES) else ""
+        preview = self._session.host.reply(self._session.id)
+        preview.held, preview.state = held + next_word, copy_json(self._stream.state)
+        return preview.finish().removesuffix(next_word)
 
 
 def restore_signed_text(request: LlmRequest, events: Iterable[Event]) -> None:
@@ -82,9 +107,3 @@ def _signed_key(parts: list[types.Part]) -> str:
     said = [part.text for part in signed if part.text and not part.thought]
     signature = signed[-1].thought_signature if signed else None
     return hashlib.sha256(ascii((signature, said)).encode()).hexdigest()[:32]
-
-
-def _may_be_unfinished_code(text: str) -> bool:
-    """Whether the text so far could yet turn out to be JSON, or ends inside a code span."""
-    last_line = text.rpartition("\n")[2]
-    return text.lstrip().startswith(("{", "[")) or last_line.count("`") % 2 == 1
