@@ -2,6 +2,7 @@
 
 import json
 
+from pydantic import BaseModel
 from strands import Agent
 from strands.hooks import BeforeToolCallEvent
 from strands.vended_tools import edit, shell, write
@@ -60,3 +61,20 @@ def test_the_providers_chunks_are_shown_as_the_data_is():
     deltas = [each["contentBlockDelta"]["delta"] for each in chunks if "contentBlockDelta" in each]
     assert "".join(delta["text"] for delta in deltas) == "a - b\nc - d"
     assert all(event["agent"] is agent for event in events if "data" in event)
+
+
+def test_a_failed_gate_sends_a_structured_answer_back(tmp_path):
+    class Answer(BaseModel):
+        text: str
+
+    gate = {"name": "done", "tools": ["write"], "run": "grep done a.md"}
+    script = [
+        use("write", path=str(tmp_path / "a.md"), content="draft"),
+        use("Answer", text="first"),
+        use("write", path=str(tmp_path / "a.md"), content="done"),
+        use("Answer", text=f"second {DASH} exact"),
+    ]
+    agent = agent_with(script, Plainhook({"guard": {"hooks": [gate]}}, root=tmp_path))
+    result = agent("go", structured_output_model=Answer)
+    assert result.structured_output.text == f"second {DASH} exact"
+    assert '[guard "done" failed' in agent.model.requests[2].user[-1]

@@ -69,7 +69,9 @@ class _AgentHooks:
 
     async def after_run(self, event: AfterInvocationEvent) -> None:
         stop_reason = event.result.stop_reason if event.result else None
-        if event.resume is None and stop_reason == "end_turn":
+        # A structured answer is a tool call, so the run then stops with `tool_use`.
+        has_answered = event.result is not None and event.result.structured_output is not None
+        if event.resume is None and (stop_reason == "end_turn" or has_answered):
             await self._session.idle()
             if posts := self._session.posts(idle=True):
                 event.resume = [ContentBlock(text=text) for text in posts]
