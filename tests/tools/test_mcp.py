@@ -1,7 +1,9 @@
 """`plainhook mcp`, with the official client."""
 
 import asyncio
+import json
 import os
+import subprocess
 import sys
 
 from mcp import Client, StdioServerParameters
@@ -82,3 +84,27 @@ def test_a_plugins_noise_and_slowness_do_not_break_the_connection(tmp_path, capl
 
     asyncio.run(story())
     assert "Failed to parse" not in caplog.text
+
+
+def test_hooks_keep_what_a_tool_showed_and_gates_check_what_it_wrote(tmp_path, home):
+    comment = "# the owner \N{EM DASH} wrote this"
+    (tmp_path / "a.py").write_text(f"f(1)  {comment}\n", "utf-8")
+    gates = [{"name": "no-g", "tools": ["edit"], "run": "! grep 'g(1)' a.py"}]
+    replace = {"operations": [{"pattern": "f($A)", "replacement": "g($A)"}], "language": "python"}
+
+    async def story():
+        options = "--set=ast=true", f"--set=guard.hooks={json.dumps(gates)}"
+        async with client(*options, cwd=tmp_path) as server:
+            await server.call_tool("ast_grep_search", {"pattern": "f($A)", "language": "python"})
+            preview = await server.call_tool("ast_grep_replace", replace)
+            return await server.call_tool("ast_grep_apply", {"planId": preview.meta["planId"]})
+
+    (applied,) = asyncio.run(story()).content
+    assert 'a.py\n\n[guard "no-g" failed' in applied.text
+
+    write = {"path": "b.py", "file_text": f"{comment}\n# made up \N{EM DASH} just now\n"}
+    event = json.dumps({"cwd": str(tmp_path), "toolName": "create", "toolArgs": write})
+    hook = [sys.executable, "-P", "-m", "plainhook", "hook", "copilot", "--event=preToolUse"]
+    done = subprocess.run(hook, input=event, capture_output=True, text=True, check=True)
+    written = json.loads(done.stdout)["modifiedArgs"]["file_text"]
+    assert written == f"{comment}\n# made up - just now\n"

@@ -27,7 +27,8 @@ def mcp(settings: Settings, root: Path | None) -> None:
     from plainhook.adapters.mcp import serve
 
     with redirect_stdout(sys.stderr):  # The SDK guards the stream only once it is serving.
-        host = settings.host(root=root, agent_host=AgentHost("mcp"))
+        # With its state on disk, the client's hooks know what these tools have shown the model.
+        host = settings.host(root=root, agent_host=AgentHost("mcp", resumes=True))
     if not host.tools:
         log.warning("no plugin with tools is on; try --set ast=true")
     asyncio.run(serve(host))
