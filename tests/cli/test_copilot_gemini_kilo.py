@@ -4,11 +4,15 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from plainhook import PlainhookError
 from plainhook.adapters.claude.table import CLAUDE
+from plainhook.adapters.codex.table import CODEX
 from plainhook.adapters.copilot.table import COPILOT
 from plainhook.adapters.gemini.table import GEMINI
 from plainhook.adapters.hook_cli import Event, Registration, answer
@@ -24,6 +28,8 @@ def run(home, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", os.fspath(home))
     monkeypatch.setenv("COPILOT_HOME", os.fspath(home / "copilot"))
     monkeypatch.setenv("GEMINI_CLI_HOME", os.fspath(home / "gemini"))
+    monkeypatch.setenv("CODEX_HOME", os.fspath(home / "codex"))
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     monkeypatch.chdir(tmp_path)
     return lambda words: CliRunner().invoke(cli, words.split(), catch_exceptions=False).output
 
@@ -118,3 +124,83 @@ def test_a_follow_up_that_comes_back_as_a_prompt_starts_no_turn(tmp_path, agent,
         assert "a.md" in follow_up
         assert turn(follow_up, "b.md") == ""
         assert "c.md" in turn("go on", "c.md")
+
+
+def put(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, "utf-8")
+
+
+@pytest.mark.parametrize("agent", [CODEX, COPILOT, GEMINI], ids=lambda agent: agent.name)
+def test_a_byte_order_mark_that_the_agent_cannot_read_is_named(run, agent):
+    file = agent.settings.user()
+    put(file, '\ufeff{"hooks": {}}')
+    with pytest.raises(PlainhookError, match="byte order mark"):
+        run(f"install {agent.name}")
+    assert file.read_text("utf-8") == '\ufeff{"hooks": {}}'
+
+    file.unlink()
+    run(f"install {agent.name}")
+    put(file, "\ufeff" + file.read_text("utf-8"))
+    report = run("doctor")
+    assert "byte order mark" in report and report.count("FAIL") == 1
+    assert "Removed" in run(f"uninstall {agent.name}")
+
+
+@pytest.mark.parametrize(
+    ("rules", "variables", "expected"),
+    [
+        ({}, {}, "will ask"),
+        ({".": "TRUST_FOLDER"}, {}, ""),
+        ({"../sibling": "TRUST_PARENT"}, {}, ""),
+        ({"..": "TRUST_FOLDER", ".": "DO_NOT_TRUST"}, {}, "not trusted"),
+        ({".": "TRUST_FOLDER", "..": "DO_NOT_TRUST"}, {}, ""),
+        ({".": "DO_NOT_TRUST"}, {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, ""),
+    ],
+)
+def test_doctor_reads_geminis_folder_trust(run, tmp_path, monkeypatch, rules, variables, expected):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    file = GEMINI.settings.user()
+    absolute = {os.path.normpath(tmp_path / path): level for path, level in rules.items()}
+    put(file.with_name("trustedFolders.json"), json.dumps(absolute))
+    findings = [(expected in each.text, bool(each.remedy)) for each in GEMINI.check(file, tmp_path)]
+    assert findings == ([(True, expected == "not trusted")] if expected else [])
+
+
+def test_doctor_in_a_subfolder_finds_copilots_project_hooks_and_their_trust(
+    run, home, tmp_path, monkeypatch
+):
+    run("install copilot --project")
+    for folder in (".git", "sub"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.chdir(tmp_path / "sub")
+    assert "FAIL" not in run("doctor")  # This user has never started Copilot.
+    config = home / "copilot" / "config.json"
+    put(config, '// Managed.\n{"trustedFolders": ["/elsewhere"]}')
+    assert "have not trusted" in run("doctor")
+    put(config, json.dumps({"trustedFolders": [os.fspath(tmp_path)]}))
+    report = run("doctor")
+    assert "plainhook.json run" in report and "FAIL" not in report
+
+
+@pytest.mark.parametrize(
+    ("agent", "start", "name"),
+    [
+        (CODEX, "SessionStart", "~/codex/AGENTS.md"),
+        (COPILOT, "sessionStart", "~/copilot/copilot-instructions.md"),
+        (COPILOT, "sessionStart", ".github/instructions/web/ui.instructions.md"),
+        (GEMINI, "SessionStart", "~/gemini/.gemini/GEMINI.md"),
+        (GEMINI, "SessionStart", "GEMINI.md"),
+    ],
+)
+def test_instructions_from_outside_the_folder_are_the_users_text(run, tmp_path, agent, start, name):
+    signature, folder = "Sign as Ada \N{EM DASH} the builder.\n", tmp_path / "sub"
+    put(tmp_path / Path(name).expanduser(), signature)
+    folder.mkdir()
+    adapter = agent.adapter({}, folder, None, lasting=False)
+    with adapter.host as host:
+        answer(agent, adapter, Event({"hook_event_name": start, "cwd": os.fspath(folder)}))
+        write = {"path": "a.md", "content": f"{signature}Mine \N{EM DASH} new.\n"}
+        written = host.dispatch("execute.before", {"tool": "write", "input": write})["input"]
+    assert written["content"] == f"{signature}Mine - new.\n"

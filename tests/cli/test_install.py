@@ -148,6 +148,27 @@ def test_with_no_name_each_agent_that_is_found_is_offered(run, home):
     assert "Found claude, codex, opencode." in run("install", "--dry-run")
 
 
+def test_with_no_name_uninstall_offers_each_agent_that_has_plainhook(run, home, tmp_path):
+    assert "in no agent" in run("uninstall")
+    for words in ("claude", "codex", "kilo", "claude --local", "copilot --project"):
+        run("install", *words.split())
+    (home / ".gemini").mkdir()
+    (home / ".gemini" / "settings.json").write_text("{broken")
+    before = files(home, tmp_path)
+    shown = run("uninstall", "--dry-run")
+    assert "plainhook is in claude, codex, kilo." in shown and "skipped gemini" in shown
+    assert "after the name" in run("uninstall", "--dry-run", "claude")
+    with pytest.raises(PlainhookError, match="--yes"):
+        run("uninstall")
+    assert files(home, tmp_path) == before
+
+    assert "codex mcp remove plainhook" in run("uninstall", stdin="n\ny\ny\n")
+    assert "plainhook is in claude." in run("uninstall", "--yes")
+    assert "in no agent" in run("uninstall")
+    assert "plainhook is in claude, copilot." in run("uninstall", "--project", "--yes")
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_project_install_holds_no_path_and_runs_the_plainhook_on_path(run, home, tmp_path):
     for agent in ("claude", "codex", "opencode"):
         assert "not on your PATH" in run("install", agent, "--project")

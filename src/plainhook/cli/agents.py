@@ -44,6 +44,7 @@ def install_command(agent: HookAgent) -> click.Command:
             wanted = hooks.registrations(agent, scope, adapter, settings.file)
             plugins, has_tools = host.plugins, bool(host.tools)
         target = hooks.Settings(agent, scope, root)
+        target.check_encoding()
         target.set_hooks({each.event: agent.settings.entry(each) for each in wanted})
         _apply(target, dry_run)
         if not dry_run:
@@ -73,10 +74,8 @@ def uninstall_command(agent: HookAgent) -> click.Command:
     @common.dry_run_flag
     @pass_settings
     def uninstall(_: Settings, project: bool, dry_run: bool, local: bool = False) -> None:
-        scopes = [_scope(project, local)]
-        if project and agent.settings.local:  # Either file makes an install for this project.
-            scopes.append("local")
-        targets = [hooks.Settings(agent, scope, Path.cwd()) for scope in scopes]
+        scope = _scope(project, local)
+        targets = settings_to_uninstall(agent, scope)
         found = [target for target in targets if target.installed()]
         for target in found:
             target.set_hooks({})
@@ -85,8 +84,17 @@ def uninstall_command(agent: HookAgent) -> click.Command:
                 click.echo(f"Removed the hooks from {target.file}")
         if not found:
             click.echo(f"plainhook is not in {targets[0].file}")
+        elif agent.remove_mcp_server and not dry_run:
+            click.echo(f"If you added the tools, also run: {agent.remove_mcp_server(scope)}")
 
     return _with_local_flag(agent, uninstall)
+
+
+def settings_to_uninstall(agent: HookAgent, scope: Scope) -> list[hooks.Settings]:
+    """The files that an uninstall looks in. Both of a project's files make an install for it."""
+    has_local = scope == "project" and agent.settings.local
+    scopes: list[Scope] = [scope, "local"] if has_local else [scope]
+    return [hooks.Settings(agent, each, Path.cwd()) for each in scopes]
 
 
 COMMAND_BUILDERS = {

@@ -67,7 +67,7 @@ class NewOptions:
 def found_agents() -> list[str]:
     """The agents that `plainhook install` knows and that are on this machine, by name."""
     context = click.get_current_context()
-    names = _install_commands(context).list_commands(context)
+    names = _agent_commands("install").list_commands(context)
     return [name for name in names if shutil.which(name) or _has_folder(name)]
 
 
@@ -79,10 +79,15 @@ def _has_folder(agent: str) -> bool:
 
 def install_agent(name: str, *, project: bool = False, dry_run: bool = False) -> None:
     """Do what `plainhook install NAME` does in the current directory, from another command."""
+    run_for_agent("install", name, project=project, dry_run=dry_run)
+
+
+def run_for_agent(action: str, name: str, *, project: bool, dry_run: bool) -> None:
+    """Run `plainhook ACTION NAME`, where the action is `install` or `uninstall`."""
     context = click.get_current_context()
-    command = _install_commands(context).get_command(context, name)
+    command = _agent_commands(action).get_command(context, name)
     if command is None:
-        raise PlainhookError(f"there is no agent {name!a}; see `plainhook install --help`")
+        raise PlainhookError(f"there is no agent {name!a}; see `plainhook {action} --help`")
     flags = [flag for flag, is_on in (("--project", project), ("--dry-run", dry_run)) if is_on]
     with command.make_context(name, flags, parent=context) as inner:
         command.invoke(inner)
@@ -95,25 +100,35 @@ def install_agent(name: str, *, project: bool = False, dry_run: bool = False) ->
 @pass_settings
 def offer_found_agents(_: Settings, project: bool, dry_run: bool, yes: bool) -> None:
     """The flags and the action of `plainhook install` itself."""
-    context = click.get_current_context()
-    if name := context.invoked_subcommand:
-        if project or dry_run:  # Ignoring --dry-run would make the change.
-            raise click.UsageError(f"put the flags after the name: plainhook install {name} ...")
+    if names_an_agent(has_flags=project or dry_run):
         return
     found = found_agents()
     if not found:
-        known = ", ".join(_install_commands(context).list_commands(context))
+        known = ", ".join(_agent_commands("install").list_commands(click.get_current_context()))
         raise PlainhookError(f"found no agent on this machine; name one of {known}")
     click.echo(f"Found {', '.join(found)}.")
+    for name in found if yes or dry_run else confirmed(found, "Install in"):
+        click.echo()
+        install_agent(name, project=project, dry_run=dry_run)
+
+
+def names_an_agent(*, has_flags: bool) -> bool:
+    """Whether `install` or `uninstall` has an agent's name, so that its own command runs next."""
+    context = click.get_current_context()
+    name = context.invoked_subcommand
+    if name and has_flags:  # Ignoring --dry-run would make the change.
+        raise click.UsageError(f"put the flags after the name: {context.command_path} {name} ...")
+    return bool(name)
+
+
+def confirmed(names: Iterable[str], question: str) -> list[str]:
+    """The agents for which the user answers yes."""
     try:
-        chosen = [n for n in found if yes or dry_run or click.confirm(f"Install in {n}?", True)]
+        return [name for name in names if click.confirm(f"{question} {name}?", default=True)]
     except click.Abort as error:
         if isinstance(error.__context__, EOFError):
             raise PlainhookError("got no answer; name an agent, or give --yes") from None
         raise
-    for name in chosen:
-        click.echo()
-        install_agent(name, project=project, dry_run=dry_run)
 
 
 def show_change(file: Path, old: str | None, new: str | None) -> None:
@@ -143,8 +158,9 @@ def warn_of_missing_extras(plugins: Iterable[Plugin], *, mcp: bool = False) -> N
         click.echo(f"plainhook: {finding.text}; {finding.remedy}", err=True)
 
 
-def _install_commands(context: click.Context) -> click.Group:
+def _agent_commands(action: str) -> click.Group:
+    context = click.get_current_context()
     top = context.find_root().command
-    group = top.get_command(context, "install") if isinstance(top, click.Group) else None
+    group = top.get_command(context, action) if isinstance(top, click.Group) else None
     assert isinstance(group, click.Group), "this runs only under the plainhook command"
     return group

@@ -31,9 +31,13 @@ _OWN_COMMANDS = {
 _AGENT_GROUPS = {
     "hook": "Answer an agent's command hook.",
     "install": "Add plainhook to an agent. With no name, offer each agent on this machine.",
-    "uninstall": "Remove plainhook from an agent.",
+    "uninstall": "Remove plainhook from an agent. With no name, offer each agent that has it.",
 }
 """The commands that take an agent's name. Each entry point in `plainhook.agents` is one."""
+_WITHOUT_A_NAME = {
+    "install": "plainhook.cli.install:offer_found_agents",
+    "uninstall": "plainhook.cli.uninstall:offer_installed_agents",
+}
 
 
 @cache
@@ -76,13 +80,12 @@ class _LazyGroup(click.Group):
 
 
 def _agent_group(name: str) -> click.Group:
-    if name != "install":
+    if name not in _WITHOUT_A_NAME:
         return _LazyGroup(name, prefix=f"{name}.", help=_AGENT_GROUPS[name])
-    from plainhook.cli.install import offer_found_agents as offer
-
+    offer = pkgutil.resolve_name(_WITHOUT_A_NAME[name])
     return _LazyGroup(
         name,
-        prefix="install.",
+        prefix=f"{name}.",
         help=_AGENT_GROUPS[name],
         params=offer.params,
         callback=offer.callback,

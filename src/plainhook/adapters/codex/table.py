@@ -47,8 +47,8 @@ def _entry(wanted: Registration) -> Json:
     return {"hooks": [hook]}
 
 
-def _user_settings() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "hooks.json"
+def _home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
 
 
 CODEX = HookAgent(
@@ -65,7 +65,7 @@ CODEX = HookAgent(
         }
     ),
     events={
-        "SessionStart": session_start("AGENTS.md", "AGENTS.override.md"),
+        "SessionStart": session_start("AGENTS.md", "AGENTS.override.md", home=_home),
         "UserPromptSubmit": PROMPT,
         "PreToolUse": BEFORE_TOOL,
         "PostToolUse": AFTER_TOOL,
@@ -78,10 +78,17 @@ CODEX = HookAgent(
         text_keys=("content",),
         remote_field="tool_target_is_remote",
     ),
-    settings=SettingsFile(user=_user_settings, project=".codex/hooks.json", entry=_entry),
+    settings=SettingsFile(
+        user=lambda: _home() / "hooks.json",
+        project=".codex/hooks.json",
+        entry=_entry,
+        allows_bom=False,
+        covers_subfolders=True,
+    ),
     default_options={"patch": {"addedLines": True}},
     fixed_options={"results": False},  # No hook can replace a result in code mode.
     add_mcp_server=lambda scope: f"codex mcp add {MCP_SERVER} --",
+    remove_mcp_server=lambda scope: f"codex mcp remove {MCP_SERVER}",
     after_install=f"Codex skips a new or changed hook in silence. To allow these, {HOW_TO_TRUST}.",
     check=check_trust,
 )

@@ -1,17 +1,19 @@
 """GitHub Copilot CLI, as a table. Copilot denies a call whose hook fails, so ours never do."""
 
 import json
-import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
 
-from plainhook import Finding, Json
+from plainhook import Json
 from plainhook.adapters import hook_cli
+from plainhook.adapters.copilot.checks import check_settings, home, user_hooks
 from plainhook.adapters.hook_cli import Event, Outcome, Registration
 from plainhook.adapters.kit import Capability as Can
 
-_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
+_INSTRUCTIONS = (
+    *("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
+    "copilot-instructions.md",  # The user's own.
+)
 _EXIT_STATUS = re.compile(r"<shellId: \S+ completed with exit code (-?\d+)>\Z")
 _NOT_RUNNING = "plainhook is off, since its hook cannot run. Install it, or run plainhook doctor."
 
@@ -51,17 +53,6 @@ def _exit_status(event: Event) -> int | None:
     return None
 
 
-def _home() -> Path:
-    return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
-
-
-def _check_switches(file: Path, root: Path) -> Iterator[Finding]:
-    in_project = (root / ".github/copilot" / n for n in ("settings.json", "settings.local.json"))
-    for settings in (file, _home() / "settings.json", *in_project):
-        if hook_cli.read_settings(settings).get("disableAllHooks") is True:
-            yield Finding("copilot", f"{settings} switches hooks off", "remove `disableAllHooks`")
-
-
 COPILOT = hook_cli.HookAgent(
     name="copilot",
     title="Copilot CLI",
@@ -70,7 +61,7 @@ COPILOT = hook_cli.HookAgent(
         | {Can.RESULTS, Can.READS, Can.FAILURES}
     ),
     events={
-        "sessionStart": hook_cli.session_start(*_INSTRUCTIONS),
+        "sessionStart": hook_cli.session_start(*_INSTRUCTIONS, home=home),
         "subagentStart": hook_cli.session_start(),
         "userPromptSubmitted": hook_cli.PROMPT,
         "preToolUse": hook_cli.BEFORE_TOOL,
@@ -103,13 +94,16 @@ COPILOT = hook_cli.HookAgent(
         exit_status=_exit_status,
     ),
     settings=hook_cli.SettingsFile(
-        user=lambda: _home() / "hooks" / "plainhook.json",
+        user=user_hooks,
         project=".github/hooks/plainhook.json",
         entry=_entry,
         header={"version": 1},
+        allows_bom=False,
+        covers_subfolders=True,
     ),
     default_options={"patch": {"addedLines": True}},  # GPT models write only by patch.
     add_mcp_server=lambda scope: f"copilot mcp add {hook_cli.MCP_SERVER} --",
+    remove_mcp_server=lambda scope: f"copilot mcp remove {hook_cli.MCP_SERVER}",
     after_install="Copilot CLI loads a project's hooks only in a folder that you trust.",
-    check=_check_switches,
+    check=check_settings,
 )

@@ -3,20 +3,15 @@
 There is no hook on the reply: Gemini drops any tool call in a chunk that a hook has rewritten.
 """
 
-import os
 import sys
-from collections.abc import Iterator
-from pathlib import Path
 
 import attrs
 
-from plainhook import Finding, Json
+from plainhook import Json
 from plainhook.adapters import hook_cli
+from plainhook.adapters.gemini import checks
 from plainhook.adapters.hook_cli import Event, Hook, Outcome, Registration
 from plainhook.adapters.kit import Capability as Can
-
-_HOOK_NAME = "plainhook"
-_PROJECT_SETTINGS = ".gemini/settings.json"
 
 
 def _reply(event: Event, outcome: Outcome) -> Json:
@@ -41,28 +36,13 @@ async def _after_tool(hook: Hook) -> Outcome:
 def _entry(wanted: Registration) -> Json:
     command = wanted.powershell_command if sys.platform == "win32" else wanted.posix_command
     hook = {
-        "name": _HOOK_NAME,
+        "name": checks.HOOK_NAME,
         "type": "command",
         # Gemini takes any status above 1 for a refusal, such as 127 for a program that is gone.
         "command": f"{command}; exit 0",
         "timeout": wanted.timeout * 1000,
     }
     return {"hooks": [hook]}
-
-
-def _user_settings() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "settings.json"
-
-
-def _check_switches(file: Path, root: Path) -> Iterator[Finding]:
-    for settings in (_user_settings(), root / _PROJECT_SETTINGS):
-        match hook_cli.read_settings(settings).get("hooksConfig"):
-            case {"enabled": False}:
-                remedy = "set `hooksConfig.enabled` to true"
-                yield Finding("gemini", f"{settings} switches hooks off", remedy)
-            case {"disabled": list(names)} if _HOOK_NAME in names:
-                remedy = f"enter `/hooks enable {_HOOK_NAME}` in Gemini CLI"
-                yield Finding("gemini", f"{settings} switches plainhook's hooks off", remedy)
 
 
 GEMINI = hook_cli.HookAgent(
@@ -72,7 +52,7 @@ GEMINI = hook_cli.HookAgent(
         {Can.WRITES, Can.REFUSALS, Can.REPAIRS, Can.FAILURES, Can.TOOLS, Can.GATES, Can.POSTS}
     ),
     events={
-        "SessionStart": hook_cli.session_start("GEMINI.md"),
+        "SessionStart": hook_cli.session_start("GEMINI.md", home=checks.home),
         "BeforeAgent": hook_cli.PROMPT,
         "BeforeTool": hook_cli.BEFORE_TOOL,
         "AfterTool": attrs.evolve(hook_cli.AFTER_TOOL, run=_after_tool),
@@ -95,11 +75,16 @@ GEMINI = hook_cli.HookAgent(
         text_keys=("llmContent", "text"),
     ),
     settings=hook_cli.SettingsFile(
-        user=_user_settings, project=_PROJECT_SETTINGS, entry=_entry, allows_comments=True
+        user=checks.user_settings,
+        project=checks.PROJECT_SETTINGS,
+        entry=_entry,
+        allows_comments=True,
+        allows_bom=False,
     ),
     root_variable="GEMINI_PROJECT_DIR",
     fixed_options={"results": False},  # The model is given a replaced result as an error.
     add_mcp_server=lambda scope: f"gemini mcp add -s {scope} {hook_cli.MCP_SERVER}",
+    remove_mcp_server=lambda scope: f"gemini mcp remove -s {scope} {hook_cli.MCP_SERVER}",
     after_install="Gemini CLI runs hooks only in folders that you trust.",
-    check=_check_switches,
+    check=checks.check_settings,
 )

@@ -4,29 +4,42 @@ import json
 import shutil
 import subprocess
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from plainhook import Finding, PlainhookError
 from plainhook.adapters.hook_cli.command import CHECKUP
 from plainhook.adapters.hook_cli.settings import Installed, Settings, argv_of, command, uncovered
 from plainhook.adapters.hook_cli.table import HookAgent, Scope
+from plainhook.files import repository_top
 
 _MAX_START_SECONDS = 30
 
 
 def diagnose(agent: HookAgent, root: Path) -> Iterator[Finding]:
     """Check each install. There is no finding if plainhook is not installed for the agent."""
-    # In the home folder, the project's file is the user's.
-    scopes = {agent.settings.path(scope, root): scope for scope in reversed(agent.settings.scopes)}
-    for file, scope in reversed(scopes.items()):
+    for file, (scope, folder) in _settings_files(agent, root).items():
         try:
-            installed = Settings(agent, scope, root).installed()
+            settings = Settings(agent, scope, folder)
+            if not (installed := settings.installed()):
+                continue
+            settings.check_encoding()
         except PlainhookError as error:
             yield Finding(agent.name, str(error), "correct that file")
             continue
-        if installed:
-            yield from _try_hook(agent, scope, installed, root)
-            yield from agent.check(file, root)
+        yield from _try_hook(agent, scope, installed, file, root)
+        yield from agent.check(file, root)
+
+
+def _settings_files(agent: HookAgent, root: Path) -> dict[Path, tuple[Scope, Path]]:
+    """The files that the agent loads if it starts in `root`, each with its scope and project."""
+    top = (repository_top(root) or root) if agent.settings.covers_subfolders else root
+    folders = [folder for folder in (root, *root.parents) if folder.is_relative_to(top)]
+    files: dict[Path, tuple[Scope, Path]] = {}
+    for scope, folder in product(agent.settings.scopes, folders):
+        # In the home folder, the project's file is the user's.
+        files.setdefault(agent.settings.path(scope, folder), (scope, folder))
+    return files
 
 
 def _reinstall(agent: HookAgent, scope: Scope) -> str:
@@ -35,7 +48,7 @@ def _reinstall(agent: HookAgent, scope: Scope) -> str:
 
 
 def _try_hook(
-    agent: HookAgent, scope: Scope, installed: list[Installed], root: Path
+    agent: HookAgent, scope: Scope, installed: list[Installed], file: Path, root: Path
 ) -> Iterator[Finding]:
     remedy = _reinstall(agent, scope)
     if scope == "project" and not shutil.which("plainhook"):
@@ -60,7 +73,6 @@ def _try_hook(
         return
     for fault in reply["faults"]:
         yield Finding(agent.name, fault, "correct that option or plugin")
-    file = agent.settings.path(scope, root)
     if missing := uncovered(installed, reply["used"]):
         yield Finding(agent.name, f"{file} lacks hooks for {', '.join(missing)}", remedy)
     elif not reply["faults"]:

@@ -59,11 +59,13 @@ class Hook:
             for text in filter(None, texts):
                 await self.session.fire("context.shown", {"text": text})
 
-    async def session_start(self, instruction_files: Iterable[str] = ()) -> Outcome:
+    async def session_start(
+        self, instruction_files: Iterable[str] = (), home: Callable[[], Path] | None = None
+    ) -> Outcome:
         """A session has begun. The model is given what plugins add to the system prompt."""
-        above = (self.folder, *self.folder.parents)
-        folders = [folder for folder in above if folder.is_relative_to(self.host.root)]
-        await self.shown(file_text(f, name) for f in folders for name in instruction_files)
+        folders = [self.folder, *self.folder.parents, *([home()] if home else [])]
+        files = (file for each in folders for name in instruction_files for file in each.glob(name))
+        await self.shown(file_text(file.parent, file.name) for file in files)
         request = await self.session.fire("context", {"system": [], "messages": []})
         return Outcome(context=join(part.get("text", "") for part in request["system"]))
 
@@ -215,9 +217,13 @@ STOP = Handler(Hook.stop, ("experimental.idle", "event"), takes_posts=True, inst
 STOP_WITH_PROMPT = attrs.evolve(STOP, run=Hook.stop_with_prompt)
 
 
-def session_start(*instruction_files: str) -> Handler:
-    """The handler for the start of a session, in an agent that then loads files of these names."""
-    run = partial(Hook.session_start, instruction_files=instruction_files)
+def session_start(*instruction_files: str, home: Callable[[], Path] | None = None) -> Handler:
+    """The handler for the start of a session, in an agent that then loads files of these names.
+
+    A name may be a glob. The files are looked for in the agent's directory, in those above it, and
+    in the folder that `home` returns, where the user keeps instructions for every project.
+    """
+    run = partial(Hook.session_start, instruction_files=instruction_files, home=home)
     if instruction_files:
         return Handler(run, ("context", "context.shown"), reads_files_if="")
     return Handler(run, ("context",), install="for any event")

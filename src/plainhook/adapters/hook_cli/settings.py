@@ -19,7 +19,7 @@ from plainhook.adapters.hook_cli.json_editor import JsonEditor, JsonPath
 from plainhook.adapters.hook_cli.table import HookAgent, Registration, Scope, hook_timeout
 from plainhook.adapters.kit import Adapter, explain
 from plainhook.adapters.kit.process import state_directory
-from plainhook.files import write_file
+from plainhook.files import BOM, write_file
 
 log = logging.getLogger("plainhook")
 
@@ -161,7 +161,7 @@ class Settings:
 
     def __init__(self, agent: HookAgent, scope: Scope, root: Path) -> None:
         self.file = agent.settings.path(scope, root)
-        self._agent, self._scope = agent, scope
+        self._agent, self._scope, self._root = agent, scope, root
         self._is_ours = re.compile(_OURS.format(name=re.escape(agent.name))).search
         try:
             self.old_text = self.file.read_bytes().decode() if self.file.exists() else None
@@ -194,6 +194,14 @@ class Settings:
                         own = path if len(group) == 1 else (*path, "hooks", inner)
                         found.append(Installed(event, own, hook, item))
         return found
+
+    def check_encoding(self) -> None:
+        """Raise `PlainhookError` if the agent could not read our hooks in this file."""
+        if self._editor.text.startswith(BOM) and not self._agent.settings.allows_bom:
+            raise PlainhookError(
+                f"{self._agent.title} cannot read {self.file}, since it starts with a byte order"
+                " mark: save it as UTF-8 without one"
+            )
 
     def set_hooks(self, wanted: Mapping[str, Json], *, only_these: bool = False) -> None:
         """Make our hooks the `wanted` items, by event. Our others go, unless `only_these`."""
@@ -228,8 +236,9 @@ class Settings:
             return
         self.file.unlink()
         if self._scope != "user":
-            with suppress(OSError):
-                self.file.parent.rmdir()
+            with suppress(OSError):  # A folder that holds anything else stays.
+                for folder in self.file.relative_to(self._root).parents[:-1]:
+                    (self._root / folder).rmdir()
 
     def _add(self, event: str, item: Json) -> None:
         editor = self._editor

@@ -68,6 +68,10 @@ class SettingsFile:
     header: Json = attrs.field(factory=dict)
     """What else the file must hold, such as `{"version": 1}`."""
     allows_comments: bool = False
+    allows_bom: bool = True
+    """Whether the agent can read a file that starts with a byte order mark."""
+    covers_subfolders: bool = False
+    """Whether the agent also loads the project's file when it starts in a folder below."""
     reloads: bool = False
     """Whether the agent applies a changed file at once, and asks the user nothing.
 
@@ -122,6 +126,8 @@ class HookAgent:
 
     add_mcp_server: Callable[[Scope], str] | None = None
     """Returns the words that go before a server's command, to add it as `MCP_SERVER`."""
+    remove_mcp_server: Callable[[Scope], str] | None = None
+    """Returns the command that takes that server out again."""
     after_install: str = ""
     """What the user must still do, besides restarting the agent."""
     check: Callable[[Path, Path], Iterable[Finding]] = lambda file, root: ()
