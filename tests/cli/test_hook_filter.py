@@ -9,12 +9,12 @@ import pytest
 
 from plainhook import Host, RewritePass, Trigger
 from plainhook._hook_filter import is_needed
-from plainhook._hook_filter._internals import parse_object
+from plainhook._hook_filter._internals import parse_json
 from plainhook.adapters.claude.table import CLAUDE
 from plainhook.adapters.codex.table import CODEX
 from plainhook.adapters.hook_cli.command import Invocation, run_hook
 from plainhook.adapters.hook_cli.settings import argv_of
-from support import plainhook, plugin
+from support import fake_distribution, plainhook, plugin
 
 BEFORE = "execute.before"
 DASH = "\N{EM DASH}"
@@ -93,6 +93,22 @@ def test_what_the_model_is_shown_still_counts(hooks, root):
         assert hooks("PreToolUse", **call("Write", file_path="a.md", content=text)) == {}
 
 
+def test_text_that_is_shown_as_json_escapes_counts_as_shown(hooks):
+    title = f"Blue whale {DASH} annual census"
+    shown = {"stdout": json.dumps({"title": title})}
+    hooks("PostToolUse", **call("Bash", command="cat a.json"), tool_response=shown)
+    assert hooks("PreToolUse", **call("Write", file_path="a.md", content=title)) == {}
+    not_json = {"stdout": "[1/2] C:\\temp"}
+    assert hooks.skips("PostToolUse", **call("Bash", command="make"), tool_response=not_json)
+
+
+def test_the_projects_accented_path_is_text_in_a_files_content(hooks, root):
+    (root / "plainhook.toml").write_text("strict = true\n")
+    write = call("Write", file_path="a.txt", content=os.fspath(root / "bin"))
+    for _ in range(2):  # Without a filter, and with one.
+        assert hooks("PreToolUse", **write)["permissionDecision"] == "deny"
+
+
 def test_a_link_that_a_command_writes_keeps_its_heading(hooks):
     hooks("PreToolUse", **call("Bash", command="echo '[see](a.md#salt--pepper)' > b.md"))
     write = call("Write", file_path="a.md", content=f"# Salt {DASH} pepper\n")
@@ -162,6 +178,64 @@ def test_a_plugin_without_a_trigger_or_with_an_ascii_pass_gets_every_event(make_
     assert writes in make_host(plugins=[terse]).triggers(BEFORE)
 
 
+BAN = """
+    import re
+    from banned import PATTERN
+    from plainhook import Refused, Trigger, hookimpl
+
+    @hookimpl
+    def register_triggers():
+        return [Trigger("tool_execute_before", pattern=PATTERN)]
+
+    @hookimpl
+    def tool_execute_before(event):
+        if re.search(PATTERN, event.input["command"]):
+            raise Refused("banned")
+"""
+TERSE = """
+    from plainhook import RewritePass, hookimpl
+
+    @hookimpl
+    def register_passes():
+        return [RewritePass("terse", "in order to", "to", surfaces={"file"})]
+"""
+
+
+def before_call(root, site, tool, **arguments):
+    """What the command prints for a call, with the plugins in the folder `site`."""
+    event = {"hook_event_name": "PreToolUse", "cwd": os.fspath(root), **call(tool, **arguments)}
+    env = {"PYTHONPATH": os.fspath(site), "PLAINHOOK_STANDBY": "0"}
+    return plainhook("hook", "claude", stdin=json.dumps(event), cwd=root, env=env).stdout
+
+
+def test_a_trigger_sees_each_string_whole_and_follows_the_plugins_other_modules(root, tmp_path):
+    def is_refused(command):
+        return "banned" in before_call(root, site, "Bash", command=command)
+
+    site = tmp_path / "site"
+    fake_distribution(site, "ban", BAN, "[plainhook]\nban = ban")
+    (site / "__pycache__").mkdir()  # Or making it would renew the filter.
+    (site / "banned.py").write_text("PATTERN = '^make deploy$'")
+    assert not is_refused("ls")
+    assert is_refused("make deploy")
+    (site / "banned.py").write_text("PATTERN = 'Jos./release.sh'")
+    assert is_refused(f"{root}/release.sh")
+    assert is_refused(f"{root}/release.sh")
+
+
+def test_a_pass_that_matches_ascii_in_some_files_only_still_runs(root, tmp_path, home):
+    site = tmp_path / "site"
+    fake_distribution(site, "terse", TERSE, "[plainhook.optional]\nterse = terse")
+    (site / "__pycache__").mkdir()
+    (home / "config" / "plainhook").mkdir(parents=True)
+    (home / "config" / "plainhook" / "config.toml").write_text(
+        'overrides = [{files = ["*.md"], terse = true}]\n'
+    )
+    for _ in range(2):  # Without a filter, and with one.
+        reply = before_call(root, site, "Write", file_path="a.md", content="Run in order to see")
+        assert "Run to see" in reply
+
+
 def test_hooks_are_installed_for_what_is_used_and_added_when_options_change(root, home):
     def installed():
         groups = json.loads((home / "claude" / "settings.json").read_bytes())["hooks"]
@@ -194,4 +268,4 @@ def test_hooks_are_installed_for_what_is_used_and_added_when_options_change(root
 
 def test_this_python_still_has_the_json_scanner():
     value = {"a": [1, 2.5, None, True, {"b": f"\N{GRINNING FACE}\n{DASH}"}], "python": sys.version}
-    assert parse_object(f" {json.dumps(value)}\n") == value
+    assert parse_json(f" {json.dumps(value)}\n") == value

@@ -11,7 +11,7 @@ import os
 import sys
 from zlib import crc32
 
-from plainhook._hook_filter._internals import parse_object
+from plainhook._hook_filter._internals import parse_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,10 +31,10 @@ _PLACE_FIELDS = ("cwd", "workspace_cwd", "transcript_path", "transcriptPath", "s
 def is_needed(agent_name: str, flags: dict[str, str], given: bytes) -> bool | None:
     """Whether plugins may act on the event in `given`. None if there is no current filter."""
     try:
-        fields = parse_object(given.decode())
+        fields = parse_json(given.decode())
         key = filter_key(agent_name, flags, fields)
         with open(filter_file(key), "rb") as file:
-            saved = parse_object(file.read().decode())
+            saved = parse_json(file.read().decode())
         if saved["key"] != key or not _is_current(saved):
             return None
         event = {saved["fields"].get(name, name): value for name, value in fields.items()}
@@ -63,7 +63,7 @@ def filter_file(key: str) -> str:
 
 
 def file_state(path: str) -> str:
-    """A value that changes whenever the file does. It is empty if there is no file."""
+    """A file's inode, size and times, the last being that of any change. Empty if there is none."""
     try:
         status = os.stat(path)
     except OSError:
@@ -92,34 +92,42 @@ def _passes(wanted: "Json", event: "Json", root: str) -> bool:
     call_ids = [event.get("tool_use_id"), *filter(None, [event.get("parent_tool_use_id")])]
     if wanted["notes"] and any(_has_notes(wanted["notes"], each) for each in call_ids):
         return True
-    strings = _strings([value for name, value in event.items() if name not in _PLACE_FIELDS])
-    # A project in a folder with an accented name must not make every path non-ASCII text.
-    text = "\n".join(s.removeprefix(root) if _may_be_path(s) else s for s in strings)
-    tool = event.get("tool_name", "")
+    texts, tool = [text for _, text in _strings(event)], event.get("tool_name", "")
+    is_ascii = all(map(str.isascii, texts)) or _is_ascii_except_places(event, root)
     return any(
-        _holds(trigger, text, event, root)
+        _holds(trigger, texts, is_ascii, event, root)
         and (not trigger["tools"] or _is_among(tool, trigger["tools"]))
         and not _is_among(tool, trigger["other_than"])
         for trigger in wanted["triggers"]
     )
 
 
-def _holds(trigger: "Json", text: str, event: "Json", root: str) -> bool:
-    if trigger["containing"] not in text:
+def _holds(trigger: "Json", texts: list[str], is_ascii: bool, event: "Json", root: str) -> bool:
+    if not any(trigger["containing"] in text for text in texts):
         return False
     if trigger["pattern"]:
         import re
 
-        if not re.search(trigger["pattern"], text):
+        if not any(re.search(trigger["pattern"], text) for text in texts):
             return False
     if trigger["when"] == "non-ASCII text":
-        return not text.isascii()
+        return not is_ascii
     if trigger["when"] == "non-ASCII file":
-        names = [name for name in _strings(event.get("tool_input")) if _may_be_path(name)]
+        names = [name for _, name in _strings(event.get("tool_input")) if _may_be_path(name)]
         folders = {root, event.get("cwd") or root}
         paths = {os.path.join(f, os.path.expanduser(name)) for f in folders for name in names}
         return any(map(_is_non_ascii_file, paths))
     return True
+
+
+def _is_ascii_except_places(event: "Json", root: str) -> bool:
+    """A project in a folder with an accented name must not make every event non-ASCII.
+
+    That name is left out of a field such as `file_path`. In a file's content it is text.
+    """
+    strings = _strings({key: value for key, value in event.items() if key not in _PLACE_FIELDS})
+    texts = (s.removeprefix(root) if key.lower().endswith("path") else s for key, s in strings)
+    return all(map(str.isascii, texts))
 
 
 def _keep_piece(folder: str, event: "Json", given: bytes) -> bool:
@@ -171,11 +179,23 @@ def _is_non_ascii_file(path: str) -> bool:
     return len(content) > _MAX_FILE_BYTES or not content.isascii()
 
 
-def _strings(value: object) -> "Iterator[str]":
+def _strings(value: object, key: str = "") -> "Iterator[tuple[str, str]]":
+    """Each string in a JSON value, keys too, after the name of the field that holds it."""
     if isinstance(value, str):
-        yield value
+        yield key, value
+        yield from _strings(_unescaped(value))
     elif isinstance(value, dict):
-        yield from _strings([*value, *value.values()])
+        for name, inner in value.items():
+            yield "", name
+            yield from _strings(inner, name)
     elif isinstance(value, list):
         for item in value:
             yield from _strings(item)
+
+
+def _unescaped(text: str) -> object:
+    r"""The value of JSON text that has escapes, or None. A model reads `["\u2014"]` as a dash."""
+    try:
+        return parse_json(text) if text.startswith(("{", "[")) and "\\" in text else None
+    except Exception:
+        return None

@@ -3,6 +3,10 @@
 If a Python lacks that scanner, the error leaves every event to the full hook.
 """
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class _ScannerSettings:
     strict = True
@@ -10,9 +14,9 @@ class _ScannerSettings:
     parse_int, parse_float, parse_constant = int, float, float
 
 
-def parse_object(text: str) -> dict:  # type: ignore[type-arg]
-    """The JSON object that `text` starts with."""
+def parse_json(text: str) -> "Any":
+    """The JSON value that `text` starts with. What is raised for bad JSON varies with Python."""
     from _json import make_scanner
 
     value, _ = make_scanner(_ScannerSettings())(text.lstrip(), 0)  # type: ignore[arg-type]
-    return dict(value)
+    return value

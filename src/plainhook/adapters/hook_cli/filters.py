@@ -3,7 +3,6 @@
 `plainhook._hook_filter` reads what is saved here, before anything else is imported.
 """
 
-import inspect
 import json
 import os
 import re
@@ -11,6 +10,7 @@ import sys
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 
 import attrs
@@ -25,8 +25,9 @@ from plainhook.adapters.kit.process import file_state, filter_file, user_config_
 from plainhook.files import write_file
 
 _MAX_AGE_SECONDS = 30 * 24 * 3600
+_WRITING_TOOLS = ("write", "edit", "patch")
 # A guard must apply from the moment that it is switched on, so these always have their hooks.
-_GUARDED_TOOLS = ("write", "edit", "patch", "shell")
+_GUARDED_TOOLS = (*_WRITING_TOOLS, "shell")
 _MAPPED_TOOLS = (*_GUARDED_TOOLS, "read", "grep", "glob")
 _NO_WORK: Json = {"outbox": "", "notes": "", "pieces": "", "triggers": []}
 
@@ -64,7 +65,7 @@ class Filter:
     def __init__(
         self, key: str, agent: HookAgent, root: Path, event: Event, config: Path | None
     ) -> None:
-        self._agent, self._root = agent, root
+        self._agent, self._started = agent, time.time()
         folder = Path(event.text("cwd")).absolute()
         above = {*(root, *root.parents), *(folder, *folder.parents)}
         names = ("plainhook.toml", "pyproject.toml")
@@ -93,22 +94,28 @@ class Filter:
         file = Path(filter_file(self._saved["key"]))
         with suppress(OSError):  # Without a filter, hooks are only slower.
             if adapter:
+                others = _third_party_plugins()
                 for name, handler in self._agent.events.items():
-                    events[name] = _event_entry(handler, adapter, warns)
+                    events[name] = _event_entry(handler, adapter, others, warns)
                 if any(plugin.fault for plugin in adapter.host.plugins):
                     return  # What a broken plugin protects is refused, and it may work next time.
-                self._saved["files"] |= {path: file_state(path) for path in _sources(adapter.host)}
+                sources = list(_sources(adapter.host, others))
+                self._saved["files"] |= {path: file_state(path) for path in sources}
+                if any(self._started <= Path(path).stat().st_ctime for path in sources):
+                    return  # The triggers may be those of the code before that change.
             write_file(file, json.dumps(self._saved | {"events": events}).encode(), private=True)
             for other in file.parent.iterdir():
                 if other.stat().st_mtime < time.time() - _MAX_AGE_SECONDS:
                     other.unlink()
 
 
-def _event_entry(handler: Handler, adapter: Adapter, warns: bool) -> Json:
+def _event_entry(handler: Handler, adapter: Adapter, others: set[str], warns: bool) -> Json:
     host = adapter.host
     triggers = triggers_of(handler, host)
     if warns and handler.starts_a_turn:
         triggers.append(Trigger("context_shown"))
+    if "execute.before" in handler.hooks and _may_add_passes(host, others):
+        triggers.append(Trigger("tool_execute_before", tools=_WRITING_TOOLS))
     pieces = Memory(host.root, "pieces")
     keeps_pieces = "reply" in handler.hooks and triggers
     if keeps_pieces:
@@ -142,9 +149,33 @@ def _certain_names(adapter: Adapter, tools: Collection[str]) -> list[str]:
     return [name for name in patterns if name.isidentifier() and name not in ambiguous]
 
 
-def _sources(host: Host) -> Iterator[str]:
-    """The plugins' own files, which their authors change without installing them again."""
-    yield __file__
-    for plugin in host.plugins:
-        with suppress(TypeError, OSError):
-            yield inspect.getfile(plugin.target)
+def _third_party_plugins() -> set[str]:
+    """The names of the installed plugins that are not built in, whether they are on or off."""
+    points = metadata.entry_points()
+    plugins = [*points.select(group="plainhook"), *points.select(group="plainhook.optional")]
+    distributions = {each.dist for each in plugins if each.dist}  # Each name is slow to read.
+    others = {each for each in distributions if each.name != "plainhook"}
+    return {each.name for each in plugins if each.dist in others}
+
+
+def _may_add_passes(host: Host, third_party: set[str]) -> bool:
+    """Whether a file with options of its own may get a pass that matches ASCII.
+
+    The host's triggers are those of the project's options. No built-in pass matches ASCII.
+    """
+    without_passes = {p.name for p in host.plugins if not hasattr(p.target, "register_passes")}
+    return bool(third_party - without_passes)
+
+
+def _sources(host: Host, third_party: set[str]) -> Iterator[str]:
+    """The code behind the triggers, which its authors change without installing it again.
+
+    A third party's plugin may take its triggers from any module that it imports.
+    """
+    own = {__name__, *(plugin.source.module for plugin in host.plugins if plugin.installed)}
+    for name, module in [*sys.modules.items()]:
+        is_standard = name.partition(".")[0] in sys.stdlib_module_names
+        if name in own or (third_party and not is_standard):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if isinstance(file, str) and Path(file).exists():
+                yield file
