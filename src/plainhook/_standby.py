@@ -5,8 +5,8 @@ the background, until its agent ends or five minutes pass. It only saves time: w
 absent, busy or out of date, a hook does the work itself.
 
 The standby reads the config files anew for each event. It takes events only from hooks that the
-same agent started with the same command, environment and directory, and takes nothing else from
-them, so a command in the agent's sandbox gains nothing by calling it.
+same agent started with the same command and directory, and with no variable that it lacks itself.
+It takes nothing else from them, so a command in the agent's sandbox gains nothing by calling it.
 """
 
 import marshal
@@ -28,6 +28,7 @@ Request = tuple[str, bool, bytes]
 _MAX_IDLE_SECONDS = 300
 _POLL_SECONDS = 1
 _MAX_HANDSHAKE_SECONDS = 2
+_MAX_HANDSHAKE_BYTES = 2**16
 _READY = b"+"
 _SHELLS = (b"sh", b"bash", b"dash", b"zsh")
 _CREDENTIALS = struct.Struct("iII")
@@ -40,15 +41,17 @@ class Standby:
         is_wanted = sys.platform == "linux" and os.environ.get("PLAINHOOK_STANDBY") != "0"
         self._agent = _agent_of(os.getpid()) if is_wanted else 0
         self._address = f"\0plainhook-{self._agent}"  # Such a socket needs no file.
-        folder = os.path.realpath("/proc/self/cwd")
-        # An agent's own variables, such as CLAUDE_EFFORT, differ from one event to the next.
-        variables = [
-            (name, value)
-            for name, value in sorted(os.environ.items())
-            if name.endswith(PLACE_VARIABLES) or not name.startswith(f"{agent_name.upper()}_")
-        ]
-        shared = agent_name, flags, sys.executable, folder, variables
-        self._identity = crc32(ascii(shared).encode()).to_bytes(4)
+        self._started = time.time_ns()
+        # A folder that was deleted and made again has the same path, and another inode.
+        folder = os.path.realpath("/proc/self/cwd"), file_state("/proc/self/cwd").split()[:1]
+        # An agent gives some of its own variables, such as CLAUDE_EFFORT, to some events only.
+        self._optional_variables = {
+            _checksum(name, value): (name, value)
+            for name, value in os.environ.items()
+            if name.startswith(f"{agent_name.upper()}_") and not name.endswith(PLACE_VARIABLES)
+        }
+        variables = sorted(os.environ.items() - set(self._optional_variables.values()))
+        self._identity = _checksum(agent_name, flags, sys.executable, folder, variables)
 
     def ask(self, request: Request) -> int | None:
         """Have the standby answer on this process's streams. None means that it did not start to.
@@ -63,7 +66,7 @@ class Standby:
                 connection.connect(self._address)
                 if _peer(connection)[1] != os.getuid():
                     return None
-                connection.sendall(self._identity)
+                connection.sendall(b" ".join([self._identity, *self._optional_variables]))
                 if connection.recv(1) != _READY:
                     return None
                 connection.settimeout(None)
@@ -93,21 +96,37 @@ class Standby:
             return
         try:
             _detach()
-            code = _state_of_code()
+            code = _state_of_code(self._started)
             while connection := self._wait_for_hook(listener):
                 listener.close()  # So that a hook which comes meanwhile does not wait.
                 with connection:
-                    is_alike = connection.recv(len(self._identity)) == self._identity
-                    if not is_alike or any(file_state(p) != state for p, state in code.items()):
+                    identity, *variables = connection.recv(_MAX_HANDSHAKE_BYTES).split()
+                    if not self._can_answer(identity, variables, code):
                         break  # That hook will take this process's place.
+                    self._set_variables(variables)
                     status = _serve(connection, answer)
-                    code = _state_of_code() | code
+                    code = _state_of_code(self._started) | code
                     try:
                         listener = self._listen()
                     finally:
                         connection.sendall(bytes([status]))
         finally:
             os._exit(0)
+
+    def _can_answer(self, identity: bytes, variables: list[bytes], code: dict[str, str]) -> bool:
+        return (
+            identity == self._identity
+            and all(checksum in self._optional_variables for checksum in variables)
+            and all(file_state(path) == state for path, state in code.items())
+        )
+
+    def _set_variables(self, wanted: list[bytes]) -> None:
+        """Give plugins, and the commands that they run, the environment of the hook that asks."""
+        for checksum, (name, value) in self._optional_variables.items():
+            if checksum in wanted:
+                os.environ[name] = value
+            else:
+                os.environ.pop(name, None)
 
     def _listen(self) -> socket.socket:
         listener = socket.socket(socket.AF_UNIX)
@@ -118,7 +137,7 @@ class Standby:
 
     def _wait_for_hook(self, listener: socket.socket) -> socket.socket | None:
         deadline = time.monotonic() + _MAX_IDLE_SECONDS
-        while time.monotonic() < deadline and file_state(f"/proc/{self._agent}"):
+        while time.monotonic() < deadline and _is_running(self._agent):
             with suppress(TimeoutError):
                 connection, _ = listener.accept()
                 process, user = _peer(connection)
@@ -145,6 +164,9 @@ def _serve(connection: socket.socket, answer: Callable[[Request], int]) -> int:
         """An agent kills a hook that is interrupted or late. What it has started ends too."""
         connection.recv(1)
         if not has_answered.is_set():
+            for process in _descendants(os.getpid()):  # A gate has a process group of its own.
+                with suppress(OSError):
+                    os.kill(process, signal.SIGTERM)
             os.killpg(0, signal.SIGTERM)
 
     watcher = threading.Thread(target=end_if_hook_ends, daemon=True)
@@ -180,10 +202,23 @@ def _replace_output(output: int, errors: int) -> None:
         os.close(descriptor)
 
 
-def _state_of_code() -> dict[str, str]:
-    """The state of each loaded module, and of each folder in which packages are installed."""
-    files = [getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]]
-    return {path: file_state(path) for path in (*sys.path, *files) if path}
+def _checksum(*values: object) -> bytes:
+    return b"%x" % crc32(ascii(values).encode())
+
+
+def _state_of_code(started: int) -> dict[str, str]:
+    """The state of each loaded module, and of each folder in which packages are installed.
+
+    A module that has changed since the time `started` may have been loaded before that change. It
+    gets a state that no file has.
+    """
+    states = {folder: file_state(folder) for folder in sys.path if folder}
+    for module in [*sys.modules.values()]:
+        if file := getattr(module, "__dict__", {}).get("__file__"):
+            state = file_state(file)
+            changed = int(state.split()[-1]) if state else 0
+            states[file] = state if changed < started else "out of date"
+    return states
 
 
 def _peer(connection: socket.socket) -> tuple[int, int]:
@@ -205,6 +240,30 @@ def _agent_of(hook: int) -> int:
         return 0
 
 
+def _descendants(ancestor: int) -> list[int]:
+    children: dict[int, list[int]] = {}
+    for process in map(int, filter(str.isdigit, os.listdir("/proc"))):
+        with suppress(OSError):
+            children.setdefault(_parent_of(process), []).append(process)
+    found = children.pop(ancestor, [])
+    for process in found:  # The list grows as it is read.
+        found += children.pop(process, [])
+    return found
+
+
+def _is_running(process: int) -> bool:
+    """False also for a zombie, which has ended although its parent has not waited for it."""
+    try:
+        return _status_of(process)[0] != b"Z"
+    except OSError:
+        return False
+
+
 def _parent_of(process: int) -> int:
+    return int(_status_of(process)[1])
+
+
+def _status_of(process: int) -> list[bytes]:
+    """The fields after a process's name: its state, its parent, and more."""
     with open(f"/proc/{process}/stat", "rb") as file:
-        return int(file.read().rpartition(b")")[2].split()[1])  # After the name and the state.
+        return file.read().rpartition(b")")[2].split()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -17,22 +18,69 @@ PLUGIN = """
     import os, pathlib, subprocess
     from plainhook import Refused, hookimpl
 
+    VERSION = "first"
+
     @hookimpl
     def tool_execute_before(event):
-        if event.tool == "slow":
-            child = subprocess.Popen(["sleep", "60"])
-            pathlib.Path("child").write_text(str(child.pid))
-            child.wait()
-        raise Refused(str(os.getpid()))
+        if event.tool == "slow":  # As a gate runs: through a shell, in a session of its own.
+            subprocess.run("sleep 60 & echo $! > child; wait", shell=True, start_new_session=True)
+        if event.tool == "upgrade":
+            file = pathlib.Path(__file__)
+            file.write_text(file.read_text().replace(VERSION, "second"))
+        answers = {
+            "version": VERSION,
+            "effort": os.environ.get("CLAUDE_EFFORT", "none"),
+            "files": repr(os.listdir()),
+        }
+        raise Refused(answers.get(event.tool, str(os.getpid())))
 """
 # Stands for an agent: for each line it runs a hook through a shell, and prints the reply.
 AGENT = """
-import subprocess, sys
+import json, subprocess, sys
 for line in sys.stdin:
-    hook = f"{sys.executable} -P -m plainhook hook claude; exit 0"
-    done = subprocess.run(hook, shell=True, input=line, text=True, stdout=subprocess.PIPE)
+    event = json.loads(line)
+    hook = f"{event['variables']} {sys.executable} -P -m plainhook hook claude; exit 0"
+    done = subprocess.run(
+        hook, shell=True, cwd=event["cwd"], input=line, text=True, stdout=subprocess.PIPE
+    )
     print(done.stdout.strip() or "{}", flush=True)
 """
+
+
+class Agent:
+    def __init__(self, process, project, plugin_file):
+        self.process, self.project, self.plugin_file = process, project, plugin_file
+
+    def send(self, tool, variables=""):
+        event = {"hook_event_name": "PreToolUse", "tool_name": tool, "variables": variables}
+        event["cwd"] = os.fspath(self.project)
+        print(json.dumps(event), file=self.process.stdin, flush=True)
+
+    def reply(self):
+        reply = json.loads(self.process.stdout.readline()).get("hookSpecificOutput", {})
+        return reply.get("permissionDecisionReason")
+
+    def ask(self, tool, variables=""):
+        self.send(tool, variables)
+        return self.reply()
+
+    def answering_process(self):
+        return int(self.ask("any"))
+
+
+@pytest.fixture
+def agent(tmp_path):
+    site, project = tmp_path / "site", tmp_path / "project"
+    project.mkdir()
+    fake_distribution(site, "teller", PLUGIN, "[plainhook]\nteller = teller")
+    with subprocess.Popen(
+        [sys.executable, "-c", AGENT],
+        env=os.environ | {"PYTHONPATH": os.fspath(site), "PYTHONDONTWRITEBYTECODE": "1"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        yield Agent(process, project, site / "teller.py")
 
 
 def is_alive(pid):
@@ -42,50 +90,53 @@ def is_alive(pid):
         return False
 
 
-def test_the_standby_follows_options_and_code_and_ends_with_its_hook_or_agent(tmp_path):
-    site = tmp_path / "site"
-    fake_distribution(site, "teller", PLUGIN, "[plainhook]\nteller = teller")
-    agent = subprocess.Popen(
-        [sys.executable, "-c", AGENT],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": os.fspath(site), "PYTHONDONTWRITEBYTECODE": "1"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
+def test_the_standby_follows_options_and_code(agent):
+    first, standby = agent.answering_process(), agent.answering_process()
+    assert first != standby == agent.answering_process()
 
-    def send(tool="any"):
-        event = {"hook_event_name": "PreToolUse", "tool_name": tool}
-        print(json.dumps(event), file=agent.stdin, flush=True)
+    (agent.project / "plainhook.toml").write_text("not TOML")
+    assert agent.ask("any") is None
+    (agent.project / "plainhook.toml").unlink()
+    assert agent.answering_process() == standby
 
-    def reply():
-        return json.loads(agent.stdout.readline()).get("hookSpecificOutput", {})
+    agent.plugin_file.write_text(agent.plugin_file.read_text() + "\n")
+    assert agent.answering_process() != standby
+    wait_for(lambda: not is_alive(standby))
 
-    def answering_process():
-        send()
-        return int(reply()["permissionDecisionReason"])
 
-    with agent:
-        first, standby = answering_process(), answering_process()
-        assert first != standby == answering_process()
+def test_a_plugin_that_changes_during_the_first_hook_is_loaded_again(agent):
+    agent.ask("upgrade")
+    assert agent.ask("version") == "second"
 
-        (tmp_path / "plainhook.toml").write_text("not TOML")
-        send()
-        assert reply() == {}
-        (tmp_path / "plainhook.toml").unlink()
-        assert answering_process() == standby
 
-        (site / "teller.py").write_text((site / "teller.py").read_text() + "\n")
-        assert answering_process() != standby
-        wait_for(lambda: not is_alive(standby))
+def test_a_project_that_is_deleted_and_made_again_is_the_working_directory(agent):
+    assert agent.ask("files") == "[]"
+    shutil.rmtree(agent.project)
+    (agent.project / "new").mkdir(parents=True)
+    assert agent.ask("files") == "['new']"
 
-        send("slow")
-        child = int(wait_for(lambda: "".join(f.read_text() for f in tmp_path.glob("child"))))
-        *_, hook = psutil.Process(agent.pid).children(recursive=True)
-        hook.kill()
-        assert reply() == {}
-        wait_for(lambda: not is_alive(child))
 
-        _, last = answering_process(), answering_process()
-        assert is_alive(last)
-    wait_for(lambda: not is_alive(last))
+def test_plugins_see_the_variables_of_each_hook(agent):
+    assert agent.ask("effort", "CLAUDE_EFFORT=low") == "low"
+    standby = agent.answering_process()
+    assert agent.ask("effort") == "none"
+    assert agent.ask("effort", "CLAUDE_EFFORT=low") == "low"
+    assert agent.answering_process() == standby
+    assert agent.ask("effort", "CLAUDE_EFFORT=high") == "high"
+
+
+def test_what_the_standby_has_started_ends_with_an_interrupted_hook(agent):
+    agent.answering_process()
+    agent.send("slow")
+    child = int(wait_for(lambda: "".join(f.read_text() for f in agent.project.glob("child"))))
+    *_, hook = psutil.Process(agent.process.pid).children(recursive=True)
+    hook.kill()
+    assert agent.reply() is None
+    wait_for(lambda: not is_alive(child), timeout=20)
+
+
+def test_the_standby_ends_with_its_agent_even_before_that_is_waited_for(agent):
+    _, standby = agent.answering_process(), agent.answering_process()
+    assert is_alive(standby)
+    agent.process.stdin.close()
+    wait_for(lambda: not is_alive(standby))
