@@ -6,6 +6,7 @@ code. So an entry is never updated and cannot go stale. A cache that fails is do
 
 import hashlib
 import os
+import re
 import sqlite3
 import sys
 import time
@@ -24,6 +25,7 @@ _MAX_BYTES = 64 * 2**20
 _MAX_ENTRY_BYTES = 2**20
 _MAX_UNSAVED = 500
 _MAX_LOCK_SECONDS = 2
+_INSTALLED = re.compile(r"[/\\](?:site|dist)-packages[/\\]")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS findings (key BLOB PRIMARY KEY, day INTEGER, data BLOB)"
 
 
@@ -32,7 +34,8 @@ class FindingsCache:
 
     def __init__(self, *, enabled: bool) -> None:
         default = platformdirs.user_cache_path("plainhook", appauthor=False)
-        self._path = Path(os.environ.get("PLAINHOOK_CACHE_DIR") or default, "findings-1.sqlite")
+        folder = os.environ.get("PLAINHOOK_CACHE_DIR") or default
+        self._path = Path(os.path.expanduser(folder), "findings-1.sqlite")  # noqa: PTH111 (never raises)
         self._enabled = enabled
         self._connection: sqlite3.Connection | None = None
         self._today = int(time.time() // 86400)
@@ -108,9 +111,25 @@ def code_version(host: Host) -> str:
 
     Version numbers alone would miss a plugin that is being edited, or reinstalled from git.
     """
-    modules = ["plainhook", *(plugin.source.module for plugin in host.plugins)]
+    modules = [
+        "plainhook",
+        *(plugin.source.module for plugin in host.plugins),
+        *_editable_modules(),
+    ]
     packages = {module.partition(".")[0] for module in modules}
-    return "\n".join([sys.version, _installed(), *map(_sources, sorted(packages))])
+    return "\n".join(
+        [sys.version, _installed(), *map(_sources, sorted(packages & sys.modules.keys()))]
+    )
+
+
+def _editable_modules() -> Iterator[str]:
+    """Loaded modules outside site-packages, such as a plugin's helper or one in `overrides`."""
+    for name, module in [*sys.modules.items()]:
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if not file or name.startswith("__") or name.partition(".")[0] in sys.stdlib_module_names:
+            continue
+        if not _INSTALLED.search(file) and Path(file).is_file():
+            yield name
 
 
 def _installed() -> str:

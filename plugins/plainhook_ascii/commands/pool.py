@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import attrs
@@ -24,8 +25,6 @@ Result = TypeVar("Result")
 
 _MAX_WORKERS = 8
 _MAX_JOB_SECONDS = 120
-# A forked worker starts at once, with the plugins loaded. Elsewhere forking is unsafe or missing.
-_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 class JobError(PlainhookError):
@@ -106,7 +105,7 @@ class Pool(Generic[Job, Result]):
             self._stop(worker)
 
     def _start(self) -> _Worker:
-        context: Any = multiprocessing.get_context(_START_METHOD)
+        context: Any = multiprocessing.get_context("fork" if _can_fork() else "spawn")
         ours, theirs = context.Pipe()
         process = context.Process(target=_serve, args=(self._work, theirs), daemon=True)
         process.start()
@@ -119,6 +118,16 @@ class Pool(Generic[Job, Result]):
         worker.process.kill()
         worker.process.join()
         worker.connection.close()
+
+
+def _can_fork() -> bool:
+    """A forked worker starts at once, with the plugins loaded, but has only the calling thread.
+
+    It would wait for ever on any other, such as one that a plugin or its library has started.
+    """
+    with suppress(OSError):
+        return sys.platform == "linux" and len(list(Path("/proc/self/task").iterdir())) == 1
+    return False
 
 
 def _receive(worker: _Worker) -> object:

@@ -4,10 +4,12 @@ import logging
 import os
 import subprocess
 import sys
+import warnings
 
 import pytest
 
 from plainhook.cli.main import main
+from plainhook_ascii.commands import pool
 
 
 class Tree:
@@ -54,7 +56,16 @@ class Tree:
 
 
 @pytest.fixture
-def tree(tmp_path, monkeypatch, capfd):
+def forked_workers(monkeypatch):
+    """Fork as a user's run does, in spite of pytest-xdist's thread, which no worker needs."""
+    monkeypatch.setattr(pool, "_can_fork", lambda: sys.platform == "linux")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
+        yield
+
+
+@pytest.fixture
+def tree(tmp_path, monkeypatch, capfd, forked_workers):
     for name in [name for name in os.environ if name.startswith(("GIT_", "PRE_COMMIT"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -53,7 +54,7 @@ def test_one_file_never_stops_the_others(tree, monkeypatch, mishap, message):
     assert message in done.stderr
 
 
-def test_a_job_that_hangs_is_ended_and_the_next_one_runs(monkeypatch):
+def test_a_job_that_hangs_is_ended_and_the_next_one_runs(monkeypatch, forked_workers):
     with closing(pool.Pool(lambda seconds: time.sleep(seconds) or "done")) as workers:
         with monkeypatch.context() as patch:
             patch.setattr(pool, "_MAX_JOB_SECONDS", 0.1)
@@ -79,9 +80,29 @@ def test_a_failed_veto_is_an_error_and_is_not_cached(tree, monkeypatch):
 
 
 def test_workers_that_are_not_forked_have_the_same_options(tree, monkeypatch):
-    monkeypatch.setattr(pool, "_START_METHOD", "spawn")
+    monkeypatch.setattr(pool, "_can_fork", lambda: False)
     tree.write("a.md", f"{LINE}c \u2192 d\n")
     assert tree.places("--set", "arrows=false") == ["a.md:1:3"]
+
+
+def test_a_plugin_that_has_a_thread_when_the_workers_start_can_use_it(tree):
+    source = """
+        import asyncio
+        from plainhook import hookimpl
+
+        class Words:
+            def __init__(self, context):
+                self._loading = context.spawn(asyncio.sleep(0.5))
+
+            @hookimpl
+            def review_file_change(self, event):
+                self._loading.result(timeout=10)
+    """
+    site = tree.root.parent / "site"
+    fake_distribution(site, "words", source, "[plainhook]\nwords = words:Words")
+    tree.write("a.md", LINE)
+    done = plainhook("check", env={"PYTHONPATH": str(site)})
+    assert (done.returncode, done.stdout) == (1, "a.md:1:3: U+2014 EM DASH -> '-'\n")
 
 
 def test_only_what_changed_is_reviewed_again(tree, reviewed):
@@ -125,6 +146,19 @@ def test_a_plugin_that_is_added_or_edited_makes_new_findings(tree):
     assert check().endswith("-> 'euro'\n")
 
 
+def test_so_does_the_helper_of_a_plugin_that_is_on_for_some_files_only(tree):
+    site = tree.root.parent / "site"
+    source = "import plainhook, currency\n@plainhook.hookimpl\n"
+    source += "def register_substitutions(): return {chr(0xA4): currency.NAME}"
+    fake_distribution(site, "money", source, "[plainhook.optional]\nmoney = money")
+    tree.write("a.md", "It is 5 \xa4 here\n")
+    overrides = '--set=overrides=[{"files": ["*.md"], "money": true}]'
+    for name in ("USD", "euro"):
+        (site / "currency.py").write_text(f"NAME = {name!r}")
+        done = plainhook("check", overrides, env={"PYTHONPATH": str(site)})
+        assert done.stdout.endswith(f"-> {name!r}\n"), done.stderr
+
+
 def test_a_cache_that_is_damaged_or_cannot_be_made_changes_nothing(
     tree, home, monkeypatch, reviewed
 ):
@@ -149,10 +183,13 @@ def test_the_cache_is_bounded_and_keeps_the_newest(home, monkeypatch):
     assert sum(file.stat().st_size for file in (home / "cache").iterdir()) < 200_000
 
 
-def test_runs_at_once_share_the_cache(tree, reviewed):
+def test_runs_at_once_share_the_cache(tree, home):
     for number in range(20):
         tree.write(f"{number}.md", LINE)
     command = [sys.executable, "-m", "plainhook", "check"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     [report] = {run.communicate()[0] for run in runs}
-    assert (len(report.splitlines()), tree.run("check").stdout, reviewed) == (20, report, [])
+    [file] = (home / "cache").iterdir()
+    with closing(sqlite3.connect(file)) as database:
+        [entries] = database.execute("SELECT count(*) FROM findings").fetchone()
+    assert (len(report.splitlines()), entries, plainhook("check").stdout) == (20, 20, report)
