@@ -268,6 +268,28 @@ def test_incremental_plugins_get_only_new_messages_and_the_request_is_the_same(
     assert list(texts) == [",".join(f"{word} - z" for word in words) for words in expected]
 
 
+def test_all_messages_are_sent_again_for_another_model_agent_or_worker(tmp_path):
+    plugin = f"""{COUNTING % True}
+        import os
+        if event.system[0].text == "crash" and not os.path.exists("crashed"):
+            open("crashed", "w").close()
+            os._exit(1)
+    """
+    script = r"""
+        const counts = []
+        const said = { role: "assistant", content: [{ type: "text", text: "a" }] }
+        const request = { sessionID: "s", model: { id: "m" }, agent: "build", messages: [said] }
+        const crash = { system: [{ type: "text", text: "crash" }] }
+        for (const change of [{}, {}, { model: { id: "n" } }, { agent: "plan" }, crash, {}, {}]) {
+          const event = structuredClone(Object.assign(request, { system: [] }, change))
+          counts.push(Number((await fire("context", event)).system.at(-1).text))
+        }
+        return counts
+    """
+    python = python_with(tmp_path / "python", "counting", plugin, "[plainhook]\nc = counting")
+    assert run_shim(tmp_path, script, python=python) == [1, 0, 1, 1, 0, 1, 0]
+
+
 def test_other_file_tools_are_recognised_or_mapped_by_the_option(tmp_path):
     script = r"""
         const ids = { sessionID: "s", id: "1" }

@@ -9,12 +9,14 @@ export class Transcripts {
 
   /**
    * The changes to a request. `ask(event)` gives the worker's changes to a shorter one.
-   * `continued` is the one thing beside a message that its changes may depend on.
+   * Besides a message, its changes may depend on the model, the agent and `continued`.
    */
   async changesTo(event, continued, ask) {
     const { sessionID, messages } = event
-    const found = this.#earlier.get(sessionID)
-    const earlier = found?.continued === continued ? found : { messages: [], changes: [] }
+    const setting = JSON.stringify([event.model, event.agent, continued])
+    const sessions = this.#earlier // If the worker restarts meanwhile, nothing of this is kept.
+    const found = sessions.get(sessionID)
+    const earlier = found?.setting === setting ? found : { messages: [], changes: [] }
     const limit = Math.min(messages.length, earlier.messages.length)
     let known = 0
     while (known < limit && isSame(earlier.messages[known], messages[known])) known++
@@ -29,9 +31,9 @@ export class Transcripts {
       changes.push(change)
     }
 
-    this.#earlier.delete(sessionID)
-    this.#earlier.set(sessionID, { continued, messages: copies, changes })
-    if (this.#earlier.size > MAX_SESSIONS) this.#earlier.delete(this.#earlier.keys().next().value)
+    sessions.delete(sessionID)
+    sessions.set(sessionID, { setting, messages: copies, changes })
+    if (sessions.size > MAX_SESSIONS) sessions.delete(sessions.keys().next().value)
     const elsewhere = answer.filter(({ path }) => path[0] !== "messages")
     // An object that goes into a request may be changed there by another plugin.
     return [...changes.map((each) => (isContainer(each.value) ? copy(each) : each)), ...elsewhere]
@@ -39,7 +41,7 @@ export class Transcripts {
 
   /** For when the worker has restarted, and its plugins have seen nothing yet. */
   forget() {
-    this.#earlier.clear()
+    this.#earlier = new Map()
   }
 }
 
