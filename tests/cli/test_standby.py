@@ -131,8 +131,8 @@ def test_what_the_standby_has_started_ends_with_an_interrupted_hook(agent):
     child = int(wait_for(lambda: "".join(f.read_text() for f in agent.project.glob("child"))))
     *_, hook = psutil.Process(agent.process.pid).children(recursive=True)
     hook.kill()
+    wait_for(lambda: not is_alive(child), timeout=30)  # Less than it sleeps.
     assert agent.reply() is None
-    wait_for(lambda: not is_alive(child), timeout=20)
 
 
 def test_the_standby_ends_with_its_agent_even_before_that_is_waited_for(agent):
