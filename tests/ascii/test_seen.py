@@ -72,6 +72,24 @@ def test_a_converted_message_is_converted_in_a_golden_file_too(make_agent):
     assert write(agent, golden, "a.golden") == "Saving - please wait\nOther — text\n"
 
 
+TEMPLATE = 'label = f"{name} → {size}"\n'
+TEST = 'assert "the kiln → the rack" in say()\n'
+
+
+def test_a_test_follows_the_message_that_it_quotes_and_not_an_unrelated_template(make_agent):
+    agent = make_agent()
+    assert write(agent, 'print("from the kiln → the rack")\n', "a.py").isascii()
+    assert write(agent, TEMPLATE, "b.unknown") == TEMPLATE
+    assert write(agent, TEST, "test_a.py") == 'assert "the kiln -> the rack" in say()\n'
+
+
+def test_a_test_follows_a_template_and_not_a_document_that_quotes_its_output(make_agent):
+    agent = make_agent()
+    assert write(agent, TEMPLATE, "b.py") == TEMPLATE
+    assert write(agent, "It prints the kiln → the rack.\n").isascii()
+    assert write(agent, TEST, "test_a.py") == TEST
+
+
 def test_what_a_document_quotes_as_code_binds_no_other_file(make_agent):
     agent = make_agent()
     assert write(agent, f"    {LINE}", "a.md") == f"    {LINE}"

@@ -117,7 +117,8 @@ class Seen:
         event.veto(shown, "the model was shown it", quiet=True)
         kept = _outside_comments(event.change, by_fate[Fate.KEPT])
         event.veto(kept, "the same words keep it in an earlier write")
-        event.expected |= {replacement.start for replacement in by_fate[Fate.SUBSTITUTED]}
+        copies = by_fate[Fate.SUBSTITUTED] + by_fate[Fate.IN_DOCUMENT]
+        event.expected |= {replacement.start for replacement in copies}
         self._keep_linked_headings(event)
 
     @hookimpl
@@ -129,7 +130,8 @@ class Seen:
         if event.change.existing:
             return
         found = self._phrases_round(event.change.after, event.positions)
-        all_fates = self._memory.fates([phrase for phrase, _ in found])
+        all_matches = self._memory.matches([phrase for phrase, _ in found])
+        all_fates = ({fate for fate, _ in matches} for matches in all_matches)
         event.spare(
             character.start
             for fates, (_, characters) in zip(all_fates, found, strict=True)
@@ -148,9 +150,12 @@ class Seen:
         if escaped := self._phrases_round(change.after, sorted(event.escapes)):
             self._memory.learn([phrase for phrase, _ in escaped[:_MAX_PHRASES]], Fate.ESCAPED)
         kept = [veto.replacement for veto in event.vetoes if not veto.quiet]
-        if kept and syntax.is_prose(relative_path(self._context.root, change.path)):
-            kept = []  # What a document must keep, such as inline code, binds no other file.
-        for fate, replacements in ((Fate.KEPT, kept), (Fate.SUBSTITUTED, event.substitutions)):
+        outcomes = {Fate.KEPT: kept, Fate.SUBSTITUTED: event.substitutions}
+        path = relative_path(self._context.root, change.path)
+        if any(outcomes.values()) and syntax.is_prose(path):
+            # What a document must keep, such as inline code, binds no other file.
+            outcomes = {Fate.IN_DOCUMENT: event.substitutions}
+        for fate, replacements in outcomes.items():
             comparable = _outside_comments(change, sorted(replacements))
             if found := [phrase for phrase, _ in self._phrases_at(change.after, comparable)]:
                 self._memory.learn(found[:_MAX_PHRASES], fate)
@@ -200,9 +205,9 @@ class Seen:
     ) -> defaultdict[Fate | None, list[Replacement]]:
         by_fate: defaultdict[Fate | None, list[Replacement]] = defaultdict(list)
         if found := list(self._phrases_at(text, replacements)):
-            all_fates = self._memory.fates([phrase for phrase, _ in found])
-            for fates, (_, inside) in zip(all_fates, found, strict=True):
-                by_fate[min(fates, default=None)] += inside
+            all_matches = self._memory.matches([phrase for phrase, _ in found])
+            for matches, (_, inside) in zip(all_matches, found, strict=True):
+                by_fate[phrases.deciding_fate(matches)] += inside
         return by_fate
 
     def _phrases_round(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from plainhook import PlainhookError, Store
-from plainhook_ascii.vetoes.seen.phrases import Fate, Phrase
+from plainhook_ascii.vetoes.seen.phrases import Fate, Match, Phrase
 
 log = logging.getLogger("plainhook.seen")
 
@@ -62,16 +62,16 @@ class Memory:
                 is_signature[phrase.signature_if[1]] = True
         self._insert(is_signature, fate)
 
-    def fates(self, phrases: Sequence[Phrase]) -> list[set[Fate]]:
+    def matches(self, phrases: Sequence[Phrase]) -> list[list[Match]]:
         """For each phrase, the fates that the same words have had. New words have none."""
         known = self._select({fragment for phrase in phrases for fragment in phrase.fragments})
         return [
-            {
-                fate
+            [
+                (fate, fragment)
                 for fragment in phrase.fragments
                 for fate, is_signature in known.get(fragment, ())
                 if is_signature or fragment in phrase.signatures
-            }
+            ]
             for phrase in phrases
         ]
 

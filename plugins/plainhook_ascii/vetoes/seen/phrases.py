@@ -7,6 +7,7 @@ words count only as far as the phrase goes: up to a quote, a colon, a tag or the
 import re
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
+from typing import TypeAlias
 
 import attrs
 
@@ -31,7 +32,7 @@ _MAX_DISTANCE = 200  # How far from a mark to look for its quotes or its asserti
 
 
 class Fate(IntEnum):
-    """What is known of some words. Of several, the lowest counts. The numbers are stored."""
+    """What is known of some words. The numbers are stored."""
 
     SHOWN = 0
     """The model was shown them, so they are the user's."""
@@ -41,6 +42,12 @@ class Fate(IntEnum):
     """The model wrote them, and they were made ASCII."""
     ESCAPED = 3
     """The model wrote them, and they went into a file as escapes."""
+    IN_DOCUMENT = 4
+    """They were made ASCII in a document, which may quote a message that was not."""
+
+
+Match: TypeAlias = tuple[Fate, str]
+"""A fate, and the fragment of a phrase that has met it."""
 
 
 @attrs.frozen
@@ -60,6 +67,28 @@ class Phrase:
     """False for a mark with one word or none, which a longer phrase may contain by chance."""
     signature_if: tuple[Fate, str] | None = None
     """One more signature, which is remembered only if the phrase meets this fate."""
+
+
+def deciding_fate(matches: Iterable[Match]) -> Fate | None:
+    """The fate that a phrase is to share. What the model was shown comes first, a document last.
+
+    Between those the match with most words decides, and then the lowest number. So a test follows
+    the message that it quotes, and not an unrelated `f"{a} <dash> {b}"` that had to stay.
+    """
+
+    def rank(match: Match) -> tuple[bool, bool, int, Fate]:
+        fate, fragment = match
+        return fate != Fate.SHOWN, fate == Fate.IN_DOCUMENT, -_word_count(fragment), fate
+
+    ranked = sorted(matches, key=rank)
+    return ranked[0][0] if ranked else None
+
+
+def _word_count(fragment: str) -> int:
+    match fragment.split("\0"):
+        case [left, _, right]:
+            return len(f"{left} {right}".split())
+    return 0  # One of the forms for a mark that stands alone.
 
 
 def in_line(
