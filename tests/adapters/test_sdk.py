@@ -77,6 +77,15 @@ def test_a_citation_follows_its_words_in_what_openais_client_sends(make_host):
     assert (sent["text"], sent["text"][start:end]) == ("Wait... see here", "here")
 
 
+def test_a_rewritten_reply_is_sent_without_what_openais_client_parsed(make_host):
+    bodies, sdk = scripted([Reply(TEXT), DONE]), client(openai.OpenAI)
+    said = sdk.responses.parse(model="m", input=[GO])
+    assert "parsed" in said.output[0].content[0].to_dict()
+    sdk.responses.create(**ResponsesLoop(make_host()).request(model="m", input=[GO, *said.output]))
+    (sent,) = bodies[1]["input"][1]["content"]
+    assert sent["text"] == "a - b" and "parsed" not in sent
+
+
 @pytest.mark.parametrize(
     ("kind", "reply"),
     [

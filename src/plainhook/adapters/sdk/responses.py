@@ -19,6 +19,8 @@ from plainhook.adapters.sdk.shapes import ShapeError, as_list, fields
 _ITEM = "an input item of the Responses API"
 _CALL = "a function_call, custom_tool_call, apply_patch_call or shell_call"
 _OTHER_APIS_BLOCKS = ("text", "tool_use", "tool_result")
+# What the SDK's `stream` and `parse` add to a response. The API has no such fields.
+_PARSED = {"parsed": True, "parsed_arguments": True, "content": {"__all__": {"parsed"}}}
 
 
 class ResponsesLoop(Loop):
@@ -105,8 +107,8 @@ class ResponsesLoop(Loop):
 
 def _plain(value: Any) -> Any:
     """An SDK object as the JSON that it came from. A dictionary may hold such objects."""
-    if hasattr(value, "to_dict"):
-        return value.to_dict(warnings=False)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(by_alias=True, exclude_unset=True, exclude=_PARSED, warnings=False)
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     return [*map(_plain, value)] if isinstance(value, list | tuple) else value
