@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from plainhook import AgentHost, FileChange, Note
+from plainhook import AgentHost, FileChange, Note, Refused
 from support import EVERY_RESULT, plugin
 from support.workbench import Workbench, envelope
 
@@ -191,3 +191,19 @@ def test_what_was_restored_and_substituted_is_noted(make_host):
         ("restored", "\u2192", ">", 2),
         ("substituted", "\u2026", "...", 1),
     }
+
+
+def test_an_edit_that_fits_nowhere_keeps_only_characters_that_the_file_has(make_agent, tmp_path):
+    """Copilot applies such an edit by a looser match."""
+    (tmp_path / "a.md").write_text("the kiln \u2192 hot\n", encoding="utf-8")
+    old, new = (f"the kiln \u2192 hot \u2014 at {hour}" for hour in ("ten", "noon"))
+    sent = make_agent().before("edit", path="a.md", oldString=old, newString=new)
+    assert sent["newString"] == "the kiln \u2192 hot - at noon"
+
+
+def test_a_refusal_says_that_the_edit_fits_nowhere(make_agent, tmp_path):
+    (tmp_path / "a.py").write_text("size = 1\n")
+    with pytest.raises(Refused, match="the text to replace was not found"):
+        make_agent({"strict": True}).before(
+            "edit", path="a.py", oldString="x", newString="a \u2014 b"
+        )

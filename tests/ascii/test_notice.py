@@ -42,7 +42,7 @@ def test_a_reason_is_given_once(make_agent):
 def test_what_was_restored_is_named(make_agent, tmp_path):
     (tmp_path / "a.md").write_text(f"a {DASH} b\n1\n", "utf-8")
     [line] = told(make_agent(EVERY_RESULT), "a.md", "a - b\n2\n")
-    assert "Restored the file's own U+2014 EM DASH (shown as '-')" in line
+    assert "Restored the file's own U+2014 EM DASH (you sent '-')" in line
 
 
 def test_a_file_that_was_not_examined_is_named(make_agent, tmp_path):

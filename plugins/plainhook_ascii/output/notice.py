@@ -88,7 +88,7 @@ def _describe(note: Note) -> str:
     if note.outcome == "escaped":
         return f"{subject} as {_short(note.new)}" if note.new else f"{subject} in new quotes"
     if note.outcome == "restored":
-        return f"{subject} (shown as {_short(quote(note.new))})"
+        return f"{subject} (you sent {_short(quote(note.new))})"
     return subject
 
 

@@ -87,8 +87,15 @@ class FileEdit(ABC):
 
     @property
     def _fragment_before(self) -> str:
-        """In a fragment `old` stands for the file, unless the file is known to be missing."""
-        return self.old if self.file.text or not self.workspace.is_local else ""
+        """In a fragment `old` stands for the file, less what the file is known not to have.
+
+        An agent host may still apply the edit by a looser match, in which a dash fits a hyphen.
+        """
+        if not self.workspace.is_local:
+            return self.old
+        text = self.file.text
+        absent = [ord(each) for each in set(self.old) if not (each.isascii() or each in text)]
+        return self.old.translate(dict.fromkeys(absent)) if text else ""
 
     def versions(self) -> Iterator[str]:
         """The texts that `old` may quote: the file now, then the file after the `pending` edits.

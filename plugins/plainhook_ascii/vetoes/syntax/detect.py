@@ -30,5 +30,7 @@ def language_of(path: PurePath, text: str) -> Language:
 
 def language_of_fragment(path: PurePath) -> Language:
     """The language for part of a file, which may begin anywhere, even inside a string."""
-    is_prose = language_of(path, "") in documents.NAMES.keys() - {documents.NOTEBOOK}
-    return documents.FRAGMENT if is_prose else formats.UNKNOWN
+    language = language_of(path, "")
+    if language in documents.NAMES.keys() - {documents.NOTEBOOK}:
+        return documents.FRAGMENT
+    return language if language is formats.UNKNOWN else formats.FRAGMENT

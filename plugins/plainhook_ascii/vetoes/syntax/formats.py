@@ -101,3 +101,4 @@ BATCH = Language(
     )
 )
 UNKNOWN = throughout(keep_all("nothing is known to be safe in this kind of file"))
+FRAGMENT = throughout(keep_all("the text to replace was not found in a file on this machine"))
