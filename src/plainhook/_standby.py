@@ -31,6 +31,7 @@ _MAX_HANDSHAKE_SECONDS = 2
 _MAX_HANDSHAKE_BYTES = 2**16
 _READY = b"+"
 _SHELLS = (b"sh", b"bash", b"dash", b"zsh")
+_SHELL_OPTIONS = (b"--norc", b"--noprofile")  # Copilot CLI puts them before `-c`.
 _CREDENTIALS = struct.Struct("iII")
 
 
@@ -233,7 +234,8 @@ def _agent_of(hook: int) -> int:
     try:
         parent = _parent_of(hook)
         with open(f"/proc/{parent}/cmdline", "rb") as file:
-            program, flag, *_ = file.read().split(b"\0")
+            words = file.read().split(b"\0")
+        program, flag, *_ = (word for word in words if word not in _SHELL_OPTIONS)
         is_shell = os.path.basename(program) in _SHELLS and flag in (b"-c", b"-lc")
         return _parent_of(parent) if is_shell else parent
     except (OSError, ValueError):

@@ -40,9 +40,8 @@ import json, subprocess, sys
 for line in sys.stdin:
     event = json.loads(line)
     hook = f"{event['variables']} {sys.executable} -P -m plainhook hook claude; exit 0"
-    done = subprocess.run(
-        hook, shell=True, cwd=event["cwd"], input=line, text=True, stdout=subprocess.PIPE
-    )
+    argv = [*event["shell"], hook]
+    done = subprocess.run(argv, cwd=event["cwd"], input=line, text=True, stdout=subprocess.PIPE)
     print(done.stdout.strip() or "{}", flush=True)
 """
 
@@ -50,10 +49,11 @@ for line in sys.stdin:
 class Agent:
     def __init__(self, process, project, plugin_file):
         self.process, self.project, self.plugin_file = process, project, plugin_file
+        self.shell = ["sh", "-c"]
 
     def send(self, tool, variables=""):
         event = {"hook_event_name": "PreToolUse", "tool_name": tool, "variables": variables}
-        event["cwd"] = os.fspath(self.project)
+        event |= {"cwd": os.fspath(self.project), "shell": self.shell}
         print(json.dumps(event), file=self.process.stdin, flush=True)
 
     def reply(self):
@@ -102,6 +102,12 @@ def test_the_standby_follows_options_and_code(agent):
     agent.plugin_file.write_text(agent.plugin_file.read_text() + "\n")
     assert agent.answering_process() != standby
     wait_for(lambda: not is_alive(standby))
+
+
+def test_hooks_that_come_through_copilots_shell_share_a_standby(agent):
+    agent.shell = ["bash", "--norc", "--noprofile", "-c"]
+    agent.answering_process()
+    assert agent.answering_process() == agent.answering_process()
 
 
 def test_a_plugin_that_changes_during_the_first_hook_is_loaded_again(agent):
