@@ -30,6 +30,12 @@ def test_a_prompt_is_shown_text(make_agent):
     assert write(agent, LINE) == LINE
 
 
+def test_the_projects_own_path_is_shown_text(make_agent, tmp_path):
+    (root := tmp_path / "Q1 – drafts").mkdir()
+    written = write(make_agent(root=root), f"It is in {root}/out – for now\n")
+    assert written == f"It is in {root}/out - for now\n"
+
+
 def test_the_models_own_reply_is_not(make_agent):
     agent = make_agent()
     reply = {"role": "assistant", "content": [{"type": "text", "text": LINE}]}

@@ -65,6 +65,9 @@ class Seen:
         on_disk = agent_host.resumes or not agent_host.lasting
         memory = Memory(self._context.store if on_disk else None, required=not agent_host.lasting)
         self._context.on_close(memory.close)
+        # Agent hosts name the project's folder in a system prompt that hooks may never see.
+        root = str(self._context.root)
+        memory.learn(phrases.in_line(root, self._is_rewritable, every=True), Fate.SHOWN)
         return memory
 
     @hookimpl
