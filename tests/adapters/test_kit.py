@@ -38,6 +38,15 @@ def test_incremental_plugins_see_a_turn_once_unless_the_history_changes_before_i
         assert send(adapter, [f"a {DASH} b", "drop", "c"]) == ["a - b", "c"]
 
 
+def test_incremental_plugins_see_every_turn_again_when_the_model_changes(make_host):
+    adapter = Adapter("test", make_host(plugins=[counter := Counter()]))
+    session = Session(adapter, "s", blocking=True)
+    for model in ("small", "small", "large"):
+        run_sync(session.step_started("provider", model))
+        run_sync(send_transcript(session, [], [Turn("assistant", [Piece("text", None, "a")])]))
+    assert counter.counts == [1, 0, 1]
+
+
 def test_any_other_plugin_sees_the_whole_transcript(make_host):
     class Whole(Counter):
         incremental = False

@@ -57,7 +57,7 @@ async def send_transcript(
     Plugins may change, add, drop or move any of them. No `source` is read or changed. If they are
     `incremental`, they see only the turns that the session's last request did not begin with.
     """
-    keys = [*map(_key, turns)]
+    keys: list[object] = [(session.agent, session.model, _key(turn)) for turn in turns]
     answers = _earlier_answers(session, keys)
     new = range(len(answers), len(turns))
     messages = {index: _to_message(turns[index], index) for index in new}
