@@ -8,7 +8,7 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
-from support import python_with
+from support import plainhook, python_with
 from support.rig import wait_for
 
 NOISY = """
@@ -102,9 +102,24 @@ def test_hooks_keep_what_a_tool_showed_and_gates_check_what_it_wrote(tmp_path, h
     (applied,) = asyncio.run(story()).content
     assert 'a.py\n\n[guard "no-g" failed' in applied.text
 
+    assert_only_the_comment_stays(tmp_path, comment)
+
+
+def test_hooks_above_the_servers_folder_keep_what_a_tool_showed(tmp_path):
+    comment = "# the owner \N{EM DASH} wrote this"
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    (folder := tmp_path / "src").mkdir()
+    result = {"textResultForLlm": f"a.py:1: f(1)  {comment}"}
+    copilot_hook("postToolUse", folder, toolName="plainhook-ast_grep_search", toolResult=result)
+    assert_only_the_comment_stays(folder, comment)
+
+
+def copilot_hook(event, folder, **fields):
+    given = json.dumps({"cwd": str(folder), **fields})
+    return json.loads(plainhook("hook", "copilot", f"--event={event}", stdin=given).stdout)
+
+
+def assert_only_the_comment_stays(folder, comment):
     write = {"path": "b.py", "file_text": f"{comment}\n# made up \N{EM DASH} just now\n"}
-    event = json.dumps({"cwd": str(tmp_path), "toolName": "create", "toolArgs": write})
-    hook = [sys.executable, "-P", "-m", "plainhook", "hook", "copilot", "--event=preToolUse"]
-    done = subprocess.run(hook, input=event, capture_output=True, text=True, check=True)
-    written = json.loads(done.stdout)["modifiedArgs"]["file_text"]
-    assert written == f"{comment}\n# made up - just now\n"
+    reply = copilot_hook("preToolUse", folder, toolName="create", toolArgs=write)
+    assert reply["modifiedArgs"]["file_text"] == f"{comment}\n# made up - just now\n"

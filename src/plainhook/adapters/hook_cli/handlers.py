@@ -122,6 +122,16 @@ class Hook:
         outcome = await self.after_tool()
         return attrs.evolve(outcome, context=join([outcome.context, *self.posts_in_turn()]))
 
+    async def own_tool(self) -> Outcome:
+        """An event of one of the plugins' tools, whose hooks run in the MCP server.
+
+        Started in a subfolder, that server has other state, so plugins here are shown its result.
+        """
+        if self.folder != self.host.root:
+            slots = self._text_slots(self.event.fields, "tool_response")
+            await self.shown(holder[key] for holder, key in slots)
+        return Outcome()
+
     async def tool_failed(self) -> Outcome:
         """A call has failed with `error`."""
         return Outcome(context=await self.advice(self.event, self.event.text("error")))

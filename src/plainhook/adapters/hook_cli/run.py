@@ -12,13 +12,14 @@ from plainhook.adapters.kit.process import check_failed_refusal
 def answer(agent: HookAgent, adapter: Adapter, event: Event) -> Outcome:
     """Take one event through the plugins. It waits for async ones, and never raises a fault."""
     handler = agent.events.get(event.name)
-    if handler is None or event.tool_name.startswith(agent.tools.own_prefix):
+    if handler is None:
         return Outcome()
+    run = Hook.own_tool if event.tool_name.startswith(agent.tools.own_prefix) else handler.run
     session = Session(adapter, event.text("session_id"), event.text("agent_type"), blocking=True)
     replaces_results = Capability.RESULTS in agent.capabilities
     hook = Hook(session, event, agent.tools, replaces_results=replaces_results)
     try:
-        return run_sync(handler.run(hook))
+        return run_sync(run(hook))
     except Exception as error:
         refusal = refusal_without_plugins(
             agent, event, adapter.tools, adapter.host.protected_tools()
