@@ -32,6 +32,13 @@ def test_installing_again_changes_nothing_and_uninstalling_undoes_it(home, run, 
     assert "not installed" in run("uninstall", "opencode").stdout
 
 
+def test_uninstalling_from_a_project_leaves_no_empty_folder(tmp_path, run):
+    run("install", "kilo", "--project")
+    assert (tmp_path / ".kilo").is_dir()
+    run("uninstall", "kilo", "--project")
+    assert not (tmp_path / ".kilo").exists()
+
+
 def test_other_peoples_files_are_neither_overwritten_nor_removed(tmp_path, run):
     (tmp_path / "index.js").write_text("mine")
     assert run("install", "opencode", "--dir", ".").returncode == 2

@@ -1,6 +1,7 @@
 """`plainhook install` and `uninstall` for `opencode`, and for `kilo`, which has its plugin API."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -66,6 +67,10 @@ def uninstall(_: Settings, project: bool, directory: Path | None, dry_run: bool)
         _show_files(target, "remove", launch.files if launch else [])
         return
     removed = installer.uninstall(target)
+    if removed and project:
+        with suppress(OSError):  # A folder that holds anything else stays.
+            for folder in target.parents[:2]:
+                folder.rmdir()
     click.echo(f"Removed {target}" if removed else f"plainhook is not installed in {target}")
 
 

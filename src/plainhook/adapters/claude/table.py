@@ -130,4 +130,5 @@ CLAUDE = HookAgent(
     prepare=_unless_from_copilot,
     root_variable="CLAUDE_PROJECT_DIR",
     add_mcp_server=lambda scope: f"claude mcp add -s {scope} {MCP_SERVER} --",
+    remove_mcp_server=lambda scope: f"claude mcp remove -s {scope} {MCP_SERVER}",
 )
