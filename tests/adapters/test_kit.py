@@ -1,7 +1,20 @@
 """The kit's transcript, where the conformance suite's short runs do not reach."""
 
+import uuid
+
+import pytest
+
 from plainhook import hookimpl
-from plainhook.adapters.kit import Adapter, Piece, Session, Turn, run_sync, send_transcript
+from plainhook.adapters.kit import (
+    Adapter,
+    Output,
+    Piece,
+    Session,
+    Turn,
+    run_sync,
+    run_tool,
+    send_transcript,
+)
 from plainhook.adapters.kit.transcript import MAX_REMEMBERED_SESSIONS
 
 DASH = "\N{EM DASH}"
@@ -62,3 +75,34 @@ def test_only_the_latest_sessions_are_remembered(make_host):
     for session in [*range(MAX_REMEMBERED_SESSIONS + 1), 1, 0]:
         send(adapter, ["a"], str(session))
     assert counter.counts[-2:] == [0, 1]
+
+
+def test_a_uuid_names_a_session_and_a_string_is_one_text(make_host):
+    session = Session(Adapter("test", make_host()), uuid.uuid4(), blocking=True)
+    arguments = {"path": "a.md", "content": f"a {DASH} b"}
+    work = run_tool(session, "write", arguments, lambda given: Output(given["content"]))
+    assert run_sync(work).items[0] == "a - b"
+    assert run_sync(send_transcript(session, "Be brief.", [])) == (["Be brief."], [])
+
+
+def test_a_call_that_plugins_cannot_read_is_named(make_host, caplog):
+    adapter = Adapter("test", make_host(), tools={"launch": {"as": "shell"}})
+    session = Session(adapter, "s", blocking=True)
+    with pytest.raises(TypeError, match="must be a dictionary"):
+        run_sync(run_tool(session, "bash", "git reset --hard", pytest.fail))
+    run_sync(run_tool(session, "launch", {"line": "ls"}, str))
+    assert "'launch' has no argument 'command'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("turn", "warning"),
+    [
+        (Turn("model", [Piece("text", text="a")]), "role is 'model'"),
+        (Turn("assistant", [Piece("tool_call")]), "kind is 'tool_call'"),
+        (Turn("assistant", [Piece("text", "a")]), "give it `text=`"),
+    ],
+)
+def test_a_turn_that_plugins_would_pass_over_is_named(make_host, caplog, turn, warning):
+    session = Session(Adapter("test", make_host()), "s", blocking=True)
+    assert run_sync(send_transcript(session, [], [turn])) == ([], [turn])
+    assert warning in caplog.text

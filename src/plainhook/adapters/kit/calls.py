@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ import attrs
 
 from plainhook import Json, Refused
 from plainhook._plugins.dispatch import run_sync
-from plainhook.adapters.kit.adapter import Adapter
+from plainhook.adapters.kit.adapter import Adapter, warn_once
 from plainhook.adapters.kit.exit_status import with_exit_status
 from plainhook.adapters.kit.paths import HERE, Files, on_this_disk
 from plainhook.adapters.kit.placed_text import Placement
@@ -24,11 +24,15 @@ from plainhook.files import Workspace
 _REPLACEMENT_PATTERN = re.compile(r"\$[$&`']")
 
 
+def _as_items(items: Sequence[Any]) -> Sequence[Any]:
+    return [items] if isinstance(items, str) else items
+
+
 @attrs.frozen
 class Output:
     """What a tool call came to, as the model reads it."""
 
-    items: Sequence[Any]
+    items: Sequence[Any] = attrs.field(converter=_as_items)
     """Strings are text. Any other item, such as an image, passes the plugins unopened."""
     source: Any = None
     """The framework's own result or error. Plugins never see it, and a refusal has none."""
@@ -114,7 +118,7 @@ class Call:
     """
 
     session: Session
-    id: str
+    id: str = attrs.field(converter=str)
     files: Files = HERE
     _name: str = attrs.field(default="", init=False)
     _events: list[Json] = attrs.field(factory=list, init=False)
@@ -122,6 +126,11 @@ class Call:
     async def before(self, tool: str | ToolMapping, arguments: Json) -> Json:
         """Return the arguments to run with, in the framework's own names. Raises `Refused`."""
         mapping = self._mapping(tool, arguments)
+        if self._name and (missing := mapping.missing(arguments)):
+            warn_once(
+                f"a call of {self._name!a} has no argument {missing[0]!a}, so plugins cannot judge "
+                f"it as {mapping.tool}; if the tool has none, correct its mapping"
+            )
         if mapping.batch:
             return await self._before_batch(mapping, arguments)
         given = mapping.to_v2(arguments)
@@ -146,6 +155,11 @@ class Call:
         return attrs.evolve(output, items=items, changed=True) if changed else output
 
     def _mapping(self, tool: str | ToolMapping, arguments: Json) -> ToolMapping:
+        if not isinstance(arguments, Mapping):  # Passing it on would take it past the guards.
+            raise TypeError(
+                f"a call's arguments must be a dictionary, not {arguments!a:.60}; "
+                "`read_arguments` parses JSON text"
+            )
         if isinstance(tool, ToolMapping):
             return tool
         self._name = tool

@@ -43,7 +43,8 @@ class Session:
     """
 
     adapter: Adapter
-    id: str
+    id: str = attrs.field(converter=str)
+    """The framework's own id for the conversation. A number or a UUID becomes its text."""
     agent: str = ""
     """The name of the agent that is running."""
     blocking: bool = False

@@ -65,6 +65,10 @@ class ToolMapping:
             and self.keys["path"] in arguments
         )
 
+    def missing(self, arguments: Json) -> list[str]:
+        """The arguments that a single call must have, and lacks."""
+        return [] if self.batch else sorted(self._needed - arguments.keys())
+
     def to_v2(self, arguments: Json) -> Json:
         """Rename the arguments. One that happens to bear a V2 name is kept from the plugins."""
         theirs = self.keys.values()
@@ -115,7 +119,7 @@ _WELL_KNOWN = {
     **dict.fromkeys(("read_file", "read_text_file", "read", "Read", "ReadFile"), _READS),
     **dict.fromkeys(("shell", "bash", "Bash", "execute", "exec_command"), _SHELLS),
     **dict.fromkeys(("run_command", "start_command", "sandbox_shell"), _SHELLS),
-    **dict.fromkeys(("Execute", "execute_bash"), _SHELLS),
+    **dict.fromkeys(("Execute", "execute_bash", "Monitor"), _SHELLS),
     **dict.fromkeys(("search_files", "Grep"), (_mapping("grep", "pattern"),)),
     **dict.fromkeys(("find_files", "Glob"), (_mapping("glob", "pattern"),)),
     **dict.fromkeys(("ls", "list_directory"), (ToolMapping("glob"),)),

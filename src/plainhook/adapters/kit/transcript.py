@@ -9,9 +9,12 @@ from typing import Any
 import attrs
 
 from plainhook import Json
+from plainhook.adapters.kit.adapter import warn_once
 from plainhook.adapters.kit.session import Session
 
 _MARK = "plainhookSource"  # Unknown fields come back as they went, wherever plugins move them.
+_ROLES = ("user", "assistant", "system", "tool")
+_KINDS = ("text", "reasoning", "tool-call", "tool-result", "compaction", "opaque")
 MAX_REMEMBERED_SESSIONS = 64
 _remembering = Lock()
 _seen_fields = attrgetter("kind", "text", "call_id", "name", "arguments", "failed", "signed")
@@ -57,6 +60,8 @@ async def send_transcript(
     Plugins may change, add, drop or move any of them. No `source` is read or changed. If they are
     `incremental`, they see only the turns that the session's last request did not begin with.
     """
+    if isinstance(system, str):
+        system = [system]
     keys: list[object] = [(session.agent, session.model, _key(turn)) for turn in turns]
     answers = _earlier_answers(session, keys)
     new = range(len(answers), len(turns))
@@ -137,6 +142,8 @@ def _remember(session: Session, keys: list[object], answers: list[_Answer]) -> N
 
 
 def _to_message(turn: Turn, index: int) -> Json:
+    if turn.role not in _ROLES:
+        warn_once(f"plugins pass over a turn whose role is {turn.role!a}; use one of {_ROLES}")
     parts = [_to_part(piece) | {_MARK: (index, at)} for at, piece in enumerate(turn.pieces)]
     return {"role": turn.role, "content": parts, _MARK: index}
 
@@ -159,6 +166,10 @@ def _with_source(piece: Piece, source: Any) -> Piece:
 
 
 def _to_part(piece: Piece) -> Json:
+    if piece.kind not in _KINDS:
+        warn_once(f"plugins pass over a piece whose kind is {piece.kind!a}; use one of {_KINDS}")
+    elif piece.kind == "text" and piece.text is None and isinstance(piece.source, str):
+        warn_once("plugins pass over a text piece that has only a `source`; give it `text=`")
     part: Json = {"type": piece.kind}
     if piece.kind == "tool-call":
         part |= {"id": piece.call_id, "name": piece.name, "input": piece.arguments}
