@@ -91,8 +91,8 @@ def test_copilot_is_told_of_bad_options_on_a_line_before_the_reply(run, tmp_path
 def test_claudes_hook_ignores_copilot_but_not_a_claude_that_copilot_started(monkeypatch):
     monkeypatch.setenv("COPILOT_CLI", "1")
     from_claude = Event({"hook_event_name": "PreToolUse"})
-    assert CLAUDE.prepare(from_claude) is from_claude
-    assert CLAUDE.prepare(Event(from_claude.fields | {"timestamp": "2026-01-01"})) is None
+    assert not CLAUDE.ignores(from_claude)
+    assert CLAUDE.ignores(Event(from_claude.fields | {"timestamp": "2026-01-01"}))
 
 
 @pytest.mark.parametrize(

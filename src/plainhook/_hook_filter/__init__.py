@@ -38,6 +38,8 @@ def is_needed(agent_name: str, flags: dict[str, str], given: bytes) -> bool | No
         if saved["key"] != key or not _is_current(saved):
             return None
         event = {saved["fields"].get(name, name): value for name, value in fields.items()}
+        if saved["folder"] != _folder(event):  # The key lacks a `cwd` that has another name.
+            return None
         wanted = saved["events"][event.get("hook_event_name") or flags["--event"]]
         if _passes(wanted, event, saved["root"]):
             return True
@@ -49,9 +51,8 @@ def is_needed(agent_name: str, flags: dict[str, str], given: bytes) -> bool | No
 def filter_key(agent_name: str, flags: dict[str, str], fields: "Json") -> str:
     """All that tells one filter from another."""
     variables = sorted(item for item in os.environ.items() if item[0].endswith(PLACE_VARIABLES))
-    folder = os.path.abspath(str(fields.get("cwd") or ""))
     own_flags = flags.get("--config"), "--project" in flags
-    return ascii((sys.executable, agent_name, own_flags, folder, variables))
+    return ascii((sys.executable, agent_name, own_flags, _folder(fields), variables))
 
 
 def filter_file(key: str) -> str:
@@ -76,6 +77,10 @@ def entry_name(key: str) -> str:
     import hashlib
 
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def _folder(event: "Json") -> str:
+    return os.path.abspath(str(event.get("cwd") or ""))
 
 
 def _is_current(saved: "Json") -> bool:

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import click
@@ -10,6 +11,7 @@ import click
 from plainhook.adapters.hook_cli import HookAgent, Scope
 from plainhook.adapters.hook_cli import settings as hooks
 from plainhook.adapters.hook_cli.command import Invocation, open_adapter, run_hook
+from plainhook.adapters.hook_cli.table import load_agent
 from plainhook.cli import install as common
 from plainhook.cli.settings import Settings, pass_settings
 
@@ -97,11 +99,10 @@ def settings_to_uninstall(agent: HookAgent, scope: Scope) -> list[hooks.Settings
     return [hooks.Settings(agent, each, Path.cwd()) for each in scopes]
 
 
-COMMAND_BUILDERS = {
-    "hook": hook_command,
-    "install": install_command,
-    "uninstall": uninstall_command,
-}
+def agent_command(group: str, name: str) -> click.Command:
+    """Build `plainhook GROUP NAME`, where the group is `hook`, `install` or `uninstall`."""
+    builders = {"hook": hook_command, "install": install_command, "uninstall": uninstall_command}
+    return builders[group](load_agent(metadata.entry_points(group="plainhook.agents")[name]))
 
 
 def _with_local_flag(agent: HookAgent, command: click.Command) -> click.Command:

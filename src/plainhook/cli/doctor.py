@@ -10,6 +10,7 @@ import click
 from plainhook._sessions.store import state_directory
 from plainhook._ui.finding import Finding
 from plainhook.adapters.hook_cli.doctor import diagnose
+from plainhook.adapters.hook_cli.table import load_agent
 from plainhook.adapters.opencode import diagnosis as opencode
 from plainhook.cli.settings import Settings, pass_settings
 from plainhook.errors import PlainhookError, explain
@@ -53,7 +54,7 @@ def _check_installs(directory: Path | None) -> list[Finding]:
     findings += opencode.diagnose(Path.cwd(), None, "kilo")
     for entry_point in metadata.entry_points(group="plainhook.agents"):
         try:
-            findings += diagnose(entry_point.load(), Path.cwd())
+            findings += diagnose(load_agent(entry_point), Path.cwd())
         except Exception as error:  # One agent's fault must not hide the other findings.
             fault = f"cannot be checked: {explain(error)}"
             findings.append(Finding(entry_point.name, fault, "correct that, and check again"))

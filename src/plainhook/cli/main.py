@@ -72,9 +72,11 @@ class _LazyGroup(click.Group):
             loaded = pkgutil.resolve_name(target)
             if isinstance(loaded, click.Command):
                 return loaded
-            from plainhook.cli.agents import COMMAND_BUILDERS
+            if not self._prefix:
+                raise PlainhookError("it is no click command")
+            from plainhook.cli.agents import agent_command
 
-            return COMMAND_BUILDERS[self._prefix.removesuffix(".")](loaded)
+            return agent_command(self._prefix.removesuffix("."), cmd_name)
         except Exception as error:  # One broken command must not stop `--help`.
             return _broken(cmd_name, f"{target} failed to load: {explain(error)}")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from plainhook.adapters.hook_cli.table import load_agent
 from plainhook.adapters.opencode import install as opencode
 from plainhook.cli import install as common
 from plainhook.cli.agents import settings_to_uninstall
@@ -40,7 +41,9 @@ def _installed_agents(project: bool) -> Iterator[str]:
             yield program
     for entry_point in metadata.entry_points(group="plainhook.agents"):
         try:
-            targets = settings_to_uninstall(entry_point.load(), "project" if project else "user")
+            targets = settings_to_uninstall(
+                load_agent(entry_point), "project" if project else "user"
+            )
         except Exception as error:  # One agent's fault must not keep plainhook in the others.
             click.echo(f"plainhook: skipped {entry_point.name}: {explain(error)}", err=True)
             continue

@@ -51,12 +51,12 @@ def _entry(wanted: Registration) -> Json:
     return {**matcher, "hooks": [hook]}
 
 
-def _unless_from_copilot(event: Event) -> Event | None:
+def _is_from_copilot(event: Event) -> bool:
     """Copilot sends Claude's hooks its own tools under Claude's names, so they would half work.
 
     A Claude Code that Copilot has started may inherit the variable, but sends no `timestamp`.
     """
-    return None if "COPILOT_CLI" in os.environ and "timestamp" in event.fields else event
+    return "COPILOT_CLI" in os.environ and "timestamp" in event.fields
 
 
 def _user_settings() -> Path:
@@ -114,7 +114,7 @@ CLAUDE = HookAgent(
     },
     reply=_reply,
     tools=ToolFormat(
-        mappings={"Monitor": {"as": "shell"}, "PowerShell": {"as": "shell"}},
+        mappings={"PowerShell": {"as": "shell"}},
         run_in_cwd=("Bash", "ExitWorktree"),  # The shell keeps its directory between commands.
         text_keys=("stdout", "stderr", "result", "content", "file"),
         hides_text=_hides_text,
@@ -127,7 +127,7 @@ CLAUDE = HookAgent(
         entry=_entry,
         reloads=True,
     ),
-    prepare=_unless_from_copilot,
+    ignores=_is_from_copilot,
     root_variable="CLAUDE_PROJECT_DIR",
     add_mcp_server=lambda scope: f"claude mcp add -s {scope} {MCP_SERVER} --",
     remove_mcp_server=lambda scope: f"claude mcp remove -s {scope} {MCP_SERVER}",

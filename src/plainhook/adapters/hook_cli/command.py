@@ -16,7 +16,7 @@ from plainhook import AgentHost, Host, Json, PlainhookError
 from plainhook.adapters.hook_cli import filters, settings
 from plainhook.adapters.hook_cli.event import Event, Outcome
 from plainhook.adapters.hook_cli.run import answer, refusal_without_plugins
-from plainhook.adapters.hook_cli.table import HookAgent
+from plainhook.adapters.hook_cli.table import HookAgent, load_agent
 from plainhook.adapters.kit import Adapter, ToolMappings, explain
 from plainhook.adapters.kit.process import (
     AdapterOptions,
@@ -57,7 +57,7 @@ def run_installed_hook(name: str, flags: dict[str, str], given: bytes, has_filte
         found = metadata.entry_points(group="plainhook.agents", name=name)
         if not found:
             raise PlainhookError(f"there is no agent {name!a}; see `plainhook hook --help`")
-        print(json.dumps(run_hook(found[name].load(), invocation, given)))
+        print(json.dumps(run_hook(load_agent(found[name]), invocation, given)))
     except Exception as error:
         print(f"plainhook: {explain(error)}", file=sys.stderr)
         return 1
@@ -76,16 +76,18 @@ def open_adapter(agent: HookAgent, root: Path, invocation: Invocation) -> Adapte
 
 def run_hook(agent: HookAgent, invocation: Invocation, given: bytes) -> Json:
     """Return the reply to the event that came on standard input."""
-    fields = _parse(given, invocation)
+    fields = _parse(given)
     renamed = {agent.fields.get(key, key): value for key, value in fields.items()}
     sent = Event({"hook_event_name": invocation.event, **renamed})
+    if not (invocation.event or "hook_event_name" in renamed):
+        raise PlainhookError("standard input is not a hook event: it has no hook_event_name")
     if sent.name == CHECKUP:
         return _checkup(agent, invocation, _find_root(agent, sent))
-    event = agent.prepare(sent)
-    if event is None:
+    if agent.ignores(sent):
         return {}
+    event = agent.prepare(sent) if agent.prepare else sent
     root, new_filter = _find_root(agent, event), None
-    if invocation.flags_to_filter is not None:
+    if invocation.flags_to_filter is not None and not agent.prepare:
         key = filter_key(agent.name, invocation.flags_to_filter, fields)
         new_filter = filters.Filter(key, agent, root, event, invocation.config)
     if invocation.is_shared and settings.has_own_install(agent, root):
@@ -104,8 +106,9 @@ def run_hook(agent: HookAgent, invocation: Invocation, given: bytes) -> Json:
             outcome = Outcome(refusal=refusal_without_plugins(agent, event, tools, protected))
         else:
             with adapter.host:
-                if new_filter:  # So options may have changed.
+                if invocation.flags_to_filter is not None:  # So options may have changed.
                     settings.add_missing_hooks(agent, adapter, invocation.config)
+                if new_filter:
                     new_filter.save(adapter, warns=warned)
                 outcome = answer(agent, adapter, event)
     warning = "\n".join(filter(None, [*warnings, outcome.warning]))
@@ -151,13 +154,13 @@ def _checkup(agent: HookAgent, invocation: Invocation, root: Path) -> Json:
     return {"faults": warnings, "findings": findings, "used": used}
 
 
-def _parse(given: bytes, invocation: Invocation) -> Json:
+def _parse(given: bytes) -> Json:
     try:
         fields = json.loads(given)
     except (ValueError, RecursionError) as error:
         raise PlainhookError(f"standard input is not JSON: {error}") from None
-    if not (isinstance(fields, dict) and (invocation.event or "hook_event_name" in fields)):
-        raise PlainhookError("standard input is not a hook event: it has no hook_event_name")
+    if not isinstance(fields, dict):
+        raise PlainhookError("standard input is not a hook event: it is no JSON object")
     return fields
 
 

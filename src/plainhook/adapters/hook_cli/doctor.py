@@ -9,8 +9,10 @@ from pathlib import Path
 
 from plainhook import Finding, PlainhookError
 from plainhook.adapters.hook_cli.command import CHECKUP
+from plainhook.adapters.hook_cli.event import Event, Outcome
 from plainhook.adapters.hook_cli.settings import Installed, Settings, argv_of, command, uncovered
 from plainhook.adapters.hook_cli.table import HookAgent, Scope
+from plainhook.adapters.kit import Capability
 from plainhook.files import repository_top
 
 _MAX_START_SECONDS = 30
@@ -28,6 +30,7 @@ def diagnose(agent: HookAgent, root: Path) -> Iterator[Finding]:
             yield Finding(agent.name, str(error), "correct that file")
             continue
         yield from _try_hook(agent, scope, installed, file, root)
+        yield from _try_reply(agent)
         yield from agent.check(file, root)
 
 
@@ -45,6 +48,27 @@ def _settings_files(agent: HookAgent, root: Path) -> dict[Path, tuple[Scope, Pat
 def _reinstall(agent: HookAgent, scope: Scope) -> str:
     flag = "" if scope == "user" else f" --{scope}"
     return f"run `plainhook install {agent.name}{flag}` again"
+
+
+def _try_reply(agent: HookAgent) -> Iterator[Finding]:
+    """Check that the table's `reply` passes on what its capabilities promise."""
+    promises = [
+        (Capability.WRITES, "execute.before", "tool_input", Outcome(tool_input={"path": "a"})),
+        (Capability.REFUSALS, "execute.before", "refusal", Outcome(refusal="No.")),
+        (Capability.GATES, "experimental.idle", "follow_up", Outcome(follow_up="Go on.")),
+    ]
+    for capability, hook, field, outcome in promises:
+        for name, handler in agent.events.items():
+            if capability not in agent.capabilities or hook not in handler.hooks:
+                continue
+            event = Event({"hook_event_name": name})
+            try:
+                is_dropped = agent.reply(event, outcome) == agent.reply(event, Outcome())
+            except (LookupError, TypeError):
+                continue  # It reads a field that only the agent's own event has.
+            if is_dropped:
+                fault = f"the reply to {name} leaves out the outcome's {field}"
+                yield Finding(agent.name, fault, "correct `reply` in the agent's table")
 
 
 def _try_hook(

@@ -81,6 +81,7 @@ class Filter:
             "files": {path: file_state(path) for path in map(str, files)},
             "exists": {path: Path(path).exists() for path in repositories},
             "variables": {agent.root_variable: os.environ.get(agent.root_variable)},
+            "folder": os.path.abspath(event.text("cwd")),  # noqa: PTH100 (as the reader has it)
             "fields": dict(agent.fields),
             "root": os.fspath(root),
         }

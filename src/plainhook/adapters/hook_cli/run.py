@@ -14,7 +14,8 @@ def answer(agent: HookAgent, adapter: Adapter, event: Event) -> Outcome:
     handler = agent.events.get(event.name)
     if handler is None:
         return Outcome()
-    run = Hook.own_tool if event.tool_name.startswith(agent.tools.own_prefix) else handler.run
+    prefix = agent.tools.own_prefix
+    run = Hook.own_tool if prefix and event.tool_name.startswith(prefix) else handler.run
     session = Session(adapter, event.text("session_id"), event.text("agent_type"), blocking=True)
     replaces_results = Capability.RESULTS in agent.capabilities
     hook = Hook(session, event, agent.tools, replaces_results=replaces_results)

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -119,13 +120,18 @@ def add_missing_hooks(agent: HookAgent, adapter: Adapter, config: Path | None) -
 
 
 def argv_of(hook: Json) -> tuple[str, ...]:
-    """How to run a hook, which has a program and `args`, or else a command for a shell."""
+    """How to run our hook. It has a program and `args`, a list of words, or a shell's command."""
     if isinstance(hook.get("args"), list):
         return tuple(map(str, [hook.get("exec") or hook.get("command"), *hook["args"]]))
-    if sys.platform == "win32":
-        text = hook.get("powershell") or hook.get("commandWindows") or hook.get("command")
-        return ("powershell", "-NoProfile", "-Command", str(text))
-    return ("sh", "-c", str(hook.get("bash") or hook.get("command")))
+    is_windows = sys.platform == "win32"
+    usual_keys = ("powershell", "commandWindows", "command") if is_windows else ("bash", "command")
+    is_ours = re.compile(_OURS.format(name=r"\S+")).search
+    under_any_key = (value for value in hook.values() if is_ours(json.dumps(value)))
+    found = next(filter(None, chain(map(hook.get, usual_keys), under_any_key)), "")
+    if isinstance(found, list):
+        return tuple(map(str, found))
+    shell = ("powershell", "-NoProfile", "-Command") if is_windows else ("sh", "-c")
+    return (*shell, str(found))
 
 
 def has_own_install(agent: HookAgent, root: Path) -> bool:

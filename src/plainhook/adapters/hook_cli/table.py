@@ -3,12 +3,13 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
+from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any, Literal
 
 import attrs
 
-from plainhook import Finding, Host, Json
+from plainhook import Finding, Host, Json, PlainhookError
 from plainhook.adapters.hook_cli.event import Event, Outcome
 from plainhook.adapters.hook_cli.handlers import Handler, ToolFormat
 from plainhook.adapters.kit import Adapter, Capability, Options, Root, ToolMap
@@ -19,6 +20,10 @@ MCP_SERVER = "plainhook"
 Scope = Literal["user", "project", "local"]
 """Whom an install is for: this user, all who clone this project, or this user in this project."""
 
+_COMMON_FIELDS = (
+    *("hook_event_name", "session_id", "cwd"),
+    *("tool_name", "tool_input", "tool_use_id", "tool_response"),
+)
 _PLAIN_WORD = re.compile(r"[\w./:-]+", re.ASCII)
 # PowerShell takes a curly quote for a straight one.
 _POWERSHELL_QUOTE = re.compile("['\u2018-\u201b]")
@@ -57,7 +62,7 @@ class Registration:
 class SettingsFile:
     """The JSON file in which `hooks` maps each event to a list."""
 
-    user: Callable[[], Path]
+    user: Callable[[], Path] = attrs.field(validator=attrs.validators.is_callable())
     """Returns this user's file."""
     project: str
     """The file that a team commits, relative to the project."""
@@ -114,8 +119,13 @@ class HookAgent:
     """`Event`'s name for each field that the agent names otherwise: `{"toolName": "tool_name"}`."""
     names_event: bool = True
     """Whether the input has `hook_event_name`. If not, the installed command gets `--event`."""
-    prepare: Callable[[Event], Event | None] = lambda event: event
-    """Adjusts an event where `fields` cannot. It returns None for one that is to be ignored."""
+    prepare: Callable[[Event], Event] | None = None
+    """Adjusts an event where `fields` cannot, as when the tool's name is in a nested table.
+
+    Triggers cannot be tried on an event before that, so every hook then starts the plugins.
+    """
+    ignores: Callable[[Event], bool] = lambda event: False
+    """Whether an event is to be answered with nothing."""
     root_variable: str = ""
     """The environment variable that names the project. Without it, that is found from `cwd`."""
 
@@ -133,6 +143,16 @@ class HookAgent:
     check: Callable[[Path, Path], Iterable[Finding]] = lambda file, root: ()
     """More checks for `doctor`, given a settings file that has our hooks and the project."""
 
+    def __attrs_post_init__(self) -> None:
+        for event, handler in self.events.items():
+            if not isinstance(handler, Handler):
+                raise PlainhookError(f"events[{event!a}] must be a Handler, not {handler!a:.60}")
+        for theirs, ours in self.fields.items():
+            if theirs in _COMMON_FIELDS and ours not in _COMMON_FIELDS:
+                raise PlainhookError(
+                    f"fields takes the agent's own name first: {{{ours!a}: {theirs!a}}}"
+                )
+
     def adapter(
         self, options: Options, root: Root, tools: ToolMap | None, *, lasting: bool
     ) -> Adapter:
@@ -144,6 +164,18 @@ class HookAgent:
         """The fields of `AgentHost` in which this agent differs from a bare host."""
         repairs_edits = Capability.REPAIRS in self.capabilities
         return {"repairs_edits": repairs_edits, "lasting": lasting, "resumes": True}
+
+
+def load_agent(entry_point: EntryPoint) -> HookAgent:
+    """Import the table that an entry point in `plainhook.agents` names."""
+    agent = entry_point.load()
+    if not isinstance(agent, HookAgent):
+        raise PlainhookError(f"{entry_point.value} must be a HookAgent, not {agent!a:.60}")
+    if agent.name != entry_point.name:
+        raise PlainhookError(
+            f"the table's name {agent.name!a} must be its entry point's, {entry_point.name!a}"
+        )
+    return agent
 
 
 def hook_timeout(host: Host) -> int:
