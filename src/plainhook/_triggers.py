@@ -1,6 +1,7 @@
 """How a plugin says which events it can act on."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 import attrs
@@ -10,7 +11,15 @@ Condition = Literal["always", "non-ASCII text", "non-ASCII file", "notes"]
 
 
 def _compiles(_: object, __: object, pattern: str) -> None:
+    if not isinstance(pattern, str):  # It is saved as JSON.
+        raise TypeError(f"a trigger's pattern must be a string, not {pattern!a:.60}")
     re.compile(pattern)
+
+
+def _tool_names(names: Iterable[str]) -> tuple[str, ...]:
+    if isinstance(names, str):
+        raise TypeError(f"a trigger takes a tuple of tools, as in ({names!a},)")
+    return tuple(names)
 
 
 @attrs.frozen
@@ -26,11 +35,9 @@ class Trigger:
     match ASCII. `non-ASCII file` is an argument that names a file with such a byte. `notes` are
     those of the call's before hooks.
     """
-    tools: tuple[str, ...] = attrs.field(default=(), kw_only=True, validator=instance_of(tuple))
+    tools: tuple[str, ...] = attrs.field(default=(), kw_only=True, converter=_tool_names)
     """The only tools, by the names that hooks see. Empty means all."""
-    other_than: tuple[str, ...] = attrs.field(
-        default=(), kw_only=True, validator=instance_of(tuple)
-    )
+    other_than: tuple[str, ...] = attrs.field(default=(), kw_only=True, converter=_tool_names)
     """The tools that do not count."""
     containing: str = attrs.field(default="", kw_only=True, validator=instance_of(str))
     """Text that must occur in the event."""

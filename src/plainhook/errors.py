@@ -19,7 +19,9 @@ class Refused(Exception):
 
 def explain(error: BaseException) -> str:
     """One line about an exception, with its type unless the message was written for users."""
-    message = " ".join(str(error).split())
+    # The validators of attrs put the whole field after their message.
+    is_from_attrs = any(type(each).__name__ == "Attribute" for each in error.args[1:2])
+    message = " ".join(str(error.args[0] if is_from_attrs else error).split())
     if isinstance(error, PlainhookError | Refused):
         return message
     return f"{type(error).__name__}: {message}".removesuffix(": ")

@@ -13,7 +13,7 @@ import attrs
 from plainhook._agent_host import AgentHost
 from plainhook._faults import report_fault
 from plainhook._json_record import Json
-from plainhook._options.schema import option_keys, split
+from plainhook._options.schema import nearest, option_keys, split
 from plainhook._plugins.checkup import missing_extras
 from plainhook._plugins.discovery import Plugin, check_keys, discover, select
 from plainhook._plugins.dispatch import HOOKS, Dispatcher, run_sync
@@ -259,7 +259,18 @@ class Host:
 
     @cached_property
     def _triggers(self) -> list[tuple[str, Trigger]]:
-        return self._manager.records("register_triggers", Trigger)
+        triggers = self._manager.records("register_triggers", Trigger)
+        specs = [spec for spec, _ in HOOKS.values()]
+        for name, trigger in triggers:
+            if trigger.hook not in specs:
+                meant = (
+                    HOOKS[trigger.hook][0]
+                    if trigger.hook in HOOKS
+                    else nearest(trigger.hook, specs)
+                )
+                fault = PluginError(f"no event hook is named {trigger.hook!a}; try {meant}")
+                report_fault(name, "in register_triggers", fault)
+        return triggers
 
     @property
     def is_incremental(self) -> bool:
@@ -306,8 +317,8 @@ class Host:
         result["tool"] = offered
         return result
 
-    async def _wait_in_background(self, work: Awaitable[Any]) -> None:
-        self.spawn(work).result()
+    async def _wait_in_background(self, work: Awaitable[Any]) -> Any:
+        return self.spawn(work).result()
 
 
 def _build(runtime: Runtime, plugin: Plugin) -> object:

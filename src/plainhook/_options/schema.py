@@ -1,5 +1,6 @@
 """Merges layers of options, and checks them against the types that plugins declare."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
@@ -51,12 +52,13 @@ def split(cls: type[T], options: Mapping[str, Any]) -> tuple[T, dict[str, Any]]:
     return structure(cls, own, ""), {key: options[key] for key in options if key not in keys}
 
 
-def nearest(name: str, valid: Iterable[str]) -> str:
-    """The valid name that is most like a misspelt one."""
+def nearest(name: str, valid: Iterable[str], cutoff: float = 0) -> str:
+    """The valid name that is most like a misspelt one. Empty if none is as like as `cutoff`."""
     from difflib import get_close_matches
 
     by_lower_case = {candidate.lower(): candidate for candidate in valid}
-    return by_lower_case[get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0)[0]]
+    matches = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[matches[0]] if matches else ""
 
 
 def unknown_option(key: object, valid: Sequence[str], table: str = "") -> OptionsError:
@@ -68,13 +70,18 @@ def unknown_option(key: object, valid: Sequence[str], table: str = "") -> Option
     return OptionsError(f"unknown option '{prefix}{key}'; the nearest is '{prefix}{closest}'")
 
 
+def is_collection(kind: Any) -> bool:
+    """Whether users write a value of this kind as a table or a list."""
+    return _shape(kind) in (dict, list)
+
+
 def structure(kind: Any, value: Any, key: str) -> Any:
     """Build a `kind` from a JSON or TOML value, or raise `OptionsError` naming `key`.
 
     Nothing is coerced: `"false"` is no boolean and a string is no list.
     """
     if not _fits(kind, value):
-        raise OptionsError(f"option {key!r} must be {_describe(kind)}, not {value!a:.60}")
+        raise OptionsError(f"option {key!r} must be {describe(kind)}, not {value!a:.60}")
     origin, arguments = get_origin(kind) or kind, get_args(kind)
     if origin in (Union, UnionType):
         return structure(next(a for a in arguments if _fits(a, value)), value, key)
@@ -87,7 +94,12 @@ def structure(kind: Any, value: Any, key: str) -> Any:
         inner = arguments[0] if arguments else Any
         items = [structure(inner, item, f"{key}[{at}]") for at, item in enumerate(value)]
         return origin(items) if origin in (list, set, frozenset) else tuple(items)
-    return value if _shape(kind) in _NAMES or origin in (Any, Literal) else origin(value)
+    if _shape(kind) in _NAMES or origin in (Any, Literal):
+        return value
+    try:
+        return re.compile(value) if origin is re.Pattern else origin(value)
+    except (TypeError, ValueError, re.error) as error:
+        raise OptionsError(f"option {key!r}: {error}") from None
 
 
 def _structure_class(cls: type, table: Mapping[str, Any], key: str) -> Any:
@@ -130,10 +142,11 @@ def _fits(kind: Any, value: Any) -> bool:
     return isinstance(value, accepted.get(shape, shape if shape in _NAMES else (str, shape)))
 
 
-def _describe(kind: Any) -> str:
+def describe(kind: Any) -> str:
+    """How a message names the values of a kind, such as `a list`."""
     shape = _shape(kind)
     if shape in (Union, UnionType):
-        return " or ".join(_describe(m) for m in get_args(kind) if m is not NoneType)
+        return " or ".join(describe(m) for m in get_args(kind) if m is not NoneType)
     if shape is Literal:
         return "one of " + ", ".join(map(repr, get_args(kind)))
     return _NAMES.get(shape, "a string")

@@ -8,9 +8,12 @@ from typing import Any, get_origin
 import attrs
 
 from plainhook._faults import report_fault
-from plainhook._options.schema import merge, structure, unknown_option
+from plainhook._options.schema import describe, merge, nearest, structure, unknown_option
 from plainhook._plugins.info import NoOptions, PluginInfo
 from plainhook.errors import OptionsError, PluginError, explain
+
+_MIN_TYPO_LIKENESS = 0.7
+"""`emoji` is this like `emojis`, while `house` is like no built-in, and so may be a plugin."""
 
 
 @attrs.define(eq=False, slots=False)
@@ -74,7 +77,7 @@ class Plugin:
         elif not isinstance(setting, Mapping | list | tuple) or (
             kind is NoOptions and not isinstance(setting, Mapping)
         ):
-            more = "" if kind is NoOptions else ", or its own options"
+            more = "" if kind is NoOptions else f", or {describe(kind)}"
             raise OptionsError(f"option {self.name!r} must be true or false{more}, not {setting!a}")
         return structure(kind, setting, self.name)
 
@@ -119,8 +122,16 @@ def check_keys(options: Mapping[str, Any], valid: Iterable[str]) -> None:
     """Raise `OptionsError` for an unknown option, naming the nearest valid one."""
     valid = sorted(valid)
     for key in options:
-        if key not in valid:
+        if key in valid:
+            continue
+        if key in ("tool", "plainhook"):
+            raise OptionsError(
+                f"unknown option {key!r}; options stand at the top level, "
+                "and under [tool.plainhook] only in pyproject.toml"
+            )
+        if nearest(str(key), valid, cutoff=_MIN_TYPO_LIKENESS):
             raise unknown_option(key, valid)
+        raise OptionsError(f"unknown option {key!r}; no plugin of that name is installed")
 
 
 def _name_of(plugin: object) -> str:

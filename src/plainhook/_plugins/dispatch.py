@@ -77,8 +77,11 @@ class Dispatcher:
                 event.notes = list(notes)
             token = current_event.set(event)
             try:
-                if (outcome := implementation(event)) is not None and inspect.isawaitable(outcome):
-                    await awaiter(outcome)
+                outcome = implementation.start(event)
+                if outcome is not None and inspect.isawaitable(outcome):
+                    outcome = await awaiter(outcome)
+                if outcome is not None:
+                    implementation.check_ignored(outcome)
                 data, notes = event.to_json(), getattr(event, "notes", notes)
             except BaseException as error:
                 if guarding and isinstance(error, Refused):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, get_origin
 
 import attrs
 
-from plainhook._options.schema import camel_case, structure
+from plainhook._options.schema import camel_case, is_collection, structure
 from plainhook.errors import OptionsError, PluginError
 
 
@@ -54,14 +54,17 @@ class PluginInfo:
         if allowed is None or allowed is True:
             return allowed is True
         if isinstance(setting, Mapping):
-            return all(camel_case(key) in allowed for key in setting)
+            return set(map(camel_case, setting)) <= set(map(camel_case, allowed))
         return setting is not False
 
 
 def _checked(field: "attrs.Attribute[Any]", value: object) -> Any:
     if field.name == "Options":
-        if not (inspect.isclass(value) or get_origin(value)):
-            raise PluginError(f"its attribute 'Options' must be a type, not {value!a:.60}")
+        if not (get_origin(value) or (inspect.isclass(value) and is_collection(value))):
+            raise PluginError(
+                "its attribute 'Options' must be a type: an attrs class, or one such as "
+                f"dict[str, str], not {value!a:.60}"
+            )
         return value
     try:
         return structure(field.type, value, field.name)

@@ -1,6 +1,9 @@
 """A typed face on pluggy, whose own call loop can neither isolate plugins nor await them."""
 
-from collections.abc import Callable, Iterator, Sequence
+import inspect
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 import attrs
@@ -8,18 +11,14 @@ import pluggy
 
 from plainhook import hookspecs
 from plainhook._faults import report_fault
-from plainhook._options.schema import nearest
 from plainhook._plugins.discovery import Plugin
+from plainhook._plugins.hook_checks import OrderError, check_implementation, check_markers
 from plainhook._plugins.info import PluginInfo
 from plainhook.errors import OptionsError, PluginError
 
 T = TypeVar("T")
 
-_ORDERING_FLAGS = ("tryfirst", "trylast", "wrapper", "hookwrapper")
-
-
-class OrderError(PluginError):
-    """A plugin tries to choose its place through pluggy."""
+log = logging.getLogger("plainhook")
 
 
 @attrs.frozen
@@ -27,10 +26,36 @@ class Implementation:
     """One plugin's implementation of one hook."""
 
     plugin: str
+    hook: str
     _impl: pluggy.HookImpl
 
     def __call__(self, event: object = None) -> Any:
-        return self._impl.function(event) if self._impl.argnames else self._impl.function()
+        """Call a hook that is not async."""
+        outcome = self.start(event)
+        if inspect.iscoroutine(outcome):
+            outcome.close()
+            raise PluginError(f"{self.hook} cannot be async")
+        if event is not None:
+            self.check_ignored(outcome)
+        return outcome
+
+    def start(self, event: object) -> Any:
+        """Call the hook. If it is async, the caller awaits the result."""
+        impl = self._impl
+        takes_event = impl.argnames or impl.kwargnames[:1] == ("event",)
+        return impl.function(event) if takes_event else impl.function()
+
+    def check_ignored(self, outcome: object) -> None:
+        """Look at what an event hook returned, which has no effect but may show a mistake."""
+        if inspect.isgenerator(outcome) or inspect.isasyncgen(outcome):
+            raise PluginError(f"{self.hook} has a `yield`, so its body never runs")
+        if isinstance(outcome, str | list | dict):
+            _warn_of_result(self.plugin, self.hook)
+
+
+@cache
+def _warn_of_result(plugin: str, hook: str) -> None:
+    log.warning("plugin %r: what %s returns is ignored; change its event in place", plugin, hook)
 
 
 class Manager:
@@ -51,7 +76,7 @@ class Manager:
         try:
             instance = build()
             self._pluggy.register(instance, plugin.name)
-            self._check(plugin.name, instance)
+            self._check(instance)
         except BaseException as error:
             if self._pluggy.has_plugin(plugin.name):
                 self._pluggy.unregister(name=plugin.name)
@@ -84,7 +109,9 @@ class Manager:
         """The implementations of a hookspec, in plugin order."""
         if hook not in self._implementations:
             impls = getattr(self._pluggy.hook, hook).get_hookimpls()
-            self._implementations[hook] = tuple(Implementation(i.plugin_name, i) for i in impls)
+            self._implementations[hook] = tuple(
+                Implementation(i.plugin_name, hook, i) for i in impls
+            )
         return self._implementations[hook]
 
     def notify(self, hook: str, event: object) -> None:
@@ -112,23 +139,17 @@ class Manager:
         """The records that plugins return from a `register_*` hook, each with its plugin."""
 
         def check(answer: Any) -> list[T]:
-            records = list(answer)
-            if not all(isinstance(record, kind) for record in records):
+            records = list(answer) if isinstance(answer, Iterable) else None
+            if records is None or not all(isinstance(record, kind) for record in records):
                 raise PluginError(f"it must return a list of {kind.__name__}")
             return records
 
         return [(name, each) for name, records in self.collect(hook, check) for each in records]
 
-    def _check(self, name: str, instance: object) -> None:
-        for caller in self._pluggy.get_hookcallers(instance) or ():
+    def _check(self, instance: object) -> None:
+        callers = self._pluggy.get_hookcallers(instance) or []
+        for caller in callers:
             for impl in caller.get_hookimpls():
-                if impl.plugin is not instance:
-                    continue
-                if not caller.has_spec() and not impl.optionalhook:
-                    closest = nearest(caller.name, self._hooks)
-                    raise PluginError(f"there is no hook {caller.name}; the nearest is {closest}")
-                for flag in _ORDERING_FLAGS:
-                    if getattr(impl, flag):
-                        raise OrderError(
-                            f"{name}.{caller.name} uses {flag}; set the plugin's `order` instead"
-                        )
+                if impl.plugin is instance:
+                    check_implementation(caller.name, impl, self._hooks)
+        check_markers(instance, [caller.name for caller in callers], self._hooks)

@@ -3,6 +3,7 @@
 import inspect
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from plainhook._text.table import checked_table
 from plainhook._tools.permission import PermissionCallback
 from plainhook._tools.toolbox import Toolbox, ToolOptions
 from plainhook._tools.types import Tool
+from plainhook.errors import PluginError
 from plainhook.files.leftovers import settle_leftovers
 from plainhook.files.pending import PendingCalls
 from plainhook.files.review import FileChange, FileReview, run_vetoes
@@ -25,13 +27,11 @@ from plainhook.files.text import Workspace
 
 MAX_REVIEWED_REPLACEMENTS = 25_000
 """The vetoes need time and memory for each one, and more could outlast a hook's timeout."""
+_TOO_EARLY = "the {} are not ready while plugins start; use them in an event hook or a tool"
 
 
 class Runtime:
     """`Host` is the face that it shows to callers, and `Context` the face for plugins."""
-
-    toolbox: Toolbox
-    rewriter: Rewriter
 
     def __init__(
         self,
@@ -56,6 +56,16 @@ class Runtime:
         self.announcements: list[str] = []
         """The sentences to show the user once every plugin is built."""
         self.pending_calls = PendingCalls()
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        """The plugins' tools. `start` sets it."""
+        raise PluginError(_TOO_EARLY.format("tools"))
+
+    @cached_property
+    def rewriter(self) -> Rewriter:
+        """The plugins' tables and passes. `start` sets it."""
+        raise PluginError(_TOO_EARLY.format("tables and passes"))
 
     @property
     def workspace(self) -> Workspace:

@@ -74,7 +74,9 @@ class Tool:
     parameters: Json
     """A JSON Schema of type `object`."""
     run: Callable[[ToolCall], ToolResult | str | Awaitable[ToolResult | str]]
-    effect: Literal["read", "write", "command"] = attrs.field(default="write", kw_only=True)
+    effect: Literal["read", "write", "command"] = attrs.field(
+        default="write", kw_only=True, validator=attrs.validators.in_(("read", "write", "command"))
+    )
     """The most that it does. A `command` tool takes its shell text in the argument `command`."""
     replaces: bool = attrs.field(default=False, kw_only=True)
     """It is meant to take the place of the agent host's own tool of this name."""
