@@ -106,7 +106,7 @@ def test_the_projects_accented_path_is_text_in_a_files_content(hooks, root):
     (root / "plainhook.toml").write_text("strict = true\n")
     write = call("Write", file_path="a.txt", content=os.fspath(root / "bin"))
     for _ in range(2):  # Without a filter, and with one.
-        assert hooks("PreToolUse", **write)["permissionDecision"] == "deny"
+        assert not hooks.skips("PreToolUse", **write)
 
 
 def test_a_link_that_a_command_writes_keeps_its_heading(hooks):
