@@ -7,6 +7,7 @@ from support.samples import fix
 from support.workbench import Project
 
 CHANGED = [
+    ("a.md", "## 🚀 Go\n\n🔒 means private\n", "## Go\n\n🔒 means private\n"),
     # Markdown syntax is escaped.
     ("a.md", "One\n• two\n• three\n", "One\n\\* two\n\\* three\n"),
     ("a.md", "> So\n> — they said\n", "> So\n> \\- they said\n"),
@@ -70,6 +71,10 @@ CHANGED = [
     ("a.py", "x = 1\r# a — b\r", "x = 1\r# a - b\r"),
 ]
 UNCHANGED = [
+    # An emoji that the text explains is no decoration.
+    ("a.md", "- GET /users 🔒\n- GET /health\n\n🔒 = needs a token\n"),
+    ("a.md", "Routes marked 🔒 need a token.\n\n- 🔒 GET /users\n"),
+    ("a.md", "| Icon | Means |\n|-|-|\n| 🧪 | unstable |\n\n## 🧪 Streams\n"),
     ("a.md", "    indented — code\n"),
     ("a.md", "[a — b]\n\n[a — b]: c\n"),
     ("a.md", "[🔗](a)\n"),

@@ -20,6 +20,13 @@ _ABOUT = either(
     r"(?<![^\s(])[\u2018-\u201f]{1,2}(?=[,.)]?(?:[ \r\n]|\Z))(?<=[ (].)",
     rf"(?<![^\s(]){_SIGN}(?:(?:, ?{_SIGN})++|(?: {_SIGN}){{2,}}+)(?![^\s,.)])",
 )
+# An emoji that a legend explains: `(lock) = private`, `(lock) means`, `marked with (lock)`.
+_EMOJI = r"([\u2600-\u27bf\U0001f300-\U0001faff])\ufe0f?"
+_LEGEND = either(
+    rf"{_EMOJI}[*`]*+ (?:= |(?:means|marks|indicates|denotes)\b)",
+    rf"\b(?:[Mm]arked|flagged|tagged|labell?ed) (?:(?:with|by|as) )?(?:an? )?[*`(]*+{_EMOJI}",
+    rf"^\| *+{_EMOJI} *+\|",  # The first cell of a table's row.
+)
 _QUOTED = rf"""(["'`]){_MARK}\1"""
 # How Windows-1252 shows the bytes that continue a character in UTF-8.
 _TRAIL = (
@@ -47,15 +54,23 @@ def reasons(text: str, proposed: Sequence[Replacement], copies: Container[int]) 
 
     `copies` has the starts of those that repeat a converted message, and so are not its subject.
     """
+    explained = _explained_emoji(text) if any(not new.strip() for _, _, new in proposed) else set()
     for line_start, line_end, on_line in by_line(text, proposed):
         by_pattern = _EVERYWHERE.judge(text, line_start, line_end, on_line)
         previous, previous_end, own = "", -1, ""
-        for (start, end, _), reason in zip(on_line, by_pattern, strict=True):
+        for (start, end, new), reason in zip(on_line, by_pattern, strict=True):
             mark = text[start:end].strip(" ")[:1]
             if (mark, start) != (previous, previous_end):  # A drawn line needs one look.
                 own = _reason_for_mark(mark, text, start)
             previous, previous_end, reason = mark, end, reason or own
+            if not new.strip() and not explained.isdisjoint(text[start:end]):
+                reason = reason or "the text gives the emoji a meaning"
             yield "" if reason is SUBJECT and start in copies else reason
+
+
+def _explained_emoji(text: str) -> set[str]:
+    """The emoji that stand for something in this text, and so are no decoration anywhere in it."""
+    return {"".join(groups) for groups in regex(_LEGEND).findall(text)}
 
 
 def _reason_for_mark(mark: str, text: str, at: int) -> str:
