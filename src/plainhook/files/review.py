@@ -104,6 +104,11 @@ class FileReview:
     A message and the test that compares it must stay equal. So allow these replacements even in
     a string that is compared, and veto them only if they would break the file.
     """
+    templated: set[int] = attrs.field(factory=set, init=False)
+    """Those of `expected` whose message is a template, such as `f"<tick> {name:8} {size}"`.
+
+    The program prints its columns further to the right now, so a test must not pad them back.
+    """
     escapes: dict[int, Replacement] = attrs.field(factory=dict, init=False)
     """For the position of each escaped character, the one of `replacements` that escapes it."""
     refusals: list[Refusal] = attrs.field(factory=list, init=False)

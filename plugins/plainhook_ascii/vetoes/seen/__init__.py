@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plainhook import (
@@ -29,7 +30,8 @@ from plainhook import (
 )
 from plainhook.files import MAX_FILE_BYTES, relative_path
 from plainhook_ascii.vetoes import syntax
-from plainhook_ascii.vetoes.seen import phrases, sources
+from plainhook_ascii.vetoes.seen import expectations, phrases, sources
+from plainhook_ascii.vetoes.seen.expectations import Pairing
 from plainhook_ascii.vetoes.seen.phrases import Fate, Phrase
 
 if TYPE_CHECKING:
@@ -115,7 +117,13 @@ class Seen:
     def review_file_change(self, event: FileReview) -> None:
         if event.change.existing:
             return
-        by_fate = self._by_fate(event.change.after, event.replacements)
+        by_fate: defaultdict[Fate | None, list[Replacement]] = defaultdict(list)
+        found = list(self._phrases_at(event.change.after, event.replacements))
+        pairings = self._pairings(event.change, found) if found else []
+        for (fate, is_templated), (_, inside) in zip(pairings, found, strict=True):
+            by_fate[fate] += inside
+            if is_templated and fate == Fate.SUBSTITUTED:
+                event.templated |= {replacement.start for replacement in inside}
         shown = _with_partners(event.change.after, by_fate[Fate.SHOWN], event.replacements)
         event.veto(shown, "the model was shown it", quiet=True)
         kept = _outside_comments(event.change, by_fate[Fate.KEPT])
@@ -162,6 +170,10 @@ class Seen:
             comparable = _outside_comments(change, sorted(replacements))
             if found := [phrase for phrase, _ in self._phrases_at(change.after, comparable)]:
                 self._memory.learn(found[:_MAX_PHRASES], fate)
+                if fate == Fate.KEPT and _holds_expectations(path):
+                    expectations.learn_tests(self._memory, found, fate)
+                elif not (fate == Fate.IN_DOCUMENT or _is_in_tests(path)):
+                    expectations.learn_messages(self._memory, found, fate)
 
     def _keep_linked_headings(self, event: FileReview) -> None:
         if headings := syntax.relinked(event):
@@ -188,10 +200,18 @@ class Seen:
             with suppress(PlainhookError, ValueError):
                 every = context.for_file(context.workspace.resolve(source)).reviews_leftovers
         found = (
-            each for line in lines for each in phrases.in_line(line, self._is_rewritable, every)
+            (line, each)
+            for line in lines
+            for each in phrases.in_line(line, self._is_rewritable, every)
         )
-        if shown := list(islice(found, _MAX_PHRASES)):
-            self._memory.learn(shown, Fate.SHOWN)
+        if not (shown := list(islice(found, _MAX_PHRASES))):
+            return
+        self._memory.learn([phrase for _, phrase in shown], Fate.SHOWN)
+        path = relative_path(context.root, Path(source)) if isinstance(source, str) else None
+        if path and _holds_expectations(path):
+            expectations.learn_tests(self._memory, (phrase for _, phrase in shown), Fate.SHOWN)
+        elif not (path and syntax.is_prose(path)):
+            expectations.learn_shown_code(self._memory, shown)
 
     def _learn_links(self, texts: Iterable[str]) -> None:
         anchors = {each for text in texts for each in sources.anchors_in(text[:_MAX_CHARACTERS])}
@@ -203,15 +223,19 @@ class Seen:
             return not self._context.substitutions.keys().isdisjoint(token)
         return self._is_rewritable_mark(token)
 
-    def _by_fate(
-        self, text: str, replacements: Sequence[Replacement]
-    ) -> defaultdict[Fate | None, list[Replacement]]:
-        by_fate: defaultdict[Fate | None, list[Replacement]] = defaultdict(list)
-        if found := list(self._phrases_at(text, replacements)):
-            all_matches = self._memory.matches([phrase for phrase, _ in found])
-            for matches, (_, inside) in zip(all_matches, found, strict=True):
-                by_fate[phrases.deciding_fate(matches)] += inside
-        return by_fate
+    def _pairings(
+        self, change: FileChange, found: Sequence[tuple[Phrase, list[Replacement]]]
+    ) -> list[Pairing]:
+        """For each phrase of a file, the fate that it is to share with some earlier text."""
+        path = relative_path(self._context.root, change.path)
+        if _holds_expectations(path):
+            placed = [(inside[0].start, phrase) for phrase, inside in found]
+            is_code = syntax.is_test_code(path)
+            return expectations.pair_test(self._memory, change.after, placed, is_code=is_code)
+        written = [phrase for phrase, _ in found]
+        if syntax.is_prose(path):
+            return [Pairing(phrases.deciding_fate(each)) for each in self._memory.matches(written)]
+        return expectations.pair_messages(self._memory, written)
 
     def _phrases_round(
         self, text: str, positions: Sequence[int]
@@ -231,6 +255,16 @@ class Seen:
                 first, last = bisect_right(ends, phrase.start), bisect_left(starts, phrase.end)
                 if first < last:
                     yield phrase, in_line[first:last]
+
+
+def _holds_expectations(path: Path) -> bool:
+    return syntax.is_test_code(path) or (
+        syntax.is_test_data(path) and expectations.is_recording(path)
+    )
+
+
+def _is_in_tests(path: Path) -> bool:
+    return syntax.is_test_code(path) or syntax.is_test_data(path)
 
 
 def _by_line(

@@ -58,8 +58,6 @@ class Memory:
                 is_signature.setdefault(fragment, False)
             if phrase.is_distinct:
                 is_signature |= dict.fromkeys(phrase.signatures, True)
-            if phrase.signature_if and phrase.signature_if[0] == fate:
-                is_signature[phrase.signature_if[1]] = True
         self._insert(is_signature, fate)
 
     def matches(self, phrases: Sequence[Phrase]) -> list[list[Match]]:
@@ -74,6 +72,15 @@ class Memory:
             ]
             for phrase in phrases
         ]
+
+    def learn_clues(self, kind: str, clues: Iterable[str], fate: Fate) -> None:
+        """Remember that strings of one kind, `message` or `test`, had these clues and this fate."""
+        self._insert({f"{kind}\1{clue}": True for clue in clues}, fate)
+
+    def fates_of_clues(self, kind: str, clues: Iterable[str]) -> dict[str, list[Fate]]:
+        """For each clue that strings of that kind have had, their fates."""
+        known = self._select({f"{kind}\1{clue}" for clue in clues})
+        return {key.partition("\1")[2]: [fate for fate, _ in rows] for key, rows in known.items()}
 
     def learn_anchors(self, anchors: Iterable[str]) -> None:
         """Remember that links use these anchors."""

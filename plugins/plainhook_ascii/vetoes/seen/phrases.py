@@ -14,17 +14,20 @@ import attrs
 _TOKEN = re.compile(r"\\[nrt]|(\w+(?:\u2019\w+)*|[^\w\x00-\x7f]+)")
 """A word or a run of non-ASCII marks. An escaped line break is neither."""
 _SAME_PHRASE = re.compile(r"[*_`)\],.!?%]* +[*_`(\[$@]*|[-./'*`]{0,2}")
-_PLACEHOLDER_BEFORE = re.compile(r"""(?:\}|%[sdvr]|\$\w+|\+ ?["']) ?\Z""")
-_PLACEHOLDER_AFTER = re.compile(r""" ?(?:[$#]?\{|%[sdvr(]|\$\w|["'] ?\+)""")
+_PLACEHOLDER_BEFORE = re.compile(r"""(?:\}|%[-\d.]*[sdfqvr]|\$\w+|\+ ?["'])[)\]]? ?\Z""")
+_PLACEHOLDER_AFTER = re.compile(r""" ?(?:[$#]?\{|%[-\d.]*[sdfqvr(]|\$\w|["'] ?\+)""")
+_WORD_AND_PLACEHOLDER = re.compile(rf" +\w+ (?:{_PLACEHOLDER_AFTER.pattern})")  # ` Wrote {n}`
 _QUOTE = re.compile("[\"'`]")
-_STATUS_MARK = re.compile("[\u2600-\u27bf]\ufe0f?")
+_STATUS_MARK = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?")
 # An assertion that looks for a string in other text. A NUL stands for the mark in that string.
 _LOOKS_FOR = re.compile(
     r"""(?ix) \b(?=assert|expect|require) .*?
     (?: (["']) [^"'\0]*\0[^"']* \1 \ (?:not\ )?in\b
-      | (?:contains?|includes?|assert(?:not)?in) \( [^()]*? (["'`]) [^"'`\0]*\0[^"'`]* \2 )"""
+      | (?:contains?|includes?|assert(?:not)?in|(?:starts|ends)_?with) \( [^()]*?
+        (["'`]) [^"'`\0]*\0[^"'`]* \2 )"""
 )
 _MAX_WORDS = 3  # On each side of a mark.
+_MAX_NEARBY = 4  # Tokens on each side of a mark, whatever lies between them.
 _WINDOW_REACH = 1000
 _NON_ASCII_RUN = re.compile(r"[^\x00-\x7f]{1,200}")
 _MIN_WORD_LENGTH = 3
@@ -65,8 +68,27 @@ class Phrase:
     """The fragments that say enough: three words, or all that a short phrase has."""
     is_distinct: bool
     """False for a mark with one word or none, which a longer phrase may contain by chance."""
-    signature_if: tuple[Fate, str] | None = None
-    """One more signature, which is remembered only if the phrase meets this fate."""
+    mark: str = ""
+    nearby: frozenset[str] = frozenset()
+    """The words near the mark in its string, also beyond a placeholder or a colon."""
+    is_loose: bool = False
+    """Whether a copy may have other words: the mark has one at most, or a placeholder beside it."""
+    is_bare: bool = False
+    """Whether the mark has nothing beside it but placeholders."""
+    is_quoted: bool = False
+    """Whether its line has a quote on each side of the mark."""
+    is_alone: bool = False
+    """Whether the mark is the whole of a string."""
+
+    @property
+    def worded_fragments(self) -> frozenset[str]:
+        """The fragments that have a word beside the mark."""
+        return frozenset(filter(word_count, self.fragments))
+
+    @property
+    def has_words(self) -> bool:
+        """Whether a word stands beside the mark."""
+        return bool(self.worded_fragments)
 
 
 def deciding_fate(matches: Iterable[Match]) -> Fate | None:
@@ -78,13 +100,14 @@ def deciding_fate(matches: Iterable[Match]) -> Fate | None:
 
     def rank(match: Match) -> tuple[bool, bool, int, Fate]:
         fate, fragment = match
-        return fate != Fate.SHOWN, fate == Fate.IN_DOCUMENT, -_word_count(fragment), fate
+        return fate != Fate.SHOWN, fate == Fate.IN_DOCUMENT, -word_count(fragment), fate
 
     ranked = sorted(matches, key=rank)
     return ranked[0][0] if ranked else None
 
 
-def _word_count(fragment: str) -> int:
+def word_count(fragment: str) -> int:
+    """How many words a fragment has beside its mark."""
     match fragment.split("\0"):
         case [left, _, right]:
             return len(f"{left} {right}".split())
@@ -143,16 +166,18 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
 
     one_sided = [size for n in range(1, _MAX_WORDS + 1) for size in ((n, 0), (0, n))]
     parts = fragments((1, 1), (2, 1), (1, 2), *one_sided)
-    if _QUOTE.search(before) and _QUOTE.search(after):
+    is_quoted = bool(_QUOTE.search(before) and _QUOTE.search(after))
+    if is_quoted:
         parts |= fragments((0, 0))
 
     # In `f"{old} -> {new}"` any word may come to stand beside the mark.
     open_left = _PLACEHOLDER_BEFORE.search(before[-40:])
     open_right = _PLACEHOLDER_AFTER.match(after)
     is_template = bool((left or open_left) and (right or open_right))
-    is_sought = bool(_STATUS_MARK.fullmatch(mark) and _LOOKS_FOR.search(f"{before}\0{after}"))
-    is_whole_string = bool(_QUOTE.fullmatch(before[-1:])) and before[-1] == after[:1]
-    is_sought_alone = is_sought and is_whole_string
+    is_alone = bool(_QUOTE.fullmatch(before[-1:])) and before[-1] == after[:1]
+    is_sought_alone = bool(
+        is_alone and _STATUS_MARK.fullmatch(mark) and _LOOKS_FOR.search(f"{before}\0{after}")
+    )
     if is_sought_alone:  # Any message that holds the mark may be the one that it is to find.
         signatures = fragments((0, 0))
     elif left and right:
@@ -167,19 +192,25 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
         setting = "\0".join([mark, after.strip()[:2], following])
         signatures = {f"{previous}\0{setting}"}
         parts.add(f"\0{setting}")
-    is_distinct = is_sought_alone or is_template or len(left) + len(right) > 1
-
-    # `print(f"<tick> {name}")` and `assert "<tick> built" in out` share no word, but must agree.
-    # So a test follows a printed mark that was substituted, and a printed mark a test that kept it.
-    signature_if = None
-    if is_sought:
-        parts.add(f"printed\0{mark}")
-        signature_if = Fate.KEPT, f"sought\0{mark}"
-    elif _STATUS_MARK.fullmatch(mark) and not left and (open_right or not right):
-        parts.add(f"sought\0{mark}")
-        signature_if = Fate.SUBSTITUTED, f"printed\0{mark}"
-    parts |= signatures
-    return Phrase(start, end, frozenset(parts), frozenset(signatures), is_distinct, signature_if)
+    opens_template = bool(_QUOTE.fullmatch(before[-1:]) and _WORD_AND_PLACEHOLDER.match(after))
+    is_distinct = is_sought_alone or is_template or opens_template or len(left) + len(right) > 1
+    # Only up to the string's quotes, since any two lines of code have a `const` in common.
+    low, high = start - len(_QUOTE.split(before)[-1]), end + len(_QUOTE.split(after)[0])
+    neighbours = tokens[max(index - _MAX_NEARBY, 0) : index + _MAX_NEARBY + 1]
+    nearby = (token[0] for token in neighbours if low <= token.start() < high)
+    return Phrase(
+        start,
+        end,
+        frozenset(parts | signatures),
+        frozenset(signatures),
+        is_distinct,
+        mark=mark,
+        nearby=frozenset(word for word in nearby if word.isalpha() and len(word) > 1),
+        is_loose=bool(open_left or open_right or len(left) + len(right) <= 1),
+        is_bare=bool((open_left or not left) and (open_right or not right)),
+        is_quoted=is_quoted,
+        is_alone=is_alone,
+    )
 
 
 def _words(line: str, tokens: list[re.Match[str]], index: int, step: int) -> list[str]:

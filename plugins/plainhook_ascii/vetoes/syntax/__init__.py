@@ -54,6 +54,7 @@ class Syntax:
             change.safe_only,
             role_in_tests(path, language),
             frozenset(event.expected),
+            templated=frozenset(event.templated),
             odd_spaces=self._options.odd_spaces,
         )
         proposed = [event.as_proposed(replacement) for replacement in event.replacements]
@@ -122,10 +123,19 @@ def is_prose(path: Path) -> bool:
 
 def is_test_data(path: Path) -> bool:
     """Whether a file is a fixture, a snapshot or other data of a test."""
+    return _role_in_tests(path) == "data"
+
+
+def is_test_code(path: Path) -> bool:
+    """Whether a file is a test, or a module of helpers for tests."""
+    return _role_in_tests(path) == "code"
+
+
+def _role_in_tests(path: Path) -> str:
     from plainhook_ascii.vetoes.syntax.detect import language_of
     from plainhook_ascii.vetoes.syntax.testing import role_in_tests
 
-    return role_in_tests(path, language_of(path, "")) == "data"
+    return role_in_tests(path, language_of(path, ""))
 
 
 @lru_cache(maxsize=2)  # Each step of restoring asks about the same text.

@@ -28,6 +28,8 @@ class Purpose:
     """Whether odd spaces and invisibles in code may go even if the file parses with them."""
     expected: frozenset[int] = frozenset()
     """The starts of the replacements that were made in the same words in an earlier file."""
+    templated: frozenset[int] = attrs.field(default=frozenset(), kw_only=True)
+    """Those of `expected` that a program lays out, counted from the start of the whole file."""
 
 
 Judge: TypeAlias = Callable[[str, Sequence[Replacement], Purpose], list[Verdict]]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from plainhook import Replacement
-from plainhook_ascii.vetoes.syntax import formats, layout, subjects
+from plainhook_ascii.vetoes.syntax import documents, formats, layout, regex_copies, subjects
 from plainhook_ascii.vetoes.syntax.code import judge_of
 from plainhook_ascii.vetoes.syntax.excerpt import Excerpt
 from plainhook_ascii.vetoes.syntax.language import (
@@ -14,11 +14,11 @@ from plainhook_ascii.vetoes.syntax.language import (
     throughout,
     verdicts_from,
 )
-from plainhook_ascii.vetoes.syntax.rules import PLAIN, TOO_LARGE
+from plainhook_ascii.vetoes.syntax.rules import PRINTED, TOO_LARGE
 
 MAX_LINES = 120_000  # The layout takes up to 1.5 kB for each line of an aligned table.
 
-_RECORDING = throughout(PLAIN)  # A program's recorded output, such as `run.golden`.
+_RECORDING = throughout(PRINTED)  # A program's recorded output, such as `run.golden`.
 
 
 def review(
@@ -39,19 +39,26 @@ def review(
             verdict if each.start in purpose.expected else "the file is a test's data"
             for each, verdict in zip(proposed, verdicts, strict=True)
         ]
-        language = _RECORDING if language is formats.UNKNOWN else language
+        language = _RECORDING if language in (formats.UNKNOWN, documents.TEXT) else language
     body, judge = Excerpt.with_line_feeds(text), judge_of(language)
 
     def settle(replacements: list[Replacement]) -> list[Verdict]:
         """A language may allow two only as a pair, so it looks again if the layout takes one."""
         in_language = body.judged(judge, layout.shorten_arrows(text, replacements), purpose)
-        laid_out = judge_remaining(in_language, lambda passed: layout.kept(text, passed, language))
+        laid_out = judge_remaining(
+            in_language, lambda passed: layout.kept(text, passed, language, purpose.templated)
+        )
         if _count_vetoes(in_language) == _count_vetoes(laid_out):
             return laid_out
         reasons = (verdict if isinstance(verdict, str) else "" for verdict in laid_out)
         return judge_remaining(verdicts_from(replacements, reasons), settle)
 
-    return judge_remaining(verdicts, settle)
+    settled = judge_remaining(verdicts, settle)
+    if not language.judge and purpose.in_tests != "data":
+        for index, each in enumerate(verdicts):
+            if not isinstance(each, str) and each.start in purpose.expected:
+                settled[index] = regex_copies.escaped(text, each, language) or settled[index]
+    return settled
 
 
 def _count_vetoes(verdicts: Sequence[Verdict]) -> int:

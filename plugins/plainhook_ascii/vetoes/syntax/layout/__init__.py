@@ -1,5 +1,7 @@
 """Keeps drawings and quotations whole, columns aligned and titles underlined."""
 
+from collections.abc import Container
+
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.language import Language, Verdict, judge_remaining
 from plainhook_ascii.vetoes.syntax.layout import columns, drawings, quotations, titles
@@ -9,12 +11,17 @@ from plainhook_ascii.vetoes.syntax.layout.page import NumberedLines
 __all__ = ["kept", "shorten_arrows"]
 
 
-def kept(text: str, proposed: list[Replacement], language: Language) -> list[Verdict]:
-    """The verdicts that keep the layout. A replacement may grow to take in padding."""
+def kept(
+    text: str, proposed: list[Replacement], language: Language, templated: Container[int]
+) -> list[Verdict]:
+    """The verdicts that keep the layout. A replacement may grow to take in padding.
+
+    Those that start at `templated` positions move their columns, as the program's output does.
+    """
     page = NumberedLines(text)
     verdicts = quotations.paired(text, proposed)
     verdicts = judge_remaining(verdicts, lambda passed: drawings.whole(page, passed))
-    verdicts = judge_remaining(verdicts, lambda passed: columns.aligned(page, passed))
+    verdicts = judge_remaining(verdicts, lambda passed: columns.aligned(page, passed, templated))
     if language.underlines_titles:
         verdicts = judge_remaining(verdicts, lambda passed: titles.underlined(page, passed))
     return verdicts

@@ -5,7 +5,7 @@ table with too little padding is widened.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
@@ -37,9 +37,17 @@ class _Stop(NamedTuple):
     is_border: bool
 
 
-def aligned(page: NumberedLines, proposed: Sequence[Replacement]) -> list[Verdict]:
-    """Pad the replacements that would move a column, or veto their whole block."""
+def aligned(
+    page: NumberedLines, proposed: Sequence[Replacement], templated: Container[int]
+) -> list[Verdict]:
+    """Pad the replacements that would move a column, or veto their whole block.
+
+    A `templated` one is not padded, except between borders: a program fits a cell to its text.
+    """
     by_line, done = page.by_line(proposed), -1
+    for number, in_line in by_line.items() if templated else ():
+        if not regex(_BORDER).search(page.line(number)):
+            in_line[:] = [each for each in in_line if each.start not in templated]
     # Whoever padded the text counted either a terminal's cells or characters.
     grids = [_Grid(page, width), _Grid(page, len)]
     verdicts: dict[Replacement, Verdict] = {}

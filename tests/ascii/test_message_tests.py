@@ -1,0 +1,97 @@
+"""A program and its test, both written by the model, still agree when they are run."""
+
+import shutil
+
+import pytest
+
+from support.workbench import Project
+
+RUN = 'import re, subprocess\nout = subprocess.getoutput("python -X utf8 say.py")\n'
+TEMPLATES = {
+    "one word": ('print(f"✅ All {3} passed")', 'assert out == "✅ All 3 passed"'),
+    "no word": ('print(f"❌ {1} failed — {3} passed")', 'assert out == "❌ 1 failed — 3 passed"'),
+    "decoration": ('print(f"📦 {3}")', 'want = "📦 3"\nassert out == want'),
+    "prefix": ('print("❌ Build has failed")', 'assert out.startswith("❌")'),
+    "line": ('print("─" * 9)', 'assert out == "─" * 9'),
+    "bar": ('print("[" + "█" * 2 + "░" * 2 + "]")', 'assert out == "[██░░]"'),
+    "format": ('print("took %.1f — %3d rows" % (1, 2))', 'assert out == "took 1.0 —   2 rows"'),
+    "raw regex": ('print(f"✓ Saved {3}")', r'assert re.fullmatch(r"✓ Saved \d", out)'),
+    "plain regex": ('print("✓ Saved the lot")', 'assert re.fullmatch("✓ Saved the lot", out)'),
+    "columns": (
+        'for name in ("ab", "c"):\n    print(f"✓ {name:8} 1s")',
+        'assert out.split("\\n") == [\n    "✓ ab       1s",\n    "✓ c        1s",\n]',
+    ),
+}
+STORIES = {
+    **{
+        name: ({"say.py": f"{say}\n", "test_say.py": f"{RUN}{test}\n"}, "python test_say.py")
+        for name, (say, test) in TEMPLATES.items()
+    },
+    "recording": (
+        {
+            "say.py": 'print(f"✓ {1}")\nprint("═" * 4)\nprint(f"Moved {1} → {2} today")\n',
+            "tests/expected/out.txt": "✓ 1\n════\nMoved 1 → 2 today\n",
+        },
+        "python -X utf8 say.py | diff - tests/expected/out.txt",
+    ),
+    "shell": (
+        {
+            "say.sh": 'ok() { echo "✅ $1"; }\nok "Built app"\n',
+            "tests/run.sh": 'bash say.sh | grep -qx "✅ Built app"\n',
+        },
+        "bash tests/run.sh",
+    ),
+    "script": (
+        {
+            "say.py": 'print(f"✅ Wrote {3} files")\n',
+            "smoke.sh": 'python -X utf8 say.py | grep -qx "✅ Wrote 3 files"\n',
+        },
+        "bash smoke.sh",
+    ),
+    "regex literal": (
+        {
+            "say.js": "exports.say = (n) => `✅ ${n} files synced`;\n",
+            "say.test.js": 'const text = require("./say").say(2);\n'
+            'require("assert").match(text, /^✅ \\d+ files/);\n',
+        },
+        "node say.test.js",
+    ),
+}
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["message first", "test first"])
+@pytest.mark.parametrize(("files", "command"), STORIES.values(), ids=STORIES)
+def test_a_test_still_passes(make_host, files, command, order):
+    if command.startswith("node") and not shutil.which("node"):
+        pytest.skip("needs Node.js")
+    project = Project(make_host())
+    for name, text in list(files.items())[::order]:
+        project.call("write", path=name, content=text)
+    done = project.run(command)
+    assert done.returncode == 0, done.stdout
+    assert all(project[name].isascii() == (order == 1) for name in files)
+
+
+def test_a_message_stays_for_a_test_that_the_model_has_read(make_host):
+    project = Project(make_host(), {"test_say.py": f'{RUN}assert out == "✅ 3 files"\n'})
+    project.call("read", path="test_say.py")
+    project.call("write", path="say.py", content='print(f"✅ {3} files")  # ✅ {n} files\n')
+    assert project["say.py"] == 'print(f"✅ {3} files")  # [OK] {n} files\n'
+
+
+@pytest.mark.parametrize(
+    ("message", "test"),
+    [
+        ('print(f"{a} → {b}")', 'assert width("left → right") == 12'),
+        ('print(f"✅ {a}")', 'boxed = box("✅ fine")\nassert boxed == "[✅ fine]"'),
+        ('print(f"Loading {a}…")', 'assert smarten("wait...") == "wait…"'),
+        ('print("─" * 40)', 'assert top_of_table() == "┌───┐"'),
+    ],
+    ids=["input", "echo of an input", "punctuation", "another drawing"],
+)
+def test_a_string_that_only_has_the_same_mark_stays(make_host, message, test):
+    project = Project(make_host())
+    project.call("write", path="say.py", content=message)
+    project.call("write", path="test_other.py", content=test)
+    assert project["say.py"].isascii()
+    assert project["test_other.py"] == test
