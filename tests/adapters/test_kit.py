@@ -77,8 +77,14 @@ def test_only_the_latest_sessions_are_remembered(make_host):
     assert counter.counts[-2:] == [0, 1]
 
 
-def test_a_uuid_names_a_session_and_a_string_is_one_text(make_host):
+def test_a_session_that_a_uuid_names_gets_its_posts(make_host):
     session = Session(Adapter("test", make_host()), uuid.uuid4(), blocking=True)
+    session.host.sessions.post(session.id, "Hello.")
+    assert session.posts(idle=True) == ["Hello."]
+
+
+def test_a_string_in_place_of_a_list_is_one_text(make_host):
+    session = Session(Adapter("test", make_host()), "s", blocking=True)
     arguments = {"path": "a.md", "content": f"a {DASH} b"}
     work = run_tool(session, "write", arguments, lambda given: Output(given["content"]))
     assert run_sync(work).items[0] == "a - b"
