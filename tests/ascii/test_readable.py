@@ -116,9 +116,12 @@ def test_decoration_leaves_no_stray_space_and_joins_no_words(rewrite, text, expe
         "@,a,@,b,@",
         "a\t@\tb",
         "  @",
+        "Works on @, @ and more",
+        "@ to agree, @ if unsure",
+        "@ = private",
     ],
 )
-def test_an_emoji_that_is_the_whole_value_stays(rewrite, text):
+def test_an_emoji_that_is_the_whole_value_or_a_noun_stays(rewrite, text):
     for emoji in (ROCKET, HEART, SEQUENCES["family"]):
         assert rewrite(text.replace("@", emoji), "file") == text.replace("@", emoji)
 

@@ -36,6 +36,8 @@ _ENCLOSURES = {
 }
 _SEPARATORS = {",", ",,", ";", ";;", "[,", ",]", "(,", ",)"}
 _WANTS_A_NOUN = r"(?i)\b(?:an?|the|with|by|as|of|or|and|is|use|add|press|click|tap)\Z"
+# What follows a noun: `(penguin), `, `(eyes) if reviewing`, `(lock) = private`.
+_FOLLOWS_A_NOUN = r", | (?:!?=|and|or|is|are|means|to|if|when|for) "
 _LINE_NUMBER = r"(?<!\S)\d+:\Z"
 
 
@@ -65,7 +67,8 @@ def remove(run: re.Match[str]) -> str:
     if left.startswith(" ") and re.compile(_LINE_NUMBER).search(line, max(0, start - 12), start):
         margin, before, left = " ", "", left[1:]
 
-    if _is_content(before, left, right, after) or (before and _is_a_word(run)):
+    is_noun = re.compile(_FOLLOWS_A_NOUN).match(line, run.start("right"))
+    if is_noun or _is_content(before, left, right, after) or (before and _is_a_word(run)):
         return run[0]
     if not before:
         return margin + left
