@@ -15,6 +15,11 @@ TEMPLATES = {
     "line": ('print("─" * 9)', 'assert out == "─" * 9'),
     "bar": ('print("[" + "█" * 2 + "░" * 2 + "]")', 'assert out == "[██░░]"'),
     "format": ('print("took %.1f — %3d rows" % (1, 2))', 'assert out == "took 1.0 —   2 rows"'),
+    "unit": ('print(f"Ran in {2}s — all good")', 'assert out == "Ran in 2s — all good"'),
+    "version": ('print(f"Now on → v{2}")', 'assert out == "Now on → v2"'),
+    "single quotes": ("print(f'✅ Saved {3}')", "assert out == '✅ Saved 3'"),
+    "ellipsis": ('print(f"{1}… ✓")', 'assert out == "1… ✓"'),
+    "dash": ('print(f"— {1}")', 'assert out == "— 1"'),
     "raw regex": ('print(f"✓ Saved {3}")', r'assert re.fullmatch(r"✓ Saved \d", out)'),
     "plain regex": ('print("✓ Saved the lot")', 'assert re.fullmatch("✓ Saved the lot", out)'),
     "columns": (
@@ -84,7 +89,7 @@ def test_a_message_stays_for_a_test_that_the_model_has_read(make_host):
     [
         ('print(f"{a} → {b}")', 'assert width("left → right") == 12'),
         ('print(f"✅ {a}")', 'boxed = box("✅ fine")\nassert boxed == "[✅ fine]"'),
-        ('print(f"Loading {a}…")', 'assert smarten("wait...") == "wait…"'),
+        ('print(f"Done — {n}")', 'assert smarten("a -- b") == "a — b"'),
         ('print("─" * 40)', 'assert top_of_table() == "┌───┐"'),
     ],
     ids=["input", "echo of an input", "punctuation", "another drawing"],

@@ -104,9 +104,7 @@ def _message_clues(phrase: Phrase) -> set[str]:
     """What a test may have in common with a message. One that its words identify needs no clue."""
     if not phrase.is_loose:
         return set()
-    # A dash or an ellipsis may come from anywhere, such as a formatter, so it is no clue alone.
-    is_punctuation = "\u2000" <= phrase.mark[0] <= "\u206f" and phrase.mark[0] != "\N{BULLET}"
-    return _all_clues(phrase) if phrase.is_bare and not is_punctuation else _word_clues(phrase)
+    return _all_clues(phrase) if phrase.is_bare else _word_clues(phrase)
 
 
 def _all_clues(phrase: Phrase) -> set[str]:

@@ -11,11 +11,12 @@ from typing import TypeAlias
 
 import attrs
 
-_TOKEN = re.compile(r"\\[nrt]|(\w+(?:\u2019\w+)*|[^\w\x00-\x7f]+)")
-"""A word or a run of non-ASCII marks. An escaped line break is neither."""
+_TOKEN = re.compile(r"\\[nrt]|\b[frbu]{1,2}(?=')|(\w+(?:\u2019\w+)*|[^\w\x00-\x7f]+)")
+"""A word or a run of non-ASCII marks. An escaped line break is neither, nor the `f` of `f'...'`."""
 _SAME_PHRASE = re.compile(r"[*_`)\],.!?%]* +[*_`(\[$@]*|[-./'*`]{0,2}")
-_PLACEHOLDER_BEFORE = re.compile(r"""(?:\}|%[-\d.]*[sdfqvr]|\$\w+|\+ ?["'])[)\]]? ?\Z""")
+_PLACEHOLDER_BEFORE = re.compile(r"""(?:\}\w*|%[-\d.]*[sdfqvr]\w*|\$\w+|\+ ?["'])[%)\]]? ?\Z""")
 _PLACEHOLDER_AFTER = re.compile(r""" ?(?:[$#]?\{|%[-\d.]*[sdfqvr(]|\$\w|["'] ?\+)""")
+_JOINS_PLACEHOLDER = re.compile(r"(?:\}|%[-\d.]*|\$)\Z")  # Before the `s` of `{seconds}s` or `%s`.
 _WORD_AND_PLACEHOLDER = re.compile(rf" +\w+ (?:{_PLACEHOLDER_AFTER.pattern})")  # ` Wrote {n}`
 _QUOTE = re.compile("[\"'`]")
 _STATUS_MARK = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?")
@@ -74,7 +75,7 @@ class Phrase:
     is_loose: bool = False
     """Whether a copy may have other words: the mark has one at most, or a placeholder beside it."""
     is_bare: bool = False
-    """Whether the mark has nothing beside it but placeholders."""
+    """Whether the mark has nothing beside it but placeholders and other marks."""
     is_quoted: bool = False
     """Whether its line has a quote on each side of the mark."""
     is_alone: bool = False
@@ -198,6 +199,7 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
     low, high = start - len(_QUOTE.split(before)[-1]), end + len(_QUOTE.split(after)[0])
     neighbours = tokens[max(index - _MAX_NEARBY, 0) : index + _MAX_NEARBY + 1]
     nearby = (token[0] for token in neighbours if low <= token.start() < high)
+    fixed = ([] if open_left else left) + ([] if open_right else right)
     return Phrase(
         start,
         end,
@@ -207,7 +209,7 @@ def _phrase(line: str, tokens: list[re.Match[str]], index: int) -> Phrase:
         mark=mark,
         nearby=frozenset(word for word in nearby if word.isalpha() and len(word) > 1),
         is_loose=bool(open_left or open_right or len(left) + len(right) <= 1),
-        is_bare=bool((open_left or not left) and (open_right or not right)),
+        is_bare=not any(word[0].isalnum() for word in fixed),
         is_quoted=is_quoted,
         is_alone=is_alone,
     )
@@ -221,5 +223,9 @@ def _words(line: str, tokens: list[re.Match[str]], index: int, step: int) -> lis
         if not _SAME_PHRASE.fullmatch(line, tokens[first].end(), tokens[second].start()):
             break
         index += step
+        start, end = tokens[index].span()
+        is_joined = _JOINS_PLACEHOLDER.search(line, max(start - 8, 0), start)
+        if line[start].isalnum() and (is_joined or line.startswith("{", end)):
+            break  # The program's output has another word there.
         words.append(tokens[index][0])
     return words
