@@ -1,5 +1,6 @@
 """Seeded property: a document keeps its elements, by a second reading of it."""
 
+import json
 import random
 
 import pytest
@@ -30,10 +31,28 @@ def rest_elements(text):
     return [each.tagname for each in tree.findall(nodes.Element)]
 
 
+def written_as(host, name, text):
+    """A notebook gets the text as a Markdown cell."""
+    if not name.endswith(".ipynb"):
+        return fix(host, name, text)
+    cell = {"cell_type": "markdown", "source": text.splitlines(keepends=True)}
+    notebook = json.dumps({"cells": [cell]}, ensure_ascii=False, indent=1)
+    return "".join(json.loads(fix(host, name, notebook))["cells"][0]["source"])
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.ipynb"])
+def test_a_removed_emoji_leaves_the_line_break_after_it(make_host, name):
+    assert written_as(make_host(), name, "Done! 🚀  \nNext\n") == "Done!  \nNext\n"
+
+
 @pytest.mark.parametrize(
     ("name", "syntax", "elements", "rounds"),
-    [("a.md", MARKDOWN, markdown_elements, 1500), ("a.rst", REST, rest_elements, 500)],
-    ids=["Markdown", "reST"],
+    [
+        ("a.md", MARKDOWN, markdown_elements, 1500),
+        ("a.ipynb", MARKDOWN, markdown_elements, 1000),
+        ("a.rst", REST, rest_elements, 500),
+    ],
+    ids=["Markdown", "notebook", "reST"],
 )
 def test_a_document_keeps_its_elements(name, syntax, elements, rounds):
     chance, converted, harmed_blindly = random.Random(name), 0, 0
@@ -42,7 +61,7 @@ def test_a_document_keeps_its_elements(name, syntax, elements, rounds):
             kinds = chance.choices([MARKS, WORDS, syntax], [3, 5, 2], k=chance.randint(3, 14))
             text = "".join(map(chance.choice, kinds))
             if before := elements(text):
-                written = fix(host, name, text)
+                written = written_as(host, name, text)
                 assert elements(written) == before, ascii(text)
                 converted += written != text
                 harmed_blindly += elements(host.rewrite(text, "file")) != before

@@ -72,7 +72,7 @@ def remove(run: re.Match[str]) -> str:
         return run[0]
     if not before:
         return margin + left
-    if not after:
+    if not after or line.startswith("\\n", end):  # A notebook's lines end in an escape.
         return right
     if left:
         return left if right or word_starts_at(line, end) else ""

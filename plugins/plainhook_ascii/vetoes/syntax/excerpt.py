@@ -55,7 +55,8 @@ class Excerpt:
     def found(cls, source: str, text: str, start: int, end: int) -> "Excerpt":
         """Text that a parser took from a span of the source, less indents and escapes of `|`."""
         segments = []
-        for part in regex(r"[^\s|](?:[^\n|]*[^\s|])?").finditer(text):
+        # Blanks that end a line belong to it: in Markdown, two of them are a line break.
+        for part in regex(r"[^\s|](?:[^\n|]*[^\s|])?(?:[^\S\n]+(?=\n))?").finditer(text):
             if (at := source.find(part[0], start, end)) >= 0:
                 start = at + len(part[0])
                 segments.append(_Segment(at, start, part.start() - at))
