@@ -3,6 +3,8 @@
 import pytest
 
 from plainhook import Context, Refused, Replacement, hookimpl
+from plainhook.files.edit import parse_edits
+from plainhook.files.text import Workspace
 from support import IDS
 from support.workbench import envelope
 
@@ -93,3 +95,12 @@ def test_a_batch_of_edits_is_merged_only_if_each_fits_one_place(make_host, tmp_p
     assert merged == {"oldString": TEXT, "newString": "one\nfour\n"}
     assert host.merge_edits("a.md", [first, {"oldString": "one", "newString": "x"}]) is None
     assert host.merge_edits("missing.md", [first]) is None
+
+
+def test_replacements_may_come_in_any_order_but_may_not_overlap(tmp_path):
+    arguments = {"path": "a.md", "content": "one two"}
+    (edit,) = parse_edits(Workspace(tmp_path, True), "write", arguments)
+    with pytest.raises(ValueError, match="overlap"):
+        edit.apply([Replacement(0, 3, "1"), Replacement(2, 5, "2")])
+    edit.apply(iter([Replacement(4, 7, "2"), Replacement(0, 3, "1")]))
+    assert arguments["content"] == "1 2"

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from plainhook._json_record import Json
@@ -113,10 +113,12 @@ class FileEdit(ABC):
     def applied_to(self, text: str) -> str | None:
         """What the call makes of a file that holds `text`, or None if the call would fail."""
 
-    def apply(self, replacements: Sequence[Replacement]) -> None:
-        """Make replacements in the call's arguments. They are at ordered positions in `after`."""
-        if not replacements:
+    def apply(self, replacements: Iterable[Replacement]) -> None:
+        """Make replacements, at positions in `after`, in the call's arguments. None may overlap."""
+        if not (replacements := sorted(replacements)):
             return
+        if any(first.end > second.start for first, second in pairwise(replacements)):
+            raise ValueError("two of the replacements overlap")
         texts, index = [], 0
         for start, end in self.spans:
             inside = []
