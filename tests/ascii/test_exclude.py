@@ -25,6 +25,11 @@ TEXT = "a \N{EM DASH} b\n"
         ("docs/**", "{root}/docs/a.md", True),
         ("*.md", "../outside.md", True),
         ("", "a.md", False),
+        (r"docs\a.md", "docs/a.md", True),
+        (r".\docs\**\*.md", "docs/deep/a.md", True),
+        ("vendor\\", "lib/vendor/a.md", True),
+        (r"app/\[id\].md", "app/[id].md", True),
+        ("[*].md", "a.md", False),
     ],
 )
 def test_nothing_is_substituted_under_a_glob(make_agent, tmp_path, glob, path, excluded):

@@ -1,6 +1,7 @@
 """Matches paths against globs in the style of gitignore."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -56,6 +57,8 @@ def anchor_glob(glob: str, directory: Path) -> str:
     glob = glob.rstrip("/")
     if not glob or glob.startswith((_ABSOLUTE, "!")):  # `exclude` warns of a leading `!`.
         return glob
+    # As Windows writes a path: `docs\*.md`. Before any other sign, as in `\[id\]`, it escapes.
+    glob = re.sub(r"\\(?=[\w.*]|\Z)", "/", glob).rstrip("/")
     below = glob.removeprefix("./").removeprefix("/") if "/" in glob else f"**/{glob}"
     while below.startswith("../"):
         below, directory = below.removeprefix("../"), directory.parent
