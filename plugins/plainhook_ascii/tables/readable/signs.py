@@ -6,7 +6,9 @@ _TIMES, _DOT = "\N{MULTIPLICATION SIGN}", "\N{MIDDLE DOT}"
 _GUILLEMETS = {"\xab": ("\xbb", '"'), "\u2039": ("\u203a", "'")}
 """Each opening guillemet, with its closing one and the quote that stands for both."""
 
-CHARACTERS = _TIMES + _DOT + "\xab\xbb\u2039\u203a"
+_DIRECTIONS = {"\N{UPWARDS ARROW}": "up", "\N{DOWNWARDS ARROW}": "down"}
+
+CHARACTERS = _TIMES + _DOT + "\xab\xbb\u2039\u203a" + "".join(_DIRECTIONS)
 PATTERN = f"{_DOT}+|[{CHARACTERS}]"
 TIGHT = _TIMES + "\N{MUSIC FLAT SIGN}"
 """Signs that become a letter and yet need no space: `3x4`, `Bb`."""
@@ -24,7 +26,18 @@ def value_in_place(sign: re.Match[str]) -> str:
         return _times(before, after)
     if sign[0].startswith(_DOT):
         return _dot(before, after) if len(sign[0]) == 1 else "." * len(sign[0])
+    if sign[0] in _DIRECTIONS:
+        return _direction(before, sign[0], after)
     return _guillemet(before, sign[0], after)
+
+
+def _direction(before: str, arrow: str, after: str) -> str:
+    """In a sentence an arrow is a word: `latency down 40%`. There `v` would read as "versus"."""
+    word = _DIRECTIONS[arrow]
+    if not before[-1:].isalnum() and re.match(r" ?\d++(?![.)] )", after):  # No list's number.
+        return word if after[0] == " " else f"{word} "
+    is_between_words = re.search(r"[A-Za-z] \Z", before) and re.match(r" [a-z]|[.,](?!\S)", after)
+    return word if is_between_words else arrow
 
 
 def _times(before: str, after: str) -> str:
