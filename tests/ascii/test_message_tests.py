@@ -53,6 +53,18 @@ STORIES = {
         },
         "bash smoke.sh",
     ),
+    **{
+        f"grep {flags} {quote} in a workflow": (
+            {
+                "say.py": 'print("✅ All checks passed")\n',
+                "ci.yml": "steps:\n  - run: |\n      python -X utf8 say.py"
+                f" | grep {flags} {quote}✅ All checks passed{quote}\n",
+            },
+            "tail -n 1 ci.yml | bash",
+        )
+        for flags in ("-qx", "-qxE", "-qxF")
+        for quote in "'\""
+    },
     "regex literal": (
         {
             "say.js": "exports.say = (n) => `✅ ${n} files synced`;\n",

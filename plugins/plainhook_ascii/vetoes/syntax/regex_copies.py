@@ -15,7 +15,7 @@ _TAKES_A_REGEX = either(
     r"(?:\bre\.(?:search|match|fullmatch|findall|compile)|RegExp|MustCompile|MatchString"
     r"|Regex::new)\(",
     r"\bassert(?:Not|Raises|Warns)?Regex\(.*, *",
-    r"\bgrep(?: -[^\sF-]+)* ",
+    r"(?P<grep>\bgrep(?: -[^\s-]+)* )",
 )
 # Each ends where the mark starts: inside the pattern, and outside any class such as `[a-z]`.
 _IN_STRING = (
@@ -36,6 +36,7 @@ def escaped(text: str, copy: Replacement, language: Language) -> Replacement | N
     if not opening or regex(_NEVER).search(copy.text):
         return None
     quote, following = opening["quote"], text[copy.end : copy.end + 1]
+    grep = opening.groupdict().get("grep") or ""
     if following in ("*", "+", "?", "{") and not text[copy.start : copy.end].endswith(" "):
         return None  # It would repeat only the value's last character.
     if not copy.text and before.endswith(quote) and following == quote:
@@ -49,5 +50,10 @@ def escaped(text: str, copy: Replacement, language: Language) -> Replacement | N
     backslash = "\\" if is_raw else "\\\\"
     # `[+]` is a plus sign in every dialect, while `\+` repeats in that of `grep`.
     escapes = {each: f"[{each}]" for each in "()|*+?"} | {each: backslash + each for each in "[]^"}
+    if "F" in grep:  # It looks for fixed text.
+        escapes = {}
+    elif grep and language is not grammars.BASH:
+        # A command in another file, such as a workflow, may lose its backslashes once or twice.
+        escapes |= {"[": "[[]", "]": "]", "^": "[[.^.]]"}
     values = (escapes.get(each, each) for each in copy.text)
     return Replacement(copy.start, copy.end, "".join(values))
