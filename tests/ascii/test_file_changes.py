@@ -207,3 +207,10 @@ def test_a_refusal_says_that_the_edit_fits_nowhere(make_agent, tmp_path):
         make_agent({"strict": True}).before(
             "edit", path="a.py", oldString="x", newString="a \u2014 b"
         )
+
+
+def test_a_veto_of_one_bare_replacement_is_a_fault_and_nothing_is_substituted(make_agent, caplog):
+    slip = plugin("slip", review_file_change=lambda event: event.veto(event.replacements[0], "no"))
+    sent = make_agent(plugins=[slip]).before("write", path="a.md", content="a \u2014 b")
+    assert sent["content"] == "a \u2014 b"
+    assert "put a single one in a list" in caplog.text

@@ -133,7 +133,7 @@ class FileReview:
         The model is told the `reason`, unless the veto is `quiet`. Pass all the replacements that
         share a reason at once, because each call scans the whole list.
         """
-        if not (vetoed := set(replacements)):
+        if not (vetoed := _checked(replacements)):
             return
         if self.change.repeated:
             place_of = self.change.relative_to_span
@@ -155,6 +155,7 @@ class FileReview:
         The old one is vetoed for `reason` instead if it was adjusted before, if it is in a
         `repeated` text, or if the new one would overlap another or leave the editable text.
         """
+        _checked([*adjusted, *adjusted.values()])
         rejected, previous_end = [], 0
         next_starts = [*(each.start for each in self.replacements[1:]), len(self.change.after)]
         for index, old in enumerate(self.replacements):
@@ -210,6 +211,14 @@ class FileReview:
             *([Note(path, "unexamined", reason=self.unexamined)] if self.unexamined else []),
             *self.extra_notes,
         ]
+
+
+def _checked(replacements: Iterable[Replacement]) -> set[Replacement]:
+    """One bare `Replacement` is a tuple of three other things, and would match none."""
+    given = set(replacements)
+    if not all(isinstance(each, tuple) for each in given):
+        raise TypeError("expected several of `Replacement`; put a single one in a list")
+    return given
 
 
 def run_vetoes(review: FileReview, hooks: Mapping[str, Callable[[FileReview], object]]) -> None:
