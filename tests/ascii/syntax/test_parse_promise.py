@@ -9,6 +9,7 @@ import random
 import re
 import shlex
 import sqlite3
+import string
 from contextlib import closing
 from pathlib import Path
 
@@ -118,6 +119,27 @@ def test_a_file_that_parses_keeps_its_tree(host, signs, grammar, name, template)
             converted += 1
             assert shape(grammar, name, written) == before, ascii(text)
     assert converted > ROUNDS / 10
+
+
+@pytest.mark.parametrize(
+    ("grammar", "name", "template"),
+    [each for each in TEMPLATES if Path(each.id).suffix in JUDGES or each.id in JUDGES],
+)
+def test_a_removed_emoji_lays_no_syntax_bare(make_host, grammar, name, template):
+    """In YAML, `title: (rocket) "Go" now` parses only as long as the emoji opens the value."""
+    host, parts = make_host({"keepTranslations": False, "seen": False}), template.split("@@")
+    texts = [
+        form.replace("@", sign)
+        for sign in string.punctuation
+        for form in ("\U0001f680 @go@ on now", "\U0001f680 @ go on", "go on @ \U0001f680")
+    ]
+    for slot in range(1, len(parts)):
+        head, tail = "some words".join(parts[:slot]), "some words".join(parts[slot:])
+        for text in (head + each + tail for each in texts):
+            if (before := shape(grammar, name, text)) and (
+                written := fix(host, name, text)
+            ) != text:
+                assert shape(grammar, name, written) == before, ascii(text)
 
 
 @pytest.mark.parametrize(("grammar", "name", "template"), TEMPLATES)

@@ -45,6 +45,27 @@ def test_a_removed_emoji_leaves_the_line_break_after_it(make_host, name):
     assert written_as(make_host(), name, "Done! 🚀  \nNext\n") == "Done!  \nNext\n"
 
 
+@pytest.mark.parametrize("name", ["a.md", "a.ipynb"])
+@pytest.mark.parametrize("margin", ["", "- ", "> 1. "])
+def test_a_removed_column_of_emoji_leaves_no_indent(make_host, name, margin):
+    text = f"{margin}🚀  Launch it\n{margin}🔧  Fix it\n"
+    assert written_as(make_host(), name, text) == f"{margin}Launch it\n{margin}Fix it\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.md", "> It is so  \xa0\n=====\n"), ("a.rst", "| One line\n| \xa0 and more\n")],
+    ids=["a line break before a lazy underline", "an indent in a line block"],
+)
+def test_a_no_break_space_stays_where_a_space_is_markup(make_host, name, text):
+    assert fix(make_host(), name, text) == text
+
+
+def test_a_removed_column_of_emoji_does_not_indent_a_yaml_block(make_host):
+    text = "note: |\n  🚀  Launch it\n  🔧  Fix it\n\n  That is all\n"
+    assert fix(make_host(), "a.yml", text) == "note: |\n  Launch it\n  Fix it\n\n  That is all\n"
+
+
 @pytest.mark.parametrize(
     ("name", "syntax", "elements", "rounds"),
     [

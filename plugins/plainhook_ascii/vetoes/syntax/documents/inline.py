@@ -151,8 +151,10 @@ class Paragraph:
             elif self._may_escape(group[0]):
                 any(attempt({group[0]: escaped}) for escaped in _escapes(group[0]))
 
-        # Out of its container, a lazy continuation line may start another block.
-        if sum(element[0] == "inline" for element in before.elements) == 1:
+        # Out of its container, a lazy continuation line may start another block, or underline one.
+        kinds = [element[0] for element in before.elements]
+        became_heading = "heading_open" in kinds and "heading" not in self._kind
+        if kinds.count("inline") == 1 and not became_heading:
             search(proposed)
         return [made.get(replacement, RESTRUCTURES) for replacement in proposed]
 

@@ -21,7 +21,10 @@ def kept(
     page = NumberedLines(text)
     verdicts = quotations.paired(text, proposed)
     verdicts = judge_remaining(verdicts, lambda passed: drawings.whole(page, passed))
-    verdicts = judge_remaining(verdicts, lambda passed: columns.aligned(page, passed, templated))
+    may_indent = not (language.judge or language.spacing == "indentation")
+    verdicts = judge_remaining(
+        verdicts, lambda passed: columns.aligned(page, passed, templated, may_indent=may_indent)
+    )
     if language.underlines_titles:
         verdicts = judge_remaining(verdicts, lambda passed: titles.underlined(page, passed))
     return verdicts

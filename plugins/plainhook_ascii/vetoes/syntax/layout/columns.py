@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from plainhook import Replacement
 from plainhook_ascii.vetoes.syntax.language import Verdict
 from plainhook_ascii.vetoes.syntax.layout.page import NumberedLines, width
-from plainhook_ascii.vetoes.syntax.rules import either, regex
+from plainhook_ascii.vetoes.syntax.rules import apply_within, either, regex
 
 _UPRIGHT = r"[\u2502\u2503\u2506\u2507\u250a-\u254b\u254e\u254f\u2551-\u2570]"
 _BORDER = rf"(?<!\\)\||{_UPRIGHT}|(?<=[-=])\+|\+(?=[-=])"
@@ -20,6 +20,8 @@ _STOP = either(_BORDER, r"(?<=  )(?<![.?!]  )(?P<word>[^\s|]+)")
 _DELIMITER_ROW = r'[ \t>"]*+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)? *+(?:\\n",?)?'
 # Between a replacement and its padding a string may end, but none may begin.
 _REACHABLE = r"""(?:[^"'`]|(?<=\w)'(?=\w))*+(?:["'`][,;:)\]}]*+)?"""
+# An indent with the markers of quotations and lists. A notebook's lines begin with a quote.
+_MARGIN = r'(?:[\s">]|(?:[-+*]|\d+[.)])(?!\S))*+'
 MAX_LINE_LENGTH = 1000
 MIN_ALIGNED_SHARE = 0.8  # Of a Markdown table's rows. Its header and a few more align by habit.
 _MISALIGNED = "its columns would no longer line up"
@@ -38,11 +40,16 @@ class _Stop(NamedTuple):
 
 
 def aligned(
-    page: NumberedLines, proposed: Sequence[Replacement], templated: Container[int]
+    page: NumberedLines,
+    proposed: Sequence[Replacement],
+    templated: Container[int],
+    *,
+    may_indent: bool,
 ) -> list[Verdict]:
     """Pad the replacements that would move a column, or veto their whole block.
 
     A `templated` one is not padded, except between borders: a program fits a cell to its text.
+    Unless it `may_indent`, padding never opens a line: in Markdown and YAML that has a meaning.
     """
     by_line, done = page.by_line(proposed), -1
     for number, in_line in by_line.items() if templated else ():
@@ -56,7 +63,7 @@ def aligned(
             continue
         block = max((grid.block(number, done) for grid in grids), key=_AlignedBlock.size)
         inside, done = [each for line in block.lines for each in by_line[line]], block.lines[-1]
-        padding = block.padding(by_line)
+        padding = block.padding(by_line, may_indent)
         verdicts |= (
             dict.fromkeys(inside, _MISALIGNED) if padding is None else page.folded(inside, padding)
         )
@@ -136,7 +143,9 @@ class _AlignedBlock(NamedTuple):
     def size(self) -> int:
         return sum(map(len, self.columns))
 
-    def padding(self, by_line: dict[int, list[Replacement]]) -> list[Replacement] | None:
+    def padding(
+        self, by_line: dict[int, list[Replacement]], may_indent: bool
+    ) -> list[Replacement] | None:
         """The edits that put every stop back in line, or None if that cannot be done."""
         edits, widened = [], 0
         added: defaultdict[int, int] = defaultdict(int)
@@ -144,9 +153,11 @@ class _AlignedBlock(NamedTuple):
             cells = []
             for stop in stops:
                 before = [each for each in by_line[stop.line] if each.end <= stop.at]
+                if not may_indent and self._comes_to_open_its_line(stop, before):
+                    continue
                 shift = added[stop.line] + sum(map(self.grid.growth, before))
                 cells.append((stop, before, shift, self._slack(stop, before)))
-            if self.delimiter_row is not None:
+            if cells and self.delimiter_row is not None:
                 widened = max(widened, *(shift - slack for _, _, shift, slack in cells))
             for stop, before, shift, slack in cells:
                 if change := widened - shift:
@@ -155,6 +166,12 @@ class _AlignedBlock(NamedTuple):
                     edits.append(self._padded(stop, change))
                     added[stop.line] += change
         return edits
+
+    def _comes_to_open_its_line(self, stop: _Stop, before: Sequence[Replacement]) -> bool:
+        """Whether all before a stop is removed, as the emoji is in `- (rocket)  Launch`."""
+        page = self.grid.page
+        lead = apply_within(page.text, page.starts[stop.line], stop.at, before)
+        return bool(before and regex(_MARGIN).fullmatch(lead))
 
     def _slack(self, stop: _Stop, before: Sequence[Replacement]) -> int:
         """How many of the spaces before a stop can go."""
