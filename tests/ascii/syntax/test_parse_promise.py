@@ -150,3 +150,18 @@ def test_the_judge_notices_what_blind_substitution_does(host, signs, grammar, na
         [shape(grammar, name, t) for t in (text, host.rewrite(text, "file"))] for text in texts
     )
     assert any(before and before != after for before, after in shapes)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yml", "rank: we are\xa0#1 here\n"),
+        ("a.yml", "rank: we are \U0001f680#1 here\n"),
+        ("a.yml", "rank: {note: so it is:\xa0on}\n"),
+        ("a.ini", "rank = we are\xa0#1 here\n"),
+        (".env", "RANK=we are\xa0#1 here\n"),
+        (".env", 'TITLE=\U0001f680 "Go" on now\n'),
+    ],
+)
+def test_a_bare_value_is_not_cut_short(host, name, text):
+    assert fix(host, name, text) == text

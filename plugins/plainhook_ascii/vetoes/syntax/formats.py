@@ -26,6 +26,8 @@ _KEY = data("it is part of a key")
 _DOUBLE = r'"(?:[^"\\\n]|\\\r?(?s:.))*+"?'
 _TRIPLE = r'"""(?:[^\\]|\\(?s:.))*?(?:"{3,5}|\\?\Z)' + r"|'''(?s:.*?)(?:'{3,5}|\Z)"
 
+_INI_BARE = r"""[ \t]?[#;]|[ \t]\Z|\A(?=[ \t]*[\[=:"'`])"""
+
 _lex_toml = by_pattern(
     (r"(#.*)", "comment"),
     (r"^[ \t]*(\[[^\n,#=]*\])[ \t]*(?=#|\r?$)", _KEY),
@@ -44,8 +46,8 @@ def _toml(text: str) -> Iterator[Node]:
 
 
 def _in_ini(around: Surroundings) -> StringUsage:
-    """Some readers take `#` or `;` for a comment, even in the middle of a value."""
-    return StringUsage(in_config(around).kind, "" if around.opener else r"[#;]|\A[ \t]*[\[=:]")
+    """Some readers take `#` or `;` for a comment, in the middle of a value or after a space."""
+    return StringUsage(in_config(around).kind, "" if around.opener else _INI_BARE)
 
 
 TOML = _inexact(_toml, in_config)

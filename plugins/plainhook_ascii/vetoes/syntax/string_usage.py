@@ -138,9 +138,9 @@ _YAML_MARKER = r"^(?:---|\.\.\.)(?!\S)"
 _YAML_BLOCK = r"^[ \t]*\r?\n?"  # The first line that is not blank sets the indentation.
 _YAML_PLAIN = either(
     r"\A\s*(?i:true|false|null|yes|no|on|off|[yn~=]|<<|[-+]?\.(?:inf|nan)|[-+.]?\d\S*|)\s*\Z",
-    # It matches nothing itself, so that it differs from the same sign as a token further on.
+    # Tokens are compared by their text. So these take none: a sign may be a token in any place.
     r"""\A(?=[ \t]*(?:[-?](?!\S)|[,\[\]{}#&*!|>@%"'`]))""",
-    r":(?!\S)|(?<!\S)#",
+    r"(?=:(?!\S))|(?<!\S)(?=#)",
     _YAML_MARKER,
 )
 
