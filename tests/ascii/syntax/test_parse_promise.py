@@ -159,6 +159,7 @@ def test_the_judge_notices_what_blind_substitution_does(host, signs, grammar, na
         ("a.yml", "rank: we are \U0001f680#1 here\n"),
         ("a.yml", "rank: {note: so it is:\xa0on}\n"),
         ("a.ini", "rank = we are\xa0#1 here\n"),
+        ("a.ini", "rank = \U0001f680#1 in town\n"),
         (".env", "RANK=we are\xa0#1 here\n"),
         (".env", 'TITLE=\U0001f680 "Go" on now\n'),
     ],
