@@ -29,18 +29,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="also run the tests marked thorough")
-
-
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
     """Mark the tests that start a real agent host, and start those first, since they are long."""
     for item in items:
         if AGENT_HOST_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.agent_host)
-        if item.get_closest_marker("thorough") and not config.getoption("thorough"):
-            item.add_marker(pytest.mark.skip(reason="runs only with --thorough"))
         for fixture in COSTLY_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.stem}-{fixture}"))
     items.sort(key=lambda item: not item.get_closest_marker("agent_host"))

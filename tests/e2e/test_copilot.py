@@ -46,13 +46,7 @@ def install_claude_as_released(sandbox):
     sandbox.write({".claude/settings.local.json": json.dumps({"hooks": hooks})})
 
 
-@pytest.mark.parametrize(
-    "form",
-    [
-        "--local",
-        *(pytest.param(form, marks=pytest.mark.thorough) for form in ("", "--project", "0.1.0")),
-    ],
-)
+@pytest.mark.parametrize("form", ["", "--local", "--project", "0.1.0"])
 def test_claudes_hooks_neither_block_nor_half_work(project, sandbox, form):
     project.put("plainhook.toml", "recommended = true\nsafety = true\n")
     if form == "0.1.0":
@@ -90,7 +84,6 @@ def test_beside_every_other_install_each_hook_runs_once_and_grants_nothing(proje
     assert "Permission denied" in last.results[1]
 
 
-@pytest.mark.thorough
 def test_a_subagent_is_instructed_and_its_write_is_substituted(project, sandbox):
     sandbox.plainhook("install", "copilot")
     task = {"description": "d", "prompt": "p", "name": "n", "agent_type": "general-purpose"}

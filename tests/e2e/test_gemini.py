@@ -19,7 +19,6 @@ def write(path, content=f"salt {DASH} pepper\n"):
     return call("write_file", file_path=path, content=content)
 
 
-@pytest.mark.thorough
 def test_in_a_subfolder_a_rewritten_call_is_granted_nothing_and_gates_end(tmp_path):
     project = Folder(tmp_path)
     project.run("git init -q")

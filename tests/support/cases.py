@@ -67,8 +67,6 @@ def parameters(drivers, cases):
                 marks.append(pytest.mark.skip(reason=f"{driver.name} has no patch tool"))
             if case.overwrites and not driver.overwrites:
                 marks.append(pytest.mark.skip(reason=f"{driver.name} cannot overwrite a file"))
-            if driver.routine is not None and case.setup.name not in driver.routine:
-                marks.append(pytest.mark.thorough)
             if driver.program:
                 marks.append(pytest.mark.xdist_group(f"{driver.name}-{case.setup.name}"))
             yield pytest.param(driver, case, id=f"{driver.name}-{case.name}", marks=marks)

@@ -97,8 +97,6 @@ class Driver:
     """Whether `run` can play a call of `patch`."""
     overwrites: bool = True
     """Whether the host's `write` can replace a file that exists."""
-    routine: tuple[str, ...] | None = None
-    """The names of the only setups that are played without `--thorough`. None means all."""
 
     def marks(self, needs):
         """The marks of a test of this driver that needs these capabilities."""

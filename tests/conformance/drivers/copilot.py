@@ -49,6 +49,5 @@ DRIVERS = [
         embedded=False,
         patches=True,
         overwrites=False,
-        routine=("guarded", "patches"),
     )
 ]

@@ -34,6 +34,5 @@ DRIVERS = [
         program=True,
         embedded=False,
         patches=True,
-        routine=("guarded",),
     )
 ]
