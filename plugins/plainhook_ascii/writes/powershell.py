@@ -60,7 +60,8 @@ class PowerShell:
             return ()
         from plainhook_ascii.writes.shell.edits import heredoc_edits
         from plainhook_ascii.writes.shell.patches import patches_in
-        from plainhook_ascii.writes.shell.script import Script, Unreadable
+        from plainhook_ascii.writes.shell.reader import Unreadable
+        from plainhook_ascii.writes.shell.script import Script
 
         try:
             script = Script(command)

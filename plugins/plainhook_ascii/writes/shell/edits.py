@@ -9,7 +9,8 @@ import attrs
 
 from plainhook import FileChange, FileEdit
 from plainhook.files import TextFile, Workspace
-from plainhook_ascii.writes.shell.script import Command, Script
+from plainhook_ascii.writes.shell.command import Command
+from plainhook_ascii.writes.shell.script import Script
 from plainhook_ascii.writes.shell.words import Literal, Piece, Word
 
 _TEE_APPENDS = ("-a", "--append")

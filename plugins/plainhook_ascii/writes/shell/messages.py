@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import attrs
 
+from plainhook_ascii.writes.shell.command import Command
 from plainhook_ascii.writes.shell.printing import printed_pieces
-from plainhook_ascii.writes.shell.script import Command, Script
+from plainhook_ascii.writes.shell.script import Script
 from plainhook_ascii.writes.shell.words import Expansion, Piece, Word
 
 # The vetoes choose their rules by a file's name, so each kind of text is judged under one.

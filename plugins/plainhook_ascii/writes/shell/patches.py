@@ -7,8 +7,9 @@ import attrs
 
 from plainhook import AfterTool, BeforeTool, Context, FileEdit
 from plainhook.files import TextFile
+from plainhook_ascii.writes.shell.command import Command
 from plainhook_ascii.writes.shell.edits import working_directory
-from plainhook_ascii.writes.shell.script import Command, Script
+from plainhook_ascii.writes.shell.script import Script
 from plainhook_ascii.writes.shell.words import Literal, Quoting, Word
 
 

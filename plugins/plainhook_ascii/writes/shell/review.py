@@ -8,7 +8,8 @@ from plainhook_ascii.writes.review import review_edits
 from plainhook_ascii.writes.shell.edits import ShellEdit, heredoc_edits
 from plainhook_ascii.writes.shell.messages import messages_in, seems_to_post
 from plainhook_ascii.writes.shell.patches import patches_in
-from plainhook_ascii.writes.shell.script import Script, Unreadable
+from plainhook_ascii.writes.shell.reader import Unreadable
+from plainhook_ascii.writes.shell.script import Script
 from plainhook_ascii.writes.shell.unreviewed import refuse_non_ascii, unreviewed_texts
 from plainhook_ascii.writes.shell.words import Literal
 

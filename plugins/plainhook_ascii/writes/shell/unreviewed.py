@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 from plainhook import Context, FileChange, Refused, WriteRefused
+from plainhook_ascii.writes.shell.command import Command
 from plainhook_ascii.writes.shell.messages import PROGRAMS, Message, seems_to_post
-from plainhook_ascii.writes.shell.script import Command, Script
+from plainhook_ascii.writes.shell.script import Script
 from plainhook_ascii.writes.shell.words import Expansion, Literal, Piece, Word
 
 _ADVICE = (
