@@ -103,8 +103,8 @@ def deciding_fate(matches: Iterable[Match]) -> Fate | None:
         fate, fragment = match
         return fate != Fate.SHOWN, fate == Fate.IN_DOCUMENT, -word_count(fragment), fate
 
-    ranked = sorted(matches, key=rank)
-    return ranked[0][0] if ranked else None
+    best = min(matches, key=rank, default=None)
+    return best[0] if best else None
 
 
 def word_count(fragment: str) -> int:

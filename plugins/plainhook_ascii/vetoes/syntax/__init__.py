@@ -112,13 +112,12 @@ def relinked(event: FileReview) -> list["Relinked"]:
     return relinked_in_file(change.after, [event.as_proposed(r) for r in event.replacements])
 
 
+@lru_cache(maxsize=16)  # `seen` asks about one path several times in each write.
 def is_prose(path: Path) -> bool:
     """Whether a file is a document that is no test's data."""
     from plainhook_ascii.vetoes.syntax.detect import language_of
-    from plainhook_ascii.vetoes.syntax.testing import role_in_tests
 
-    language = language_of(path, "")
-    return bool(language.judge) and not role_in_tests(path, language)
+    return bool(language_of(path, "").judge) and not _role_in_tests(path)
 
 
 def is_test_data(path: Path) -> bool:
@@ -131,6 +130,7 @@ def is_test_code(path: Path) -> bool:
     return _role_in_tests(path) == "code"
 
 
+@lru_cache(maxsize=16)
 def _role_in_tests(path: Path) -> str:
     from plainhook_ascii.vetoes.syntax.detect import language_of
     from plainhook_ascii.vetoes.syntax.testing import role_in_tests
