@@ -42,17 +42,11 @@ class ShownReply:
             return
         parts = response.content.parts or []
         show = self._chunk if response.partial else self._session.shown
-        shown = [
-            part.model_copy(update={"text": show(part.text)})
-            if part.text and not part.thought
-            else part
-            for part in parts
-        ]
+        shown = _with_texts(parts, map(show, _texts(parts)))
         response.content = types.Content(role=response.content.role, parts=shown)
         signed = kit.signed_length(part.thought_signature for part in parts)
         if not response.partial and shown[:signed] != parts[:signed]:
-            texts = [part.text for part in parts[:signed] if part.text and not part.thought]
-            metadata = {_SIGNED_TEXT: {_signed_key(shown): texts}}
+            metadata = {_SIGNED_TEXT: {_signed_key(shown): _texts(parts[:signed])}}
             response.custom_metadata = (response.custom_metadata or {}) | metadata
 
     def _chunk(self, chunk: str) -> str:
@@ -91,19 +85,25 @@ def restore_signed_text(request: LlmRequest, events: Iterable[Event]) -> None:
     for at, content in enumerate(request.contents if signed else ()):
         parts = content.parts or []
         if texts := signed.get(_signed_key(parts)):
-            rest = iter(texts)
-            restored = [
-                part.model_copy(update={"text": next(rest, part.text)})
-                if part.text and not part.thought
-                else part
-                for part in parts
-            ]
-            request.contents[at] = types.Content(role=content.role, parts=restored)
+            request.contents[at] = types.Content(role=content.role, parts=_with_texts(parts, texts))
+
+
+def _texts(parts: list[types.Part]) -> list[str]:
+    """What a reply says to the user, which leaves out its thoughts."""
+    return [part.text for part in parts if part.text and not part.thought]
+
+
+def _with_texts(parts: list[types.Part], texts: Iterable[str]) -> list[types.Part]:
+    """The parts with new `_texts`. Those for which there is none stay as they are."""
+    rest = iter(texts)
+    return [
+        part.model_copy(update={"text": next(rest, part.text)}) if _texts([part]) else part
+        for part in parts
+    ]
 
 
 def _signed_key(parts: list[types.Part]) -> str:
     """A short name for the signed start of a reply, as shown. A signature alone may recur."""
     signed = parts[: kit.signed_length(part.thought_signature for part in parts)]
-    said = [part.text for part in signed if part.text and not part.thought]
     signature = signed[-1].thought_signature if signed else None
-    return hashlib.sha256(ascii((signature, said)).encode()).hexdigest()[:32]
+    return hashlib.sha256(ascii((signature, _texts(signed))).encode()).hexdigest()[:32]
