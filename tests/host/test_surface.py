@@ -5,11 +5,14 @@ After adding to it on purpose: `python tests/host/test_surface.py > tests/host/s
 
 import importlib
 import inspect
+import pkgutil
+from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
 import attrs
 import click
+import pytest
 
 from plainhook import Host, hookspecs
 from plainhook._options.adapter_options import AdapterOptions
@@ -106,6 +109,33 @@ def surface():
 
 def test_the_public_surface_is_the_pinned_one():
     assert list(surface()) == Path(__file__).with_name("surface.txt").read_text().splitlines()
+
+
+def public_definitions(module):
+    """The classes and functions that a module exports, and the classes' own public members."""
+    for name in module.__all__:
+        value = getattr(module, name)
+        if inspect.isclass(value) or inspect.isfunction(value):
+            yield name, value
+        for member in vars(value) if inspect.isclass(value) else ():
+            found = getattr(value, member, None)
+            is_code = inspect.isroutine(found) or isinstance(found, property | cached_property)
+            if is_code and not member.startswith("_"):
+                yield f"{name}.{member}", found
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_every_public_class_and_function_has_a_docstring(name):
+    """A method that overrides another may share its docstring."""
+    definitions = dict(public_definitions(importlib.import_module(name)))
+    assert definitions
+    assert [name for name, value in definitions.items() if not inspect.getdoc(value)] == []
+
+
+@pytest.mark.parametrize("name", ["plainhook", "plainhook_ascii"])
+def test_a_package_has_at_most_eight_public_modules_at_its_top(name):
+    modules = pkgutil.iter_modules(importlib.import_module(name).__path__)
+    assert 0 < sum(not module.name.startswith("_") for module in modules) <= 8
 
 
 if __name__ == "__main__":

@@ -252,6 +252,7 @@ class PatchEdit(FileEdit):
 
     @cached_property
     def file(self) -> TextFile:
+        """The `source` file as the `earlier_sections` leave it."""
         first = self.earlier_sections[0] if self.earlier_sections else self
         on_disk = self.workspace.read(first.source)
         return TextFile(_after_all(self.earlier_sections, on_disk.text), on_disk.unexamined)
